@@ -1,0 +1,3 @@
+//! The `target-layout` program.
+
+fn main() {}

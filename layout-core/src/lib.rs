@@ -1,0 +1,31 @@
+//! Type layout for every rustc target and any LLVM datalayout, with no dependencies.
+//!
+//! There is one layout algorithm, [`record::RecordBuilder`]. [`Rules`] say whose answer it gives,
+//! rustc's or the C compiler's, and [`Target`] has both for each of rustc's targets.
+
+#![no_std]
+#![forbid(unsafe_code)]
+
+#[cfg(feature = "alloc")]
+extern crate alloc;
+
+// The engine.
+mod units;
+pub use units::{Align, Bits, Endian, Size};
+
+// Rust and C types on rustc's targets.
+#[cfg(feature = "alloc")]
+#[doc(hidden)]
+pub mod model;
+#[doc(hidden)]
+pub mod record;
+#[doc(hidden)]
+pub mod rules;
+#[doc(hidden)]
+pub mod scalar;
+mod target;
+pub use target::{Target, UnknownTarget};
+#[doc(hidden)]
+pub mod text;
+
+// Comparison with C.

@@ -1,0 +1,152 @@
+//! rustc's built-in targets.
+
+#[rustfmt::skip]
+pub(crate) mod table;
+
+use core::fmt;
+
+use crate::rules::Rules;
+use crate::{Endian, text};
+
+/// One of rustc's built-in targets.
+///
+/// ```
+/// let target = layout_core::Target::find("msp430-none-elf").unwrap();
+/// assert!(target.datalayout().contains("p:16:16"));
+/// ```
+#[derive(Debug, PartialEq, Eq)]
+pub struct Target {
+    triple: &'static str,
+    datalayout: &'static str,
+    /// Indices into the table of rules.
+    pub(crate) rustc: u8,
+    pub(crate) c: u8,
+    /// Space-separated `name` and `name=value`.
+    cfg: &'static str,
+    /// Space-separated, and empty where clang lacks the target.
+    clang_args: &'static str,
+}
+
+impl Target {
+    /// The compilers that the table was measured with.
+    pub const MEASURED_WITH: &str = table::MEASURED_WITH;
+
+    /// Every target, sorted by triple.
+    pub const fn all() -> &'static [Self] {
+        &table::TARGETS
+    }
+
+    /// The target with this triple.
+    pub const fn find(triple: &str) -> Result<&'static Self, UnknownTarget<'_>> {
+        let mut rest = Self::all();
+        while let [target, later @ ..] = rest {
+            if text::equal(target.triple, triple) {
+                return Ok(target);
+            }
+            rest = later;
+        }
+        Err(UnknownTarget { text: triple })
+    }
+
+    /// The targets that a triple, or a pattern with `*`, names. Naming none is an error.
+    pub fn select(pattern: &str) -> Result<impl Iterator<Item = &'static Self>, UnknownTarget<'_>> {
+        let mut found =
+            Self::all().iter().filter(move |target| text::matches_pattern(pattern, target.triple)).peekable();
+        match found.peek() {
+            Some(_) => Ok(found),
+            None => Err(UnknownTarget { text: pattern }),
+        }
+    }
+
+    /// The name that `rustc --target` takes.
+    pub const fn triple(&self) -> &'static str {
+        self.triple
+    }
+
+    /// The LLVM datalayout string that rustc uses.
+    pub const fn datalayout(&self) -> &'static str {
+        self.datalayout
+    }
+
+    /// The byte order.
+    pub const fn endian(&self) -> Endian {
+        match self.datalayout.as_bytes() {
+            [b'E', ..] => Endian::Big,
+            _ => Endian::Little,
+        }
+    }
+
+    /// How rustc lays out `repr(C)` types.
+    #[doc(hidden)]
+    pub const fn rustc_rules(&self) -> &'static Rules {
+        &table::RULES[self.rustc as usize]
+    }
+
+    /// How clang lays out their C counterparts. Where clang lacks the target, these are rustc's
+    /// scalars under the usual C rules.
+    #[doc(hidden)]
+    pub const fn c_rules(&self) -> &'static Rules {
+        &table::RULES[self.c as usize]
+    }
+
+    /// What stable `rustc --print cfg` prints, less `debug_assertions`.
+    #[doc(hidden)]
+    pub fn cfg(&self) -> impl Iterator<Item = (&'static str, Option<&'static str>)> + use<> {
+        self.cfg.split(' ').map(|option| match option.split_once('=') {
+            Some((name, value)) => (name, Some(value)),
+            None => (option, None),
+        })
+    }
+
+    /// The clang driver flags that select this ABI, or `None` where clang lacks it.
+    #[doc(hidden)]
+    pub fn clang_args(&self) -> Option<impl Iterator<Item = &'static str> + use<>> {
+        (!self.clang_args.is_empty()).then(|| self.clang_args.split(' '))
+    }
+}
+
+impl fmt::Display for Target {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.triple)
+    }
+}
+
+/// A triple or pattern that names none of rustc's targets.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct UnknownTarget<'a> {
+    text: &'a str,
+}
+
+impl UnknownTarget<'_> {
+    /// The triple that was probably meant.
+    pub fn suggestion(&self) -> Option<&'static Target> {
+        // `x86_64-linux-gnu` is a better guess at a triple than its edit distance says.
+        let has_each_part = |target: &Target| {
+            self.text.split('-').all(|part| target.triple.split('-').any(|own| own == part))
+        };
+        Target::all()
+            .iter()
+            .map(|target| (!has_each_part(target), text::edit_distance(self.text, target.triple), target))
+            .filter(|&(lacks_part, distance, _)| !lacks_part || distance <= self.text.len() / 3)
+            .min_by_key(|&(lacks_part, distance, _)| (lacks_part && distance > 1, distance))
+            .map(|(_, _, target)| target)
+    }
+}
+
+impl fmt::Display for UnknownTarget<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let text = self.text.escape_debug();
+        if self.text.contains('*') {
+            return write!(
+                f,
+                "the pattern `{text}` matches no target; `rustc --print target-list` lists them"
+            );
+        }
+        match self.suggestion() {
+            Some(target) => write!(f, "unknown target `{text}`; did you mean `{target}`?"),
+            None => write!(f, "unknown target `{text}`; `rustc --print target-list` lists them"),
+        }
+    }
+}
+
+impl core::error::Error for UnknownTarget<'_> {}

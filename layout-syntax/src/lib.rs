@@ -1,0 +1,1 @@
+//! Rust syntax to the type model of `layout-core`. Internal to `target-layout`: no stability promise.

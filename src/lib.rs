@@ -1,0 +1,2 @@
+//! Compile-time ABI checks for FFI types.
+#![no_std]
