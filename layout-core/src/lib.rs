@@ -14,6 +14,8 @@ mod units;
 pub use units::{Align, Bits, Endian, Size};
 
 // Rust and C types on rustc's targets.
+#[doc(hidden)]
+pub mod limits;
 #[cfg(feature = "alloc")]
 #[doc(hidden)]
 pub mod model;
