@@ -9,7 +9,12 @@
 #[cfg(feature = "alloc")]
 extern crate alloc;
 
+#[macro_use]
+mod macros;
+
 // The engine.
+pub mod datalayout;
+pub use datalayout::DataLayout;
 mod units;
 pub use units::{Align, Bits, Endian, Size};
 

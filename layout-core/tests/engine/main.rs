@@ -1,0 +1,3 @@
+//! Tests of the LLVM-facing engine. Expected numbers are LLVM 22's.
+
+mod datalayout;
