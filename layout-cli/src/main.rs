@@ -1,3 +1,5 @@
 //! The `target-layout` program.
 
-fn main() {}
+fn main() -> std::process::ExitCode {
+    layout_cli::main()
+}

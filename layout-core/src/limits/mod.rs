@@ -1,7 +1,9 @@
 //! Every limit on size, nesting and expansion. `docs/limits.md` lists them for users.
 
 mod engine;
+mod reports;
 mod types;
 
 pub use engine::*;
+pub use reports::*;
 pub use types::*;

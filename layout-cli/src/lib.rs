@@ -1,0 +1,41 @@
+//! The inside of the `target-layout` program. It is a library for its own tests, and promises nothing.
+//!
+//! A command reads a source (Rust or a C header) into one catalog of layouts for each target, and
+//! prints a report.
+
+#![doc(hidden)]
+#![allow(missing_docs)]
+
+pub mod commands;
+pub mod output;
+pub mod progress;
+pub mod status;
+pub mod targets;
+
+use std::process::ExitCode;
+
+use anyhow::{Context, anyhow};
+use clap::Parser;
+use layout_core::limits::COMMAND_STACK_BYTES;
+
+use crate::status::Status;
+
+/// Runs the program with this process's arguments.
+pub fn main() -> ExitCode {
+    let program = commands::Program::parse();
+    // Parsers and walkers recurse as deep as the nesting limits allow, which a main thread's
+    // stack does not cover.
+    let outcome = std::thread::Builder::new()
+        .name("target-layout".into())
+        .stack_size(COMMAND_STACK_BYTES)
+        .spawn(|| program.run())
+        .context("cannot start a thread")
+        .and_then(|thread| {
+            thread.join().unwrap_or_else(|_| Err(anyhow!("internal error; please report it")))
+        });
+    let status = outcome.unwrap_or_else(|error| {
+        output::error(format_args!("{error:#}"));
+        Status::Unchecked
+    });
+    status.into()
+}
