@@ -15,6 +15,7 @@ mod macros;
 // The engine.
 pub mod datalayout;
 pub use datalayout::DataLayout;
+pub mod size_expr;
 mod units;
 pub use units::{Align, Bits, Endian, Size};
 

@@ -1,0 +1,15 @@
+//! Constants that are not numbers until a target is named.
+//!
+//! The operators are `const fn` and need no allocator.
+//!
+//! ```
+//! use layout_core::Bits;
+//! use layout_core::size_expr::{ArithmeticError, Op, apply};
+//!
+//! assert_eq!(apply(Op::Mul, 4096, 16, Bits::new(32)), Ok(65536));
+//! assert_eq!(apply(Op::Mul, 4096, 16, Bits::new(16)), Err(ArithmeticError::Overflow));
+//! ```
+
+mod op;
+
+pub use op::{ArithmeticError, Conversion, Op, apply, convert};
