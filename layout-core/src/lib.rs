@@ -37,3 +37,5 @@ pub use target::{Target, UnknownTarget};
 pub mod text;
 
 // Comparison with C.
+#[doc(hidden)]
+pub mod compare;
