@@ -15,9 +15,15 @@ mod macros;
 // The engine.
 pub mod datalayout;
 pub use datalayout::DataLayout;
+pub mod ir;
 pub mod size_expr;
 mod units;
 pub use units::{Align, Bits, Endian, Size};
+
+#[cfg(feature = "alloc")]
+pub mod address;
+#[cfg(feature = "alloc")]
+pub mod fold;
 
 // Rust and C types on rustc's targets.
 #[doc(hidden)]

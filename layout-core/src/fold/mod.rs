@@ -1,0 +1,20 @@
+//! Constants: their bytes, loads from them, and the operations that fold.
+//!
+//! ```
+//! use layout_core::fold::{Float, Int};
+//! use layout_core::ir::FloatFormat;
+//! use layout_core::{Bits, Endian};
+//!
+//! assert_eq!(Int::from_bytes(&[0xff, 0xfe], Endian::Big).signed().to_string(), "-2");
+//! let field = Int::from_bit_range(&[0b1011_0100], Bits::new(2), Bits::new(3), Endian::Little);
+//! assert_eq!(field.unwrap().to_u128(), Some(0b101));
+//! let one = Float::from_bytes(FloatFormat::X86Fp80, b"\0\0\0\0\0\0\0\x80\xff\x3f", Endian::Little);
+//! assert_eq!(one.unwrap().to_string(), "1.0");
+//! ```
+
+mod decimal;
+mod float;
+mod int;
+
+pub use float::Float;
+pub use int::{Int, Signedness};
