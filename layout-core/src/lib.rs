@@ -23,7 +23,11 @@ pub use units::{Align, Bits, Endian, Size};
 #[cfg(feature = "alloc")]
 pub mod address;
 #[cfg(feature = "alloc")]
+pub mod cast;
+#[cfg(feature = "alloc")]
 pub mod fold;
+#[cfg(feature = "alloc")]
+pub mod value_type;
 
 // Rust and C types on rustc's targets.
 #[doc(hidden)]

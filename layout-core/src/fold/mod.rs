@@ -12,9 +12,17 @@
 //! assert_eq!(one.unwrap().to_string(), "1.0");
 //! ```
 
+mod cast;
+mod constant;
 mod decimal;
+mod encode;
 mod float;
 mod int;
+mod load;
 
+pub use cast::cast;
+pub use constant::{Constant, Error, ErrorKind};
+pub use encode::{Encoded, encode};
 pub use float::Float;
 pub use int::{Int, Signedness};
+pub use load::{Loaded, load, load_from_constant};

@@ -1,6 +1,7 @@
 //! Constants that are not numbers until a target is named.
 //!
-//! The operators are `const fn` and need no allocator.
+//! The operators are `const fn` and need no allocator. With the `alloc` feature, `Expr` builds
+//! expressions of them over `sizeof`, `alignof` and `offsetof`.
 //!
 //! ```
 //! use layout_core::Bits;
@@ -13,3 +14,13 @@
 mod op;
 
 pub use op::{ArithmeticError, Conversion, Op, apply, convert};
+
+#[cfg(feature = "alloc")]
+mod expr;
+#[cfg(feature = "alloc")]
+mod print;
+#[cfg(feature = "alloc")]
+mod simplify;
+
+#[cfg(feature = "alloc")]
+pub use expr::{Error, ErrorKind, Expr, Width};
