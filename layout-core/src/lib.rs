@@ -31,6 +31,8 @@ pub mod value_type;
 
 // Rust and C types on rustc's targets.
 #[doc(hidden)]
+pub mod derived;
+#[doc(hidden)]
 pub mod limits;
 #[cfg(feature = "alloc")]
 #[doc(hidden)]

@@ -1,8 +1,9 @@
 //! How one compiler lays types out on one class of targets.
 
+use crate::datalayout::Alignments;
 use crate::record::{Extent, RecordRules, Role};
 use crate::scalar::{Scalar, ScalarKind, Storage};
-use crate::{Align, Size};
+use crate::{Align, Bits, DataLayout, Size};
 
 /// The sizes, alignments and quirks of rustc, or of the C compiler, on a target.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,6 +33,48 @@ pub(crate) enum WideEnums {
 }
 
 impl Rules {
+    /// rustc's rules on a target with this datalayout. It does not say what C's types or enums
+    /// are, so those rows mean nothing, and whoever asks must refuse them.
+    pub(crate) const fn from_datalayout(layout: &DataLayout) -> Self {
+        const fn extent(bits: u64, align: Alignments) -> Extent {
+            // rustc does not pad a scalar out to its alignment, but a record around it does.
+            Extent::new(Size(bits / 8), align.abi())
+        }
+        const fn integer(layout: &DataLayout, bits: u64) -> Extent {
+            extent(bits, layout.integer_align(Bits(bits)))
+        }
+        const fn vector(layout: &DataLayout, bits: u64) -> Extent {
+            extent(bits, layout.vector_align(Bits(bits)))
+        }
+        let (pointer, double) = (layout.pointer(0), extent(64, layout.float_align(Bits(64))));
+        let (pointer, int) = (Extent::new(pointer.size(), pointer.align().abi()), integer(layout, 32));
+        Self {
+            storage: [
+                integer(layout, 8),
+                integer(layout, 16),
+                int,
+                integer(layout, 64),
+                integer(layout, 128),
+                extent(32, layout.float_align(Bits(32))),
+                double,
+                pointer,
+                int,
+                int,
+                double,
+                vector(layout, 64),
+                vector(layout, 128),
+                vector(layout, 256),
+                vector(layout, 512),
+            ],
+            enums: EnumRules { min_size: 4, wide: WideEnums::WrapToIsize },
+            records: RecordRules {
+                min_align: layout.aggregate_align().abi(),
+                ..RecordRules::for_pointer_size(pointer.size.0)
+            },
+            char_is_signed: true,
+        }
+    }
+
     pub const fn scalar(&self, scalar: Scalar) -> Extent {
         self.storage[scalar.storage() as usize]
     }

@@ -14,6 +14,38 @@ pub const fn equal(a: &str, b: &str) -> bool {
     true
 }
 
+/// The text before and after the first `separator`, an ASCII byte; with none, all of it and nothing.
+pub const fn split_once(text: &str, separator: u8) -> (&str, &str) {
+    let (mut rest, mut at) = (text.as_bytes(), 0);
+    while let [byte, later @ ..] = rest {
+        if *byte == separator {
+            return (text.split_at(at).0, text.split_at(at + 1).1);
+        }
+        (rest, at) = (later, at + 1);
+    }
+    (text, "")
+}
+
+/// The number of characters in UTF-8 text.
+pub const fn char_count(mut bytes: &[u8]) -> usize {
+    let mut count = 0;
+    while let [byte, rest @ ..] = bytes {
+        count += (*byte & 0xC0 != 0x80) as usize;
+        bytes = rest;
+    }
+    count
+}
+
+/// FNV-1a.
+pub const fn hash(text: &str) -> u64 {
+    let (mut bytes, mut hash) = (text.as_bytes(), 0xCBF2_9CE4_8422_2325);
+    while let [byte, rest @ ..] = bytes {
+        hash = ((hash ^ *byte as u64) as u128 * 0x100_0000_01B3) as u64;
+        bytes = rest;
+    }
+    hash
+}
+
 /// Whether `text` matches `pattern`, in which `*` stands for any run of bytes.
 pub const fn matches_pattern(pattern: &str, text: &str) -> bool {
     let (pattern, text) = (pattern.as_bytes(), text.as_bytes());

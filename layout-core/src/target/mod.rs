@@ -1,6 +1,8 @@
 //! rustc's built-in targets.
 
 #[rustfmt::skip]
+pub(crate) mod build_table;
+#[rustfmt::skip]
 pub(crate) mod table;
 
 use core::fmt;
@@ -56,6 +58,36 @@ impl Target {
             Some(_) => Ok(found),
             None => Err(UnknownTarget { text: pattern }),
         }
+    }
+
+    /// Whether a target string is a datalayout: its first spec is `e` or `E`. LLVM itself would
+    /// take `s390x` for one.
+    #[doc(hidden)]
+    pub const fn looks_like_datalayout(text: &str) -> bool {
+        matches!(text.as_bytes(), [b'e' | b'E'] | [b'e' | b'E', b'-', ..])
+    }
+
+    /// The target that a misspelt triple probably means.
+    pub(crate) const fn nearest(text: &str) -> Option<&'static Self> {
+        let (mut best, mut best_score) = (None, usize::MAX);
+        let mut rest = Self::all();
+        while let [target, later @ ..] = rest {
+            rest = later;
+            let extra = target.triple.len().abs_diff(text.len());
+            // `x86_64-linux-gnu` is a better guess at a triple than its edit distance says.
+            let score = if !text.is_empty() && has_each_part(target.triple, text) {
+                100 + extra
+            } else {
+                match text::edit_distance(text, target.triple) {
+                    distance if distance <= text.len() / 3 => 100 * distance,
+                    _ => continue,
+                }
+            };
+            if score < best_score {
+                (best, best_score) = (Some(target), score);
+            }
+        }
+        best
     }
 
     /// The name that `rustc --target` takes.
@@ -120,17 +152,23 @@ pub struct UnknownTarget<'a> {
 impl UnknownTarget<'_> {
     /// The triple that was probably meant.
     pub fn suggestion(&self) -> Option<&'static Target> {
-        // `x86_64-linux-gnu` is a better guess at a triple than its edit distance says.
-        let has_each_part = |target: &Target| {
-            self.text.split('-').all(|part| target.triple.split('-').any(|own| own == part))
-        };
-        Target::all()
-            .iter()
-            .map(|target| (!has_each_part(target), text::edit_distance(self.text, target.triple), target))
-            .filter(|&(lacks_part, distance, _)| !lacks_part || distance <= self.text.len() / 3)
-            .min_by_key(|&(lacks_part, distance, _)| (lacks_part && distance > 1, distance))
-            .map(|(_, _, target)| target)
+        Target::nearest(self.text)
     }
+}
+
+/// Whether each dash-separated part of `text` is a part of `triple`.
+const fn has_each_part(triple: &str, mut text: &str) -> bool {
+    while !text.is_empty() {
+        let (part, mut own) = (text::split_once(text, b'-').0, triple);
+        while !text::equal(text::split_once(own, b'-').0, part) {
+            own = text::split_once(own, b'-').1;
+            if own.is_empty() {
+                return false;
+            }
+        }
+        text = text::split_once(text, b'-').1;
+    }
+    true
 }
 
 impl fmt::Display for UnknownTarget<'_> {

@@ -1,0 +1,60 @@
+//! `assert_layout!`.
+
+use layout_syntax::written::{Names, spell};
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, quote};
+use syn::parse::{Parse, ParseStream};
+use syn::{Token, Type};
+
+use crate::emit::claims::{self, FieldNames};
+use crate::emit::shape::Shapes;
+use crate::emit::{self, hint::hint};
+use crate::errors::Errors;
+use crate::options::Options;
+use crate::surroundings::Surroundings;
+
+pub struct Input {
+    ty: Type,
+    keys: TokenStream,
+}
+
+impl Parse for Input {
+    fn parse(input: ParseStream<'_>) -> syn::Result<Self> {
+        let ty = input.parse()?;
+        if !input.is_empty() {
+            input.parse::<Token![,]>()?;
+        }
+        Ok(Self { ty, keys: input.parse()? })
+    }
+}
+
+pub fn expand(Input { ty, keys }: Input) -> TokenStream {
+    let mut errors = Errors::default();
+    let options = Options::from_lists([keys], &mut errors);
+    let span = ty.to_token_stream().into_iter().next().map_or_else(Span::call_site, |token| token.span());
+    let scope = Surroundings::at(span).0.scope;
+    let mut shapes = Shapes::new(Names {
+        parameters: &[],
+        aliases: &options.aliases,
+        scope,
+        assume_portable: options.assume_portable,
+    });
+    let mut sites = vec![span];
+    let claims =
+        claims::list(&claims::claims(&options, FieldNames::Unknown(&mut sites), &mut shapes, &mut errors));
+    if !errors.is_empty() {
+        return emit::scoped(&options, errors.into_tokens());
+    }
+
+    let (shape, name) = (shapes.of(&ty), spell(ty.to_token_stream()));
+    let hint = hint(&shapes.names.read(&ty), &mut shapes);
+    let (imports, verdict) = (shapes.imports(), emit::verdict(&quote!(__CHECKED), &sites));
+    emit::scoped(
+        &options,
+        quote! {
+            #imports
+            const __CHECKED: &__tl::Shape = &__tl::asserted(#shape, &#hint, #name, #claims);
+            #verdict
+        },
+    )
+}

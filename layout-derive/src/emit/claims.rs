@@ -1,0 +1,133 @@
+//! The list of claims that a type's options make.
+
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use layout_syntax::written::spell;
+use proc_macro2::{Literal, Span, TokenStream};
+use quote::{ToTokens, quote};
+
+use super::hint::{hint, optional};
+use super::shape::Shapes;
+use crate::errors::Errors;
+use crate::options::{Expect, Options, TargetSet, suggest};
+
+/// How `offsets(…)` finds its fields.
+pub enum FieldNames<'a> {
+    /// The macro sees the definition, with this name and these fields.
+    Known(&'a str, &'a [String]),
+    /// It does not, so each name becomes a site of its own, whose span is added here.
+    Unknown(&'a mut Vec<Span>),
+}
+
+/// One claim, but for its targets.
+pub struct Claim {
+    /// `None` for the target being built.
+    pub targets: Option<Rc<TargetSet>>,
+    variant: TokenStream,
+    arguments: TokenStream,
+}
+
+impl Claim {
+    /// As list elements, about `targets` instead of its own.
+    pub fn about(&self, targets: Option<&TargetSet>) -> TokenStream {
+        let Self { variant, arguments, .. } = self;
+        let Some(targets) = targets else {
+            return quote!(__tl::Claim::#variant(__tl::Targets::Build #arguments),);
+        };
+        let (rules, classes) =
+            (Literal::u64_unsuffixed(targets.rules), Literal::byte_string(&targets.classes));
+        let table = (!targets.triples.is_empty()).then(|| quote!(Table(#rules, #classes)));
+        let each = table.into_iter().chain(targets.datalayouts.iter().map(|text| quote!(Datalayout(#text))));
+        quote!(#(__tl::Claim::#variant(__tl::Targets::#each #arguments),)*)
+    }
+}
+
+/// As the argument of `record` or `asserted`.
+pub fn list(claims: &[Claim]) -> TokenStream {
+    if claims.is_empty() {
+        return quote!(__tl::NO_CLAIMS);
+    }
+    let each = claims.iter().map(|claim| claim.about(claim.targets.as_deref()));
+    quote!(&[#(#each)*])
+}
+
+pub fn claims(
+    options: &Options,
+    mut fields: FieldNames<'_>,
+    shapes: &mut Shapes<'_>,
+    errors: &mut Errors,
+) -> Vec<Claim> {
+    TargetSet::check_excepts(&options.excepts, errors);
+    let mut named = |strings: &[syn::LitStr]| {
+        (!strings.is_empty()).then(|| TargetSet::named(strings, &options.excepts, errors))
+    };
+    let mut claims = Vec::new();
+    if let targets @ Some(_) = named(&options.targets) {
+        let variant = if options.exact.is_some() { quote!(Exact) } else { quote!(Same) };
+        claims.push(Claim { targets, variant, arguments: TokenStream::new() });
+    }
+    let expect_targets: Vec<_> = options.expects.iter().map(|expect| named(&expect.targets)).collect();
+    for (expect, targets) in options.expects.iter().zip(expect_targets) {
+        let bytes = |bytes: Option<u64>| optional(bytes.map(Literal::u64_unsuffixed));
+        let (size, align, offsets) =
+            (bytes(expect.size), bytes(expect.align), offsets(expect, &mut fields, errors));
+        claims.push(Claim {
+            targets,
+            variant: quote!(Expect),
+            arguments: quote!(, #size, #align, &[#(#offsets),*]),
+        });
+    }
+
+    // These hold in this build and on every target that another key names.
+    let mut everywhere = Vec::new();
+    if options.no_padding {
+        everywhere.push((quote!(NoPadding), TokenStream::new()));
+    }
+    for other in &options.same_as {
+        let (shape, name) = (shapes.of(other), spell(other.to_token_stream()));
+        let hint = hint(&shapes.names.read(other), shapes);
+        everywhere.push((quote!(SameAs), quote!(, #shape, &#hint, #name)));
+    }
+    let named: Vec<_> = claims.iter().filter_map(|claim| claim.targets.clone()).collect();
+    for (variant, arguments) in everywhere {
+        for targets in [None].into_iter().chain(named.iter().cloned().map(Some)) {
+            claims.push(Claim { targets, variant: variant.clone(), arguments: arguments.clone() });
+        }
+    }
+    claims
+}
+
+fn offsets(expect: &Expect, fields: &mut FieldNames<'_>, errors: &mut Errors) -> Vec<TokenStream> {
+    match fields {
+        FieldNames::Unknown(sites) => {
+            let by_name = expect.offsets.iter().map(|entry| {
+                let (field, offset, site) = (&entry.field, entry.offset, sites.len() as u32);
+                sites.push(entry.span);
+                quote!(__tl::Offset::Name(#field, #offset, #site))
+            });
+            by_name.collect()
+        }
+        FieldNames::Known(ty, names) => {
+            let positions: HashMap<&String, usize> = names.iter().zip(0..).collect();
+            let mut found = Vec::new();
+            for entry in &expect.offsets {
+                match positions.get(&entry.field) {
+                    Some(&position) => found.push((position, entry.offset)),
+                    None if names.is_empty() => {
+                        errors.mistake(entry.span, format!("`{ty}` has no fields with offsets"))
+                    }
+                    None => {
+                        let help = suggest(&entry.field, names.iter().map(String::as_str), "its fields are");
+                        errors.mistake(entry.span, format!("`{ty}` has no field `{}`\n{help}", entry.field));
+                    }
+                }
+            }
+            found.sort_unstable();
+            found
+                .iter()
+                .map(|(position, offset)| quote!(__tl::Offset::Position(#position, #offset)))
+                .collect()
+        }
+    }
+}

@@ -1,0 +1,175 @@
+//! What the spelling of a type says, for a derive that sees one item and cannot resolve names.
+
+mod length;
+mod names;
+mod text;
+
+use std::cell::{Cell, RefCell};
+
+use layout_core::limits::DERIVE_ALIAS_STEPS;
+use layout_core::scalar::Scalar;
+use quote::ToTokens;
+use syn::{GenericArgument, PathArguments, PathSegment, Type};
+
+use crate::source_file::{Definition, Scope};
+pub use length::{Length, Operand, hide_hard_lengths, restore_lengths};
+pub use names::{is_pointer_like, known_number};
+pub use text::{spell, unraw};
+
+/// The owned form of `layout_core::derived::Hint`.
+#[derive(Debug)]
+pub enum Written {
+    /// A name that may be an alias; empty where no number can hide.
+    Unknown(String),
+    Literal,
+    Scalar(Scalar),
+    Array(Box<Written>, Option<Length>),
+    Generic(String, Vec<Written>),
+    Parameter(usize),
+    Varying(String),
+}
+
+const NOTHING: Written = Written::Unknown(String::new());
+
+/// What is known of the names in one item.
+#[derive(Default)]
+pub struct Names<'a> {
+    /// Its type and const parameters, in order.
+    pub parameters: &'a [String],
+    /// From `aliases(…)`.
+    pub aliases: &'a [(String, Type)],
+    /// Where it stands in its file.
+    pub scope: Option<Scope>,
+    pub assume_portable: bool,
+}
+
+impl<'a> Names<'a> {
+    pub fn read(&self, ty: &Type) -> Written {
+        Reader { names: self, steps: Cell::new(0), open: RefCell::default() }.ty(ty)
+    }
+
+    /// What `aliases(…)` says that this type is.
+    pub fn alias_for(&self, ty: &Type) -> Option<&'a (String, Type)> {
+        let segment =
+            last_segment(ty).filter(|segment| !self.aliases.is_empty() && segment.arguments.is_none())?;
+        let name = unraw(&segment.ident);
+        self.aliases.iter().find(|(alias, _)| *alias == name)
+    }
+}
+
+/// Without the parentheses, visible or not, around it.
+pub fn peel(mut ty: &Type) -> &Type {
+    loop {
+        ty = match ty {
+            Type::Paren(inner) => &inner.elem,
+            Type::Group(inner) => &inner.elem,
+            _ => return ty,
+        };
+    }
+}
+
+pub fn last_segment(ty: &Type) -> Option<&PathSegment> {
+    match peel(ty) {
+        Type::Path(path) if path.qself.is_none() => path.path.segments.last(),
+        _ => None,
+    }
+}
+
+/// A segment's generic arguments, lifetimes aside.
+pub fn arguments(segment: &PathSegment) -> impl Iterator<Item = &GenericArgument> {
+    let list = match &segment.arguments {
+        PathArguments::AngleBracketed(list) => Some(&list.args),
+        _ => None,
+    };
+    list.into_iter().flatten().filter(|argument| !matches!(argument, GenericArgument::Lifetime(_)))
+}
+
+struct Reader<'a> {
+    names: &'a Names<'a>,
+    steps: Cell<usize>,
+    /// The aliases being read, and whether each is the file's.
+    open: RefCell<Vec<(String, bool)>>,
+}
+
+impl Reader<'_> {
+    fn ty(&self, ty: &Type) -> Written {
+        match peel(ty) {
+            Type::Array(array) => match (self.ty(&array.elem), length::read(&array.len, self)) {
+                (leaf @ (Written::Unknown(_) | Written::Literal | Written::Scalar(_)), None) => leaf,
+                (element, length) => Written::Array(Box::new(element), length),
+            },
+            Type::Path(path) if path.qself.is_none() => self.path(&path.path),
+            Type::Path(_) | Type::Macro(_) | Type::Verbatim(_) => self.unknown(spell(ty.to_token_stream())),
+            _ => NOTHING,
+        }
+    }
+
+    fn unknown(&self, name: String) -> Written {
+        if self.names.assume_portable { Written::Literal } else { Written::Unknown(name) }
+    }
+
+    fn path(&self, path: &syn::Path) -> Written {
+        let Some(segment) = path.segments.last() else { return NOTHING };
+        let name = unraw(&segment.ident);
+        if arguments(segment).next().is_some() {
+            return self.generic(name, segment);
+        }
+        let is_bare = path.leading_colon.is_none() && path.segments.len() == 1;
+        let is_in_file_alias = self.open.borrow().iter().any(|(_, is_from_file)| *is_from_file);
+        if is_bare
+            && !is_in_file_alias
+            && let Some(position) = self.names.parameters.iter().position(|parameter| *parameter == name)
+        {
+            return Written::Parameter(position);
+        }
+        if let Some((_, ty)) = self.names.aliases.iter().find(|(alias, _)| *alias == name)
+            && let Some(written) = self.follow(&name, false, ty)
+        {
+            return written;
+        }
+        let is_local = is_bare || (path.segments.len() == 2 && path.segments[0].ident == "self");
+        let definition =
+            self.names.scope.as_ref().filter(|_| is_local).and_then(|scope| scope.find(&name, !is_bare));
+        if let Some(Definition::Alias(text)) = definition
+            && let Ok(ty) = syn::parse_str(text)
+            && let Some(written) = self.follow(&name, true, &ty)
+            && !matches!(&written, Written::Unknown(inner) if !inner.is_empty())
+        {
+            return written;
+        }
+        known_number(&name).map_or_else(|| self.unknown(name), Written::Scalar)
+    }
+
+    /// Reads what an alias stands for, unless that goes round in circles or on too long.
+    fn follow(&self, name: &str, is_from_file: bool, ty: &Type) -> Option<Written> {
+        self.steps.set(self.steps.get() + 1);
+        let entry = (name.to_owned(), is_from_file);
+        if self.steps.get() > DERIVE_ALIAS_STEPS || self.open.borrow().contains(&entry) {
+            return None;
+        }
+        self.open.borrow_mut().push(entry);
+        let written = self.ty(ty);
+        self.open.borrow_mut().pop();
+        Some(written)
+    }
+
+    fn generic(&self, name: String, segment: &PathSegment) -> Written {
+        if is_pointer_like(&name) {
+            return NOTHING;
+        }
+        let arguments: Vec<Written> = arguments(segment)
+            .map(|argument| match argument {
+                GenericArgument::Type(ty) => self.ty(ty),
+                other if length::varies(other.to_token_stream()) => {
+                    Written::Varying(spell(other.to_token_stream()))
+                }
+                _ => NOTHING,
+            })
+            .collect();
+        match &arguments[..] {
+            [Written::Unknown(inner)] if inner.is_empty() && !self.names.assume_portable => NOTHING,
+            _ if arguments.iter().all(|argument| matches!(argument, Written::Literal)) => Written::Literal,
+            _ => Written::Generic(name, arguments),
+        }
+    }
+}
