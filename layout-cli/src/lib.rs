@@ -7,6 +7,7 @@
 #![allow(missing_docs)]
 
 pub mod commands;
+pub mod header;
 pub mod output;
 pub mod progress;
 pub mod status;

@@ -18,3 +18,10 @@ pub const CHECK_COMPARE_STEPS: u64 = 100_000_000;
 
 /// How deep a C type may nest by value, in a header or in a pin file.
 pub const C_NESTING: usize = 512;
+
+/// How many fields, those of nested records included, a C record may have for libclang to place its
+/// bit-fields and anonymous members. libclang visits them all for each answer.
+pub const C_EXPANDED_FIELDS: u64 = 10_000_000;
+
+/// How large a pin file or a file of settings may be.
+pub const TOML_FILE_BYTES: u64 = 256 << 20;

@@ -1,0 +1,186 @@
+//! The names that headers declare, and which of them are wanted. Nothing is laid out here.
+
+use anyhow::{Result, bail};
+use clang_sys::*;
+use layout_core::compare::names;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::clang::{Cursor, Type, Unit};
+use super::invocation::Invocation;
+
+/// Which of the headers' types to lay out.
+pub enum Selection<'a> {
+    /// The structs, unions and enums outside system headers or, if there are none, all of them.
+    Own { typedefs: bool },
+    /// These, each of which must exist.
+    Named { names: &'a [String], prefixes: &'a [String] },
+    /// Whatever has a name with one of these [`names::key`]s, with or without a prefix.
+    Matching { keys: &'a FxHashSet<Vec<u8>>, prefixes: &'a [String] },
+}
+
+/// A struct, union or enum with its typedefs, or a typedef of anything else.
+pub struct Declared<'u> {
+    /// `struct stat`, or `typedef pid_t`.
+    pub path: String,
+    /// The tag, if there is one, comes first.
+    pub names: Vec<String>,
+    /// What each name means. A typedef can change the alignment.
+    pub types: Vec<Type<'u>>,
+    pub cursor: Cursor<'u>,
+}
+
+pub struct Declarations<'u> {
+    unit: &'u Unit,
+    invocation: &'u Invocation,
+    /// In source order.
+    pub all: Vec<Declared<'u>>,
+    by_tag: FxHashMap<usize, usize>,
+}
+
+/// A declaration, and the name that it was asked for by.
+pub type Chosen = (usize, Option<usize>);
+
+/// What tells one struct, union or enum from another, whatever its qualifiers and typedefs.
+pub fn tag_identity(ty: Type<'_>) -> Option<usize> {
+    let ty = ty.canonical();
+    (ty.kind() == CXType_Record || ty.kind() == CXType_Enum)
+        .then(|| ty.declaration().ty().canonical().identity())
+}
+
+pub fn keyword(cursor: Cursor<'_>) -> Option<&'static str> {
+    let keywords =
+        [(CXCursor_StructDecl, "struct"), (CXCursor_UnionDecl, "union"), (CXCursor_EnumDecl, "enum")];
+    keywords.into_iter().find(|(kind, _)| *kind == cursor.kind()).map(|(_, keyword)| keyword)
+}
+
+impl<'u> Declarations<'u> {
+    pub fn of(unit: &'u Unit, invocation: &'u Invocation) -> Self {
+        let mut this = Self { unit, invocation, all: Vec::new(), by_tag: FxHashMap::default() };
+        let (mut pending, mut entered) = (unit.root().children(), FxHashSet::default());
+        let mut typedefs = FxHashSet::default();
+        pending.reverse();
+        while let Some(cursor) = pending.pop() {
+            let kind = cursor.kind();
+            let mut has_declarations = [CXCursor_LinkageSpec, CXCursor_UnexposedDecl].contains(&kind);
+            if let Some(keyword) = keyword(cursor) {
+                this.add_tag(cursor, keyword);
+                // In C, a tag declared inside a record belongs to the file.
+                has_declarations =
+                    keyword != "enum" && cursor.is_definition() && entered.insert(tag_identity(cursor.ty()));
+            } else if kind == CXCursor_TypedefDecl
+                && let Some(name) = cursor.name().filter(|name| typedefs.insert(name.clone()))
+            {
+                this.add_typedef(cursor, name);
+            }
+            if has_declarations {
+                pending.extend(cursor.children().into_iter().rev());
+            }
+        }
+        this
+    }
+
+    fn add_tag(&mut self, cursor: Cursor<'u>, keyword: &str) {
+        let (ty, Some(name)) = (cursor.ty(), cursor.name()) else { return };
+        let path = format!("{keyword} {name}");
+        // Newer clangs give a record with no tag the name of its typedef, but not in its spelling.
+        if let Some(identity) = tag_identity(ty).filter(|identity| !self.by_tag.contains_key(identity))
+            && ty.spelling() == path
+        {
+            self.by_tag.insert(identity, self.all.len());
+            self.all.push(Declared { path, names: vec![name], types: vec![ty], cursor: ty.declaration() });
+        }
+    }
+
+    fn add_typedef(&mut self, cursor: Cursor<'u>, name: String) {
+        let ty = cursor.ty();
+        let identity = tag_identity(ty);
+        if let Some(&index) = identity.and_then(|identity| self.by_tag.get(&identity)) {
+            let declared = &mut self.all[index];
+            // Where the tag and a typedef are one word, it is the typedef that C code writes.
+            match declared.names.iter().position(|known| *known == name) {
+                Some(tag) => declared.types[tag] = ty,
+                None => {
+                    declared.names.push(name);
+                    declared.types.push(ty);
+                }
+            }
+        } else if ![CXType_FunctionProto, CXType_FunctionNoProto].contains(&ty.canonical().kind()) {
+            self.by_tag.extend(identity.map(|identity| (identity, self.all.len())));
+            self.all.push(Declared {
+                path: format!("typedef {name}"),
+                names: vec![name],
+                types: vec![ty],
+                cursor,
+            });
+        }
+    }
+
+    /// The declaration of a struct, union or enum that has a name.
+    pub fn of_tag(&self, identity: usize) -> Option<usize> {
+        self.by_tag.get(&identity).copied()
+    }
+
+    pub fn select(&self, selection: &Selection<'_>) -> Result<Vec<Chosen>> {
+        let those = |wanted: &dyn Fn(&Declared<'u>) -> bool| -> Vec<Chosen> {
+            (0..self.all.len()).filter(|&index| wanted(&self.all[index])).map(|index| (index, None)).collect()
+        };
+        Ok(match *selection {
+            Selection::Named { names, prefixes } => {
+                names.iter().map(|name| self.find(name, prefixes)).collect::<Result<_>>()?
+            }
+            Selection::Matching { keys, prefixes } => those(&|declared| {
+                let mut spellings = declared.names.iter().flat_map(|name| names::spellings(name, prefixes));
+                spellings.any(|spelling| keys.contains(&names::key(spelling).collect::<Vec<_>>()))
+            }),
+            Selection::Own { typedefs } => {
+                let asked_for = self.unit.direct_includes();
+                let file = |declared: &Declared<'u>| declared.cursor.position().map(|(file, ..)| file);
+                let is_own = |declared: &Declared<'u>| {
+                    file(declared).is_some_and(|file| {
+                        asked_for.contains(&file) || !declared.cursor.is_in_system_header()
+                    })
+                };
+                let is_tag = |declared: &Declared<'u>| tag_identity(declared.types[0]).is_some();
+                let only_own = self.all.iter().any(|declared| is_tag(declared) && is_own(declared));
+                let is_clangs = |declared: &Declared<'u>| {
+                    file(declared).is_none_or(|file| self.invocation.is_builtin(&file.name()))
+                };
+                those(&|declared| {
+                    (typedefs || is_tag(declared))
+                        && if only_own { is_own(declared) } else { !is_clangs(declared) }
+                })
+            }
+        })
+    }
+
+    /// By tag, by typedef, or as `struct stat`.
+    fn find(&self, name: &str, prefixes: &[String]) -> Result<Chosen> {
+        if let Some(index) = self.all.iter().position(|declared| declared.path == name) {
+            return Ok((index, None));
+        }
+        let candidates =
+            self.all.iter().enumerate().map(|(index, it)| (index, it.path.as_str(), &it.names[..]));
+        match names::closest(name, candidates, prefixes) {
+            Ok(Some(index)) => {
+                let distances =
+                    self.all[index].names.iter().map(|known| names::distance(name, known, prefixes));
+                let closest = distances
+                    .enumerate()
+                    .filter_map(|(position, distance)| Some((distance?, position)))
+                    .min();
+                Ok((index, closest.map(|(_, position)| position)))
+            }
+            Err([a, b]) => {
+                bail!("`{name}` could be `{}` or `{}`; name one exactly", self.all[a].path, self.all[b].path)
+            }
+            Ok(None) => {
+                let known = self.all.iter().flat_map(|declared| &declared.names);
+                let closest = known.map(|known| (strsim::damerau_levenshtein(name, known), known)).min();
+                match closest.filter(|&(distance, _)| distance <= name.len().div_ceil(3)) {
+                    Some((_, known)) => bail!("the headers have no type `{name}`; did you mean `{known}`?"),
+                    None => bail!("the headers have no type `{name}`"),
+                }
+            }
+        }
+    }
+}

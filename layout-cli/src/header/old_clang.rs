@@ -1,0 +1,73 @@
+//! Where the libclang in use disagrees with the clang that measured the table of targets.
+
+use anyhow::Result;
+use clang_sys::*;
+use layout_core::scalar::Scalar;
+
+use super::invocation::Invocation;
+
+/// The clang of the table. Tests hold it to [`layout_core::Target::MEASURED_WITH`].
+const CURRENT: u32 = 22;
+
+/// Architectures whose C types have changed since clang 14.
+const CHANGED: [&str; 4] = ["avr", "m68k", "msp430", "sparc"];
+
+/// A C type, its row in the table, and the kinds of type that share its layout.
+const PROBES: [(&str, Scalar, &[CXTypeKind]); 7] = [
+    ("short", Scalar::I16, &[CXType_Short, CXType_UShort]),
+    ("int", Scalar::CInt, &[CXType_Int, CXType_UInt, CXType_Enum]),
+    ("long", Scalar::CLong, &[CXType_Long, CXType_ULong]),
+    ("long long", Scalar::I64, &[CXType_LongLong, CXType_ULongLong]),
+    ("float", Scalar::F32, &[CXType_Float]),
+    ("double", Scalar::CDouble, &[CXType_Double, CXType_LongDouble]),
+    ("void *", Scalar::Pointer, &[CXType_Pointer]),
+];
+
+#[derive(Default)]
+pub struct Doubts {
+    /// Types that hold one of these are refused.
+    pub wrong: Vec<CXTypeKind>,
+    pub warning: Option<String>,
+}
+
+impl Doubts {
+    pub fn new(invocation: &Invocation) -> Result<Self> {
+        let (library, target) = (invocation.library, invocation.target);
+        let mut doubts = Self::default();
+        if library.major >= CURRENT {
+            return Ok(doubts);
+        }
+        let source: String =
+            PROBES.iter().enumerate().map(|(n, (ty, ..))| format!("extern {ty} probe{n};\n")).collect();
+        let unit = invocation.parse_without_headers(&source)?;
+        let variables = unit.root().children().into_iter().filter(|cursor| cursor.kind() == CXCursor_VarDecl);
+        for (variable, (_, scalar, kinds)) in variables.zip(PROBES) {
+            let (ty, known) = (variable.ty(), target.c_rules().scalar(scalar));
+            if (ty.size(), ty.align()) != (Some(known.size().bytes()), Some(known.align().bytes())) {
+                doubts.wrong.extend(kinds);
+            }
+        }
+        let has_changed = target
+            .cfg()
+            .any(|(key, value)| key == "target_arch" && value.is_some_and(|arch| CHANGED.contains(&arch)));
+        if has_changed {
+            // The table has no row to try it against.
+            doubts.wrong.push(CXType_LongDouble);
+        }
+        if !doubts.wrong.is_empty() {
+            doubts.warning = Some(format!(
+                "libclang {} is known to lay out some C types wrongly for {target}; install libclang {CURRENT} or later",
+                library.version
+            ));
+        }
+        Ok(doubts)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_current_clang_is_the_one_that_measured_the_table() {
+        assert!(layout_core::Target::MEASURED_WITH.ends_with(&format!("clang {}", super::CURRENT)));
+    }
+}
