@@ -1,6 +1,7 @@
 //! The command line. Each command is a module with `Args` and `run`.
 
 mod completions;
+mod ir;
 mod targets;
 
 use anyhow::Result;
@@ -29,6 +30,8 @@ pub struct Program {
 enum Command {
     /// List targets, with their datalayout and C types
     Targets(targets::Args),
+    /// Give LLVM's sizes, alignments and offsets for an IR type
+    Ir(ir::Args),
     /// Print a completion script for a shell
     Completions(completions::Args),
 }
@@ -42,6 +45,7 @@ impl Program {
         }
         match self.command {
             Command::Targets(args) => targets::run(args),
+            Command::Ir(args) => ir::run(args),
             Command::Completions(args) => completions::run(args),
         }
     }

@@ -93,6 +93,9 @@ impl Float {
     /// The nearest float to an integer: `sitofp` or `uitofp`.
     pub fn from_int(format: FloatFormat, int: &Int, signedness: Signedness) -> Self {
         let (negative, int) = int.sign_and_magnitude(signedness);
+        if format == FloatFormat::PpcFp128 {
+            return Self::double_double_from_int(negative, &int);
+        }
         let dropped = int.significant_bits().saturating_sub(128);
         let mantissa = int.extract(dropped, 128).low_u128() | u128::from(int.trailing_zeros() < dropped);
         // Every format has overflowed long before this exponent.
@@ -132,12 +135,16 @@ impl Float {
 
     /// The integer part: `fptosi` or `fptoui`. `None` if it does not fit, where LLVM has poison.
     pub fn to_int(self, width: u32, signedness: Signedness) -> Option<Int> {
-        let (negative, Magnitude::Finite { mantissa, exponent }) = self.decode() else { return None };
-        let whole = mantissa.checked_shr(exponent.min(0).unsigned_abs()).unwrap_or(0);
-        let shift = exponent.max(0) as u32;
-        let wide = width.max(shift + 128).saturating_add(1);
-        let magnitude = Int::shifted(wide, whole, shift);
-        let exact = if negative { magnitude.wrapping_neg() } else { magnitude };
+        let (high, low) = self.doubles().unwrap_or((self, Self::from(0.0)));
+        let [Some(high), Some(low)] = [high, low].map(Self::finite) else { return None };
+        // The sum is exact in fixed point, with `point` bits of fraction.
+        let point = high.2.min(low.2).min(0).unsigned_abs();
+        let wide = width.saturating_add(point + high.2.max(low.2).max(0) as u32 + 130);
+        let [high, low] = [high, low].map(|(negative, mantissa, exponent)| {
+            Int::shifted(wide, mantissa, point.wrapping_add_signed(exponent)).negated_if(negative)
+        });
+        let (negative, magnitude) = high.wrapping_add(&low).sign_and_magnitude(Signedness::Signed);
+        let exact = magnitude.extract(point, wide).negated_if(negative);
         let narrow = exact.extract(0, width);
         (narrow.resize(wide, signedness) == exact).then_some(narrow)
     }
@@ -157,6 +164,15 @@ impl Float {
     fn doubles(self) -> Option<(Self, Self)> {
         let double = |bits| Self::from_bits(FloatFormat::Double, bits);
         (self.format == FloatFormat::PpcFp128).then(|| (double(self.bits), double(self.bits >> 64)))
+    }
+
+    /// The sign, the mantissa and the exponent.
+    fn finite(self) -> Option<(bool, u128, i32)> {
+        match self.decode() {
+            (negative, Magnitude::Finite { mantissa: 0, .. }) => Some((negative, 0, 0)),
+            (negative, Magnitude::Finite { mantissa, exponent }) => Some((negative, mantissa, exponent)),
+            _ => None,
+        }
     }
 
     /// The sign, and the magnitude as [`Precision::round`] would give it.
@@ -205,6 +221,18 @@ impl Float {
         };
         let sign = u128::from(negative) << (format.width().0 - 1);
         Self { format, bits: sign | biased << shift | mantissa & ((1 << shift) - 1) }
+    }
+
+    /// The nearest double, and the nearest to what that leaves.
+    fn double_double_from_int(negative: bool, magnitude: &Int) -> Self {
+        let high = Self::from_int(FloatFormat::Double, magnitude, Signedness::Unsigned);
+        let wide = magnitude.width().saturating_add(2);
+        let low = high.to_int(wide, Signedness::Unsigned).map_or(0, |rounded| {
+            let rest = magnitude.extract(0, wide).wrapping_sub(&rounded);
+            Self::from_int(FloatFormat::Double, &rest, Signedness::Signed).bits
+        });
+        let signs = if negative { 1 << 127 | 1 << 63 } else { 0 };
+        Self { format: FloatFormat::PpcFp128, bits: (low << 64 | high.bits) ^ signs }
     }
 
     fn encode_double_double(negative: bool, mut magnitude: Magnitude) -> Self {

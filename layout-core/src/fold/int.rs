@@ -199,7 +199,11 @@ impl Int {
     /// Whether it is negative when read with `signedness`, and its distance from zero.
     pub(super) fn sign_and_magnitude(&self, signedness: Signedness) -> (bool, Self) {
         let negative = signedness == Signedness::Signed && self.is_negative();
-        (negative, if negative { self.wrapping_neg() } else { self.clone() })
+        (negative, self.clone().negated_if(negative))
+    }
+
+    pub(super) fn negated_if(self, negative: bool) -> Self {
+        if negative { self.wrapping_neg() } else { self }
     }
 
     /// Sets the bits that `value` has, from bit `low` up. They must fit.
