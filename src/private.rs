@@ -6,9 +6,11 @@ pub use core::mem::offset_of;
 use core::mem::{ManuallyDrop, MaybeUninit};
 pub use core::option::Option::{None, Some};
 
+pub use core::include_bytes;
+pub use layout_core::compare::{Graph, Kind, Member, Node};
 pub use layout_core::derived::{
-    Claim, Hint, Length, NO_CLAIMS, NO_HINTS, Offset, Shape, Targets, asserted, at, first, modelled_record,
-    record,
+    Claim, Hint, Length, NO_CLAIMS, NO_HINTS, Offset, Pin, Shape, Targets, asserted, at, first,
+    modelled_record, record,
 };
 pub use layout_core::scalar::Scalar;
 pub use layout_core::size_expr::Op;

@@ -1,6 +1,6 @@
 //! `assert_layout!`.
 
-use layout_syntax::written::{Names, spell};
+use layout_syntax::written::{Names, last_segment, spell, unraw};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::parse::{Parse, ParseStream};
@@ -39,20 +39,26 @@ pub fn expand(Input { ty, keys }: Input) -> TokenStream {
         scope,
         assume_portable: options.assume_portable,
     });
+    let base_name = last_segment(&ty).map(|segment| unraw(&segment.ident)).unwrap_or_default();
     let mut sites = vec![span];
-    let claims =
-        claims::list(&claims::claims(&options, FieldNames::Unknown(&mut sites), &mut shapes, &mut errors));
+    let claims = claims::list(&claims::claims(
+        &options,
+        &base_name,
+        FieldNames::Unknown(&mut sites),
+        &mut shapes,
+        &mut errors,
+    ));
     if !errors.is_empty() {
         return emit::scoped(&options, errors.into_tokens());
     }
 
     let (shape, name) = (shapes.of(&ty), spell(ty.to_token_stream()));
     let hint = hint(&shapes.names.read(&ty), &mut shapes);
-    let (imports, verdict) = (shapes.imports(), emit::verdict(&quote!(__CHECKED), &sites));
+    let (items, verdict) = (shapes.take_items(), emit::verdict(&quote!(__CHECKED), &sites));
     emit::scoped(
         &options,
         quote! {
-            #imports
+            #items
             const __CHECKED: &__tl::Shape = &__tl::asserted(#shape, &#hint, #name, #claims);
             #verdict
         },

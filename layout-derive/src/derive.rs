@@ -40,6 +40,7 @@ pub fn expand(input: DeriveInput) -> TokenStream {
     let field_names: Vec<String> = members.iter().map(|member| member.name.clone()).collect();
     let claims = claims::claims(
         &options,
+        &item.name,
         FieldNames::Known(&item.name, &field_names),
         &mut item.shapes,
         &mut item.errors,
@@ -53,7 +54,7 @@ pub fn expand(input: DeriveInput) -> TokenStream {
     let accessors = members.iter().map(|member| &member.accessor);
     let offsets = quote!(#(__tl::offset_of!(Self, #accessors)),*);
     let shape = record.real(&offsets, &claims::list(&claims), &mut item.shapes);
-    let mut code = item.shapes.imports();
+    let mut code = item.shapes.take_items();
     code.extend(implementation(&input, &item.shapes.bounds, &shape));
     if !origin.is_generic {
         let (ident, lifetimes) = (&input.ident, input.generics.lifetimes().map(|_| quote!('static)));
@@ -202,7 +203,7 @@ impl<'a> Item<'a> {
             self.errors
                 .refuse(ty, format!("`{}::{name}` has no defined layout: `{text}` {problem}", self.name));
         }
-        Field { name, text, shape, written }
+        Field { name, text, c_name: options.c_name, shape, written }
     }
 
     /// An enum, as the records that the Rust Reference defines it to be.
@@ -240,6 +241,7 @@ impl<'a> Item<'a> {
                 payloads.push(Field {
                     name: variant,
                     text: "()".into(),
+                    c_name: None,
                     shape,
                     written: Written::Unknown(String::new()),
                 });
@@ -273,7 +275,7 @@ fn tag(data: &DataEnum, hints: &ReprHints) -> Field {
             (quote!(&__tl::Shape::c_enum(&#range)), Written::Unknown(String::new()), "a C enum")
         }
     };
-    Field { name: "tag".into(), text: text.into(), shape, written }
+    Field { name: "tag".into(), text: text.into(), c_name: None, shape, written }
 }
 
 /// What is wrong with a type whose very syntax shows that it has no defined layout.

@@ -1,6 +1,7 @@
 //! What the keys of `#[layout(…)]` ask for.
 
 use super::{Hint, Shape};
+use crate::compare::Graph;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Claim {
@@ -13,6 +14,8 @@ pub enum Claim {
     NoPadding(Targets),
     /// `same_as`: the other type's shape, hint and name.
     SameAs(Targets, &'static Shape, &'static Hint, &'static str),
+    /// `pins`: rustc's layout there matches this one of C's.
+    Pinned(Targets, &'static Pin),
     /// Claims about targets for which the type is defined as this shape instead.
     DefinedAs(&'static Shape, &'static [Claim]),
 }
@@ -35,3 +38,12 @@ pub enum Offset {
 }
 
 pub const NO_CLAIMS: &[Claim] = &[];
+
+/// A C type from a pin file.
+#[derive(Clone, Copy, Debug)]
+pub struct Pin {
+    pub c: Graph<'static>,
+    pub root: usize,
+    /// The file's path, as written.
+    pub file: &'static str,
+}

@@ -20,6 +20,9 @@ pub const fn scalar_code(scalar: Scalar) -> u8 {
 /// Separates a record's name, and each field's name and written type.
 pub const SEPARATOR: char = '\n';
 
+/// Comes between a field's written type and its `c_name`.
+pub const C_NAME_SEPARATOR: char = '\t';
+
 /// What a record is, beyond its fields.
 #[derive(Clone, Copy, Debug)]
 pub struct Head {

@@ -18,7 +18,7 @@ mod side;
 mod this_build;
 mod verdict;
 
-pub use claim::{Claim, NO_CLAIMS, Offset, Targets};
+pub use claim::{Claim, NO_CLAIMS, Offset, Pin, Targets};
 pub use describe::{asserted, modelled_record, record};
 pub use hint::{Hint, Length, NO_HINTS};
 pub use query::{Compiler, Layout, LayoutError, layout_on};

@@ -188,7 +188,7 @@ impl<'a> Members<'a> {
     }
 
     pub(super) const fn written_type(&self, position: usize) -> &'static str {
-        self.column(2 + 2 * position)
+        split_c_name(self.column(2 + 2 * position)).0
     }
 
     /// Each field's name and written type, to be read with [`next_column`].
@@ -219,6 +219,11 @@ impl<'a> Members<'a> {
 
 pub(super) const fn next_column(text: &str) -> (&str, &str) {
     text::split_once(text, SEPARATOR as u8)
+}
+
+/// A field's written type, and its `c_name` or nothing.
+pub(super) const fn split_c_name(column: &str) -> (&str, &str) {
+    text::split_once(column, encoding::C_NAME_SEPARATOR as u8)
 }
 
 /// The way from a checked type down to one of its parts.

@@ -11,3 +11,6 @@ pub const DERIVE_ALIAS_STEPS: usize = 256;
 
 /// How deep the brackets, pointers and operators of one derived item may nest.
 pub const DERIVE_SYNTAX_NESTING: usize = 128;
+
+/// How many fields, and how many distinct types, a type with `pins` may hold in all.
+pub const PINS_RUST_PARTS: usize = 8192;

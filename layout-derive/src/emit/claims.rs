@@ -8,6 +8,7 @@ use proc_macro2::{Literal, Span, TokenStream};
 use quote::{ToTokens, quote};
 
 use super::hint::{hint, optional};
+use super::pins::{Pins, pin};
 use super::shape::Shapes;
 use crate::errors::Errors;
 use crate::options::{Expect, Options, TargetSet, suggest};
@@ -52,8 +53,10 @@ pub fn list(claims: &[Claim]) -> TokenStream {
     quote!(&[#(#each)*])
 }
 
+/// `name` is the type's, by which `pins` finds its entry.
 pub fn claims(
     options: &Options,
+    name: &str,
     mut fields: FieldNames<'_>,
     shapes: &mut Shapes<'_>,
     errors: &mut Errors,
@@ -77,6 +80,21 @@ pub fn claims(
             variant: quote!(Expect),
             arguments: quote!(, #size, #align, &[#(#offsets),*]),
         });
+    }
+
+    for path in &options.pins {
+        let Some(pins) = Pins::open(path, errors) else { continue };
+        shapes.items.extend(pins.tracker());
+        let c_name = options.c_name.as_ref().map(syn::LitStr::value);
+        let found = pins.file.find(c_name.as_deref().unwrap_or(name));
+        for pinned in found
+            .map_err(|error| errors.refuse(options.c_name.as_ref().unwrap_or(path), error))
+            .unwrap_or_default()
+        {
+            let pin = pin(&pinned, path);
+            let targets = Some(Rc::new(TargetSet::of(pinned.targets, Vec::new())));
+            claims.push(Claim { targets, variant: quote!(Pinned), arguments: quote!(, #pin) });
+        }
     }
 
     // These hold in this build and on every target that another key names.

@@ -2,6 +2,7 @@
 
 pub mod claims;
 pub mod hint;
+pub mod pins;
 pub mod record;
 pub mod shape;
 

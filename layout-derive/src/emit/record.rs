@@ -1,6 +1,6 @@
 //! The call that builds a record's shape.
 
-use layout_core::derived::encoding::{Head, LISTED_HINT, SEPARATOR};
+use layout_core::derived::encoding::{C_NAME_SEPARATOR, Head, LISTED_HINT, SEPARATOR};
 use layout_core::record::Repr;
 use layout_syntax::written::Written;
 use proc_macro2::{Literal, TokenStream};
@@ -13,6 +13,7 @@ pub struct Field {
     pub name: String,
     /// Its type, as written.
     pub text: String,
+    pub c_name: Option<String>,
     pub shape: TokenStream,
     pub written: Written,
 }
@@ -54,15 +55,24 @@ impl Record<'_> {
         } else {
             Written::Unknown(String::new())
         };
-        Field { name: name.to_owned(), shape: self.modelled(shapes), text: self.name, written }
+        Field { name: name.to_owned(), shape: self.modelled(shapes), text: self.name, c_name: None, written }
     }
 
     fn parts(&self, shapes: &mut Shapes<'_>) -> (TokenStream, TokenStream) {
         let mut text = self.name.clone();
-        let columns = self.fields.iter().flat_map(|field| [field.name.as_str(), &field.text]);
-        for column in columns.chain(self.origin.condition) {
-            text.push(SEPARATOR);
+        let mut add = |separator: char, column: &str| {
+            text.push(separator);
             text.push_str(column);
+        };
+        for field in &self.fields {
+            add(SEPARATOR, &field.name);
+            add(SEPARATOR, &field.text);
+            if let Some(c_name) = &field.c_name {
+                add(C_NAME_SEPARATOR, c_name);
+            }
+        }
+        if let Some(condition) = self.origin.condition {
+            add(SEPARATOR, condition);
         }
         let codes: Vec<u8> = self.fields.iter().map(|field| code(&field.written)).collect();
         let mut identity = format!("{text}{}{}", self.origin.place, String::from_utf8_lossy(&codes));

@@ -12,6 +12,8 @@ pub struct Shapes<'a> {
     pub names: Names<'a>,
     /// The types that must implement `TargetLayout` for the item to.
     pub bounds: Vec<TokenStream>,
+    /// Items that must accompany the shapes.
+    pub items: TokenStream,
     /// Some shape needs the fallback trait in scope.
     has_probe: bool,
     /// The aliases being replaced.
@@ -20,18 +22,18 @@ pub struct Shapes<'a> {
 
 impl<'a> Shapes<'a> {
     pub fn new(names: Names<'a>) -> Self {
-        Self { names, bounds: Vec::new(), has_probe: false, open: Vec::new() }
+        Self { names, bounds: Vec::new(), items: TokenStream::new(), has_probe: false, open: Vec::new() }
     }
 
-    /// What the shapes written so far need in scope.
-    pub fn imports(&self) -> TokenStream {
+    /// The items that what has been written so far needs beside it.
+    pub fn take_items(&mut self) -> TokenStream {
+        let mut items = std::mem::take(&mut self.items);
         if self.has_probe {
-            quote!(
+            items.extend(quote!(
                 use __tl::Fallback as _;
-            )
-        } else {
-            TokenStream::new()
+            ));
         }
+        items
     }
 
     /// For a field of type `ty` that is to be laid out as `stand_in`.

@@ -1,16 +1,16 @@
 //! The keys on a field.
 
 use syn::parse::Parser;
-use syn::{Attribute, LitStr, Type};
+use syn::{Attribute, Type};
 
-use super::{KEYS, flag, key, layout_lists, set_once, unknown_key, value};
+use super::{KEYS, c_name, flag, key, layout_lists, set_once, unknown_key, value};
 use crate::errors::Errors;
 
 #[derive(Default)]
 pub struct FieldOptions {
     pub stand_in: Option<Type>,
     pub is_opaque: bool,
-    pub c_name: Option<LitStr>,
+    pub c_name: Option<String>,
 }
 
 impl FieldOptions {
@@ -21,7 +21,7 @@ impl FieldOptions {
                 match key(&meta).as_str() {
                     "as" => set_once(&mut options.stand_in, value(&meta)?, &meta)?,
                     "opaque" => options.is_opaque = flag(&meta).map(|_| true)?,
-                    "c_name" => set_once(&mut options.c_name, value(&meta)?, &meta)?,
+                    "c_name" => set_once(&mut options.c_name, c_name(&meta)?.value(), &meta)?,
                     key if KEYS.contains(&key) => {
                         return Err(meta.error(format!("`{key}` goes on the type, not on a field")));
                     }

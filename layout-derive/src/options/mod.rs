@@ -97,7 +97,7 @@ impl Options {
             "pins" => self.pins.push(value(meta)?),
             "aliases" => list(meta, "aliases(uLong = c_ulong)", |alias| self.add_alias(&alias))?,
             "assume_portable" => self.assume_portable = flag(meta).map(|_| true)?,
-            "c_name" => set_once(&mut self.c_name, value(meta)?, meta)?,
+            "c_name" => set_once(&mut self.c_name, c_name(meta)?, meta)?,
             "crate" => set_once(&mut self.crate_path, value(meta)?, meta)?,
             "size" | "align" | "offsets" => {
                 return Err(meta.error(format!("`{}` goes inside `expect(…)`", key(meta))));
@@ -176,6 +176,14 @@ fn value<T: syn::parse::Parse>(meta: &ParseNestedMeta<'_>) -> syn::Result<T> {
         return Err(meta.error(format!("`{0}` needs a value: `{0} = …`", key(meta))));
     }
     meta.value()?.parse()
+}
+
+fn c_name(meta: &ParseNestedMeta<'_>) -> syn::Result<LitStr> {
+    let literal: LitStr = value(meta)?;
+    if literal.value().is_empty() || literal.value().contains(char::is_control) {
+        return Err(syn::Error::new(literal.span(), "expected a C name"));
+    }
+    Ok(literal)
 }
 
 fn flag(meta: &ParseNestedMeta<'_>) -> syn::Result<Span> {

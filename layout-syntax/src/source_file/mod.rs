@@ -38,8 +38,8 @@ impl Scope {
 
 /// A file's outline. Every derive in a file shares one, until the file changes.
 pub fn outline_of(path: &Path) -> Option<Arc<Outline>> {
-    type Stamp = (Option<SystemTime>, u64);
-    static READ: Mutex<Option<HashMap<PathBuf, (Stamp, Arc<Outline>)>>> = Mutex::new(None);
+    type Read = HashMap<PathBuf, ((Option<SystemTime>, u64), Arc<Outline>)>;
+    static READ: Mutex<Option<Read>> = Mutex::new(None);
 
     let metadata = std::fs::metadata(path).ok().filter(std::fs::Metadata::is_file)?;
     let stamp = (metadata.modified().ok(), metadata.len());

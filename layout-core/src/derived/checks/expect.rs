@@ -3,7 +3,7 @@
 use super::explain::single_table;
 use super::measure;
 use crate::derived::Offset;
-use crate::derived::encoding::ENUM;
+use crate::derived::encoding::{ENUM, UNION};
 use crate::derived::message::{Arg, Checked, Fault, Message};
 use crate::derived::node::{Members, Node, Path, View};
 use crate::derived::side::{Side, Who};
@@ -40,6 +40,17 @@ pub(super) const fn check(
     out.say(template, &[Arg::Path(path), actual, Arg::Where(&who), Arg::Number(expected)]);
     if let Some(members) = &members {
         single_table(out, side, members, None);
+        // With every offset right, only the last field can have changed the size.
+        if members.len() > 0 && offsets.len() == members.len() && !members.is(UNION) {
+            let last = members.len() - 1;
+            let (name, written) =
+                (Arg::Text(members.field_name(last)), Arg::Text(members.written_type(last)));
+            let size = Arg::Bytes(side.placement(members, last).size.0);
+            out.say(
+                "\nnote: every offset is right, and the last field, `{}: {}`, is {} long",
+                &[name, written, size],
+            );
+        }
     }
     out.fail(path, HELP, &[])
 }

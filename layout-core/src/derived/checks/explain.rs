@@ -40,7 +40,10 @@ impl Comparison<'_> {
         right: Node<'_>,
     ) -> Checked {
         self.headline(difference, path);
-        if let (View::Record(a), View::Record(b)) = (left.view(), right.view()) {
+        if let (View::Record(a), View::Record(b)) = (left.view(), right.view())
+            && a.len() > 0
+            && !is_plain_enum(&a)
+        {
             self.table(&a, &b, None);
         }
         self.cause(difference, path, left, right)

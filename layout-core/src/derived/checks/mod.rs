@@ -4,6 +4,7 @@ mod difference;
 mod expect;
 mod explain;
 mod padding;
+mod pins;
 mod refusal;
 mod same_as;
 
@@ -133,6 +134,7 @@ impl Run<'_> {
                 | Claim::Exact(targets)
                 | Claim::Expect(targets, ..)
                 | Claim::NoPadding(targets)
+                | Claim::Pinned(targets, _)
                 | Claim::SameAs(targets, ..) => *targets,
             };
             const_try!(self.on_targets(subject, claim, targets));
@@ -210,6 +212,7 @@ impl Run<'_> {
             Claim::SameAs(_, shape, hint, name) => {
                 same_as::check(there, path, (shape, hint, name), on.rustc, out)
             }
+            Claim::Pinned(_, pin) => pins::check(there, path, on.rustc, pin, out),
             Claim::DefinedAs(..) => Ok(()),
         }
     }
