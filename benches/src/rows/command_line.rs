@@ -1,0 +1,106 @@
+//! `show` and `check`, beside the tools that people use for the same answers.
+
+use std::process::Command;
+
+use anyhow::{Context, Result};
+use layout_core::Target;
+
+use crate::measure::{self, Cost, interleave};
+use crate::scratch::{self, Package};
+use crate::structs::Plan;
+use crate::table::Line;
+
+const LIBC: &str = "0.2.192";
+
+pub fn show_libc() -> Result<Vec<Line>> {
+    let (program, libc) = (scratch::program()?, testkit::crates::fetch("libc", LIBC));
+    let peer = Package::new("uses-libc", &format!("libc = \"={LIBC}\""), &[("src/lib.rs", "")])?;
+    let costs = interleave([&|| measure::run(program().arg("show").arg(&libc)), &|| peer.cold("check")])?;
+    Ok(vec![Line::against("`show` all of libc, one target", "a cold `cargo check` of libc", 0.5, costs)])
+}
+
+const INPUT_BINDINGS: &str = "
+#[repr(C)]
+pub struct input_id { pub bustype: u16, pub vendor: u16, pub product: u16, pub version: u16 }
+#[repr(C)]
+pub struct input_absinfo {
+    pub value: i32, pub minimum: i32, pub maximum: i32, pub fuzz: i32, pub flat: i32, pub resolution: i32,
+}
+#[repr(C)]
+pub struct input_keymap_entry { pub flags: u8, pub len: u8, pub index: u16, pub keycode: u32, pub scancode: [u8; 32] }
+#[repr(C)]
+pub struct ff_replay { pub length: u16, pub delay: u16 }
+#[repr(C)]
+pub struct ff_trigger { pub button: u16, pub interval: u16 }
+";
+
+const CTEST_BUILD: &str = r#"
+fn main() {
+    let mut generator = ctest::TestGenerator::new();
+    generator.header("linux/input.h");
+    ctest::generate_test(&mut generator, "src/bindings.rs", "all.rs").unwrap();
+}
+"#;
+
+const CTEST_MAIN: &str = r#"
+#![allow(warnings)]
+mod bindings;
+use bindings::*;
+include!(concat!(env!("OUT_DIR"), "/all.rs"));
+"#;
+
+pub fn check_input() -> Result<Vec<Line>> {
+    let program = scratch::program()?;
+    let files = [("build.rs", CTEST_BUILD), ("src/main.rs", CTEST_MAIN), ("src/bindings.rs", INPUT_BINDINGS)];
+    let peer = Package::new("uses-ctest", "[build-dependencies]\nctest = \"0.5\"", &files)?;
+    peer.after_edit("build.rs", "run")?;
+    let bindings = scratch::file("input.rs", INPUT_BINDINGS)?;
+    let ours = || {
+        measure::run(program().arg("check").arg(&bindings).args(["--header", "/usr/include/linux/input.h"]))
+    };
+    let costs = interleave([&ours, &|| peer.after_edit("src/bindings.rs", "run")])?;
+    Ok(vec![Line::against(
+        "`check` 5 structs against `linux/input.h`",
+        "ctest 0.5, regenerated and rerun",
+        0.2,
+        costs,
+    )])
+}
+
+/// One target of each ABI class, but that `aarch64-unknown-linux-gnu` stands in for the class of
+/// `aarch64-unknown-linux-gnu_ilp32`, which clang lacks.
+const ONE_OF_EACH_CLASS: &str = "\
+    x86_64-unknown-linux-gnu powerpc-unknown-linux-gnu armv7a-none-eabi i686-pc-windows-msvc i686-unknown-linux-gnu \
+    s390x-unknown-linux-gnu armv7s-apple-ios m68k-unknown-linux-gnu avr-none msp430-none-elf powerpc64-ibm-aix \
+    arm-linux-androideabi aarch64-apple-darwin x86_64-pc-windows-msvc x86_64-unknown-linux-gnux32 xtensa-esp32-espidf \
+    i686-unknown-uefi x86_64-pc-windows-gnu aarch64-unknown-linux-gnu i386-apple-ios sparc-unknown-linux-gnu \
+    thumbv7a-pc-windows-msvc aarch64-pc-windows-gnullvm amdgcn-amd-amdhsa arm64_32-apple-watchos i686-linux-android \
+    wasm32-unknown-emscripten wasm32-wali-linux-musl x86_64-pc-cygwin";
+
+pub fn check_each_class() -> Result<Vec<Line>> {
+    let program = scratch::program()?;
+    // rustc and C disagree on 64-bit scalars on m68k and AVR, and this row times a pass.
+    let plan = Plan { structs: 50, widest: 4, ..Plan::TYPICAL };
+    let (bindings, header) =
+        (scratch::file("classes.rs", &plan.rust(""))?, scratch::file("classes.h", &plan.header())?);
+    let triples = || ONE_OF_EACH_CLASS.split(' ');
+    let ours = || {
+        let targets = triples().flat_map(|triple| ["--target", triple]);
+        measure::run(program().arg("check").arg(&bindings).arg("--header").arg(&header).args(targets))
+    };
+    let peer = || {
+        triples().try_fold(Cost::default(), |cost, triple| {
+            let flags = Target::find(triple)?.clang_args().context("clang lacks a target")?;
+            let mut clang = Command::new(std::env::var("CLANG").unwrap_or_else(|_| "clang-22".into()));
+            clang.args(flags).args(["-fsyntax-only", "-ffreestanding", "-nostdlibinc", "-xc"]).arg(&header);
+            Ok(cost.then(measure::run(&mut clang)?))
+        })
+    };
+    let costs = interleave([&ours, &peer])?;
+    Ok(vec![Line::against(
+        "`check` 50 structs on 29 targets",
+        "29 runs of `clang -fsyntax-only`",
+        0.6,
+        costs,
+    )])
+}

@@ -1,0 +1,87 @@
+//! What ten times the input costs.
+
+use anyhow::Result;
+
+use super::derive::ONE_TARGET;
+use crate::measure::{self, Cost, interleave};
+use crate::scratch::{self, Package, derive_dependency};
+use crate::structs::{Nesting, Plan};
+use crate::table::{Goal, Line};
+
+const FACTOR: usize = 10;
+const GOAL: f64 = 12.0;
+
+#[derive(Clone, Copy, Debug)]
+pub enum Axis {
+    Structs,
+    Fields,
+    Nesting,
+}
+
+impl Axis {
+    /// An input that measures `size` along this axis, and what to call it. It has `copies` of the
+    /// wide struct or of the chain, so that the cost of starting a process does not hide the rest.
+    fn input(self, size: usize, copies: usize) -> (Plan, String) {
+        match self {
+            Self::Structs => (Plan { structs: size, ..Plan::TYPICAL }, format!("{size} structs")),
+            Self::Fields => (
+                Plan { structs: copies, fields: size, ..Plan::TYPICAL },
+                format!("{copies} structs of {size} fields"),
+            ),
+            Self::Nesting => (
+                Plan { structs: copies * size, nesting: Nesting::Chains(size), ..Plan::TYPICAL },
+                format!("{copies} chains nested {size} deep"),
+            ),
+        }
+    }
+
+    /// Times the job that `prepare` makes of an input, at `size` and at ten times that.
+    fn compare<J: Fn() -> Result<Cost>>(
+        self,
+        verb: &str,
+        (size, copies): (usize, usize),
+        prepare: impl Fn(&str, Plan) -> Result<J>,
+    ) -> Result<Vec<Line>> {
+        let [(large, work), (small, smaller)] = [size * FACTOR, size].map(|size| self.input(size, copies));
+        let name = |which| format!("growth-{self:?}-{which}").to_lowercase();
+        let [ours, theirs] =
+            interleave([&prepare(&name("large"), large)?, &prepare(&name("small"), small)?])?;
+        Ok(vec![Line {
+            work: format!("{verb} {work}"),
+            ours,
+            goal: Goal::Growth { smaller, theirs, ratio: GOAL },
+        }])
+    }
+}
+
+pub fn derive(axis: Axis) -> Result<Vec<Line>> {
+    let size = match axis {
+        Axis::Structs => (200, 1),
+        Axis::Fields => (100, 10),
+        Axis::Nesting => (9, 10),
+    };
+    axis.compare("`cargo check` of", size, |name, plan| {
+        let package = Package::checked(name, &derive_dependency(), &plan.derived(ONE_TARGET))?;
+        Ok(move || package.recheck())
+    })
+}
+
+pub fn show(axis: Axis) -> Result<Vec<Line>> {
+    let size = match axis {
+        Axis::Structs => (2_000, 1),
+        Axis::Fields => (2_000, 10),
+        Axis::Nesting => (20, 100),
+    };
+    let program = &scratch::program()?;
+    axis.compare("`show`", size, |name, plan| {
+        let source = scratch::file(&format!("{name}.rs"), &plan.rust(""))?;
+        Ok(move || measure::run(program().arg("show").arg(&source)))
+    })
+}
+
+pub fn windows_sys() -> Result<Vec<Line>> {
+    let (program, source) = (scratch::program()?, testkit::crates::fetch("windows-sys", "0.101.0"));
+    let options = ["--all-features", "--target", "x86_64-pc-windows-msvc"];
+    let ours = measure::run(program().arg("show").arg(source).args(options))?;
+    Ok(vec![Line { work: "`show` windows-sys with all features".into(), ours, goal: Goal::Memory(1 << 30) }])
+}

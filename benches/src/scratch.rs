@@ -1,0 +1,100 @@
+//! The packages and files that the rows work on, under `benches/target/scratch`.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::SystemTime;
+
+use anyhow::Result;
+use testkit::process::workspace_root;
+
+use crate::measure::{self, Cost};
+
+fn root() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("target/scratch")
+}
+
+/// Writes a file unless it has this text already, so that what depends on it stays built.
+pub fn file(name: &str, text: &str) -> Result<PathBuf> {
+    let path = root().join(name);
+    if fs::read_to_string(&path).ok().as_deref() != Some(text) {
+        fs::create_dir_all(path.parent().unwrap_or(&path))?;
+        fs::write(&path, text)?;
+    }
+    Ok(path)
+}
+
+/// cargo, with no compiler cache and nothing incremental.
+pub fn cargo(dir: &Path, target_dir: &Path, arguments: &[&str]) -> Command {
+    let mut cargo = Command::new("cargo");
+    cargo.arg("--quiet").args(arguments).current_dir(dir);
+    cargo.env("CARGO_TARGET_DIR", target_dir).env("CARGO_INCREMENTAL", "0").env("RUSTC_WRAPPER", "");
+    cargo
+}
+
+/// Builds the `target-layout` program as `cargo install` would, and gives a command that runs it.
+pub fn program() -> Result<impl Fn() -> Command> {
+    let target_dir = workspace_root().join("target");
+    measure::run(&mut cargo(
+        workspace_root(),
+        &target_dir,
+        &["build", "--release", "--package", "layout-cli"],
+    ))?;
+    Ok(move || Command::new(target_dir.join("release/target-layout")))
+}
+
+/// The manifest line of someone who uses the derive.
+pub fn derive_dependency() -> String {
+    format!("target-layout = {{ path = {:?} }}", workspace_root())
+}
+
+/// A generated cargo package, with its dependencies downloaded.
+pub struct Package {
+    dir: PathBuf,
+}
+
+impl Package {
+    /// `dependencies` continue the `[dependencies]` table.
+    pub fn new(name: &str, dependencies: &str, files: &[(&str, &str)]) -> Result<Self> {
+        let manifest = format!(
+            "[package]\nname = \"{name}\"\nedition = \"2024\"\n[workspace]\n[dependencies]\n{dependencies}\n"
+        );
+        for (path, text) in [("Cargo.toml", manifest.as_str())].iter().chain(files) {
+            file(&format!("{name}/{path}"), text)?;
+        }
+        let package = Self { dir: root().join(name) };
+        measure::run(&mut package.cargo(&["fetch"]))?;
+        Ok(package)
+    }
+
+    /// A library whose dependencies are built, and which is known to pass `cargo check`.
+    pub fn checked(name: &str, dependencies: &str, source: &str) -> Result<Self> {
+        let package = Self::new(name, dependencies, &[("src/lib.rs", source)])?;
+        measure::run(&mut package.cargo(&["check"]))?;
+        Ok(package)
+    }
+
+    /// Runs cargo as after an edit of `edited`. All packages share their built dependencies.
+    pub fn after_edit(&self, edited: &str, subcommand: &str) -> Result<Cost> {
+        fs::File::options().append(true).open(self.dir.join(edited))?.set_modified(SystemTime::now())?;
+        measure::run(&mut self.cargo(&[subcommand, "--offline"]))
+    }
+
+    /// Checks this crate alone.
+    pub fn recheck(&self) -> Result<Cost> {
+        self.after_edit("src/lib.rs", "check")
+    }
+
+    /// Runs cargo with nothing built.
+    pub fn cold(&self, subcommand: &str) -> Result<Cost> {
+        let target_dir = self.dir.join("cold");
+        if target_dir.exists() {
+            fs::remove_dir_all(&target_dir)?;
+        }
+        measure::run(&mut cargo(&self.dir, &target_dir, &[subcommand, "--offline"]))
+    }
+
+    fn cargo(&self, arguments: &[&str]) -> Command {
+        cargo(&self.dir, &root().join("built"), arguments)
+    }
+}
