@@ -7,9 +7,13 @@
 #![allow(missing_docs)]
 
 pub mod commands;
+mod dump;
 pub mod header;
 pub mod output;
 pub mod progress;
+mod query;
+mod report;
+mod source;
 pub mod status;
 pub mod targets;
 

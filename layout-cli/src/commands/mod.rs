@@ -1,7 +1,11 @@
 //! The command line. Each command is a module with `Args` and `run`.
 
+mod at;
 mod completions;
+mod decode;
+mod diff;
 mod ir;
+mod show;
 mod targets;
 
 use anyhow::Result;
@@ -28,6 +32,14 @@ pub struct Program {
 
 #[derive(Debug, clap::Subcommand)]
 enum Command {
+    /// Show offsets, sizes and holes, with targets side by side
+    Show(show::Args),
+    /// Say which types differ between targets, where, and why
+    Diff(diff::Args),
+    /// Say which field, or padding, holds a byte
+    At(at::Args),
+    /// Read a memory dump as a type, in the target's byte order
+    Decode(decode::Args),
     /// List targets, with their datalayout and C types
     Targets(targets::Args),
     /// Give LLVM's sizes, alignments and offsets for an IR type
@@ -44,6 +56,10 @@ impl Program {
             clap::ColorChoice::Never => anstream::ColorChoice::Never.write_global(),
         }
         match self.command {
+            Command::Show(args) => show::run(args),
+            Command::Diff(args) => diff::run(args),
+            Command::At(args) => at::run(args),
+            Command::Decode(args) => decode::run(args),
             Command::Targets(args) => targets::run(args),
             Command::Ir(args) => ir::run(args),
             Command::Completions(args) => completions::run(args),
