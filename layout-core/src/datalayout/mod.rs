@@ -208,6 +208,18 @@ impl DataLayout {
         self.floats.exact_or_natural(width)
     }
 
+    /// [`integer_align`](Self::integer_align), where it takes no search.
+    #[inline(always)]
+    pub(crate) const fn usual_integer_align(&self, width: u32) -> Option<Alignments> {
+        self.integers.usual(width)
+    }
+
+    /// [`float_align`](Self::float_align), where it takes no search.
+    #[inline(always)]
+    pub(crate) const fn usual_float_align(&self, width: u32) -> Option<Alignments> {
+        self.floats.usual(width)
+    }
+
     /// The alignments of a vector of `width` bits in all, found as a float's are.
     #[inline]
     pub const fn vector_align(&self, width: Bits) -> Alignments {

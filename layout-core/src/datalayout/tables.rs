@@ -24,7 +24,7 @@ impl<V: Copy, const N: usize> Table<V, N> {
     }
 
     /// The first slot whose key is at least `key`, else `len`.
-    #[inline]
+    #[inline(always)]
     const fn slot(&self, key: u64) -> usize {
         let mut slot = 0;
         while slot < self.len && (self.keys[slot] as u64) < key {
@@ -33,13 +33,13 @@ impl<V: Copy, const N: usize> Table<V, N> {
         slot
     }
 
-    #[inline]
+    #[inline(always)]
     const fn find(&self, key: u64) -> Option<V> {
         let slot = self.slot(key);
         if slot < self.len && self.keys[slot] as u64 == key { Some(self.values[slot]) } else { None }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) const fn set(&mut self, key: u32, value: V) -> Result<(), ErrorKind> {
         let slot = self.slot(key as u64);
         if slot == self.len || self.keys[slot] != key {
@@ -59,7 +59,7 @@ impl<V: Copy, const N: usize> Table<V, N> {
         Ok(())
     }
 
-    pub(super) fn entries(&self) -> impl Iterator<Item = (u32, V)> {
+    fn entries(&self) -> impl Iterator<Item = (u32, V)> {
         self.as_slice().iter().copied().zip(self.values)
     }
 }
@@ -73,33 +73,52 @@ impl WidthSet {
 pub(super) type SpaceSet = Table<(), DATALAYOUT_ADDRESS_SPACES>;
 
 /// The alignments of integers, floats or vectors, by width.
-pub(super) type Widths = Table<Alignments, DATALAYOUT_WIDTHS>;
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Widths {
+    table: Table<Alignments, DATALAYOUT_WIDTHS>,
+    /// The entries for whole bytes up to 16 again, by size, since nearly every query is for one.
+    usual: [Option<Alignments>; 17],
+}
 
 impl Widths {
-    /// From sorted widths, each with the logarithms of its two alignments.
-    pub(super) const fn of(entries: &[(u32, u8, u8)]) -> Self {
-        let mut table = Self::empty(Alignments::from_log2(0, 0));
-        while table.len < entries.len() {
-            let (width, abi, preferred) = entries[table.len];
-            table.keys[table.len] = width;
-            table.values[table.len] = Alignments::from_log2(abi, preferred);
-            table.len += 1;
+    /// From widths, each with the logarithms of its two alignments.
+    pub(super) const fn of(mut entries: &[(u32, u8, u8)]) -> Self {
+        let mut widths = Self { table: Table::empty(Alignments::from_log2(0, 0)), usual: [None; 17] };
+        while let [(width, abi, preferred), rest @ ..] = entries {
+            assert!(widths.set(*width, Alignments::from_log2(*abi, *preferred)).is_ok());
+            entries = rest;
         }
-        table
+        widths
     }
 
-    #[inline]
+    /// The alignments of a width that has an entry, and is one of the usual.
+    #[inline(always)]
+    pub(super) const fn usual(&self, width: u32) -> Option<Alignments> {
+        if width.is_multiple_of(8) && width <= 128 { self.usual[width as usize / 8] } else { None }
+    }
+
+    #[inline(always)]
+    pub(super) const fn set(&mut self, width: u32, align: Alignments) -> Result<(), ErrorKind> {
+        if width.is_multiple_of(8) && width <= 128 {
+            self.usual[width as usize / 8] = Some(align);
+        }
+        self.table.set(width, align)
+    }
+
     pub(super) const fn at_least_or_widest(&self, width: Bits) -> Alignments {
-        let slot = self.slot(width.0);
-        self.values[if slot == self.len { slot - 1 } else { slot }]
+        let slot = self.table.slot(width.0);
+        self.table.values[if slot == self.table.len { slot - 1 } else { slot }]
     }
 
-    #[inline]
     pub(super) const fn exact_or_natural(&self, width: Bits) -> Alignments {
-        match self.find(width.0) {
+        match self.table.find(width.0) {
             Some(align) => align,
             None => Alignments::natural(width),
         }
+    }
+
+    pub(super) fn entries(&self) -> impl Iterator<Item = (u32, Alignments)> {
+        self.table.entries()
     }
 }
 
@@ -130,7 +149,7 @@ impl Pointers {
         Self { table, names: [0; DATALAYOUT_NAME_BYTES], names_len: 0 }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) const fn get(&self, space: u32) -> PointerSpec {
         if space != 0
             && let Some((spec, _)) = self.table.find(space as u64)
@@ -140,7 +159,7 @@ impl Pointers {
         self.table.values[0].0
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) const fn set(&mut self, space: u32, spec: PointerSpec, name: &[u8]) -> Result<(), ErrorKind> {
         let name = if name.is_empty() { NO_NAME } else { const_try!(self.add_name(name)) };
         self.table.set(space, (spec, name))

@@ -151,6 +151,7 @@ impl Type<'_> {
     }
 
     /// As [`layout`](Self::layout), and writes a struct's offsets to as much of `offsets` as it fills.
+    #[inline]
     pub const fn layout_with_offsets(
         &self,
         target: &DataLayout,
@@ -160,7 +161,7 @@ impl Type<'_> {
         match self.as_struct() {
             Some(body) => walk.structure(body, offsets, 0),
             None if matches!(self, Type::Label) => Ok(walk.rules.pointer(0)),
-            None => TargetRules::new(target).bounded(const_try!(walk.part(self, 0))),
+            None => TargetRules::new(target).bounded(const_try!(walk.any(self, 0))),
         }
     }
 }
@@ -196,8 +197,24 @@ impl<'t> TargetRules<'t> {
         Layout::scalar(pointer.width(), pointer.align())
     }
 
-    /// A type with no parts of its own, as a part of an aggregate.
+    /// What [`leaf`](Self::leaf) gives for the commonest scalars, with no search and no call.
     #[inline(always)]
+    const fn usual_scalar(&self, ty: &Type<'_>) -> Option<Layout> {
+        let (width, align) = match *ty {
+            Type::Int(width) => (width, self.target.usual_integer_align(width)),
+            Type::Float(format) => {
+                (format.width().0 as u32, self.target.usual_float_align(format.width().0 as u32))
+            }
+            Type::Pointer(0) => return Some(self.pointer(0)),
+            _ => return None,
+        };
+        match align {
+            Some(align) => Some(Layout::scalar(Bits(width as u64), align)),
+            None => None,
+        }
+    }
+
+    /// Any type but an array or a struct with a body, as a part of an aggregate.
     pub(super) const fn leaf(&self, ty: &Type<'_>) -> Result<Layout, LayoutError> {
         match *ty {
             Type::Int(width @ 1..=Type::MAX_INT_WIDTH) => {
@@ -306,24 +323,21 @@ struct Walk<'t> {
 }
 
 impl Walk<'_> {
-    #[inline(always)]
-    const fn part(&mut self, ty: &Type<'_>, depth: usize) -> Result<Layout, LayoutError> {
+    #[inline(never)]
+    const fn any(&mut self, ty: &Type<'_>, depth: usize) -> Result<Layout, LayoutError> {
         match ty {
-            Type::Array { len, element } => self.array(*len, element, depth),
+            Type::Array { .. } if depth >= IR_NESTING => refuse(LayoutErrorKind::TooDeep),
+            Type::Array { len, element } => match self.rules.usual_scalar(element) {
+                Some(scalar) => self.rules.array(scalar, *len),
+                None => match self.any(element, depth + 1) {
+                    Ok(element) => self.rules.array(element, *len),
+                    Err(error) => Err(error.within(0)),
+                },
+            },
             _ => match ty.as_struct() {
                 Some(body) => self.structure(body, &mut [], depth),
                 None => self.rules.leaf(ty),
             },
-        }
-    }
-
-    const fn array(&mut self, len: u64, element: &Type<'_>, depth: usize) -> Result<Layout, LayoutError> {
-        if depth >= IR_NESTING {
-            return refuse(LayoutErrorKind::TooDeep);
-        }
-        match self.part(element, depth + 1) {
-            Ok(element) => self.rules.array(element, len),
-            Err(error) => Err(error.within(0)),
         }
     }
 
@@ -345,9 +359,13 @@ impl Walk<'_> {
         let mut builder = StructBuilder::new(&records, body);
         let mut index = 0;
         while index < body.fields.len() {
-            let offset = match self.part(&body.fields[index], depth + 1) {
-                Ok(field) => builder.push(&field),
-                Err(error) => return Err(error.within(index)),
+            let field = &body.fields[index];
+            let offset = match self.rules.usual_scalar(field) {
+                Some(scalar) => builder.push(&scalar),
+                None => match self.any(field, depth + 1) {
+                    Ok(field) => builder.push(&field),
+                    Err(error) => return Err(error.within(index)),
+                },
             };
             if index < offsets.len() {
                 offsets[index] = offset;

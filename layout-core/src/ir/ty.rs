@@ -7,6 +7,8 @@ use crate::{Bits, DataLayout, text};
 /// Any value can be written; [`layout`](Self::layout) refuses those that LLVM has no type for.
 #[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
+// A plain tag is quicker to match than one packed into a field's spare values.
+#[repr(u8)]
 pub enum Type<'a> {
     /// `void`, which has no size.
     Void,
