@@ -13,7 +13,7 @@ pub const DATALAYOUT_NAME_BYTES: usize = 255;
 pub const IR_NESTING: usize = 256;
 
 /// How many struct fields `ir::Type::layout`, which has no cache, visits before it gives up.
-pub const IR_UNCACHED_FIELDS: usize = 1 << 24;
+pub const IR_UNCACHED_FIELDS: usize = 1 << 22;
 
 /// How many bytes a constant that is encoded or loaded may take.
 pub const CONSTANT_BYTES: u64 = 1 << 24;

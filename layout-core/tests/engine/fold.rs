@@ -1,0 +1,171 @@
+use std::ops::Range;
+
+use fastrand::Rng;
+use layout_core::Endian::{Big, Little};
+use layout_core::cast::Cast;
+use layout_core::fold::Signedness::{Signed, Unsigned};
+use layout_core::fold::{self, Constant, ErrorKind, Float, Int};
+use layout_core::ir::{Arena, FloatFormat, Layouts};
+use layout_core::{Bits, Size};
+
+use crate::{X86_64, laid_out, random, target};
+
+fn ints(parts: &[(u32, u128)]) -> Constant {
+    Constant::Aggregate(parts.iter().map(|&(width, value)| Int::new(width, value).into()).collect())
+}
+
+fn bounds(ranges: &[Range<Size>]) -> Vec<(u64, u64)> {
+    ranges.iter().map(|range| (range.start.bytes(), range.end.bytes())).collect()
+}
+
+#[test]
+fn what_is_encoded_loads_back() {
+    let rng = &mut Rng::with_seed(6);
+    for _ in 0..1500 {
+        let (arena, target) = (Arena::new(), target(&random::datalayout(rng)));
+        let Ok(ty) = Layouts::new(&target).of(random::ty(rng, &arena, 2)) else { continue };
+        let (value, endian) = (random::constant(rng, &ty), target.endian());
+        let encoded = fold::encode(&value, &ty, endian).unwrap();
+        assert_eq!(fold::load(&ty, &encoded.bytes, 0, endian).unwrap().defined().as_ref(), Some(&value));
+        assert_eq!(
+            fold::load_from_constant(&ty, &value, &ty, 0, endian).unwrap().defined().as_ref(),
+            Some(&value)
+        );
+
+        let (word, offset) = (laid_out("e", "i40"), rng.i64(-6..encoded.bytes.len() as i64 + 2));
+        let direct = fold::load_from_constant(&word, &value, &ty, offset, endian).unwrap();
+        let through_bytes = fold::load(&word, &encoded.bytes, offset, endian).unwrap();
+        assert_eq!((direct.value, direct.out_of_bounds), (through_bytes.value, through_bytes.out_of_bounds));
+    }
+}
+
+#[test]
+fn padding_and_bytes_out_of_bounds_are_reported() {
+    let (ty, value) = (laid_out(X86_64, "{ i8, i24 }"), ints(&[(8, 0x11), (24, 0x223344)]));
+    let encoded = fold::encode(&value, &ty, Big).unwrap();
+    assert_eq!(encoded.bytes, [0x11, 0, 0, 0, 0x22, 0x33, 0x44, 0]);
+    assert_eq!(bounds(&encoded.padding), [(1, 4), (7, 8)]);
+
+    let loaded = fold::load_from_constant(&laid_out(X86_64, "i80"), &value, &ty, -1, Little).unwrap();
+    assert_eq!(loaded.value, Int::new(80, 0x2233_4400_0000_1100).into());
+    assert_eq!(
+        (bounds(&loaded.padding), bounds(&loaded.out_of_bounds)),
+        (vec![(2, 5), (8, 9)], vec![(0, 1), (9, 10)])
+    );
+    assert_eq!(loaded.defined(), None);
+    for offset in [i64::MIN, i64::MAX] {
+        assert_eq!(
+            bounds(&fold::load(&laid_out("e", "i16"), &[1, 2], offset, Big).unwrap().out_of_bounds),
+            [(0, 2)]
+        );
+    }
+}
+
+#[test]
+fn a_constant_that_is_not_of_its_type_is_refused_with_a_path() {
+    let fault = |text, value| {
+        fold::encode(&value, &laid_out("e", text), Little)
+            .map_err(|error| (error.kind(), error.path().to_vec()))
+    };
+    assert_eq!(fault("{ i8, i16 }", ints(&[(8, 0), (8, 0)])), Err((ErrorKind::TypeMismatch, vec![1])));
+    assert_eq!(fault("[3 x i8]", ints(&[(8, 0)])), Err((ErrorKind::TypeMismatch, vec![])));
+    assert_eq!(fault("<1 x float>", ints(&[(32, 0)])), Err((ErrorKind::TypeMismatch, vec![0])));
+    assert_eq!(fault("<vscale x 1 x i8>", Constant::Zero), Err((ErrorKind::Scalable, vec![])));
+}
+
+#[test]
+fn casts_fold_as_llvm_folds_them() {
+    let cast = |cast, value: Constant, from, to, endian| {
+        fold::cast(cast, &value, &laid_out("e", from), &laid_out("e", to), endian)
+            .map_err(|error| error.kind())
+    };
+    let nibbles = || ints(&[(4, 1), (4, 2), (4, 3)]);
+    assert_eq!(cast(Cast::BitCast, nibbles(), "<3 x i4>", "i12", Little), Ok(Int::new(12, 0x321).into()));
+    assert_eq!(cast(Cast::BitCast, nibbles(), "<3 x i4>", "i12", Big), Ok(Int::new(12, 0x123).into()));
+    assert_eq!(
+        cast(Cast::SExt, ints(&[(8, 1), (8, 255)]), "<2 x i8>", "<2 x i9>", Big),
+        Ok(ints(&[(9, 1), (9, 511)]))
+    );
+    assert_eq!(cast(Cast::UiToFp, Constant::Zero, "i8", "float", Big), Ok(Float::from(0f32).into()));
+    assert_eq!(
+        cast(Cast::FpToUi, Float::from(256.0).into(), "double", "i8", Big),
+        Err(ErrorKind::OutOfRange)
+    );
+    assert_eq!(cast(Cast::Trunc, Constant::Zero, "i8", "i16", Big), Err(ErrorKind::InvalidCast));
+    assert_eq!(
+        cast(Cast::AddrSpaceCast, Constant::Zero, "ptr", "ptr addrspace(1)", Big),
+        Err(ErrorKind::AddressSpaceCast)
+    );
+}
+
+#[test]
+fn integers_agree_with_rusts() {
+    let rng = &mut Rng::with_seed(7);
+    for _ in 0..2000 {
+        let (a, b) = (random::int(rng, 128), random::int(rng, 128));
+        let (x, y) = (a.to_u128().unwrap(), b.to_u128().unwrap());
+        let unsigned = |(value, overflowed)| (Int::new(128, value), overflowed);
+        let signed = |(value, overflowed)| (Int::from_i128(128, value), overflowed);
+        assert_eq!(a.overflowing_add(&b, Unsigned), unsigned(x.overflowing_add(y)));
+        assert_eq!(a.overflowing_sub(&b, Unsigned), unsigned(x.overflowing_sub(y)));
+        assert_eq!(a.overflowing_mul(&b, Unsigned), unsigned(x.overflowing_mul(y)));
+        assert_eq!(a.overflowing_add(&b, Signed), signed((x as i128).overflowing_add(y as i128)));
+        assert_eq!(a.overflowing_sub(&b, Signed), signed((x as i128).overflowing_sub(y as i128)));
+        assert_eq!(a.overflowing_mul(&b, Signed), signed((x as i128).overflowing_mul(y as i128)));
+        assert_eq!(
+            [a.count_ones(), a.leading_zeros(), a.trailing_zeros()],
+            [x.count_ones(), x.leading_zeros(), x.trailing_zeros()]
+        );
+        assert_eq!((a.swap_bytes(), a.to_i128()), (Some(Int::new(128, x.swap_bytes())), Some(x as i128)));
+        assert_eq!(format!("{a} {} {a:#x}", a.signed()), format!("{x} {} {x:#x}", x as i128));
+    }
+    let wide = Int::from_i128(200, -1);
+    assert_eq!(
+        (wide.to_u128(), wide.to_i128(), wide.extract(0, 129).resize(200, Unsigned).to_i128()),
+        (None, Some(-1), None)
+    );
+}
+
+#[test]
+fn floats_agree_with_the_hosts() {
+    let rng = &mut Rng::with_seed(8);
+    for _ in 0..2000 {
+        let (float, int) = (random::float(rng, FloatFormat::Double), random::int(rng, 128));
+        let (value, signed) = (float.to_f64(), int.to_i128().unwrap());
+        assert_eq!(Float::from_int(FloatFormat::Single, &int, Signed), Float::from(signed as f32));
+        assert_eq!(float.is_nan(), value.is_nan());
+        if !value.is_nan() {
+            assert_eq!(float.convert(FloatFormat::Single), Float::from(value as f32));
+            let fits = (-2147483648.0..2147483648.0).contains(&value.trunc());
+            assert_eq!(float.to_int(32, Signed), fits.then(|| Int::from_i128(32, value as i128)));
+            for format in [FloatFormat::X86Fp80, FloatFormat::Fp128, FloatFormat::PpcFp128] {
+                assert_eq!(float.convert(format).convert(FloatFormat::Double), float);
+            }
+        }
+    }
+}
+
+#[test]
+fn long_doubles_read_as_clang_writes_them() {
+    let tenth = |format, bits: u128, endian| {
+        let width = FloatFormat::width(format).get() as u32;
+        Float::from_bytes(format, &Int::new(width, bits).to_bytes(endian), endian).unwrap().to_string()
+    };
+    assert_eq!(tenth(FloatFormat::X86Fp80, 0x3ffb_cccc_cccc_cccc_cccd, Little), "0.1");
+    assert_eq!(tenth(FloatFormat::Fp128, 0x3ffb_9999_9999_9999_9999_9999_9999_999a, Big), "0.1");
+    assert_eq!(tenth(FloatFormat::PpcFp128, 0x3fb9_9999_9999_999a_bc59_9999_9999_999a, Big), "0.1");
+    assert_eq!(tenth(FloatFormat::PpcFp128, 0xbc59_9999_9999_999a_3fb9_9999_9999_999a, Little), "0.1");
+    assert_eq!(tenth(FloatFormat::Half, 0x2e66, Big), "0.1");
+    assert_eq!(Float::from_bits(FloatFormat::Fp128, 1).to_string(), "6e-4966");
+    assert_eq!(Float::from_bytes(FloatFormat::Double, &[0; 7], Big), None);
+}
+
+#[test]
+fn bit_fields_count_from_the_end_that_c_does() {
+    let field = |offset, width, endian| {
+        Int::from_bit_range(&[0x12, 0x34, 0x56], Bits::new(offset), Bits::new(width), endian)
+            .and_then(|int| int.to_u128())
+    };
+    assert_eq!([field(4, 8, Little), field(4, 8, Big), field(8, 4, Big)], [Some(0x41), Some(0x23), Some(3)]);
+    assert_eq!([field(24, 0, Big), field(17, 8, Little), field(u64::MAX, 1, Big)], [Some(0), None, None]);
+}
