@@ -7,6 +7,8 @@ use anyhow::{Result, anyhow};
 use clang_sys::SharedLibrary;
 
 const OLDEST: u32 = 14;
+/// The clang that measured the table of targets.
+pub const CURRENT: u32 = 22;
 
 const HOW_TO_INSTALL: &str = "\
 install it (Debian and Ubuntu: `apt-get install libclang-dev`, or `libclang-22-dev`; Fedora: \
@@ -41,7 +43,7 @@ fn open() -> Result<Library, String> {
     if chosen.as_ref().is_some_and(|path| path.parent().is_some() && path.file_name().is_none()) {
         return Err(not_found());
     }
-    let shared = Arc::new(clang_sys::load_manually().map_err(|cause| {
+    let shared = Arc::new(load_shared(chosen.is_some()).map_err(|cause| {
         if cause.contains("could not be opened") { format!("{needed}, but {cause}") } else { not_found() }
     })?);
     let path = shared.path().to_owned();
@@ -58,6 +60,30 @@ fn open() -> Result<Library, String> {
     // The first index sets up LLVM's global state, which must not happen on two threads at once.
     drop(super::clang::Index::new());
     Ok(Library { resource_dir: resource_dir(&path, major), shared, version: version.to_owned(), major })
+}
+
+/// clang-sys searches every directory two levels below `/usr/lib`, which takes longer than most
+/// checks do. A current libclang in Debian's usual place saves that.
+fn load_shared(is_chosen: bool) -> Result<SharedLibrary, String> {
+    let is_free = !is_chosen && std::env::var_os("LLVM_CONFIG_PATH").is_none();
+    if let Some(dir) = is_free.then(current_debian_dir).flatten() {
+        // SAFETY: the variable is clang-sys's only input. `std::env` has a lock of its own, and the
+        // only C code of ours that reads the environment is libclang, which is not loaded yet. The
+        // variable is left set, as libclang may read the environment from here on.
+        unsafe { std::env::set_var("LIBCLANG_PATH", dir) };
+    }
+    clang_sys::load_manually()
+}
+
+fn current_debian_dir() -> Option<PathBuf> {
+    let version =
+        |entry: std::fs::DirEntry| entry.file_name().to_str()?.strip_prefix("llvm-")?.parse::<u32>().ok();
+    let dir = |version| PathBuf::from(format!("/usr/lib/llvm-{version}/lib"));
+    let versions = Path::new("/usr/lib").read_dir().ok()?.flatten().filter_map(version);
+    versions
+        .filter(|&version| version >= CURRENT && dir(version).join("libclang.so.1").is_file())
+        .max()
+        .map(dir)
 }
 
 /// The number in `Debian clang version 22.1.8 (…)`.
@@ -85,7 +111,12 @@ fn resource_dir(library: &Path, major: u32) -> Option<PathBuf> {
 
 #[cfg(test)]
 mod tests {
-    use super::parse_version;
+    use super::*;
+
+    #[test]
+    fn the_current_clang_is_the_one_that_measured_the_table() {
+        assert!(layout_core::Target::MEASURED_WITH.ends_with(&format!("clang {CURRENT}")));
+    }
 
     #[test]
     fn vendors_banners_give_their_versions() {

@@ -5,9 +5,7 @@ use clang_sys::*;
 use layout_core::scalar::Scalar;
 
 use super::invocation::Invocation;
-
-/// The clang of the table. Tests hold it to [`layout_core::Target::MEASURED_WITH`].
-const CURRENT: u32 = 22;
+use super::library::CURRENT;
 
 /// Architectures whose C types have changed since clang 14.
 const CHANGED: [&str; 4] = ["avr", "m68k", "msp430", "sparc"];
@@ -61,13 +59,5 @@ impl Doubts {
             ));
         }
         Ok(doubts)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn the_current_clang_is_the_one_that_measured_the_table() {
-        assert!(layout_core::Target::MEASURED_WITH.ends_with(&format!("clang {}", super::CURRENT)));
     }
 }

@@ -10,6 +10,21 @@ use crate::model::{Field, Layout, LayoutKind};
 use crate::record::RecordKind;
 use crate::scalar::ScalarKind;
 
+impl Kind {
+    /// The kind of a type that has no parts.
+    pub fn of_leaf(layout: &Layout) -> Option<Self> {
+        let is_rusts_float = layout.name != "long double" && matches!(layout.size.bytes(), 4 | 8);
+        Some(match layout.kind {
+            LayoutKind::Scalar(ScalarKind::Float) if !is_rusts_float => Self::OtherFloat,
+            LayoutKind::Scalar(kind) => Self::scalar(kind),
+            LayoutKind::Enum { .. } => Self::Enum,
+            LayoutKind::Marker => Self::Marker,
+            LayoutKind::Opaque => Self::Opaque,
+            LayoutKind::Array { .. } | LayoutKind::Record { .. } => return None,
+        })
+    }
+}
+
 /// Layouts as a [`Graph`], each listed once.
 #[derive(Default)]
 pub struct Flattened<'a> {
@@ -33,15 +48,8 @@ impl<'a> Flattened<'a> {
         }
         let (name, size, align) = (layout.name.as_str(), layout.size.bytes(), layout.align.bytes());
         let kind = match &layout.kind {
-            LayoutKind::Scalar(ScalarKind::Float) if name == "long double" || !matches!(size, 4 | 8) => {
-                Kind::OtherFloat
-            }
-            LayoutKind::Scalar(kind) => Kind::scalar(*kind),
-            LayoutKind::Marker => Kind::Marker,
-            LayoutKind::Opaque => Kind::Opaque,
             LayoutKind::Array { element, len } => Kind::Array { element: self.add(element), len: *len },
-            LayoutKind::Enum { tag_size, .. } if *tag_size == layout.size => Kind::Enum,
-            LayoutKind::Enum { tag_size, .. } => {
+            LayoutKind::Enum { tag_size, .. } if *tag_size != layout.size => {
                 self.members.push(Member::new("0", 0, tag_size.bytes(), self.nodes.len()));
                 self.fields.push(None);
                 self.nodes.push(Node { name, size: tag_size.bytes(), align, kind: Kind::Enum });
@@ -62,6 +70,7 @@ impl<'a> Flattened<'a> {
                     _ => Kind::Struct { first, count },
                 }
             }
+            _ => Kind::of_leaf(layout).unwrap_or(Kind::Opaque),
         };
         self.nodes.push(Node { name, size, align, kind });
         self.by_address.insert(address, self.nodes.len() - 1);

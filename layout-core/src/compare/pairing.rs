@@ -131,6 +131,7 @@ impl Comparison<'_, '_> {
                 a.offset == b.offset
                     && a.size == b.size
                     && !b.bit_field
+                    && (rust_record.is_union() || !c_record.is_union())
                     && anonymous == matches!(grounds, Grounds::SameBytes)
                     // All of a union's members start together, so their bytes alone say little.
                     && !(c_record.is_union() && is_fault(&self.value(a.node, b.node, depth + 1)))

@@ -129,7 +129,7 @@ impl Comparison<'_, '_> {
         if matches!(finding.cause, Cause::Extra | Cause::Size | Cause::Kind) && !c_record.is_union() {
             theirs = self.likely_partner(pairing, ours, depth + 1);
         }
-        if theirs != NONE {
+        if theirs != NONE && (finding.c.member == NONE || finding.c.member == theirs) {
             let as_pair =
                 self.partners_agree(item, Namesake { member: theirs, owner: pairing.c, base: 0 }, depth + 1);
             if is_fault(&as_pair) {

@@ -35,6 +35,8 @@
 mod entries;
 mod lookup;
 mod syntax;
+#[cfg(test)]
+mod tests;
 
 use std::fmt;
 

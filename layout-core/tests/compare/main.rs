@@ -1,0 +1,7 @@
+//! The comparison of Rust types with C types, on layouts written out in a small notation.
+
+mod limits;
+mod messages;
+mod names;
+mod notation;
+mod verdicts;
