@@ -29,6 +29,10 @@ pub mod fold;
 #[cfg(feature = "alloc")]
 pub mod value_type;
 
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/engine.md")]
+struct EngineManual;
+
 // Rust and C types on rustc's targets.
 #[doc(hidden)]
 pub mod derived;

@@ -107,7 +107,13 @@ fn shared_types() {
 fn large_constants() {
     let too_many_parts = format!("[{} x i8]", CONSTANT_PARTS + 1);
     let too_many_bytes = format!("[{} x i1024]", CONSTANT_BYTES / 128 + 1);
-    for text in ["[18446744073709551615 x {}]", "<4294967295 x i1>", &too_many_parts, &too_many_bytes] {
+    for text in [
+        "[18446744073709551615 x {}]",
+        "[1013113 x { { [0 x {}] } }]",
+        "<4294967295 x i1>",
+        &too_many_parts,
+        &too_many_bytes,
+    ] {
         assert_eq!(
             fold::load(&laid_out("e", text), &[], 0, Endian::Big).unwrap_err().kind(),
             fold::ErrorKind::TooLarge

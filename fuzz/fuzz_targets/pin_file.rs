@@ -1,0 +1,18 @@
+//! A pin file is refused at one of its lines, or each of its types can be looked up.
+
+#![no_main]
+
+use layout_syntax::pins::PinFile;
+
+libfuzzer_sys::fuzz_target!(|text: &str| {
+    let file = match PinFile::parse(text) {
+        Ok(file) => file,
+        Err(error) => return assert!((1..=text.lines().count() + 1).contains(&error.line), "{error}"),
+    };
+    // Every name in the file is between quotes.
+    for name in text.split('"').skip(1).step_by(2).take(64) {
+        for pinned in file.find(name).into_iter().flatten() {
+            assert!(!pinned.targets.is_empty() && pinned.root < pinned.graph().nodes.len());
+        }
+    }
+});
