@@ -66,7 +66,8 @@ fn time(seconds: f64) -> String {
     match seconds {
         1.0.. => format!("{seconds:.2} s"),
         1e-3.. => format!("{:.0} ms", seconds * 1e3),
-        _ => format!("{:.0} ns", seconds * 1e9),
+        1e-7.. => format!("{:.0} ns", seconds * 1e9),
+        _ => format!("{:.1} ns", seconds * 1e9),
     }
 }
 
