@@ -1,7 +1,8 @@
-//! A pin file is refused at one of its lines, or each of its types can be looked up.
+//! A pin file is refused at one of its lines, or each of its types can be looked up and compared.
 
 #![no_main]
 
+use layout_core::compare::first_fault;
 use layout_syntax::pins::PinFile;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
@@ -12,7 +13,9 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     // Every name in the file is between quotes.
     for name in text.split('"').skip(1).step_by(2).take(64) {
         for pinned in file.find(name).into_iter().flatten() {
-            assert!(!pinned.targets.is_empty() && pinned.root < pinned.graph().nodes.len());
+            assert!(!pinned.targets.is_empty());
+            let graph = pinned.graph();
+            std::hint::black_box(first_fault(&graph, pinned.root, &graph, pinned.root));
         }
     }
 });

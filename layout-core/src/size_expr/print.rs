@@ -1,10 +1,10 @@
 //! Size expressions as text.
 
-use alloc::format;
-use alloc::string::String;
-use core::fmt::{self, Write};
+use alloc::vec::Vec;
+use core::convert::Infallible;
+use core::fmt;
 
-use super::expr::Kind;
+use super::expr::{Kind, Node};
 use super::{Conversion, Expr, Op, Width};
 
 impl fmt::Display for Width {
@@ -38,47 +38,84 @@ fn spelling(op: Op) -> &'static str {
     }
 }
 
-/// A part's text, and whether it needs parentheses beside a sign.
-#[derive(Default)]
-struct Text(String, bool);
+fn is_sign(op: Op) -> bool {
+    !spelling(op).starts_with(char::is_alphabetic)
+}
 
-impl Text {
-    fn beside_sign(self) -> String {
-        if self.1 { format!("({})", self.0) } else { self.0 }
+fn conversion_name(conversion: Conversion) -> &'static str {
+    match conversion {
+        Conversion::Truncate => "trunc",
+        Conversion::ZeroExtend => "zext",
+        Conversion::SignExtend => "sext",
+        Conversion::AnyExtend => "anyext",
     }
+}
+
+/// What is still to be written.
+enum Pending {
+    Node { index: usize, beside_sign: bool },
+    Text(&'static str),
+    ToWidth(Width),
 }
 
 impl fmt::Display for Expr<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let root = self.try_fold(|_, node, a: Option<Text>, b| {
-            let (a, b, width) = (a.unwrap_or_default(), b.unwrap_or_default(), node.width);
-            let text = match &node.kind {
-                Kind::Constant(value) if width == Width::SIZE => format!("{value}"),
-                Kind::Constant(value) => format!("{width} {value}"),
-                Kind::SizeOf(ty) => format!("sizeof({ty})"),
-                Kind::AlignOf(ty) => format!("alignof({ty})"),
-                Kind::OffsetOf(ty, indices) => {
-                    let mut text = format!("offsetof({ty}");
-                    indices.iter().try_for_each(|index| write!(text, ", {index}"))?;
-                    text + ")"
+        // A node's last operand lies just before it; this finds the first.
+        let mut first_operands = Vec::new();
+        let Ok(root) = self.try_fold::<usize, Infallible>(|index, _, first, _| {
+            first_operands.push(first.unwrap_or_default());
+            Ok(index)
+        });
+        let mut pending = alloc::vec![Pending::Node { index: root, beside_sign: false }];
+        while let Some(next) = pending.pop() {
+            match next {
+                Pending::Text(text) => f.write_str(text)?,
+                Pending::ToWidth(width) => write!(f, " to {width})")?,
+                Pending::Node { index, beside_sign } => {
+                    let operands = [first_operands[index], index.saturating_sub(1)];
+                    write_start(f, &self.nodes[index], beside_sign, operands, &mut pending)?;
                 }
-                Kind::Binary(op) => match spelling(*op) {
-                    name if name.starts_with(char::is_alphabetic) => format!("{name}({}, {})", a.0, b.0),
-                    sign => return Ok(Text(format!("{} {sign} {}", a.beside_sign(), b.beside_sign()), true)),
-                },
-                Kind::Convert { conversion, or_nothing } => {
-                    let name = match conversion {
-                        Conversion::Truncate => "trunc",
-                        Conversion::ZeroExtend => "zext",
-                        Conversion::SignExtend => "sext",
-                        Conversion::AnyExtend => "anyext",
-                    };
-                    format!("{name}{}({} to {width})", if *or_nothing { "_or_keep" } else { "" }, a.0)
-                }
-            };
-            Ok(Text(text, false))
-        })?;
-        f.write_str(&root.0)
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Writes a node up to its first operand, and pushes the rest, last first.
+fn write_start(
+    f: &mut fmt::Formatter<'_>,
+    Node { kind, width }: &Node<'_>,
+    beside_sign: bool,
+    operands: [usize; 2],
+    pending: &mut Vec<Pending>,
+) -> fmt::Result {
+    let has_sign = matches!(kind, Kind::Binary(op) if is_sign(*op));
+    let [first, second] = operands.map(|index| Pending::Node { index, beside_sign: has_sign });
+    match kind {
+        Kind::Constant(value) if *width == Width::SIZE => write!(f, "{value}"),
+        Kind::Constant(value) => write!(f, "{width} {value}"),
+        Kind::SizeOf(ty) => write!(f, "sizeof({ty})"),
+        Kind::AlignOf(ty) => write!(f, "alignof({ty})"),
+        Kind::OffsetOf(ty, indices) => {
+            write!(f, "offsetof({ty}")?;
+            indices.iter().try_for_each(|index| write!(f, ", {index}"))?;
+            f.write_str(")")
+        }
+        Kind::Binary(op) if has_sign => {
+            let (open, close) = if beside_sign { ("(", ")") } else { ("", "") };
+            pending.extend([Pending::Text(close), second]);
+            pending.extend([" ", spelling(*op), " "].map(Pending::Text));
+            pending.push(first);
+            f.write_str(open)
+        }
+        Kind::Binary(op) => {
+            pending.extend([Pending::Text(")"), second, Pending::Text(", "), first]);
+            write!(f, "{}(", spelling(*op))
+        }
+        Kind::Convert { conversion, or_nothing } => {
+            pending.extend([Pending::ToWidth(*width), first]);
+            write!(f, "{}{}(", conversion_name(*conversion), if *or_nothing { "_or_keep" } else { "" })
+        }
     }
 }
 

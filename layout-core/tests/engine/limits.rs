@@ -136,4 +136,5 @@ fn large_constants() {
 fn long_expressions() {
     let sum = (0..100_000).fold(Expr::size_of(Type::PTR), |sum, _| sum + Expr::size(1));
     assert_eq!(sum.simplify().evaluate(&mut Layouts::new(TARGET)), Ok(100_008));
+    assert!(sum.to_string().ends_with(" + 1) + 1) + 1"));
 }

@@ -99,6 +99,7 @@ fn constants_fold_and_conversions_merge() {
         (size() * (Expr::size(3) - Expr::size(2)) + Expr::size(0), "sizeof(ptr)".into()),
         (size().binary(Op::Max, size()), "sizeof(ptr)".into()),
         (Expr::size(1) / Expr::size(0), "1 / 0".into()),
+        ((size() + size()).binary(Op::Min, Expr::size(9)), "min(sizeof(ptr) + sizeof(ptr), 9)".into()),
         (Expr::constant(200, Fixed(8)).convert(SignExtend, Fixed(16)), "i16 65480".into()),
         (size().convert(ZeroExtend, Fixed(128)).convert(Truncate, Width::SIZE), "sizeof(ptr)".into()),
         (size().convert_or_keep(Truncate, Width::of(Type::PTR).unwrap()), "sizeof(ptr)".into()),
