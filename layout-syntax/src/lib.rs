@@ -5,5 +5,7 @@
 
 pub mod pins;
 pub mod repr;
+#[cfg(feature = "resolve")]
+pub mod resolve;
 pub mod source_file;
 pub mod written;

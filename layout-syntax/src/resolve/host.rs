@@ -1,0 +1,102 @@
+//! What the resolver needs from outside: files, cargo and `macro_rules!`.
+
+use std::path::{Path, PathBuf};
+
+use layout_core::model::Place;
+
+use super::tokens::{Cursor, Position, Tokens};
+
+/// A crate, as the host numbers them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct CrateId(pub u32);
+
+impl CrateId {
+    /// The crate that was asked about.
+    pub const MAIN: Self = Self(0);
+}
+
+/// Where `use a::b` and `::a::b` start.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Edition {
+    /// At the crate's root.
+    Rust2015,
+    /// In the current module, or at another crate.
+    Later,
+    /// As [`Later`](Self::Later), and failing that as 2015: a file without a manifest.
+    Unknown,
+}
+
+/// Where a crate starts.
+pub struct CrateRoot {
+    /// Its `lib.rs`.
+    pub file: PathBuf,
+    /// How its paths read.
+    pub edition: Edition,
+}
+
+/// A file's tokens.
+pub struct SourceFile {
+    /// The same for every path to one file.
+    pub identity: usize,
+    /// All of it.
+    pub tokens: Tokens,
+}
+
+/// Why a macro call has no expansion.
+#[derive(Debug)]
+pub enum ExpandError {
+    /// It used up its tokens.
+    OverBudget,
+    /// The definition or the call is wrong.
+    Invalid(String),
+}
+
+/// The world around the source. Each error is a message for the user.
+///
+/// The defaults describe a world with nothing in it, which is the module attribute's.
+pub trait Host {
+    /// Whether a `cfg` option that does not describe the target is set.
+    fn cfg(&self, krate: CrateId, name: &str, value: Option<&str>) -> bool;
+
+    /// The file, line and column of a token.
+    fn place(&self, _position: Position) -> Option<Place> {
+        None
+    }
+
+    /// Whether there is such a file.
+    fn exists(&self, _file: &Path) -> bool {
+        false
+    }
+
+    /// A file's tokens.
+    fn read(&self, _file: &Path) -> Result<SourceFile, String> {
+        Err("files cannot be read here".into())
+    }
+
+    /// What `env!` gives.
+    fn env(&self, _krate: CrateId, _name: &str) -> Option<String> {
+        None
+    }
+
+    /// Whether the crate has a dependency of this name. It must be cheap.
+    fn has_dependency(&self, _krate: CrateId, _name: &str) -> bool {
+        false
+    }
+
+    /// Finds a dependency.
+    fn dependency(&self, _krate: CrateId, _name: &str) -> Result<(CrateId, CrateRoot), String> {
+        Err("other crates cannot be read here".into())
+    }
+
+    /// Expands one call of the `macro_rules!` with these rules, defined in `krate`. It takes the
+    /// tokens that it reads and writes out of `budget`.
+    fn expand(
+        &self,
+        _rules: &Tokens,
+        _krate: CrateId,
+        _input: Cursor<'_>,
+        _budget: &mut usize,
+    ) -> Result<Tokens, ExpandError> {
+        Err(ExpandError::Invalid("macros cannot be expanded here".into()))
+    }
+}
