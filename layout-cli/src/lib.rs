@@ -13,6 +13,7 @@ pub mod output;
 pub mod progress;
 mod query;
 mod report;
+pub mod rust;
 mod source;
 pub mod status;
 pub mod targets;
