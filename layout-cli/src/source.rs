@@ -1,13 +1,14 @@
-//! SOURCE: a C header.
+//! SOURCE: Rust code or a C header.
 
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use layout_core::Target;
 use layout_core::model::Catalog;
 
 use crate::header::{self, HeaderOptions};
+use crate::rust::{RustOptions, RustSource};
 use crate::targets::TargetOptions;
 
 /// How to read a source, and for which targets.
@@ -16,6 +17,9 @@ pub struct SourceOptions {
     #[command(flatten)]
     pub targets: TargetOptions,
 
+    #[command(flatten, next_help_heading = "Rust source")]
+    rust: RustOptions,
+
     #[command(flatten)]
     header: HeaderOptions,
 }
@@ -23,26 +27,59 @@ pub struct SourceOptions {
 pub struct Source<'a> {
     path: &'a Path,
     options: &'a SourceOptions,
+    language: Language,
+}
+
+enum Language {
+    Rust(Box<RustSource>),
+    C,
 }
 
 impl<'a> Source<'a> {
+    /// Options for the other language are refused: ignored, they would pass for applied.
     pub fn open(path: &'a Path, options: &'a SourceOptions) -> Result<Self> {
-        ensure!(
-            path.extension().is_some_and(|extension| extension == "h"),
-            "`{}` is no C header",
-            path.display()
-        );
-        Ok(Self { path, options })
+        let SourceOptions { rust, header, .. } = options;
+        let name = path.display();
+        let language = match path.extension().and_then(|extension| extension.to_str()) {
+            Some("h" | "H" | "c" | "i") if !path.is_dir() => {
+                let features = !rust.features.is_empty() || rust.all_features || rust.no_default_features;
+                let is_plain = !features && rust.cfg.is_empty() && rust.env.is_empty();
+                ensure!(
+                    is_plain,
+                    "`{name}` is C, so features, `--cfg` and `--env` do not apply; did you mean `-D`?"
+                );
+                Language::C
+            }
+            extension if matches!(extension, Some("rs" | "toml")) || !path.is_file() => {
+                let has_paths = !header.include.is_empty() || header.sysroot.is_some();
+                let is_plain = !has_paths && header.defines.is_empty() && header.clang_args.is_empty();
+                ensure!(
+                    is_plain,
+                    "`{name}` is Rust, so clang's options do not apply; did you mean `--cfg` or `--features`?"
+                );
+                Language::Rust(RustSource::open(path)?.into())
+            }
+            _ => bail!(
+                "cannot tell what `{name}` is; give a `.rs` file, a crate's directory or Cargo.toml, or a `.h` file"
+            ),
+        };
+        Ok(Self { path, options, language })
     }
 
     /// The types with these names, or all of them.
     pub fn catalog(&self, target: &'static Target, names: &[String]) -> Result<Catalog> {
-        header::catalog(&[PathBuf::from(self.path)], target, &self.options.header, names)
+        match &self.language {
+            Language::Rust(source) => source.catalog(target, &self.options.rust, names),
+            Language::C => header::catalog(&[PathBuf::from(self.path)], target, &self.options.header, names),
+        }
     }
 
     /// Whose numbers the catalogs hold.
     pub fn compiler(&self) -> &'static str {
-        "clang"
+        match self.language {
+            Language::Rust(_) => "rustc",
+            Language::C => "clang",
+        }
     }
 }
 
