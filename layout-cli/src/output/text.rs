@@ -42,8 +42,8 @@ pub fn width(text: &str) -> usize {
 }
 
 /// "1 byte", "2 bytes".
-pub fn count(number: impl TryInto<u64>, noun: &str) -> String {
-    let number = number.try_into().unwrap_or(u64::MAX);
+pub fn count(number: impl TryInto<u128>, noun: &str) -> String {
+    let number = number.try_into().unwrap_or(u128::MAX);
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
