@@ -6,14 +6,17 @@
 #![doc(hidden)]
 #![allow(missing_docs)]
 
+pub mod check;
 pub mod commands;
 mod dump;
 pub mod header;
 pub mod output;
+pub mod pin;
 pub mod progress;
 mod query;
 mod report;
 pub mod rust;
+pub mod settings;
 mod source;
 pub mod status;
 pub mod targets;

@@ -1,10 +1,12 @@
 //! The command line. Each command is a module with `Args` and `run`.
 
 mod at;
+mod check;
 mod completions;
 mod decode;
 mod diff;
 mod ir;
+mod pin;
 mod show;
 mod targets;
 
@@ -44,6 +46,10 @@ enum Command {
     Targets(targets::Args),
     /// Give LLVM's sizes, alignments and offsets for an IR type
     Ir(ir::Args),
+    /// Compare Rust types with the C types of the same name
+    Check(Box<check::Args>),
+    /// Record C's layouts in a file, for the derive's `pins`
+    Pin(Box<pin::Args>),
     /// Print a completion script for a shell
     Completions(completions::Args),
 }
@@ -62,6 +68,8 @@ impl Program {
             Command::Decode(args) => decode::run(args),
             Command::Targets(args) => targets::run(args),
             Command::Ir(args) => ir::run(args),
+            Command::Check(args) => check::run(*args),
+            Command::Pin(args) => pin::run(*args),
             Command::Completions(args) => completions::run(args),
         }
     }

@@ -3,6 +3,7 @@
 mod clang;
 mod convert;
 mod declarations;
+mod each_target;
 mod invocation;
 mod library;
 mod offsets;
@@ -19,6 +20,7 @@ use self::clang::Unit;
 use self::convert::Converter;
 use self::declarations::Declarations;
 pub use self::declarations::Selection;
+pub use self::each_target::each_target;
 use self::invocation::Invocation;
 use self::offsets::Offsets;
 

@@ -1,0 +1,140 @@
+//! The user's skips, renames and allowances, applied to the graphs before they are compared.
+
+use std::collections::BTreeSet;
+
+use layout_core::compare::{Flattened, Kind, Node, names};
+use layout_core::text::matches_pattern;
+use rustc_hash::FxHashMap;
+
+use super::partners::Partners;
+use super::{Note, Pair, Report};
+use crate::settings::{Action, Job, Rule};
+
+pub struct Exceptions<'a> {
+    job: &'a Job,
+    used: BTreeSet<&'a Rule>,
+}
+
+impl<'a> Exceptions<'a> {
+    pub fn new(job: &'a Job) -> Self {
+        Self { job, used: BTreeSet::new() }
+    }
+
+    /// The rules that matched something.
+    pub fn into_used(self) -> Vec<Rule> {
+        self.used.into_iter().cloned().collect()
+    }
+
+    pub fn reason_to_skip(&mut self, path: &str) -> Option<&'a str> {
+        let mut reason = None;
+        for rule in self.job.rules.iter().filter(|rule| rule.field.is_none()) {
+            if let Action::Skip(text) = &rule.action
+                && rule.names_type(path)
+            {
+                self.used.insert(rule);
+                reason = Some(text.as_str());
+            }
+        }
+        reason
+    }
+
+    pub fn note_rename(&mut self, path: &str) {
+        let renames = |rule: &&Rule| matches!(rule.action, Action::Rename(_)) && rule.field.is_none();
+        self.used.extend(self.job.rules.iter().filter(renames).filter(|rule| rule.names_type(path)));
+    }
+
+    /// Changes the Rust types in place, so that a rule holds wherever its type is nested too.
+    pub(super) fn apply(
+        &mut self,
+        pairs: &[Pair<'a>],
+        partners: &Partners<'a>,
+        ours: &mut Flattened<'a>,
+        theirs: &mut Flattened<'a>,
+        report: &mut Report,
+    ) {
+        let listed: FxHashMap<usize, &Pair> = pairs.iter().map(|pair| (pair.nodes.0, pair)).collect();
+        for node in 0..ours.nodes.len() {
+            let Node { name, kind, .. } = ours.nodes[node];
+            if !ours.nodes[node].is_record() && kind != Kind::Enum {
+                continue;
+            }
+            let path = listed.get(&node).map_or(name, |pair| &pair.rust.path);
+            for rule in self.job.rules.iter().filter(|rule| rule.names_type(path)) {
+                let partner = listed.get(&node).map(|pair| pair.c).or_else(|| partners.of_name(name));
+                let partner =
+                    partner.and_then(|entry| entry.layout.as_ref().ok()).map(|layout| theirs.add(layout));
+                let applied = match (&rule.action, &rule.field) {
+                    (Action::Rename(_), None) => false,
+                    (Action::Skip(_) | Action::Opaque, None) => {
+                        ours.nodes[node].kind = Kind::Opaque;
+                        true
+                    }
+                    (Action::CIsPrefix, _) => partner.is_some_and(|c| cut_to_prefix(ours, node, theirs, c)),
+                    (Action::Rename(c_name), Some(field)) => rename_field(ours, node, field, c_name),
+                    (Action::Skip(reason), Some(field)) => {
+                        let in_c = partner.into_iter().flat_map(|c| skip_fields(theirs, c, field));
+                        let skipped: BTreeSet<_> =
+                            skip_fields(ours, node, field).into_iter().chain(in_c).collect();
+                        let note = |field| Note {
+                            name: format!("{name}.{field}"),
+                            reason: reason.clone(),
+                            place: None,
+                        };
+                        report.skipped.extend(skipped.iter().map(note));
+                        !skipped.is_empty()
+                    }
+                    (Action::Opaque, Some(_)) => false,
+                };
+                if applied {
+                    self.used.insert(rule);
+                }
+            }
+        }
+    }
+}
+
+fn rename_field<'a>(ours: &mut Flattened<'a>, node: usize, field: &str, c_name: &'a str) -> bool {
+    let (first, end) = ours.nodes[node].members();
+    let found = (first..end).find(|&member| ours.fields[member].is_some_and(|it| it.name == field));
+    found.map(|member| ours.members[member].name = c_name).is_some()
+}
+
+/// Excuses the members that match, those of anonymous members included, and gives their names.
+fn skip_fields<'a>(graph: &mut Flattened<'a>, node: usize, pattern: &str) -> Vec<&'a str> {
+    let ((first, end), mut skipped) = (graph.nodes[node].members(), Vec::new());
+    for member in first..end {
+        let name = graph.fields[member].map_or("", |field| &field.name);
+        if name.is_empty() {
+            skipped.extend(skip_fields(graph, graph.members[member].node, pattern));
+        } else if matches_pattern(pattern, name) {
+            graph.members[member].skipped = true;
+            skipped.push(name);
+        }
+    }
+    skipped
+}
+
+/// Drops the Rust members that start after C's last one, where the header is older than the binding.
+fn cut_to_prefix(ours: &mut Flattened, node: usize, theirs: &Flattened, c: usize) -> bool {
+    let (Kind::Struct { first, count }, c) = (ours.nodes[node].kind, &theirs.nodes[c]) else { return false };
+    let c_members = &theirs.members[c.members().0..c.members().1];
+    let c_end = c_members.iter().map(|member| member.offset + member.size).max().unwrap_or(c.size);
+    let is_in_c = |name| c_members.iter().any(|member| names::alike(name, member.name));
+    let members = &ours.members[first..first + count];
+    let count = members
+        .iter()
+        .rposition(|member| member.offset < c_end || is_in_c(member.name))
+        .map_or(0, |last| last + 1);
+    let end = members[..count].iter().map(|member| member.offset + member.size).max().unwrap_or(0);
+    let rust = &mut ours.nodes[node];
+    if count < members.len() {
+        // The added members may have raised the alignment.
+        *rust = Node {
+            size: rust.size.min(c.size).max(end),
+            align: rust.align.min(c.align),
+            kind: Kind::Struct { first, count },
+            ..*rust
+        };
+    }
+    true
+}

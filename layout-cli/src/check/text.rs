@@ -1,0 +1,111 @@
+//! `check`'s reports, for people. What several targets have in common is said once.
+
+use std::io::{self, Write};
+
+use super::report::by_type;
+use super::{Counts, Difference, Report, grouped, name_targets};
+use crate::output::style::{BAD, FAINT, GOOD, HEADING, TARGET, WARNING};
+use crate::output::{count, safe, width};
+use crate::status::Status;
+
+/// How many of the differences that follow a first cause are shown.
+const MOST_EFFECTS: usize = 3;
+const LINE_WIDTH: usize = 100;
+
+pub fn print(out: &mut impl Write, reports: &[Report]) -> io::Result<()> {
+    let on = |targets: &[&str]| name_targets(targets, reports.len());
+    for (differences, targets) in grouped(reports, by_type) {
+        difference(out, &format!("{BAD}mismatch{BAD:#}"), differences, &on(&targets))?;
+    }
+    for (warning, targets) in grouped(reports, |report| &report.warnings) {
+        difference(
+            out,
+            &format!("{WARNING}warning{WARNING:#}"),
+            std::slice::from_ref(warning),
+            &on(&targets),
+        )?;
+    }
+    // With one target, or on every one, naming them adds nothing.
+    let only_on = |targets: &[&str]| {
+        if targets.len() == reports.len() { String::new() } else { format!(" (on {})", on(targets)) }
+    };
+    for (note, targets) in grouped(reports, |report| &report.unresolved) {
+        let at = note
+            .place
+            .as_ref()
+            .and_then(|site| site.position())
+            .map(|at| format!(" at {at}"))
+            .unwrap_or_default();
+        let text = format!("`{}`{at}{}: {}", note.name, only_on(&targets), note.reason);
+        writeln!(out, "{BAD}unresolved{BAD:#}: {}", safe(&text))?;
+    }
+    let skipped = grouped(reports, |report| report.skipped.iter().map(|note| (&note.reason, &note.name)));
+    let mut lists = Vec::new();
+    for ((reason, name), targets) in &skipped {
+        lists.push((format!("skipped{}, {reason}", only_on(targets)), *name));
+    }
+    for (name, targets) in grouped(reports, |report| &report.unmatched) {
+        lists.push((format!("unmatched{}, with no C type of that name", only_on(&targets)), name));
+    }
+    lists.sort_by(|a, b| a.0.cmp(&b.0));
+    for list in lists.chunk_by(|a, b| a.0 == b.0) {
+        names(out, &list[0].0, list.iter().map(|(_, name)| name.as_str()))?;
+    }
+    counts(out, reports)
+}
+
+fn difference(
+    out: &mut impl Write,
+    level: &str,
+    differences: &[Difference],
+    targets: &str,
+) -> io::Result<()> {
+    let [first, effects @ ..] = differences else { return Ok(()) };
+    writeln!(out, "{level}: {HEADING}{}{HEADING:#}", safe(&first.message))?;
+    writeln!(out, "    on  {TARGET}{targets}{TARGET:#}")?;
+    let sites = [("Rust", &first.rust), ("C", &first.c)]
+        .map(|(side, site)| (side, site.position().unwrap_or_default(), site));
+    let widest = sites.iter().map(|(_, at, _)| width(&safe(at))).max().unwrap_or(0);
+    for (side, at, site) in &sites {
+        let gap = widest - width(&safe(at));
+        writeln!(out, "  {side:>4}  {}{:gap$}  {}", safe(at), "", safe(&site.declaration))?;
+    }
+    if let Some(help) = first.help {
+        writeln!(out, "  help  {help}")?;
+    }
+    for effect in effects.iter().take(MOST_EFFECTS) {
+        writeln!(out, "  {FAINT}then  {}{FAINT:#}", safe(&effect.message))?;
+    }
+    if effects.len() > MOST_EFFECTS {
+        writeln!(out, "  {FAINT}then  {} more{FAINT:#}", effects.len() - MOST_EFFECTS)?;
+    }
+    writeln!(out)
+}
+
+fn names<'a>(out: &mut impl Write, heading: &str, names: impl Iterator<Item = &'a str>) -> io::Result<()> {
+    let mut line = format!("{}:", safe(heading));
+    for name in names.map(safe) {
+        if width(&line) + 1 + width(&name) > LINE_WIDTH {
+            writeln!(out, "{}", std::mem::replace(&mut line, " ".into()))?;
+        }
+        line.extend([" ", &name]);
+    }
+    writeln!(out, "{line}")
+}
+
+/// A line for each target and then, if there are several, their sum.
+pub fn counts(out: &mut impl Write, reports: &[Report]) -> io::Result<()> {
+    let widest = reports.iter().map(|report| report.target.len()).max().unwrap_or(0);
+    let mut line = |label: &str, reports: &[Report]| {
+        let (style, verdict) = match reports.iter().map(Report::status).max().unwrap_or_default() {
+            Status::Equal => (GOOD, "ok"),
+            Status::Mismatch => (BAD, "mismatch"),
+            Status::Unchecked => (BAD, "not checked"),
+        };
+        writeln!(out, "{label:widest$}  {style}{verdict}{style:#}: {}", Counts::of(reports))
+    };
+    for report in reports {
+        line(report.target, std::slice::from_ref(report))?;
+    }
+    if reports.len() > 1 { line(&count(reports.len(), "target"), reports) } else { Ok(()) }
+}

@@ -1,0 +1,135 @@
+//! `target-layout pin`.
+
+use std::collections::BTreeSet;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use layout_core::Target;
+use layout_syntax::pins::PinFile;
+use serde_json::json;
+
+use super::check::Format;
+use crate::check::{Site, c_name_of, github};
+use crate::header::{self, HeaderOptions, Selection};
+use crate::output::{self, count, safe};
+use crate::pin::{self, Pins, TargetPins};
+use crate::settings::{self, Job, Settings, SharedOptions};
+use crate::status::Status;
+
+/// How many stale types are named in a message.
+const MOST_NAMED: usize = 10;
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// The C types to record, with all that they hold [default: all outside system headers]
+    #[arg(value_name = "TYPE")]
+    types: Vec<String>,
+
+    /// The pin file, or `-` for standard output
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+
+    /// Write nothing, and fail if the file is stale. Its own targets are the default
+    #[arg(long)]
+    check: bool,
+
+    #[command(flatten)]
+    shared: SharedOptions,
+
+    /// How to print the result; `github` is annotations for GitHub Actions
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+
+    #[command(flatten)]
+    c: HeaderOptions,
+}
+
+pub fn run(args: Args) -> Result<Status> {
+    let mut settings = Settings::load(&args.shared, settings::nearest_manifest().as_deref())?;
+    let path = args.output.or(settings.pin_file.take());
+    let path = path
+        .context("name the pin file with `-o FILE`, or set `pin-file` in [package.metadata.target-layout]")?;
+    let to_stdout = path == Path::new("-");
+    ensure!(!(to_stdout && args.check), "`--check` needs a file to check");
+    let old = if args.check { pin::read_existing(&path)? } else { None };
+    if let Some(old) = &old {
+        let file = PinFile::parse(old).map_err(|error| anyhow!("{}: {error}", path.display()))?;
+        if settings.targets.is_empty() {
+            settings.targets = file.targets;
+        }
+    }
+    let jobs = settings.jobs(&args.shared, Job { c: args.c, types: args.types, ..Job::default() })?;
+    let (text, types) = measure(&jobs)?;
+    if to_stdout {
+        let mut out = output::plain_stdout();
+        out.write_all(text.as_bytes())?;
+        return Ok(out.flush().map(|()| Status::Equal)?);
+    }
+
+    let contents = format!("{} on {}", count(types, "type"), count(jobs.len(), "target"));
+    let changed = old.as_ref().map(|old| pin::differences(old, &text)).transpose()?.unwrap_or_default();
+    let stale = args.check && (old.is_none() || !changed.is_empty());
+    let written = !args.check && pin::write_atomically(&path, &text)?;
+    let name = path.display().to_string();
+    let message = match (written, stale) {
+        (true, _) => format!("wrote {name}: {contents}"),
+        (_, false) => format!("{name} is up to date: {contents}"),
+        _ if old.is_none() => format!("{name} does not exist; run the same command without `--check`"),
+        _ => format!("{name} is stale in {}; run the same command without `--check`", some_of(&changed)),
+    };
+    let mut out = output::stdout();
+    match args.format {
+        Format::Json => {
+            let targets: Vec<_> =
+                jobs.iter().map(|(target, _)| json!({ "target": target.triple() })).collect();
+            output::print_json(&json!({
+                "file": name, "targets": targets, "types": types, "written": written, "stale": stale, "changed": changed,
+            }))?;
+        }
+        Format::Github if stale => {
+            let site = Site { file: Some(name), line: Some(1), column: Some(1), ..Site::default() };
+            github::annotate(&mut out, "error", Some(&site), "Stale pin file", &message)?;
+        }
+        _ => writeln!(out, "{}", safe(&message))?,
+    }
+    out.flush()?;
+    Ok(Status::of(stale, false))
+}
+
+/// The text of the pin file, and how many types it names. It is all of the targets or nothing.
+fn measure(jobs: &[(&'static Target, Job)]) -> Result<(String, usize)> {
+    let measured = header::each_target(
+        jobs,
+        |_, _| (),
+        |_, job, headers, ()| {
+            let names: Vec<_> = job.types.iter().map(|name| c_name_of(name, job).to_owned()).collect();
+            let selection = match &names[..] {
+                [] => Selection::Own { typedefs: true },
+                names => Selection::Named { names, prefixes: &job.prefixes },
+            };
+            let catalog = headers?.catalog(&selection, true)?;
+            anyhow::Ok((TargetPins::new(&catalog, !names.is_empty())?, catalog.warnings))
+        },
+    )?;
+    let mut pins = Pins::default();
+    for ((target, _), outcome) in jobs.iter().zip(measured) {
+        let (of_target, warnings) = outcome.with_context(|| format!("on {target}"))?;
+        warnings.iter().for_each(output::warning);
+        pins.add(target, &of_target);
+    }
+    let text =
+        pins.render(header::clang_version()?, &jobs.iter().flat_map(|(_, job)| &job.prefixes).collect())?;
+    if let Err(error) = PinFile::parse(&text) {
+        bail!("internal error: the pin file would not read back ({error}); please report it");
+    }
+    Ok((text, pins.named_types()))
+}
+
+fn some_of(names: &BTreeSet<String>) -> String {
+    let named: Vec<_> = names.iter().take(MOST_NAMED).map(|name| format!("`{name}`")).collect();
+    match names.len() - named.len() {
+        0 => named.join(", "),
+        more => format!("{} and {more} more", named.join(", ")),
+    }
+}

@@ -1,0 +1,160 @@
+//! The settings as TOML.
+
+use std::collections::BTreeMap;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use layout_core::limits::TOML_FILE_BYTES;
+use serde::Deserialize;
+
+use super::{Action, Job, Rule, Settings};
+use crate::header::HeaderOptions;
+use crate::rust::RustOptions;
+
+/// The settings for the targets that match a pattern.
+#[derive(Debug)]
+pub(super) struct Layer {
+    pub pattern: String,
+    pub job: Job,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+struct Table {
+    targets: Vec<String>,
+    target: BTreeMap<String, Table>,
+    pin_file: Option<PathBuf>,
+    headers: Vec<PathBuf>,
+    include: Vec<PathBuf>,
+    defines: Vec<String>,
+    sysroot: Option<PathBuf>,
+    clang_args: Vec<String>,
+    features: Vec<String>,
+    all_features: bool,
+    no_default_features: bool,
+    cfg: Vec<String>,
+    env: BTreeMap<String, String>,
+    types: Vec<String>,
+    prefixes: Vec<String>,
+    strict: bool,
+    rename: BTreeMap<String, ByField>,
+    skip: BTreeMap<String, ByField>,
+    opaque: Vec<String>,
+    c_is_prefix: Vec<String>,
+}
+
+/// Unquoted, `Type.field = "…"` is a table in TOML. It means the same as when quoted.
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "expected `Type = \"…\"` or `Type.field = \"…\"`")]
+enum ByField {
+    Whole(String),
+    Fields(BTreeMap<String, String>),
+}
+
+#[derive(Deserialize)]
+struct Manifest {
+    package: Option<Package>,
+}
+
+#[derive(Deserialize)]
+struct Package {
+    metadata: Option<Metadata>,
+}
+
+#[derive(Deserialize)]
+struct Metadata {
+    #[serde(rename = "target-layout", alias = "target_layout")]
+    settings: Option<Table>,
+}
+
+/// A text file of bounded size.
+pub fn read_text(path: &Path) -> Result<String> {
+    let mut bytes = Vec::new();
+    std::fs::File::open(path)?.take(TOML_FILE_BYTES + 1).read_to_end(&mut bytes)?;
+    ensure!(bytes.len() as u64 <= TOML_FILE_BYTES, "it is larger than {} MiB", TOML_FILE_BYTES >> 20);
+    String::from_utf8(bytes).map_err(|error| {
+        let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+        let line = valid.iter().filter(|&&byte| byte == b'\n').count() + 1;
+        anyhow::anyhow!("line {line} is not UTF-8; save the file as UTF-8")
+    })
+}
+
+/// Reads a manifest or, if the user `chose` the file, also one with the settings at its top level.
+pub(super) fn read(path: &Path, chose: bool) -> Result<Settings> {
+    let text = read_text(path)?;
+    let mut table = match toml::from_str::<Manifest>(&text)?.package {
+        None if chose => toml::from_str(&text)?,
+        package => match package.and_then(|package| package.metadata?.settings) {
+            Some(table) => table,
+            None if chose => bail!("it has no [package.metadata.target-layout]"),
+            None => return Ok(Settings::default()),
+        },
+    };
+    let dir = path.parent().unwrap_or(Path::new(""));
+    let mut settings =
+        Settings { pin_file: table.pin_file.take().map(|file| dir.join(file)), ..Settings::default() };
+    settings.add_targets(&std::mem::take(&mut table.targets))?;
+    let mut narrower: Vec<_> = std::mem::take(&mut table.target).into_iter().collect();
+    narrower.sort_by_key(|(pattern, _)| (!pattern.contains('*'), pattern.len()));
+    settings.layers.push(Layer { pattern: "*".into(), job: table.into_job(dir)? });
+    for (pattern, table) in narrower {
+        crate::targets::select(&[&pattern])?;
+        ensure!(
+            table.targets.is_empty() && table.target.is_empty() && table.pin_file.is_none(),
+            "`targets`, `target` and `pin-file` belong at the top, not under `{pattern}`"
+        );
+        if !pattern.contains('*') {
+            settings.add_targets(std::slice::from_ref(&pattern))?;
+        }
+        let job = table.into_job(dir).with_context(|| format!("under `{pattern}`"))?;
+        settings.layers.push(Layer { pattern, job });
+    }
+    Ok(settings)
+}
+
+impl Table {
+    /// Paths are relative to `dir`.
+    fn into_job(self, dir: &Path) -> Result<Job> {
+        let mut rules = Vec::new();
+        for (subjects, action) in [(self.rename, Action::Rename as fn(_) -> _), (self.skip, Action::Skip)] {
+            for (ty, value) in subjects {
+                match value {
+                    ByField::Whole(text) => rules.push(Rule::new(&ty, action(text))?),
+                    ByField::Fields(fields) => {
+                        for (field, text) in fields {
+                            rules.push(Rule::new(&format!("{ty}.{field}"), action(text))?);
+                        }
+                    }
+                }
+            }
+        }
+        for (types, action) in [(self.opaque, Action::Opaque), (self.c_is_prefix, Action::CIsPrefix)] {
+            for ty in types {
+                rules.push(Rule::new(&ty, action.clone())?);
+            }
+        }
+        // What is no file beside the manifest is a name for `#include <…>`.
+        let header = |name: PathBuf| Some(dir.join(&name)).filter(|path| path.exists()).unwrap_or(name);
+        Ok(Job {
+            headers: self.headers.into_iter().map(header).collect(),
+            c: HeaderOptions {
+                include: self.include.iter().map(|path| dir.join(path)).collect(),
+                defines: self.defines,
+                sysroot: self.sysroot.map(|path| dir.join(path)),
+                clang_args: self.clang_args,
+            },
+            rust: RustOptions {
+                features: self.features,
+                all_features: self.all_features,
+                no_default_features: self.no_default_features,
+                cfg: self.cfg,
+                env: self.env.iter().map(|(name, value)| format!("{name}={value}")).collect(),
+            },
+            types: self.types,
+            prefixes: self.prefixes,
+            rules,
+            strict: self.strict,
+        })
+    }
+}

@@ -1,0 +1,187 @@
+//! Settings for `check` and `pin`: `[package.metadata.target-layout]`, and then the command line.
+
+mod file;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use layout_core::{Target, text};
+
+use self::file::Layer;
+pub use self::file::read_text;
+use crate::header::HeaderOptions;
+use crate::rust::RustOptions;
+use crate::targets::{self, TargetOptions};
+
+/// What `check` and `pin` both take.
+#[derive(Clone, Debug, Default, clap::Args)]
+pub struct SharedOptions {
+    /// A C header, or a name for `#include <…>`; repeat for several
+    #[arg(long = "header", value_name = "HEADER")]
+    pub headers: Vec<PathBuf>,
+
+    #[command(flatten)]
+    pub targets: TargetOptions,
+
+    /// What C's type names may start with and Rust's leave out, such as `Vk`; repeat for several
+    #[arg(long = "prefix", value_name = "PREFIX")]
+    pub prefixes: Vec<String>,
+
+    /// Read settings from this file instead of the package's Cargo.toml
+    #[arg(long, value_name = "FILE")]
+    pub config: Option<PathBuf>,
+}
+
+/// An exception for a type or a field.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Rule {
+    /// A Rust type's name or the end of its path, in which `*` stands for anything.
+    pub ty: String,
+    pub field: Option<String>,
+    pub action: Action,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Action {
+    /// With the reason.
+    Skip(String),
+    /// With C's name.
+    Rename(String),
+    Opaque,
+    CIsPrefix,
+}
+
+impl Rule {
+    /// `subject` is `Type` or `Type.field`.
+    pub fn new(subject: &str, action: Action) -> Result<Self> {
+        let (ty, field) = subject.split_once('.').map_or((subject, None), |(ty, field)| (ty, Some(field)));
+        ensure!(!ty.is_empty() && field != Some(""), "`{subject}` is neither `Type` nor `Type.field`");
+        match &action {
+            Action::Skip(reason) if reason.trim().is_empty() => {
+                bail!("the skip of `{subject}` needs a reason")
+            }
+            Action::Rename(name) if name.is_empty() => bail!("the rename of `{subject}` needs C's name"),
+            Action::Opaque | Action::CIsPrefix if field.is_some() => {
+                bail!("`{subject}` is a field; name a type")
+            }
+            _ => {}
+        }
+        let field = field.map(|field| field.trim_start_matches("r#").to_owned());
+        Ok(Self { ty: ty.trim_start_matches("r#").to_owned(), field, action })
+    }
+
+    /// Whether it is about the type with this path.
+    pub fn names_type(&self, path: &str) -> bool {
+        let path = path.split('<').next().unwrap_or(path);
+        let mut ends = std::iter::once(path).chain(path.match_indices("::").map(|(at, _)| &path[at + 2..]));
+        ends.any(|end| text::matches_pattern(&self.ty, end))
+    }
+}
+
+impl std::fmt::Display for Rule {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let action = match self.action {
+            Action::Skip(_) => "skip",
+            Action::Rename(_) => "rename",
+            Action::Opaque => "opaque",
+            Action::CIsPrefix => "c-is-prefix",
+        };
+        let field = self.field.as_ref().map(|field| format!(".{field}")).unwrap_or_default();
+        write!(f, "{action} `{}{field}`", self.ty)
+    }
+}
+
+/// Everything that applies to one target.
+#[derive(Clone, Debug, Default)]
+pub struct Job {
+    pub headers: Vec<PathBuf>,
+    pub c: HeaderOptions,
+    pub rust: RustOptions,
+    pub types: Vec<String>,
+    pub prefixes: Vec<String>,
+    /// Of two that rename one thing, the later wins.
+    pub rules: Vec<Rule>,
+    pub strict: bool,
+}
+
+impl Job {
+    /// Adds narrower settings. Their headers, types and sysroot replace these; the rest accumulates.
+    fn overlay(&mut self, other: &Self) {
+        if !other.headers.is_empty() {
+            self.headers.clone_from(&other.headers);
+        }
+        if !other.types.is_empty() {
+            self.types.clone_from(&other.types);
+        }
+        if other.c.sysroot.is_some() {
+            self.c.sysroot.clone_from(&other.c.sysroot);
+        }
+        // clang takes the first directory that has a header, and the last definition of a macro.
+        self.c.include.splice(..0, other.c.include.iter().cloned());
+        self.c.defines.extend_from_slice(&other.c.defines);
+        self.c.clang_args.extend_from_slice(&other.c.clang_args);
+        self.rust.features.extend_from_slice(&other.rust.features);
+        self.rust.cfg.extend_from_slice(&other.rust.cfg);
+        self.rust.env.extend_from_slice(&other.rust.env);
+        self.rust.all_features |= other.rust.all_features;
+        self.rust.no_default_features |= other.rust.no_default_features;
+        self.prefixes.extend_from_slice(&other.prefixes);
+        self.rules.extend_from_slice(&other.rules);
+        self.strict |= other.strict;
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Settings {
+    /// The targets that the file names.
+    pub targets: Vec<&'static Target>,
+    /// Where `pin` writes.
+    pub pin_file: Option<PathBuf>,
+    /// For all targets, then for patterns, then for single triples.
+    layers: Vec<Layer>,
+}
+
+impl Settings {
+    /// The settings in `--config`, or else those of this manifest, if there are any.
+    pub fn load(options: &SharedOptions, manifest: Option<&Path>) -> Result<Self> {
+        let Some(path) = options.config.as_deref().or(manifest) else { return Ok(Self::default()) };
+        file::read(path, options.config.is_some())
+            .with_context(|| format!("cannot use the settings in {}", path.display()))
+    }
+
+    /// What to do for each target. `given` is what the command line says beyond `options`.
+    pub fn jobs(&self, options: &SharedOptions, given: Job) -> Result<Vec<(&'static Target, Job)>> {
+        let given = Job { headers: options.headers.clone(), prefixes: options.prefixes.clone(), ..given };
+        let targets = if options.targets.targets.is_empty() && !self.targets.is_empty() {
+            self.targets.clone()
+        } else {
+            options.targets.resolve()?
+        };
+        let job = |target: &'static Target| {
+            let mut job = Job::default();
+            let layers =
+                self.layers.iter().filter(|layer| text::matches_pattern(&layer.pattern, target.triple()));
+            layers.map(|layer| &layer.job).chain([&given]).for_each(|layer| job.overlay(layer));
+            ensure!(
+                !job.headers.is_empty(),
+                "no header is given for {target}; pass `--header`, or set `headers` in \
+                 [package.metadata.target-layout]"
+            );
+            Ok((target, job))
+        };
+        targets.into_iter().map(job).collect()
+    }
+
+    fn add_targets(&mut self, patterns: &[String]) -> Result<()> {
+        let new: Vec<_> =
+            targets::select(patterns)?.into_iter().filter(|it| !self.targets.contains(it)).collect();
+        self.targets.extend(new);
+        Ok(())
+    }
+}
+
+/// The manifest of the package that the current directory is in, as a relative path.
+pub fn nearest_manifest() -> Option<PathBuf> {
+    let depth = std::env::current_dir().ok()?.ancestors().position(|dir| dir.join("Cargo.toml").is_file())?;
+    Some(std::iter::repeat_n("..", depth).chain(["Cargo.toml"]).collect())
+}

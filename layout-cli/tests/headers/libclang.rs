@@ -1,0 +1,116 @@
+//! What we read from libclang is what the compiler computes, on every target and in old versions too.
+
+use std::path::PathBuf;
+
+use layout_cli::header::{self, HeaderOptions};
+use layout_core::Target;
+use layout_syntax::pins::PinFile;
+
+use crate::project::*;
+
+const HEADER: &str = "
+#include <stddef.h>
+#include <stdint.h>
+#include <limits.h>
+#include <stdbool.h>
+enum small { A, B };
+struct ints { bool a; short b; char c; int d; char e; long f; char g; size_t h; };
+struct wide { char a; int64_t b; };
+struct floats { char a; float b; char c; double d; };
+struct longest { char a; long double b; };
+struct mixed { char a; enum small b; void (*c)(void); unsigned bits : 3; char d; union { short e; void *f; }; int g[]; };
+struct trailing { char a; int b; } __attribute__((packed));
+#pragma pack(2)
+typedef struct { char a; struct nested { char a; int b; } b; } packed_t;
+";
+
+const TYPES: [(&str, &str); 8] = [
+    ("struct ints", "abcdefgh"),
+    ("struct wide", "ab"),
+    ("struct floats", "abcd"),
+    ("struct longest", "ab"),
+    ("struct mixed", "abcdg"),
+    ("struct trailing", "ab"),
+    ("struct nested", "ab"),
+    ("packed_t", "ab"),
+];
+
+/// The oldest libclang that we support, or the one that `OLDEST_LIBCLANG` names.
+fn oldest() -> PathBuf {
+    std::env::var_os("OLDEST_LIBCLANG").map_or("/usr/lib/llvm-14/lib".into(), PathBuf::from)
+}
+
+fn served() -> Vec<&'static Target> {
+    Target::all().iter().filter(|target| target.clang_args().is_some()).collect()
+}
+
+#[test]
+#[ignore = "needs libclang and clang 22"]
+fn layouts_equal_the_compilers_on_every_target() {
+    let project = Project::pair("", HEADER);
+    let asked =
+        TYPES.map(|(name, fields)| (name.to_owned(), fields.chars().map(String::from).collect::<Vec<_>>()));
+    let names = TYPES.map(|(name, _)| name.to_owned());
+    testkit::parallel_map(&served(), |target| {
+        let catalog =
+            header::catalog(&[project.path().join("api.h")], target, &HeaderOptions::default(), &names);
+        let entries = catalog.unwrap_or_else(|error| panic!("{target}: {error:#}")).entries;
+        let measured = testkit::clang::layouts(target.triple(), &[], HEADER, &asked).unwrap();
+        assert_eq!(entries.len(), measured.len());
+        for ((entry, measured), (_, fields)) in entries.iter().zip(measured).zip(&asked) {
+            let layout = entry.layout.as_ref().unwrap();
+            let listed = layout.fields().iter().filter(|field| fields.contains(&field.name));
+            let offsets = listed.map(|field| field.offset.bytes()).collect();
+            let ours = testkit::Measured { size: layout.size.bytes(), align: layout.align.bytes(), offsets };
+            assert_eq!(ours, measured, "{} on {target}", entry.name);
+        }
+    });
+}
+
+#[test]
+#[ignore = "needs libclang 14 and 22"]
+fn an_old_libclang_gives_the_same_layout_or_a_refusal() {
+    let project = Project::pair("", HEADER);
+    let show = "show api.h --format json";
+    let outcomes = testkit::parallel_map(&served(), |target| {
+        let old =
+            Run::of(project.command(show).arg(format!("--target={target}")).env("LIBCLANG_PATH", oldest()));
+        if old.stdout.is_empty() {
+            old.exits(2).complains("does not support");
+            return false;
+        }
+        let catalog =
+            header::catalog(&[project.path().join("api.h")], target, &HeaderOptions::default(), &[]).unwrap();
+        let types = old.targets()[0]["types"].as_array().unwrap().clone();
+        for ty in &types {
+            let layout = catalog
+                .entries
+                .iter()
+                .find(|entry| ty["name"] == entry.name)
+                .unwrap()
+                .layout
+                .as_ref()
+                .unwrap();
+            assert!(
+                ty["size"] == layout.size.bytes() && ty["align"] == layout.align.bytes(),
+                "{target}: {ty}"
+            );
+        }
+        let is_whole = types.len() == catalog.entries.len();
+        assert_eq!(is_whole, !old.stderr.contains("known to lay out"), "{target}: {}", old.stderr);
+        is_whole
+    });
+    assert!(outcomes.iter().filter(|&&is_whole| is_whole).count() > 250);
+}
+
+#[test]
+#[ignore = "needs libclang 14 and 22"]
+fn an_old_libclang_writes_the_same_pins_and_signs_them() {
+    let project = Project::pair("", HEADER);
+    let args = format!("pin --header api.h -o - --target {I686} --target {MSVC} --target {AARCH64}");
+    let new = project.run(&args).exits(0).stdout;
+    let old = Run::of(project.command(&args).env("LIBCLANG_PATH", oldest())).exits(0).stdout;
+    let versions = [&old, &new].map(|text| PinFile::parse(text).unwrap().clang);
+    assert!(versions[0].starts_with("14.") && versions[0] != versions[1], "{versions:?}");
+    assert_eq!(old.replace(versions[0], versions[1]), new);
+}

@@ -1,0 +1,10 @@
+//! `check` and `pin`, run as a user runs them. Most of these need libclang.
+
+mod bad_input;
+mod bugs;
+mod libclang;
+mod pins;
+mod project;
+mod real_crates;
+mod reports;
+mod settings;
