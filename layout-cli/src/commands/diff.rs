@@ -78,7 +78,11 @@ pub fn run(args: Args) -> Result<Status> {
             out.flush()?;
         }
     }
-    let unchecked = survey.report_gaps();
+    let mut unchecked = survey.report_gaps();
+    if let Some((path, _)) = outcome.partial.first().filter(|_| !args.types.is_empty()) {
+        output::error(format_args!("`{path}` is not on every target, so it was not compared on all of them"));
+        unchecked = true;
+    }
     if outcome.compared() == 0 && !unchecked {
         output::error(format_args!(
             "nothing to compare: no type in `{source}` has a defined layout on two of the targets"

@@ -16,6 +16,7 @@ use crate::output::count;
 
 /// How many steps of a path into nested types are spelled out.
 const PATH_STEPS: usize = 8;
+const DIFFERENT_TYPES: &str = "the type is";
 
 #[derive(Clone, Debug)]
 pub struct Cause {
@@ -47,6 +48,14 @@ impl Finding {
         }
         // An anonymous member's fields are named as if they were the outer type's.
         self.path.extend((!step.is_empty()).then(|| step.into()));
+        self
+    }
+
+    /// Names the alias, where both targets spell a field's type with one: "`time_t` is …".
+    fn spelled_as(mut self, [a, b]: [&Field; 2]) -> Self {
+        if self.path.is_empty() && self.subject == DIFFERENT_TYPES && a.written == b.written {
+            self.subject = format!("`{}` is", names::clipped(names::without_paths(&a.written)));
+        }
         self
     }
 
@@ -180,9 +189,14 @@ impl Explainer {
                 .then(|| Finding::new("the field is", [our, their].map(Placed::width))),
             };
             let is_first = findings.is_empty() && partner == index;
-            let mut add = |finding: Finding| findings.push((index, finding.within(&our.field.name)));
-            if moved && layouts[0].align != layouts[1].align && (is_first || inner.is_none()) {
-                add(alignment(layouts));
+            let mut add = |finding: Finding| {
+                findings.push((index, finding.spelled_as([our.field, their.field]).within(&our.field.name)))
+            };
+            if moved && layouts[0].align != layouts[1].align {
+                // That a number's alignment changes with its size goes without saying.
+                if inner.as_ref().is_none_or(|inner| is_first && !inner.path.is_empty()) {
+                    add(alignment(layouts));
+                }
             } else if moved && (is_first || our.near_bits && our.is_overpadded() != their.is_overpadded()) {
                 let rule = if our.near_bits { "the rules for bit-fields put" } else { "packing puts" };
                 add(Finding::new(
@@ -263,7 +277,8 @@ fn alignment(pair: Pair) -> Finding {
         x.name == y.name && x.layout.align != y.layout.align && stricter.layout.align >= a.align.max(b.align)
     };
     match stored(a).zip(stored(b)).find(sets_it) {
-        Some((x, y)) => alignment([&x.layout, &y.layout]).within(&x.name),
+        Some((x, y)) if wrapped(a).is_some() => alignment([&x.layout, &y.layout]),
+        Some((x, y)) => alignment([&x.layout, &y.layout]).spelled_as([x, y]).within(&x.name),
         None => of_leaves(pair, pair.map(|layout| format!("{}-aligned", layout.align))),
     }
 }
@@ -277,5 +292,5 @@ fn of_leaves(pair: Pair, [here, there]: [String; 2]) -> Finding {
     if a == b {
         return Finding::new(format!("{a} is"), [here, there]);
     }
-    Finding::new("the type is", [format!("{a} ({here})"), format!("{b} ({there})")])
+    Finding::new(DIFFERENT_TYPES, [format!("{a} ({here})"), format!("{b} ({there})")])
 }

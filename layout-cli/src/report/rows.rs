@@ -86,7 +86,7 @@ pub struct Rows<'a> {
     pub rows: Vec<Row<'a>>,
     /// Whether a limit kept some nested type closed.
     pub cut_short: bool,
-    expand: bool,
+    pub expand: bool,
     nested_fields_left: usize,
 }
 
@@ -98,6 +98,17 @@ impl<'a> Rows<'a> {
         let mut rows = Self { rows, cut_short: false, expand, nested_fields_left: REPORT_NESTED_FIELDS };
         rows.add_record(layout, 0, 0);
         rows
+    }
+
+    /// Whether `alike` holds of each listed field and its counterpart in `other`.
+    pub fn agree(&self, other: &Rows, alike: impl Fn(&Field, &Field) -> bool) -> bool {
+        let agree = |(a, b): (&Row, &Row)| match (a.content, b.content) {
+            (Content::Field { field: x, .. }, Content::Field { field: y, .. }) => {
+                a.span == b.span && x.name == y.name && alike(x, y)
+            }
+            (x, y) => std::mem::discriminant(&x) == std::mem::discriminant(&y),
+        };
+        self.rows.len() == other.rows.len() && self.rows.iter().zip(&other.rows).all(agree)
     }
 
     /// The type's own holes and tail padding.

@@ -138,10 +138,7 @@ impl Column<'_> {
     fn fits(&self, found: &Found, layout: &Layout, sameness: Sameness) -> bool {
         let spelled_alike = || match (&self.layout.kind, &layout.kind) {
             (LayoutKind::Enum { variants: own, .. }, LayoutKind::Enum { variants, .. }) => own == variants,
-            _ => {
-                let (own, other) = (self.layout.fields(), layout.fields());
-                own.len() == other.len() && own.iter().zip(other).all(|(own, other)| types_alike(own, other))
-            }
+            _ => self.rows.agree(&Rows::of(layout, self.rows.expand), types_alike),
         };
         std::ptr::eq(self.found, found)
             || self.found.shape == found.shape

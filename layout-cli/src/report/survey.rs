@@ -8,6 +8,7 @@ use layout_core::model::{Catalog, Entry, Field, LayoutKind, Unresolved, Unresolv
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::names;
+use super::rows::Rows;
 use super::shape::{Shape, Shapes};
 use crate::output::{self, count};
 use crate::progress::Progress;
@@ -206,16 +207,14 @@ impl Pool {
 
 /// Whether two entries of one shape would be reported in the same words.
 fn read_alike(a: &Entry, b: &Entry) -> bool {
-    fn words(field: &Field) -> impl PartialEq {
-        (&field.name, &field.written, &field.layout.name, field.offset, field.bits)
-    }
+    let same_words = |a: &Field, b: &Field| a.written == b.written && a.layout.name == b.layout.name;
     let layouts_alike = match (&a.layout, &b.layout) {
         (Ok(a), Ok(b)) => {
             let kinds_alike = match (&a.kind, &b.kind) {
                 (LayoutKind::Enum { variants: a, .. }, LayoutKind::Enum { variants: b, .. }) => a == b,
                 _ => a.name == b.name && names::keyword(a) == names::keyword(b),
             };
-            kinds_alike && a.align == b.align && a.fields().iter().map(words).eq(b.fields().iter().map(words))
+            kinds_alike && a.align == b.align && Rows::of(a, true).agree(&Rows::of(b, true), same_words)
         }
         (Err(a), Err(b)) => a == b,
         _ => false,

@@ -30,6 +30,19 @@ fn fields_with_one_cause_are_named_together() {
 }
 
 #[test]
+fn an_alias_that_cfg_defines_is_named() {
+    let source = "#[cfg(unix)] type time_t = i64; #[cfg(windows)] type time_t = i32; #[repr(C)] struct S { a: u8, t: time_t }";
+    assert_eq!(causes(source, WINDOWS), ["t: `time_t` is `i64` (8 bytes) on A but `i32` (4 bytes) on B"]);
+}
+
+#[test]
+fn a_named_type_that_finds_no_partner_is_no_pass() {
+    let source = "mod a { #[repr(C)] pub struct S(u8); } #[cfg(unix)] mod b { #[repr(C)] pub struct S(u8); }";
+    let run = Dir::with_rust(source).run(&format!("diff lib.rs S -t {X86_64} -t {WINDOWS}"));
+    run.exits(2).complains("`b::S` is not on every target");
+}
+
+#[test]
 fn a_cause_is_followed_into_nested_types() {
     let source = "type Long = core::ffi::c_long; #[repr(transparent)] struct Id(Long);
         #[repr(C)] struct Item { id: Id } #[repr(C)] struct S { items: [Item; 2] }";

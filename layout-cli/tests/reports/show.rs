@@ -99,6 +99,17 @@ fn nested_types_open_on_request() {
 }
 
 #[test]
+fn targets_with_equal_numbers_keep_their_own_types() {
+    let dir = Dir::with_rust(
+        "#[repr(C)] struct In { #[cfg(unix)] a: u32, #[cfg(windows)] a: f32 } #[repr(C)] struct Out(In);",
+    );
+    let show = format!("show lib.rs Out --expand -t {X86_64} -t {WINDOWS}");
+    dir.run(&show).exits(0).has_line("a 0..4 0..4 u32 | f32");
+    let report = dir.run(&format!("{show} --format json")).json();
+    assert_eq!(report["targets"][1]["types"][0]["fields"][0]["fields"][0]["type"], "f32");
+}
+
+#[test]
 fn enums_are_called_enums() {
     let dir =
         Dir::with_rust("#[repr(u8)] enum Mode { Off, On = 7 } #[repr(u8)] enum Shape { Dot, Line(u16) }");
@@ -134,6 +145,8 @@ fn bad_requests_are_status_2() {
     dir.run("show empty.rs").exits(2).complains("no type");
     dir.run("show missing.rs").exits(2).complains("missing.rs");
     dir.run("show notes.txt").exits(2).complains("notes.txt");
+    dir.run("show lib.rs -D X").exits(2).complains("clang's options do not apply");
+    dir.run("show api.h --cfg x").exits(2).complains("did you mean `-D`");
     dir.run("show lib.rs Pakcet").exits(2).complains("Packet");
     dir.run("show lib.rs --target i686-linux-gnu").exits(2).complains(&format!("did you mean `{I686}`"));
     dir.run("show lib.rs --target nothing-*").exits(2).complains("matches no target");
