@@ -57,7 +57,7 @@ impl Package {
     /// `dependencies` continue the `[dependencies]` table.
     pub fn new(name: &str, dependencies: &str, files: &[(&str, &str)]) -> Result<Self> {
         let manifest = format!(
-            "[package]\nname = \"{name}\"\nedition = \"2024\"\n[workspace]\n[dependencies]\n{dependencies}\n"
+            "[package]\nname = \"{name}\"\nedition = \"2021\"\n[workspace]\n[dependencies]\n{dependencies}\n"
         );
         for (path, text) in [("Cargo.toml", manifest.as_str())].iter().chain(files) {
             file(&format!("{name}/{path}"), text)?;

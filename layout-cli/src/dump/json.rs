@@ -31,7 +31,7 @@ impl Serialize for Record<'_> {
         let budget = &records.budget(DECODE_ELEMENTS, DECODE_VALUES);
         let mut map = serializer.serialize_map(None)?;
         map.serialize_entry("offset", &place.offset)?;
-        map.serialize_entry("value", &Node { records, budget, place, is_root: true })?;
+        map.serialize_entry("value", &Node { records, budget, place, depth: 0 })?;
         map.serialize_entry("truncated", &budget.exceeded.get())?;
         records.cut_short.set(records.cut_short.get() || budget.exceeded.get());
         map.end()
@@ -43,12 +43,12 @@ struct Node<'a> {
     records: &'a Records<'a>,
     budget: &'a Budget,
     place: Place<'a>,
-    is_root: bool,
+    depth: usize,
 }
 
 impl<'a> Node<'a> {
     fn child(self, place: Place<'a>) -> Self {
-        Self { place, is_root: false, ..self }
+        Self { place, depth: self.depth + 1, ..self }
     }
 
     fn read<E: Error>(self) -> Result<Value<'a>, E> {
@@ -63,7 +63,7 @@ impl Serialize for Node<'_> {
             Value::Array { first, len } => serializer.collect_seq(
                 (0..self.budget.take_elements(len)).map(|index| self.child(first.sibling(index))),
             ),
-            Value::Record { fields, .. } if !self.is_root && !self.budget.take_fields(fields.len()) => {
+            Value::Record { fields, .. } if !self.budget.take_fields(fields.len(), self.depth) => {
                 serializer.serialize_none()
             }
             Value::Record { variant: Some(name), fields } if fields.is_empty() => {
@@ -86,7 +86,7 @@ impl Fields<'_> {
             if !field.name.is_empty() {
                 map.serialize_entry(&field.name, &child)?;
             } else if let Value::Record { fields, .. } = child.read()?
-                && child.budget.take_fields(fields.len())
+                && child.budget.take_fields(fields.len(), child.depth)
             {
                 // C reaches through an anonymous member.
                 Fields(child, fields).add_to(map)?;

@@ -10,7 +10,8 @@ mod value;
 
 use std::cell::Cell;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
+use layout_core::limits::REPORT_DEPTH;
 
 pub use file::Dump;
 pub use text::print;
@@ -45,9 +46,7 @@ impl<'a> Records<'a> {
             let advice = if fits > 0 { format!("; `--count {fits}` fits") } else { String::new() };
             let (short, needed, has) =
                 (count(end - u128::from(len), "byte"), count(needed, "byte"), count(len, "byte"));
-            anyhow::bail!(
-                "{dump} is {short} too short: {what} {needed}{from} on {target}, and it has {has}{advice}"
-            );
+            bail!("{dump} is {short} too short: {what} {needed}{from} on {target}, and it has {has}{advice}");
         }
         Ok(Self {
             reader: Reader::new(dump, target),
@@ -72,7 +71,12 @@ impl<'a> Records<'a> {
     /// A fresh allowance for one record.
     fn budget(&self, elements: u64, values: u64) -> Budget {
         let limit = |limit| if self.all { u64::MAX } else { limit };
-        Budget { elements: limit(elements), values: Cell::new(limit(values)), exceeded: Cell::new(false) }
+        Budget {
+            elements: limit(elements),
+            depth: limit(REPORT_DEPTH as u64),
+            values: Cell::new(limit(values)),
+            exceeded: Cell::new(false),
+        }
     }
 }
 
@@ -80,6 +84,7 @@ impl<'a> Records<'a> {
 struct Budget {
     /// For each array.
     elements: u64,
+    depth: u64,
     values: Cell<u64>,
     exceeded: Cell<bool>,
 }
@@ -92,10 +97,11 @@ impl Budget {
         taken
     }
 
-    /// Whether to print a nested record's fields.
-    fn take_fields(&self, fields: usize) -> bool {
-        let fits = fields as u64 <= self.values.get();
-        self.spend(if fits { fields as u64 } else { 0 }, !fits);
+    /// Whether to print the fields of a record that lies `depth` levels down.
+    fn take_fields(&self, fields: usize, depth: usize) -> bool {
+        let cost = if depth == 0 { 0 } else { fields as u64 };
+        let fits = cost <= self.values.get() && depth as u64 <= self.depth;
+        self.spend(if fits { cost } else { 0 }, !fits);
         fits
     }
 

@@ -34,7 +34,7 @@ pub fn print(out: &mut Stdout, records: &Records) -> Result<()> {
         writeln!(out)?;
         let budget = records.budget(DECODE_TEXT_ELEMENTS, REPORT_NESTED_FIELDS as u64);
         let mut printer = Printer { out, records, budget, table: Table::default(), rows: 0 };
-        printer.value(Label { name: String::new(), ty: String::new(), depth: None }, place)?;
+        printer.value(Label { name: String::new(), ty: String::new(), depth: 0 }, place)?;
         printer.flush()?;
         records.cut_short.set(records.cut_short.get() || printer.budget.exceeded.get());
         writeln!(out)?;
@@ -53,13 +53,13 @@ struct Printer<'a> {
 struct Label {
     name: String,
     ty: String,
-    /// `None` for the record itself.
-    depth: Option<usize>,
+    /// 0 for the record itself.
+    depth: usize,
 }
 
 impl Label {
     fn child(&self, name: String, ty: String) -> Self {
-        Self { name, ty, depth: Some(self.depth.map_or(0, |depth| depth + 1)) }
+        Self { name, ty, depth: self.depth + 1 }
     }
 
     fn element(&self, index: u64) -> Self {
@@ -75,13 +75,11 @@ impl Printer<'_> {
                 self.row(&label, place, Cell::new(in_full(&leaf)).style(style))
             }
             Value::Array { first, len } => self.array(&label, first, len),
-            Value::Record { fields, .. }
-                if label.depth.is_some() && !self.budget.take_fields(fields.len()) =>
-            {
+            Value::Record { fields, .. } if !self.budget.take_fields(fields.len(), label.depth) => {
                 self.row(&label, place, Cell::new("…").style(FAINT))
             }
             Value::Record { variant, fields } => {
-                if label.depth.is_some() || variant.is_some() {
+                if label.depth > 0 || variant.is_some() {
                     self.row(&label, place, Cell::new(variant.unwrap_or_default()))?;
                 }
                 for (field, place) in fields {
@@ -162,7 +160,7 @@ impl Printer<'_> {
     fn row(&mut self, label: &Label, place: Place, value: Cell) -> Result<()> {
         let offset =
             position(u128::from(place.offset) * 8 + u128::from(place.bits.map_or(0, |(first, _)| first)));
-        let indent = 2 * label.depth.unwrap_or(0).min(REPORT_DEPTH);
+        let indent = 2 * label.depth.saturating_sub(1).min(REPORT_DEPTH);
         self.table.row([
             Cell::new(offset).style(FAINT).right(),
             Cell::new(format_args!("{:indent$}{}", "", label.name)),

@@ -57,19 +57,29 @@ impl Table {
                 *column = (*column).max(if own > WIDEST_COLUMN { 1 } else { own });
             }
         }
+        // Formatting a style costs more than the rest of a cell, and a table has few.
+        let mut escapes: Vec<(Style, String, String)> = Vec::new();
+        let mut line = String::new();
         for row in &self.rows {
             let mut owed = indent;
             for (Cell { text, style, right }, &column) in row.iter().zip(&widths) {
-                let slack = column.saturating_sub(width(text));
-                if !text.is_empty() {
-                    let before = owed + if *right { slack } else { 0 };
-                    write!(out, "{:before$}{style}{text}{style:#}", "")?;
-                    owed = if *right { GUTTER } else { slack + GUTTER };
-                } else if column > 0 {
-                    owed += column + GUTTER;
+                if text.is_empty() {
+                    owed += if column > 0 { column + GUTTER } else { 0 };
+                    continue;
                 }
+                let known = escapes.iter().position(|(known, ..)| known == style).unwrap_or_else(|| {
+                    escapes.push((*style, format!("{style}"), format!("{style:#}")));
+                    escapes.len() - 1
+                });
+                let (_, on, off) = &escapes[known];
+                let slack = column.saturating_sub(width(text));
+                line.extend(std::iter::repeat_n(' ', owed + if *right { slack } else { 0 }));
+                line.extend([on.as_str(), text, off]);
+                owed = if *right { GUTTER } else { slack + GUTTER };
             }
-            writeln!(out)?;
+            line.push('\n');
+            out.write_all(line.as_bytes())?;
+            line.clear();
         }
         Ok(())
     }

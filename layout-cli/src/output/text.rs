@@ -22,7 +22,7 @@ pub fn safe_lines(text: &str) -> Cow<'_, str> {
 }
 
 fn spell_out(text: &str, needs_it: impl Fn(char) -> bool) -> Cow<'_, str> {
-    if !text.contains(&needs_it) {
+    if text.bytes().all(|byte| matches!(byte, b' '..=b'~')) || !text.contains(&needs_it) {
         return text.into();
     }
     let mut spelled = String::with_capacity(text.len() + 8);

@@ -122,7 +122,10 @@ impl Explainer {
                 struck.push(Struck { subject: subject.clone(), sides: sides.clone(), fields: Vec::new() });
                 struck.len() - 1
             });
-            struck[index].fields.extend((!path.is_empty()).then(|| finding.path()));
+            // Two long paths may be shortened to the same text.
+            let fields = &mut struck[index].fields;
+            fields
+                .extend(Some(finding.path()).filter(|text| !path.is_empty() && fields.last() != Some(text)));
         }
         struck
     }

@@ -150,7 +150,8 @@ impl Survey {
 /// What can still be said of a target on which reading failed: each name may fail on its own.
 fn salvage(source: &Source, target: &'static Target, names: &[String], error: &anyhow::Error) -> Catalog {
     let failed = |name: &str, error: &anyhow::Error| {
-        let reason = format!("{error:#}");
+        // Without the target's name, targets that fail alike share one message.
+        let reason = format!("{error:#}").replace(&format!(" on {target}"), "");
         let layout = Err(Unresolved { kind: UnresolvedKind::Unknown, reason, field: None, place: None });
         vec![Entry { name: name.into(), path: name.into(), other_names: Vec::new(), place: None, layout }]
     };

@@ -36,6 +36,13 @@ fn deeply_shared_structs_neither_hang_nor_flood() {
 }
 
 #[test]
+fn a_long_chain_of_types_neither_hangs_nor_floods() {
+    let level = |n| format!("#[repr(C)] struct T{} {{ tag: u8, inner: T{n} }}\n", n + 1);
+    let chain: String = (0..1_000).map(level).collect();
+    assert_stays_small(&format!("type T0 = core::ffi::c_long; type Top = T1000;\n{chain}"), 10_000);
+}
+
+#[test]
 fn deeply_shared_unions_neither_hang_nor_flood() {
     assert_stays_small(&doubling("union"), 8);
 }
