@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use super::report::by_type;
+use super::report::{Story, mismatches, warnings};
 use super::{Difference, Report, Site, grouped, name_targets};
 use crate::output::safe_lines;
 
@@ -14,11 +14,11 @@ pub fn print(
     notices: &[String],
 ) -> io::Result<()> {
     let on = |targets: &[&str]| name_targets(targets, reports.len());
-    for (differences, targets) in grouped(reports, by_type) {
+    for (Story(differences), targets) in grouped(reports, mismatches) {
         difference(out, "error", differences, &on(&targets))?;
     }
-    for (warning, targets) in grouped(reports, |report| &report.warnings) {
-        difference(out, "warning", std::slice::from_ref(warning), &on(&targets))?;
+    for (Story(warning), targets) in grouped(reports, warnings) {
+        difference(out, "warning", warning, &on(&targets))?;
     }
     for (note, targets) in grouped(reports, |report| &report.unresolved) {
         let message = format!("`{}` could not be checked: {}\non {}", note.name, note.reason, on(&targets));

@@ -20,6 +20,8 @@ pub use self::report::{Counts, Difference, Note, Report, Site, grouped, name_tar
 use crate::header::{Parsed, Selection};
 use crate::settings::Job;
 
+const HANDLE: &str = "an opaque handle in Rust, with no bytes to compare";
+
 /// A Rust type and its C partner, and their nodes.
 struct Pair<'a> {
     rust: &'a Entry,
@@ -62,7 +64,7 @@ pub fn compare(rust: &Catalog, c: &Catalog, job: &Job, report: &mut Report) {
     pairs.retain(|pair| {
         let is_handle = ours.graph().is_opaque_handle(pair.nodes.0, &theirs.graph(), pair.nodes.1);
         if is_handle {
-            report.skipped.push(Note::about(pair.rust, "an opaque handle in Rust, with no bytes to compare"));
+            report.skipped.push(Note::about(pair.rust, HANDLE));
         }
         !is_handle
     });
@@ -88,6 +90,19 @@ fn kind(entry: &Entry) -> Option<UnresolvedKind> {
     entry.layout.as_ref().err().map(|unresolved| unresolved.kind)
 }
 
+/// Whether a type is `enum Name {}` or `struct Name;`. A catalog does not say, so the source must.
+fn is_declared_empty(entry: &Entry) -> bool {
+    let body = || {
+        let place = entry.place.as_ref()?;
+        let text = std::fs::read_to_string(&*place.file).ok()?;
+        let from_line = text.split_inclusive('\n').skip(place.line as usize - 1).flat_map(str::chars);
+        let after_name =
+            from_line.skip(place.column as usize - 1).skip_while(|&c| c.is_alphanumeric() || c == '_');
+        Some(after_name.filter(|c| !c.is_whitespace()).take(2).collect::<String>())
+    };
+    body().is_some_and(|body| body == "{}" || body.starts_with(';'))
+}
+
 /// Partners of which at least one has no layout.
 fn without_layout(rust: &Entry, c: &Entry, job: &Job, report: &mut Report) {
     use UnresolvedKind::*;
@@ -103,6 +118,9 @@ fn without_layout(rust: &Entry, c: &Entry, job: &Job, report: &mut Report) {
             report.skipped.push(Note::about(rust, "opaque in C, and with no defined layout in Rust"));
         }
         (_, Err(Unresolved { kind: Incomplete, .. })) if job.types.is_empty() => unmatched(rust, job, report),
+        (Err(Unresolved { kind: NoRepr, .. }), _) if is_declared_empty(rust) => {
+            report.skipped.push(Note::about(rust, HANDLE));
+        }
         (Err(cause @ Unresolved { kind: NoRepr | UndefinedMember, .. }), _) => {
             report.checked += 1;
             report.mismatched += 1;

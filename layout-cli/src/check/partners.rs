@@ -19,8 +19,8 @@ pub struct Partners<'a> {
     c: &'a Catalog,
     job: &'a Job,
     by_key: FxHashMap<Vec<u8>, Vec<usize>>,
-    /// The C types that a Rust type with a `repr` matches.
-    mirrored: FxHashSet<usize>,
+    /// The C types that a Rust type with a `repr` matches, and whether one does with its underscores.
+    mirrored: FxHashMap<usize, bool>,
 }
 
 /// The C name that the settings give the Rust type with this path.
@@ -55,14 +55,17 @@ pub fn keys(rust: &Catalog, job: &Job) -> FxHashSet<Vec<u8>> {
 
 impl<'a> Partners<'a> {
     pub fn new(rust: &Catalog, c: &'a Catalog, job: &'a Job) -> Self {
-        let mut this = Self { c, job, by_key: FxHashMap::default(), mirrored: FxHashSet::default() };
+        let mut this = Self { c, job, by_key: FxHashMap::default(), mirrored: FxHashMap::default() };
         for (index, entry) in c.entries.iter().enumerate() {
             for spelling in all_names(entry).flat_map(|name| names::spellings(name, &job.prefixes)) {
                 this.by_key.entry(names::key(spelling).collect()).or_default().push(index);
             }
         }
         for entry in rust.entries.iter().filter(|entry| !lacks_repr(entry)) {
-            this.mirrored.extend(this.find(&entry.path, &entry.name).ok().flatten());
+            if let Ok(Some(index)) = this.find(&entry.path, &entry.name) {
+                let is_close = this.is_close(entry, index);
+                *this.mirrored.entry(index).or_default() |= is_close;
+            }
         }
         this
     }
@@ -70,7 +73,11 @@ impl<'a> Partners<'a> {
     pub fn of_entry(&self, entry: &Entry) -> Partner<'a> {
         match self.find(&entry.path, &entry.name) {
             // A safe wrapper often shares its name with the real mirror.
-            Ok(Some(index)) if lacks_repr(entry) && self.mirrored.contains(&index) => Partner::Wrapper,
+            Ok(Some(index)) if lacks_repr(entry) && self.mirrored.contains_key(&index) => Partner::Wrapper,
+            // Beside a `timeval`, `__timeval` is some other type.
+            Ok(Some(index)) if self.mirrored.get(&index) == Some(&true) && !self.is_close(entry, index) => {
+                Partner::None
+            }
             Ok(Some(index)) => Partner::Found(&self.c.entries[index]),
             Ok(None) => match renamed(&entry.path, self.job) {
                 Some(name) => {
@@ -88,6 +95,14 @@ impl<'a> Partners<'a> {
     /// The partner of a type that is known only as part of another.
     pub fn of_name(&self, name: &str) -> Option<&'a Entry> {
         Some(&self.c.entries[self.find(name, name).ok()??])
+    }
+
+    /// Whether the names match without leaving underscores out.
+    fn is_close(&self, entry: &Entry, index: usize) -> bool {
+        let name = last_word(c_name_of(&entry.path, self.job));
+        let mut spellings =
+            all_names(&self.c.entries[index]).flat_map(|name| names::spellings(name, &self.job.prefixes));
+        spellings.any(|spelling| spelling.eq_ignore_ascii_case(name))
     }
 
     fn find(&self, path: &str, name: &str) -> Result<Option<usize>, [usize; 2]> {

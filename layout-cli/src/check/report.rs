@@ -1,6 +1,7 @@
 //! What `check` found on one target. Serialised, it is `--format json`.
 
 use std::fmt;
+use std::hash::{Hash, Hasher};
 
 use layout_core::compare::Cause;
 use layout_core::model::{Entry, Field, Place, Unresolved};
@@ -31,7 +32,7 @@ pub struct Report {
     pub used_rules: Vec<Rule>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+#[derive(Debug, Serialize)]
 pub struct Difference {
     #[serde(rename = "type")]
     pub ty: String,
@@ -184,7 +185,7 @@ pub(super) fn cause_name(cause: Cause) -> &'static str {
 }
 
 /// Equal items of several targets' reports, once each, in order, with the targets that have them.
-pub fn grouped<'a, T: Eq + std::hash::Hash + Copy, I: IntoIterator<Item = T>>(
+pub fn grouped<'a, T: Eq + Hash + Copy, I: IntoIterator<Item = T>>(
     reports: &'a [Report],
     items: impl Fn(&'a Report) -> I,
 ) -> Vec<(T, Vec<&'static str>)> {
@@ -213,7 +214,35 @@ pub fn name_targets(targets: &[&str], all: usize) -> String {
     }
 }
 
-/// Each mismatched type's differences, the first cause first.
-pub fn by_type(report: &Report) -> impl Iterator<Item = &[Difference]> {
-    report.mismatches.chunk_by(|_, next| !next.first)
+/// One type's differences, the first cause first. Each target has its own system headers, so two
+/// that say the same of one Rust type are equal, wherever C declares it.
+#[derive(Clone, Copy)]
+pub struct Story<'a>(pub &'a [Difference]);
+
+impl Story<'_> {
+    fn told(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.0.iter().map(|difference| (difference.path.as_str(), difference.message.as_str()))
+    }
+}
+
+impl PartialEq for Story<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.told().eq(other.told())
+    }
+}
+
+impl Eq for Story<'_> {}
+
+impl Hash for Story<'_> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.told().for_each(|part| part.hash(state));
+    }
+}
+
+pub fn mismatches(report: &Report) -> impl Iterator<Item = Story<'_>> {
+    report.mismatches.chunk_by(|_, next| !next.first).map(Story)
+}
+
+pub fn warnings(report: &Report) -> impl Iterator<Item = Story<'_>> {
+    report.warnings.chunks(1).map(Story)
 }

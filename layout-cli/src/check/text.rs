@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::report::by_type;
+use super::report::{Story, mismatches, warnings};
 use super::{Counts, Difference, Report, grouped, name_targets};
 use crate::output::style::{BAD, FAINT, GOOD, HEADING, TARGET, WARNING};
 use crate::output::{count, safe, width};
@@ -11,24 +11,32 @@ use crate::status::Status;
 /// How many of the differences that follow a first cause are shown.
 const MOST_EFFECTS: usize = 3;
 const LINE_WIDTH: usize = 100;
+/// Declarations line up only if their places are of about one length.
+const WIDEST_GAP: usize = 20;
 
+/// The gravest comes last, where it stays on the screen.
 pub fn print(out: &mut impl Write, reports: &[Report]) -> io::Result<()> {
     let on = |targets: &[&str]| name_targets(targets, reports.len());
-    for (differences, targets) in grouped(reports, by_type) {
-        difference(out, &format!("{BAD}mismatch{BAD:#}"), differences, &on(&targets))?;
-    }
-    for (warning, targets) in grouped(reports, |report| &report.warnings) {
-        difference(
-            out,
-            &format!("{WARNING}warning{WARNING:#}"),
-            std::slice::from_ref(warning),
-            &on(&targets),
-        )?;
-    }
     // With one target, or on every one, naming them adds nothing.
     let only_on = |targets: &[&str]| {
         if targets.len() == reports.len() { String::new() } else { format!(" (on {})", on(targets)) }
     };
+    let mut lists = Vec::new();
+    for ((reason, name), targets) in
+        grouped(reports, |report| report.skipped.iter().map(|note| (&note.reason, &note.name)))
+    {
+        lists.push((format!("skipped{}, {reason}", only_on(&targets)), name));
+    }
+    for (name, targets) in grouped(reports, |report| &report.unmatched) {
+        lists.push((format!("unmatched{}, with no C type of that name", only_on(&targets)), name));
+    }
+    lists.sort_by(|a, b| a.0.cmp(&b.0));
+    for list in lists.chunk_by(|a, b| a.0 == b.0) {
+        names(out, &list[0].0, list.iter().map(|(_, name)| name.as_str()))?;
+    }
+    for (Story(warning), targets) in grouped(reports, warnings) {
+        difference(out, &format!("{WARNING}warning{WARNING:#}"), warning, &on(&targets))?;
+    }
     for (note, targets) in grouped(reports, |report| &report.unresolved) {
         let at = note
             .place
@@ -37,19 +45,10 @@ pub fn print(out: &mut impl Write, reports: &[Report]) -> io::Result<()> {
             .map(|at| format!(" at {at}"))
             .unwrap_or_default();
         let text = format!("`{}`{at}{}: {}", note.name, only_on(&targets), note.reason);
-        writeln!(out, "{BAD}unresolved{BAD:#}: {}", safe(&text))?;
+        writeln!(out, "{BAD}unresolved{BAD:#}: {}\n", safe(&text))?;
     }
-    let skipped = grouped(reports, |report| report.skipped.iter().map(|note| (&note.reason, &note.name)));
-    let mut lists = Vec::new();
-    for ((reason, name), targets) in &skipped {
-        lists.push((format!("skipped{}, {reason}", only_on(targets)), *name));
-    }
-    for (name, targets) in grouped(reports, |report| &report.unmatched) {
-        lists.push((format!("unmatched{}, with no C type of that name", only_on(&targets)), name));
-    }
-    lists.sort_by(|a, b| a.0.cmp(&b.0));
-    for list in lists.chunk_by(|a, b| a.0 == b.0) {
-        names(out, &list[0].0, list.iter().map(|(_, name)| name.as_str()))?;
+    for (Story(differences), targets) in grouped(reports, mismatches) {
+        difference(out, &format!("{BAD}mismatch{BAD:#}"), differences, &on(&targets))?;
     }
     counts(out, reports)
 }
@@ -67,7 +66,7 @@ fn difference(
         .map(|(side, site)| (side, site.position().unwrap_or_default(), site));
     let widest = sites.iter().map(|(_, at, _)| width(&safe(at))).max().unwrap_or(0);
     for (side, at, site) in &sites {
-        let gap = widest - width(&safe(at));
+        let gap = Some(widest - width(&safe(at))).filter(|&gap| gap <= WIDEST_GAP).unwrap_or(0);
         writeln!(out, "  {side:>4}  {}{:gap$}  {}", safe(at), "", safe(&site.declaration))?;
     }
     if let Some(help) = first.help {
@@ -90,7 +89,7 @@ fn names<'a>(out: &mut impl Write, heading: &str, names: impl Iterator<Item = &'
         }
         line.extend([" ", &name]);
     }
-    writeln!(out, "{line}")
+    writeln!(out, "{line}\n")
 }
 
 /// A line for each target and then, if there are several, their sum.

@@ -146,7 +146,14 @@ impl Drop for Unit {
 impl File<'_> {
     pub fn name(self) -> String {
         let name = string(unsafe { clang_getFileName(self.0) });
-        name.strip_prefix("./").map_or_else(|| name.clone(), str::to_owned)
+        // clang reaches system headers by ways such as `/../lib/gcc/12/../../include`.
+        if name.starts_with('/')
+            && name.contains("/../")
+            && let Ok(path) = std::fs::canonicalize(&name)
+        {
+            return path.to_string_lossy().into_owned();
+        }
+        name.trim_start_matches("./").replace("/./", "/")
     }
 }
 

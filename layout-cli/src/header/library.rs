@@ -106,7 +106,7 @@ fn resource_dir(library: &Path, major: u32) -> Option<PathBuf> {
         version == Some(major) && dir.join("include/stddef.h").is_file()
     };
     let parents = beside.chain(usual.map(PathBuf::from)).filter_map(|parent| parent.read_dir().ok());
-    parents.flatten().filter_map(|entry| Some(entry.ok()?.path())).find(is_ours)
+    parents.flatten().filter_map(|entry| Some(entry.ok()?.path())).find(is_ours)?.canonicalize().ok()
 }
 
 #[cfg(test)]

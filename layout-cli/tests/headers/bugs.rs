@@ -193,7 +193,7 @@ bugs! {
     bit_fields_of_mixed_types: "struct T { char a : 4; int b : 4; char last; };",
         "#[repr(align(4))] S T { _bits: u8, last: c_char }",
         "#[repr(align(4))] S T { #[cfg(unix)] _bits: u8, #[cfg(windows)] _bits: [u8; 8], last: c_char }",
-        "last", &[MSVC, MINGW], &[X86_64, AARCH64];
+        "b", &[MSVC, MINGW], &[X86_64, AARCH64];
     short_enum: "enum Mode { Off, On }; struct T { enum Mode mode; };",
         "#[repr(i32)] enum Mode { Off, On } S T { mode: Mode }", "#[repr(C)] enum Mode { Off, On } S T { mode: Mode }",
         "mode", &[THUMB], ALL;
@@ -209,7 +209,7 @@ bugs! {
         "tag", ALL, &[];
     empty_struct: "struct E { int none[0]; }; struct T { struct E start; int n; };",
         "S E { none: [c_int; 0] } S T { start: E, n: c_int }",
-        "S E { none: [c_int; 0], #[cfg(windows)] _room: u32 } S T { start: E, n: c_int }",
+        "S E { none: [c_int; 0], #[cfg(target_env = \"msvc\")] _room: u32 } S T { start: E, n: c_int }",
         "start", &[MSVC], &[X86_64, MINGW];
     handle_held_by_value: "struct Lock { int word; }; struct T { struct Lock lock; int n; };",
         "S Lock { _opaque: [u8; 0] } S T { lock: Lock, n: c_int }", "S Lock { _opaque: [u32; 1] } S T { lock: Lock, n: c_int }",

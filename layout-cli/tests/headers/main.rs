@@ -3,6 +3,7 @@
 mod bad_input;
 mod bugs;
 mod libclang;
+mod mutations;
 mod pins;
 mod project;
 mod real_crates;

@@ -31,6 +31,8 @@ fn text_gives_the_cause_at_both_lines_once_and_ends_with_the_counts() {
     let run =
         Project::pair(RUST, C).check(&format!("--target {X86_64} --target {MSVC} --target {MINGW}")).exits(1);
     let expected = "\
+unmatched, with no C type of that name: Local
+
 mismatch: `Frame::len` is 8 bytes in Rust but 4 bytes in C
     on  x86_64-pc-windows-msvc, x86_64-pc-windows-gnu
   Rust  lib.rs:3:9  len: u64
@@ -39,7 +41,6 @@ mismatch: `Frame::len` is 8 bytes in Rust but 4 bytes in C
   then  `Frame` is 8-aligned in Rust but 4-aligned in C
   then  `Frame` is 16 bytes in Rust but 8 bytes in C
 
-unmatched, with no C type of that name: Local
 x86_64-unknown-linux-gnu  ok: 2 checked, 0 mismatched, 1 unmatched, 0 unresolved, 0 skipped
 x86_64-pc-windows-msvc    mismatch: 2 checked, 1 mismatched, 1 unmatched, 0 unresolved, 0 skipped
 x86_64-pc-windows-gnu     mismatch: 2 checked, 1 mismatched, 1 unmatched, 0 unresolved, 0 skipped
@@ -105,4 +106,14 @@ fn opaque_types_are_no_alarm() {
         "struct Session; typedef struct stream_s Stream; struct Parser { int a; }; struct Codec { int a; };
         struct State; struct User { struct Session *session; };";
     Project::pair(rust, c).check("").exits(0).prints("0 mismatched, 0 unmatched, 0 unresolved");
+}
+
+#[test]
+#[ignore = "needs libclang"]
+fn a_loose_name_gives_way_to_an_exact_one() {
+    let c = "struct timeval { long long sec; };";
+    let loose = "#[repr(C)] struct __timeval { sec: i32 }";
+    Project::pair(loose, c).check("").exits(1);
+    let both = format!("{loose} #[repr(C)] struct timeval {{ sec: i64 }}");
+    Project::pair(&both, c).check("").exits(0).prints("of that name: __timeval");
 }

@@ -131,7 +131,7 @@ impl<'a> Member<'a> {
 
 impl<'a> Graph<'a> {
     /// Whether this Rust type stands for a C type that is only ever used through pointers: it has
-    /// no bytes, and none of C's members.
+    /// no bytes or, as bindgen once wrote it, one private byte, and none of C's members.
     pub const fn is_opaque_handle(&self, node: usize, c: &Graph<'_>, c_node: usize) -> bool {
         let (mut member, end) = self.nodes[node].members();
         while member < end {
@@ -144,7 +144,10 @@ impl<'a> Graph<'a> {
             }
             member += 1;
         }
-        self.nodes[node].size == 0 && c.nodes[c_node].size > 0
+        let (size, sole) = (self.nodes[node].size, self.sole_member(node));
+        let is_placeholder =
+            size == 1 && sole != NONE && self.is_filler(sole) && self.type_of(sole).is_integer();
+        (size == 0 || is_placeholder) && c.nodes[c_node].size > size
     }
 
     pub(super) const fn type_of(&self, member: usize) -> &'a Node<'a> {
@@ -208,9 +211,9 @@ impl<'a> Graph<'a> {
     /// Whether a Rust member only claims its bytes: it is padding, or private and has no parts.
     pub(super) const fn is_filler(&self, member: usize) -> bool {
         let member = &self.members[member];
-        let is_private = matches!(member.name.as_bytes(), [b'_', ..]);
+
         member.skipped
             || names::is_padding(member.name)
-            || (is_private && !self.nodes[self.unwrapped(member.node)].is_record())
+            || (names::is_private(member.name) && !self.nodes[self.unwrapped(member.node)].is_record())
     }
 }

@@ -3,7 +3,7 @@
 //! Each such Rust member must suit what C has at its bytes, and each such C member's bytes must be
 //! held by Rust members.
 
-use super::finding::{about, is_fault, worse};
+use super::finding::{about, is_fault, within, worse};
 use super::pairing::{NESTED, Pairing};
 use super::values::differ;
 use super::{Cause, Comparison, Kind, NONE, Verdict, names};
@@ -104,7 +104,8 @@ impl Comparison<'_, '_> {
                             (item.offset + part.offset, (item.offset, item.offset + node.size));
                         let found =
                             self.place(Item { member, node: part.node, offset, window }, c, base, depth + 1);
-                        verdict = worse(verdict, about(found, (member, offset), (NONE, 0)));
+                        let found = about(found, (member, offset), (NONE, 0));
+                        verdict = worse(verdict, within(found, item.node, (NONE, NONE), 0));
                     }
                     member += 1;
                 }

@@ -99,6 +99,11 @@ pub const fn is_padding(name: &str) -> bool {
     false
 }
 
+/// Whether a Rust member's name says that its bytes are not for use.
+pub(super) const fn is_private(name: &str) -> bool {
+    matches!(name.as_bytes(), [b'_', ..] | b"priv_" | b"private" | b"opaque")
+}
+
 /// Whether a Rust member and a C member have the same name, exactly or else loosely. Padding is
 /// numbered and underscored at whim, so it never matches loosely.
 pub(super) const fn same(rust: &str, c: &str, exactly: bool) -> bool {

@@ -125,7 +125,10 @@ impl Comparison<'_, '_> {
         let (rust_record, c_record) = (&self.rust.nodes[pairing.rust], &self.c.nodes[pairing.c]);
         let anonymous = b.name.is_empty();
         match grounds {
-            Grounds::ExactName => names::same(a.name, b.name, true),
+            Grounds::ExactName => {
+                names::same(a.name, b.name, true)
+                    && !self.is_resized_padding(pairing, ours, theirs, depth + 1)
+            }
             Grounds::LooseName => names::same(a.name, b.name, false),
             Grounds::Renamed | Grounds::SameBytes => {
                 a.offset == b.offset
@@ -148,6 +151,31 @@ impl Comparison<'_, '_> {
                     && self.rust.type_of(ours).is_record()
             }
         }
+    }
+
+    /// Whether two paddings of one name start together and differ in size, to no effect. They then
+    /// match by their bytes, as padding of any other name does.
+    const fn is_resized_padding(
+        &mut self,
+        pairing: &Pairing,
+        ours: usize,
+        theirs: usize,
+        depth: u32,
+    ) -> bool {
+        let (a, b) = (&self.rust.members[ours], &self.c.members[theirs]);
+        if a.offset != b.offset || a.size == b.size || !names::is_padding(b.name) {
+            return false;
+        }
+        if ours + 1 < pairing.ours.1 {
+            let next = &self.rust.members[ours + 1];
+            if let Some(found) = self.namesake(next.name, pairing.c, 0, depth + 1)
+                && found.base + self.c.members[found.member].offset != next.offset
+            {
+                return false;
+            }
+        }
+        a.end() <= self.c.nodes[pairing.c].size
+            && self.holds(pairing.rust, None, b.offset, b.end(), depth + 1)
     }
 
     /// Whether a Rust record has a member of one of a C record's anonymous members.

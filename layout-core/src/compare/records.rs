@@ -7,7 +7,7 @@ use super::finding::{about, is_fault, within};
 use super::leftovers::Item;
 use super::pairing::{IGNORED, NESTED, Namesake, Pairing};
 use super::values::differ;
-use super::{Cause, Comparison, NONE, Verdict, names};
+use super::{Cause, Comparison, Kind, NONE, Verdict, names};
 
 impl Comparison<'_, '_> {
     /// Compares members only: the records' own sizes are the caller's business.
@@ -56,7 +56,8 @@ impl Comparison<'_, '_> {
     const fn only_holds_bytes(&self, ours: usize, theirs: usize) -> bool {
         let (a, b) = (&self.rust.members[ours], &self.c.members[theirs]);
         let is_stand_in = if names::alike(a.name, b.name) {
-            names::is_padding(b.name)
+            let is_array = matches!(self.rust.type_of(ours).kind, Kind::Array { .. });
+            (names::is_padding(b.name) || (is_array && self.rust.is_filler(ours)))
                 && self.rust.integer_width(a.node).is_some()
                 && self.c.integer_width(b.node).is_some()
         } else {

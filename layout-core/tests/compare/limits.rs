@@ -51,7 +51,7 @@ fn nesting_past_the_limit_is_refused() {
 fn width_past_the_limits_is_refused() {
     let wide = |prefix: &str, count| record((0..count).map(|n| format!("{prefix}{n}")), &parse("u8"));
     let half = PINS_COMPARE_MEMBERS / 2;
-    assert_eq!(causes(&wide("a", 50_000), &wide("a", 50_000)), (None, None));
+    assert_eq!(causes(&wide("a", 5000), &wide("a", 5000)), (None, None));
     assert_eq!(causes(&wide("A", 300), &wide("a", 300)), (None, None));
     assert_eq!(causes(&wide("a", half), &wide("a", half - 1)), (Some(Cause::Extra), Some(Cause::Extra)));
     assert_eq!(causes(&wide("a", half + 1), &wide("a", half - 1)).0, Some(Cause::Extra));

@@ -106,6 +106,18 @@ fn padding_may_be_written_out_on_either_side() {
         ("{reserved:f32}", "{reserved:u32}", "Kind reserved"),
         ("{reserved:u64}", "{reserved:ptr}", "Kind reserved"),
         ("{a:u32 reserved:u16}", "{a:u32 reserved:u32}", "Size reserved"),
+        ("{__pad1:u32 b:u32}", "{__pad1:u16 b:u32}", ""),
+        ("{b:u32 __pad1:u32}", "{b:u32 __pad1:u16}", ""),
+        ("{pad:u32 b:u32}", "{pad:u16 count:u16 :{b:u32}}", ""),
+        ("{reserved:[6]u8 newer:u16 b:u32}", "{reserved:[8]u8 b:u32}", ""),
+        ("{pad:u32 b:u16}", "{pad:u16 b:u16 c:u32}", "Size pad, Offset b…"),
+        ("{a:u32 pad:[2]u32}", "{a:u32 pad:[1]u32}", "Length pad, Size"),
+        ("{n:u32 len:u32}", "{n:u32 len:u16}", "Size len"),
+        ("{__size:[2]u64}", "<__size:[16]u8 __align:u64>", ""),
+        ("{__size:[2]f64}", "<__size:[16]u8 __align:u64>", "Length __size"),
+        ("{_n:i32}", "{n:u32}", "Sign _n"),
+        ("{priv_:[2]f64}", "{a:u64 b:ptr}", ""),
+        ("{opaque:u64}", "{opaque:ptr}", "Kind opaque"),
         ("{pad2:u8 pad1:u8}", "{pad1:u8 pad2:u8}", "Offset pad1, Offset pad2"),
         ("{_pad2:u8 _pad1:u8}", "{pad1:u8 pad2:u8}", ""),
         ("{_pad:u16 b:u32}", "{count:u32 b:u32}", "Size _pad"),
@@ -352,6 +364,10 @@ fn a_type_with_no_bytes_and_none_of_cs_members_is_a_handle() {
     };
     assert!(is_handle("{_unused:[0]u8 _m:marker}", "{a:u32 b:u32}"));
     assert!(!is_handle("{_m:marker none:[0]u8}", "{a:u32 none:[0]u8}"));
-    assert!(!is_handle("{_unused:u8}", "{a:u32}"));
+    assert!(is_handle("{_address:u8}", "{a:u32}"));
+    for rust in ["{b:u8}", "{_b:u16}", "{_b:[1]u8}", "u8"] {
+        assert!(!is_handle(rust, "{a:u32}"), "{rust}");
+    }
+    assert!(!is_handle("{_b:u8}", "{a:u8}"));
     assert!(!is_handle("{}", "{}"));
 }
