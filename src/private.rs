@@ -9,9 +9,10 @@ pub use core::option::Option::{None, Some};
 pub use core::include_bytes;
 pub use layout_core::compare::{Graph, Kind, Member, Node};
 pub use layout_core::derived::{
-    Claim, Hint, Length, NO_CLAIMS, NO_HINTS, Offset, Pin, Shape, Targets, asserted, at, first,
+    Claim, Hint, Length, NO_CLAIMS, NO_HINTS, Offset, Pin, Shape, Targets, asserted, at, faulty,
     modelled_record, record,
 };
+pub use layout_core::rules::EnumValues;
 pub use layout_core::scalar::Scalar;
 pub use layout_core::size_expr::Op;
 

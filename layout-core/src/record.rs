@@ -87,6 +87,8 @@ pub struct RecordRules {
     pub(crate) max_len: u64,
     /// The least alignment of a record that is not packed.
     pub(crate) min_align: Align,
+    /// Any of the rules below applies, or some scalar has a leading alignment.
+    pub(crate) has_quirks: bool,
     /// The size of a record with no storage: 4 under MSVC.
     pub(crate) empty_size: u64,
     /// MSVC lets `align(N)` win over an enclosing `packed`.
@@ -102,6 +104,7 @@ impl RecordRules {
             size_bound: if size_bound < 1 << 61 { size_bound } else { 1 << 61 },
             max_len: u64::MAX,
             min_align: Align::ONE,
+            has_quirks: false,
             empty_size: 0,
             align_beats_pack: false,
             max_pack: u64::MAX,
@@ -156,77 +159,98 @@ pub struct Placement {
 pub struct RecordBuilder<'a> {
     rules: &'a RecordRules,
     repr: Repr,
-    pack: u64,
+    /// The end of the members so far. It stops at the size bound, so sums cannot overflow.
     end: u64,
-    align: u64,
-    leading_align: u64,
-    required_align: u64,
-    members: usize,
+    /// Every alignment so far, one bit each: the record's is the highest.
+    aligns: u64,
+    /// A member smaller than this simply goes at its next aligned offset. It is 0, sending every
+    /// member the long way, unless this is an ordinary struct.
+    room: u64,
+    odd: Oddities,
+}
+
+/// What only unusual records and members need.
+#[derive(Clone, Copy, Debug)]
+struct Oddities {
+    leading_aligns: u64,
+    required_aligns: u64,
     has_marker: bool,
-    /// The last member that was no marker.
+    /// The members that came the long way and were no markers: how many, and the last.
+    members: usize,
     last: Extent,
+}
+
+impl Oddities {
+    const NONE: Self =
+        Self { leading_aligns: 1, required_aligns: 1, has_marker: false, members: 0, last: Extent::MARKER };
 }
 
 impl<'a> RecordBuilder<'a> {
     #[inline]
     pub const fn new(rules: &'a RecordRules, repr: Repr) -> Self {
-        let (pack, align) = match repr.pack {
-            Some(pack) if pack.0 <= rules.max_pack => (pack.0, 1),
-            _ => (u64::MAX, rules.min_align.0),
+        let (aligns, room) = match repr {
+            Repr { pack: Some(_), .. } => (1, 0),
+            Repr { kind: RecordKind::Struct, .. } if !rules.has_quirks => {
+                (rules.min_align.0, rules.size_bound)
+            }
+            _ => (rules.min_align.0, 0),
         };
-        Self {
-            rules,
-            repr,
-            pack,
-            end: 0,
-            align,
-            leading_align: align,
-            required_align: 1,
-            members: 0,
-            has_marker: false,
-            last: Extent::MARKER,
-        }
+        Self { rules, repr, end: 0, aligns, room, odd: Oddities::NONE }
     }
 
     /// Places the next member. Past the target's limit the answer means nothing, and
     /// [`finish`](Self::finish) fails.
     #[inline]
     pub const fn push(&mut self, member: &Extent) -> Placement {
+        let size = member.size.0;
+        if size != 0 && size < self.room {
+            let mask = member.align.0 - 1;
+            let offset = (self.end + mask) & !mask;
+            self.end = offset + size;
+            self.aligns |= member.align.0;
+            if self.end > self.room {
+                self.end = self.room;
+            }
+            return Placement { offset: Size(offset), size: member.size };
+        }
+        self.push_odd(member)
+    }
+
+    const fn push_odd(&mut self, member: &Extent) -> Placement {
         let is_union = matches!(self.repr.kind, RecordKind::Union);
         let start = if is_union { 0 } else { self.end };
-        let mut size = member.size.0;
-        match member.role {
+        let odd = &mut self.odd;
+        let size = match member.role {
             Role::Marker => {
-                self.has_marker = true;
-                return Placement { offset: Size(start), size: Size(0) };
+                odd.has_marker = true;
+                return Placement { offset: Size(start), size: Size::ZERO };
             }
-            Role::WrappedEmptyArray if self.end > 0 => size = 0,
-            _ => {}
-        }
+            _ if matches!(self.repr.kind, RecordKind::Transparent) && self.end > 0 => {
+                return Placement { offset: Size(start), size: Size::ZERO };
+            }
+            Role::WrappedEmptyArray if self.end > 0 => 0,
+            _ => member.size.0,
+        };
 
-        let mut align = if member.align.0 < self.pack { member.align.0 } else { self.pack };
+        let pack = match self.repr.pack {
+            Some(pack) if pack.0 <= self.rules.max_pack => pack.0,
+            _ => u64::MAX,
+        };
+        let mut align = min(member.align.0, pack);
         if self.rules.align_beats_pack {
             let required = if member.explicitly_aligned { member.align.0 } else { member.required_align.0 };
-            align = max(align, required);
-            self.required_align = max(self.required_align, required);
+            align = highest(align | required);
+            odd.required_aligns |= required;
         }
-        if align > self.align {
-            self.align = align;
+        if is_union || odd.members == 0 {
+            odd.leading_aligns |= min(member.leading_align.0, pack);
         }
-        if is_union || self.members == 0 {
-            let leading = if member.leading_align.0 < self.pack { member.leading_align.0 } else { self.pack };
-            self.leading_align = max(self.leading_align, leading);
-        }
-        self.members += 1;
-        if matches!(self.repr.kind, RecordKind::Transparent) && self.end > 0 {
-            return Placement { offset: Size(start), size: Size(0) };
-        }
-        self.last = *member;
+        (odd.members, odd.last) = (odd.members + 1, *member);
+        self.aligns |= align;
 
-        // `end` stops at the bound, so the sums below cannot overflow.
         let bound = self.rules.size_bound;
         let offset = (start + (align - 1)) & !(align - 1);
-        let end = if size < bound && offset + size < bound { offset + size } else { bound };
+        let end = min(offset + min(size, bound), bound);
         if end > self.end {
             self.end = end;
         }
@@ -236,44 +260,58 @@ impl<'a> RecordBuilder<'a> {
     /// The record's size and alignment.
     #[inline]
     pub const fn finish(&self) -> Result<Extent, TooLarge> {
-        let explicit = match self.repr.align {
-            Some(align) => align.0,
-            None => 1,
-        };
-        if matches!(self.repr.kind, RecordKind::Transparent) {
-            return if self.end < self.rules.size_bound { Ok(self.last) } else { Err(TooLarge) };
+        if self.room == 0 || self.end == 0 || self.repr.align.is_some() {
+            return self.finish_odd();
         }
-        let align = max(self.align, explicit);
-        let leading_align = max(self.leading_align, align);
-        let required_align = if self.rules.align_beats_pack { max(self.required_align, explicit) } else { 1 };
+        let align = highest(self.aligns);
+        let size = (self.end + (align - 1)) & !(align - 1);
+        if size < self.room { Ok(Extent::new(Size(size), Align(align))) } else { Err(TooLarge) }
+    }
+
+    const fn finish_odd(&self) -> Result<Extent, TooLarge> {
+        let (rules, odd) = (self.rules, &self.odd);
+        if matches!(self.repr.kind, RecordKind::Transparent) {
+            return if self.end < rules.size_bound { Ok(odd.last) } else { Err(TooLarge) };
+        }
+        let explicit = if let Some(align) = self.repr.align { align.0 } else { 1 };
+        let align = highest(self.aligns | explicit);
+        let leading_align = highest(odd.leading_aligns | align);
+        let required_align = if rules.align_beats_pack { highest(odd.required_aligns | explicit) } else { 1 };
         let mut size = (self.end + (leading_align - 1)) & !(leading_align - 1);
-        if size >= self.rules.size_bound {
+        if size >= rules.size_bound {
             return Err(TooLarge);
         }
 
         let mut role = Role::Member;
         if size == 0 {
-            if self.has_marker && self.members == 0 && align == 1 {
+            if odd.has_marker && odd.members == 0 && align == 1 {
                 return Ok(Extent::MARKER);
             }
-            if self.has_marker && self.members == 1 && matches!(self.last.role, Role::EmptyArray) {
+            if odd.has_marker && odd.members == 1 && matches!(odd.last.role, Role::EmptyArray) {
                 role = Role::WrappedEmptyArray;
             }
-            let empty_size = self.rules.empty_size;
-            size = if empty_size > 0 && required_align >= empty_size { align } else { empty_size };
+            size = if rules.empty_size > 0 && required_align >= rules.empty_size {
+                align
+            } else {
+                rules.empty_size
+            };
         }
         Ok(Extent {
             size: Size(size),
             align: Align(align),
             leading_align: Align(leading_align),
             required_align: Align(required_align),
-            explicitly_aligned: self.rules.align_beats_pack && self.repr.align.is_some(),
+            explicitly_aligned: rules.align_beats_pack && self.repr.align.is_some(),
             role,
         })
     }
 }
 
 #[inline]
-const fn max(a: u64, b: u64) -> u64 {
-    if a > b { a } else { b }
+const fn highest(bits: u64) -> u64 {
+    (1 << 63) >> bits.leading_zeros()
+}
+
+const fn min(a: u64, b: u64) -> u64 {
+    if a < b { a } else { b }
 }

@@ -93,14 +93,16 @@ impl Rules {
         &self.records
     }
 
-    /// The integer that stores a `repr(C)` enum whose values span `min..=max`.
-    pub const fn enum_tag(&self, min: i128, max: i128) -> Scalar {
-        let mut bytes = self.enums.min_size;
-        let widest = match self.enums.wide {
-            WideEnums::Widen => 16,
-            WideEnums::WrapToIsize => self.storage[Storage::Pointer as usize].size.0,
-            WideEnums::Truncate => bytes,
-        };
+    /// The integer that stores a `repr(C)` enum with these values.
+    pub const fn enum_tag(&self, values: &EnumValues<'_>) -> Scalar {
+        let (mut min, mut max, mut bytes) = (values.min, values.max, self.enums.min_size);
+        let widest = if matches!(self.enums.wide, WideEnums::Truncate) { bytes } else { 16 };
+        if matches!(self.enums.wide, WideEnums::WrapToIsize) {
+            let bits = self.storage[Storage::Pointer as usize].size.0 as u32 * 8;
+            if bits < 128 && (min >> (bits - 1) < -1 || max >> (bits - 1) > 0) {
+                (min, max) = range(values.all, bits);
+            }
+        }
         while bytes < widest && !fits(min, max, bytes * 8) {
             bytes *= 2;
         }
@@ -111,6 +113,33 @@ impl Rules {
         };
         scalars[bytes.trailing_zeros() as usize]
     }
+}
+
+/// An enum's values, with their range worked out once.
+#[derive(Clone, Copy, Debug)]
+pub struct EnumValues<'a> {
+    all: &'a [i128],
+    pub(crate) min: i128,
+    pub(crate) max: i128,
+}
+
+impl<'a> EnumValues<'a> {
+    pub const fn new(all: &'a [i128]) -> Self {
+        let (min, max) = range(all, 128);
+        Self { all, min, max }
+    }
+}
+
+/// The least and the greatest of zero and `values`, each wrapped to a signed integer of `bits` bits.
+const fn range(mut values: &[i128], bits: u32) -> (i128, i128) {
+    let (mut min, mut max) = (0, 0);
+    while let [value, rest @ ..] = values {
+        let value = *value << (128 - bits) >> (128 - bits);
+        min = if value < min { value } else { min };
+        max = if value > max { value } else { max };
+        values = rest;
+    }
+    (min, max)
 }
 
 /// Whether a signed or an unsigned integer of `bits` bits, at most 64, holds `min..=max`.

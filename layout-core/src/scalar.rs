@@ -55,6 +55,10 @@ macro_rules! scalars {
                 match self { $(Self::$variant => $name),* }
             }
 
+            fn named(name: &str) -> Option<Self> {
+                match name { $($name => Some(Self::$variant),)* _ => None }
+            }
+
             pub const fn storage(self) -> Storage {
                 match self { $(Self::$variant => Storage::$storage),* }
             }
@@ -103,7 +107,7 @@ scalars! {
 impl Scalar {
     /// The primitive type with this name.
     pub fn primitive(name: &str) -> Option<Self> {
-        Self::ALL[..=Self::Char as usize].iter().copied().find(|scalar| scalar.name() == name)
+        Self::named(name).filter(|scalar| *scalar as u8 <= Self::Char as u8)
     }
 
     /// The number with this name in `core::ffi`.

@@ -54,7 +54,7 @@ pub fn expand(Input { ty, keys }: Input) -> TokenStream {
 
     let (shape, name) = (shapes.of(&ty), spell(ty.to_token_stream()));
     let hint = hint(&shapes.names.read(&ty), &mut shapes);
-    let (items, verdict) = (shapes.take_items(), emit::verdict(&quote!(__CHECKED), &sites));
+    let (items, verdict) = (shapes.take_items(), emit::verdict("__CHECKED", &sites));
     emit::scoped(
         &options,
         quote! {

@@ -51,18 +51,19 @@ pub fn expand(input: DeriveInput) -> TokenStream {
         return emit::scoped(&options, quote!(#stand_in #errors));
     };
 
-    let accessors = members.iter().map(|member| &member.accessor);
-    let offsets = quote!(#(__tl::offset_of!(Self, #accessors)),*);
+    let offsets: String =
+        members.iter().map(|member| format!("__tl::offset_of!(Self, {}),", member.accessor())).collect();
     let shape = record.real(&offsets, &claims::list(&claims), &mut item.shapes);
     let mut code = item.shapes.take_items();
     code.extend(implementation(&input, &item.shapes.bounds, &shape));
     if !origin.is_generic {
-        let (ident, lifetimes) = (&input.ident, input.generics.lifetimes().map(|_| quote!('static)));
-        let ty =
-            if input.generics.params.is_empty() { quote!(#ident) } else { quote!(#ident<#(#lifetimes),*>) };
+        let lifetimes = "'static,".repeat(input.generics.params.len());
         let sites: Vec<Span> =
-            [ident.span()].into_iter().chain(members.iter().map(|member| member.span)).collect();
-        code.extend(emit::verdict(&quote!(<#ty as __tl::TargetLayout>::SHAPE), &sites));
+            [input.ident.span()].into_iter().chain(members.iter().map(|member| member.span)).collect();
+        code.extend(emit::verdict(
+            &format!("<r#{}<{lifetimes}> as __tl::TargetLayout>::SHAPE", item.name),
+            &sites,
+        ));
     }
     let allow = may_use_deprecated(&input).then(|| quote!(#[allow(deprecated)]));
     let code = emit::scoped(&options, code);
@@ -121,18 +122,24 @@ fn fields(input: &DeriveInput) -> impl Iterator<Item = &syn::Field> {
 /// A field that `offset_of!` can reach.
 struct Member {
     name: String,
-    accessor: TokenStream,
     span: Span,
+}
+
+impl Member {
+    /// Raw, since the user's edition may have fewer keywords than ours.
+    fn accessor(&self) -> String {
+        if self.name.starts_with(|c: char| c.is_ascii_digit()) {
+            self.name.clone()
+        } else {
+            format!("r#{}", self.name)
+        }
+    }
 }
 
 fn members(input: &DeriveInput) -> Vec<Member> {
     let member = |(position, field): (usize, &syn::Field)| match &field.ident {
-        Some(ident) => Member { name: unraw(ident), accessor: ident.to_token_stream(), span: ident.span() },
-        None => Member {
-            name: position.to_string(),
-            accessor: Literal::usize_unsuffixed(position).into_token_stream(),
-            span: syn::spanned::Spanned::span(&field.ty),
-        },
+        Some(ident) => Member { name: unraw(ident), span: ident.span() },
+        None => Member { name: position.to_string(), span: syn::spanned::Spanned::span(&field.ty) },
     };
     fields(input).enumerate().map(member).collect()
 }
@@ -191,6 +198,17 @@ impl<'a> Item<'a> {
     fn field(&mut self, position: usize, field: &syn::Field) -> Field {
         let options = FieldOptions::from_attributes(&field.attrs, &mut self.errors);
         let (ty, name) = (&field.ty, field.ident.as_ref().map_or_else(|| position.to_string(), unraw));
+        if let Some(scalar) =
+            self.shapes.names.primitive(ty).filter(|_| options.stand_in.is_none() && !options.is_opaque)
+        {
+            return Field {
+                name,
+                text: scalar.name().into(),
+                c_name: options.c_name,
+                shape: None,
+                written: Written::Scalar(scalar),
+            };
+        }
         let text = spell(ty.to_token_stream());
         let (shape, written) = match &options.stand_in {
             Some(stand_in) => (self.shapes.standing_in(ty, stand_in), self.shapes.names.read(stand_in)),
@@ -203,7 +221,7 @@ impl<'a> Item<'a> {
             self.errors
                 .refuse(ty, format!("`{}::{name}` has no defined layout: `{text}` {problem}", self.name));
         }
-        Field { name, text, c_name: options.c_name, shape, written }
+        Field { name, text, c_name: options.c_name, shape: Some(shape), written }
     }
 
     /// An enum, as the records that the Rust Reference defines it to be.
@@ -237,7 +255,7 @@ impl<'a> Item<'a> {
                 fields.insert(0, tag(data, hints));
             }
             if fields.is_empty() {
-                let shape = quote!(&__tl::Shape::MARKER);
+                let shape = Some(quote!(&__tl::Shape::MARKER));
                 payloads.push(Field {
                     name: variant,
                     text: "()".into(),
@@ -266,16 +284,19 @@ fn tag(data: &DataEnum, hints: &ReprHints) -> Field {
         Some(integer) => (number(integer), Written::Scalar(integer), integer.name()),
         None => {
             let variants = data.variants.iter().map(|variant| &variant.ident);
-            let range = if data.variants.iter().any(|variant| variant.discriminant.is_some()) {
-                quote!(__tl::Shape::range(&[#(Self::#variants as i128),*]))
+            let values = if data.variants.iter().any(|variant| variant.discriminant.is_some()) {
+                quote!(#(Self::#variants as i128),*)
             } else {
-                let last = Literal::usize_unsuffixed(data.variants.len().saturating_sub(1));
-                quote!((0, #last))
+                Literal::usize_unsuffixed(data.variants.len().saturating_sub(1)).into_token_stream()
             };
-            (quote!(&__tl::Shape::c_enum(&#range)), Written::Unknown(String::new()), "a C enum")
+            (
+                quote!(&__tl::Shape::c_enum(&__tl::EnumValues::new(&[#values]))),
+                Written::Unknown(String::new()),
+                "a C enum",
+            )
         }
     };
-    Field { name: "tag".into(), text: text.into(), c_name: None, shape, written }
+    Field { name: "tag".into(), text: text.into(), c_name: None, shape: Some(shape), written }
 }
 
 /// What is wrong with a type whose very syntax shows that it has no defined layout.

@@ -9,7 +9,7 @@ pub struct Surroundings {
     pub scope: Option<Scope>,
     /// An attribute that may give the item another layout on another target.
     pub condition: Option<String>,
-    /// Tells the item from others with the same text.
+    /// Its file, to tell it from others with the same text.
     pub place: String,
 }
 
@@ -45,7 +45,7 @@ impl Surroundings {
         };
         let item = outline.item_at(position);
         let (condition, is_item) = (item.and_then(|item| item.condition.clone()), item.is_some());
-        let place = format!("{}:{}", position.line, position.column);
+        let place = span.file();
         (Self { scope: Scope::at(outline, position), condition, place }, is_item)
     }
 }

@@ -6,7 +6,9 @@
 pub mod clang;
 pub mod crates;
 pub mod process;
+pub mod random_types;
 pub mod rustc;
+pub mod scratch;
 
 /// A type's layout as a compiler reports it, in bytes.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -1,6 +1,7 @@
 //! Asks rustc about any built-in target, with none installed. Needs unstable flags.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::process::Command;
 use std::sync::LazyLock;
 
@@ -52,6 +53,26 @@ pub fn target_args(triple: &str) -> Vec<String> {
         _ => None,
     };
     [format!("--target={triple}")].into_iter().chain(cpu.map(|cpu| format!("-Ctarget-cpu={cpu}"))).collect()
+}
+
+/// The source of the standard library: `RUST_SRC_PATH`, or else rustup's `rust-src`.
+pub fn library_source() -> PathBuf {
+    std::env::var_os("RUST_SRC_PATH").map(PathBuf::from).unwrap_or_else(|| {
+        PathBuf::from(stdout_of(Command::new("rustc").arg("--print=sysroot")).trim())
+            .join("lib/rustlib/src/rust/library")
+    })
+}
+
+/// `core`'s own definitions of `c_long` and its kin, which nothing else tells, for [`layouts`].
+pub fn core_ffi_source() -> String {
+    let path = library_source().join("core/src/ffi/primitives.rs");
+    let source = std::fs::read_to_string(&path).unwrap_or_else(|error| {
+        panic!("{}: {error}; install rust-src, or `source .ci/tools`", path.display())
+    });
+    // The attributes give stability and documentation, which only the standard library may.
+    let code = source.replace("#[doc(cfg(all()))]", "").replace("crate::cfg_select", "cfg_select");
+    let lines = code.lines().filter(|line| !["#[", "//"].iter().any(|start| line.trim().starts_with(start)));
+    lines.collect::<Vec<_>>().join("\n")
 }
 
 /// Lays out each of `types`, given the definitions in `source`, which cannot use `core`.

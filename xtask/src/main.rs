@@ -13,7 +13,7 @@ fn main() -> Result<()> {
         ["--check"] => true,
         _ => bail!("usage: cargo xtask [--check]"),
     };
-    let targets = measure::all_targets()?;
+    let targets = measure::all_targets();
     for (path, text) in render::files(&targets, &measure::compiler_versions())? {
         let file = workspace_root().join(path);
         if check {

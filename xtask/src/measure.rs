@@ -1,9 +1,7 @@
 //! Asks rustc and clang for every fact in the table.
 
-use std::path::PathBuf;
 use std::process::Command;
 
-use anyhow::{Context, Result};
 use testkit::process::stdout_of;
 use testkit::{clang, parallel_map, rustc};
 
@@ -85,10 +83,10 @@ pub struct Target {
     pub c: Rules,
 }
 
-pub fn all_targets() -> Result<Vec<Target>> {
-    let ffi = core_ffi_types()?;
+pub fn all_targets() -> Vec<Target> {
+    let ffi = rustc::core_ffi_source();
     let triples: Vec<&String> = rustc::target_specs().keys().collect();
-    Ok(parallel_map(&triples, |triple| {
+    parallel_map(&triples, |triple| {
         let rustc = rustc_rules(triple, &ffi);
         Target {
             triple: (*triple).clone(),
@@ -98,7 +96,7 @@ pub fn all_targets() -> Result<Vec<Target>> {
             c: c_rules(triple, &rustc).unwrap_or_else(|| Rules { wide_enums: "Widen", ..rustc.clone() }),
             rustc,
         }
-    }))
+    })
 }
 
 /// rustc's version, and clang's major version: its patch releases do not change an ABI.
@@ -107,21 +105,6 @@ pub fn compiler_versions() -> String {
     let clang = stdout_of(clang::clang().arg("-dumpversion"));
     let rustc = rustc.split(' ').nth(1).unwrap_or_default();
     format!("rustc {rustc} and clang {}", clang.split('.').next().unwrap_or_default())
-}
-
-/// Only `core`'s source says what `c_long` is, so the probes compile that part of it.
-fn core_ffi_types() -> Result<String> {
-    let library = std::env::var_os("RUST_SRC_PATH").map(PathBuf::from).unwrap_or_else(|| {
-        let sysroot = stdout_of(Command::new("rustc").arg("--print=sysroot"));
-        PathBuf::from(sysroot.trim()).join("lib/rustlib/src/rust/library")
-    });
-    let path = library.join("core/src/ffi/primitives.rs");
-    let source = std::fs::read_to_string(&path)
-        .with_context(|| format!("cannot read {}; install rust-src, or set RUST_SRC_PATH", path.display()))?;
-    // The attributes give stability and documentation, which only the standard library may.
-    let code = source.replace("#[doc(cfg(all()))]", "").replace("crate::cfg_select", "cfg_select");
-    let lines = code.lines().filter(|line| !["#[", "//"].iter().any(|start| line.trim().starts_with(start)));
-    Ok(lines.collect::<Vec<_>>().join("\n"))
 }
 
 fn cfg(triple: &str) -> Vec<String> {

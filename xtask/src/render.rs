@@ -74,14 +74,16 @@ fn table(targets: &[Target], rules: &[&Rules], versions: &str) -> Result<String>
             })
             .collect();
         let pointer = rules.storage[POINTER].size;
-        let mut records = format!("RecordRules::for_pointer_size({pointer})");
+        let mut quirks = String::new();
+        if rules.empty_size > 0 {
+            write!(quirks, "empty_size: {}, ", rules.empty_size)?;
+        }
         if rules.align_beats_pack {
-            records = format!(
-                "RecordRules {{ empty_size: {}, align_beats_pack: true, max_pack: {pointer}, ..{records} }}",
-                rules.empty_size
-            );
-        } else if rules.empty_size > 0 {
-            records = format!("RecordRules {{ empty_size: {}, ..{records} }}", rules.empty_size);
+            write!(quirks, "align_beats_pack: true, max_pack: {pointer}, ")?;
+        }
+        let mut records = format!("RecordRules::for_pointer_size({pointer})");
+        if !quirks.is_empty() || rules.storage.iter().any(|row| row.leading_align != row.align) {
+            records = format!("RecordRules {{ has_quirks: true, {quirks}..{records} }}");
         }
         writeln!(
             out,

@@ -3,12 +3,14 @@
 //! This is the only loop that every derived type runs, so it makes as few calls as it can.
 
 use super::encoding::{
-    self, CONDITIONAL, FIRST_SCALAR, GENERIC, LISTED_HINT, NO_HINT, REPR_BITS, TRANSPARENT, UNION,
+    self, CONDITIONAL, FIRST_SCALAR, GENERIC, LISTED_HINT, NO_HINT, TRANSPARENT, UNION, UNUSUAL,
 };
-use super::facts::{self, DOUBTFUL, INHERITED, NEVER_ZERO, PADDED, PENDING, Proofs, UNDEFINED, UNNAMED};
-use super::shape::{Kind, MIX_FACTOR, Record};
+use super::facts::{
+    self, DOUBTFUL, Flags, INHERITED, NEVER_ZERO, PADDED, PENDING, Proofs, UNDEFINED, UNNAMED,
+};
+use super::shape::{Kind, Record, mix};
 use super::{Claim, Hint, Shape, this_build, verdict};
-use crate::record::{RecordBuilder, Repr, Role};
+use crate::record::{Extent, RecordBuilder, Repr};
 use crate::scalar::Scalar;
 
 /// The shape of `T`, checked against rustc, the C ABI and its claims.
@@ -26,10 +28,10 @@ pub const fn record<T>(
         shape.extent = this_build::real_extent::<T>();
         shape.flags |= UNDEFINED;
     }
-    if head & GENERIC == 0 {
+    if head & GENERIC != 0 {
+        shape.flags |= if claims.is_empty() { 0 } else { PENDING };
+    } else if !verdict::is_proven(shape.flags, shape.proofs.0, claims) {
         verdict::judge(&mut shape);
-    } else if !claims.is_empty() {
-        shape.flags |= PENDING;
     }
     shape
 }
@@ -61,83 +63,86 @@ pub const fn asserted(
 }
 
 const fn describe(record: Record) -> Shape {
-    let head = record.head;
-    let repr = if head & REPR_BITS == 0 { Repr::STRUCT } else { encoding::decode_repr(head) };
-    let mut builder = RecordBuilder::new(&this_build::RUSTC.records, repr);
-    let (mut identical, mut compatible) = (facts::SAME_RECORDS, facts::SAME_RECORDS);
-    let mut flags = if head & CONDITIONAL == 0 { 0 } else { DOUBTFUL };
-    let (mut id, mut depth) = (head, 0);
-    // The bytes that fields fill; in a union, that every field fills.
-    let mut filled = if head & UNION == 0 { 0 } else { u64::MAX };
+    let Record { head, fields, codes, offsets, .. } = record;
+    let repr = if head & UNUSUAL == 0 { Repr::STRUCT } else { encoding::decode_repr(head) };
+    let builder = &mut RecordBuilder::new(&this_build::RUSTC.records, repr);
+    let (mut proofs, mut flags) = (facts::SAME_RECORDS.0, 0);
+    let mut filled = 0;
 
-    let (mut fields, mut codes, mut offsets) = (record.fields, record.codes, record.offsets);
-    while let [field, later_fields @ ..] = fields
-        && let [code, later_codes @ ..] = codes
-    {
-        (fields, codes) = (later_fields, later_codes);
-        let field = *field;
+    let (count, real_count) = (fields.len(), offsets.len());
+    let mut position = 0;
+    while position < count {
+        let field = fields[position];
         let placement = builder.push(&field.extent);
-        if let [offset, later_offsets @ ..] = offsets {
-            offsets = later_offsets;
+        if position < real_count && offsets[position] as u64 != placement.offset.0 {
             // rustc may put a transparent struct's empty fields anywhere.
-            if *offset as u64 != placement.offset.0 && (head & TRANSPARENT == 0 || placement.size.0 > 0) {
-                flags |= UNDEFINED;
-            }
+            flags |= if head & TRANSPARENT == 0 || placement.size.0 > 0 { UNDEFINED } else { 0 };
         }
-        if head & UNION != 0 {
-            if placement.size.0 < filled {
-                filled = placement.size.0;
-            }
-        } else if placement.offset.0 == filled {
-            filled += placement.size.0;
-        } else {
-            flags |= PADDED | HAS_GAP;
+        if codes[position] != field.code {
+            let (narrowed, doubt) = narrow(field, codes[position]);
+            (proofs, flags) = (proofs & narrowed.0, flags | doubt);
         }
-
-        identical &= field.proofs.identical;
-        compatible &= field.proofs.compatible;
-        flags |= field.flags & INHERITED;
-        if *code != field.code {
-            let (proofs, doubt) = narrow(field, *code);
-            identical &= proofs.identical;
-            compatible &= proofs.compatible;
-            flags |= doubt;
-        }
-        if field.depth > depth {
-            depth = field.depth;
-        }
-        id = (((id ^ field.id) as u128 * MIX_FACTOR) >> 32) as u64;
+        proofs &= field.proofs.0;
+        flags |= field.flags;
+        filled += placement.size.0 as u128;
+        position += 1;
     }
 
     let Ok(extent) = builder.finish() else { return Shape::too_large() };
-    let size = extent.size.0;
-    if filled != size {
-        flags |= PADDED | HAS_GAP;
+    let flags = facts::one_deeper(flags & INHERITED);
+    let mut shape = Shape {
+        kind: Kind::Record(record),
+        extent,
+        proofs: Proofs(proofs),
+        flags,
+        code: NO_HINT,
+        id: head,
+        fault: 0,
+    };
+    if head & UNUSUAL != 0 || filled == 0 || extent.size.0 >= facts::FITS_EVERYWHERE {
+        refine(&mut shape, &record, &extent);
     }
-    if flags & HAS_GAP != 0 {
-        compatible = identical;
+    if head & UNION == 0 && filled != extent.size.0 as u128 {
+        note_padding(&mut shape);
     }
-    let mut allowed = facts::ALL_RULES;
-    if head & REPR_BITS & !(UNION | TRANSPARENT) != 0 || (size == 0 && !matches!(extent.role, Role::Marker)) {
-        allowed = facts::WITHOUT_QUIRKS;
-    }
-    if size >= facts::FITS_EVERYWHERE {
-        allowed &= facts::with_room_for(size, 0);
-    }
-    flags &= INHERITED;
-    if head & TRANSPARENT != 0 {
-        flags |= niche_of(record.fields);
-    }
-    let proofs = Proofs { identical: identical & allowed, compatible: compatible & allowed };
-    let depth = depth + (depth < u16::MAX) as u16;
-    Shape { kind: Kind::Record(record), extent, proofs, flags, code: NO_HINT, depth, id, fault: 0 }
+    shape
 }
 
-/// While a record is described: it has padding of its own. No shape keeps this flag.
-const HAS_GAP: u8 = 1 << 7;
+/// With padding, a weaker alignment may move things.
+const fn note_padding(shape: &mut Shape) {
+    shape.flags |= PADDED;
+    shape.proofs = Proofs::both(shape.proofs.identical());
+}
+
+/// All that sets a record apart from a small, plain struct.
+const fn refine(shape: &mut Shape, record: &Record, extent: &Extent) {
+    let (head, repr) = (record.head, encoding::decode_repr(record.head));
+    if repr.pack.is_some() || repr.align.is_some() || (extent.size.0 == 0 && !extent.is_marker()) {
+        shape.proofs.0 &= facts::WITHOUT_QUIRKS.0;
+    }
+    if extent.size.0 >= facts::FITS_EVERYWHERE {
+        shape.proofs.0 &= facts::with_room_for(extent.size.0, 0).0;
+    }
+    if head & CONDITIONAL != 0 {
+        shape.flags |= DOUBTFUL;
+    }
+    let mut fields = record.fields;
+    while let [field, rest @ ..] = fields {
+        fields = rest;
+        if head & UNION != 0 && field.extent.size.0 != extent.size.0 {
+            note_padding(shape);
+        }
+        if head & TRANSPARENT != 0 {
+            shape.flags |= field.flags & NEVER_ZERO;
+        }
+        if head & GENERIC != 0 {
+            shape.id = mix(shape.id, field.id);
+        }
+    }
+}
 
 /// What is left of a field's proofs, and whether it is in doubt, given how its type is written.
-const fn narrow(field: &Shape, code: u8) -> (Proofs, u8) {
+const fn narrow(field: &Shape, code: u8) -> (Proofs, Flags) {
     let is_unnamed = field.flags & UNNAMED != 0;
     match code {
         NO_HINT => (Proofs::ALL, if is_unnamed { DOUBTFUL } else { 0 }),
@@ -151,13 +156,4 @@ const fn narrow(field: &Shape, code: u8) -> (Proofs, u8) {
             (facts::SCALARS[written], if agrees { 0 } else { DOUBTFUL })
         }
     }
-}
-
-const fn niche_of(mut fields: &[&Shape]) -> u8 {
-    let mut flags = 0;
-    while let [field, rest @ ..] = fields {
-        flags |= field.flags & NEVER_ZERO;
-        fields = rest;
-    }
-    flags
 }

@@ -33,7 +33,7 @@ pub struct Head {
     pub is_enum: bool,
     /// A `cfg` that may depend on the target shapes it.
     pub is_conditional: bool,
-    /// Tells this definition from others.
+    /// Tells this definition from every other.
     pub seed: u64,
 }
 
@@ -46,7 +46,7 @@ const PACK_SHIFT: u32 = 5;
 const ALIGN_SHIFT: u32 = 11;
 const SEED_SHIFT: u32 = 17;
 /// The bits that are clear for a plain `repr(C)` struct.
-pub(super) const REPR_BITS: u64 = UNION | TRANSPARENT | ((1 << SEED_SHIFT) - (1 << PACK_SHIFT));
+pub(super) const UNUSUAL: u64 = (1 << SEED_SHIFT) - 1;
 
 impl Head {
     pub fn encode(self) -> u64 {

@@ -5,39 +5,38 @@
 
 use super::this_build;
 use crate::record::Extent;
-use crate::rules::Rules;
+use crate::rules::{EnumValues, Rules};
 use crate::scalar::Scalar;
 use crate::target::table::RULES;
 
 pub(super) const BUILD_C: u64 = 1 << RULES.len();
 pub(super) const ALL_RULES: u64 = BUILD_C | (BUILD_C - 1);
 
-/// It is a number, or arrays of one, and only the way it is written can say which.
-pub(super) const UNNAMED: u8 = 1;
-/// It may hold something that cannot be known for another target.
-pub(super) const DOUBTFUL: u8 = 1 << 1;
-/// It holds something that has no defined layout, or not the one we worked out.
-pub(super) const UNDEFINED: u8 = 1 << 2;
-/// It may have padding in this build.
-pub(super) const PADDED: u8 = 1 << 3;
-/// A type in it fails the build with its own error.
-pub(super) const REPORTED: u8 = 1 << 4;
-/// It holds a generic type whose claims wait for its arguments.
-pub(super) const PENDING: u8 = 1 << 5;
-/// `Option` of it is guaranteed to be laid out like it.
-pub(super) const NEVER_ZERO: u8 = 1 << 6;
-/// The flags that a record takes from its fields.
-pub(super) const INHERITED: u8 = DOUBTFUL | UNDEFINED | PADDED | REPORTED | PENDING;
+pub(super) type Flags = u128;
 
+/// It is a number, or arrays of one, and only the way it is written can say which.
+pub(super) const UNNAMED: Flags = 1;
+/// It may hold something that cannot be known for another target.
+pub(super) const DOUBTFUL: Flags = 1 << 1;
+/// It holds something that has no defined layout, or not the one we worked out.
+pub(super) const UNDEFINED: Flags = 1 << 2;
+/// It may have padding in this build.
+pub(super) const PADDED: Flags = 1 << 3;
+/// A type in it fails the build with its own error.
+pub(super) const REPORTED: Flags = 1 << 4;
+/// It holds a generic type whose claims wait for its arguments.
+pub(super) const PENDING: Flags = 1 << 5;
+/// `Option` of it is guaranteed to be laid out like it.
+pub(super) const NEVER_ZERO: Flags = 1 << 6;
+/// The remaining bits mark each depth at which it has a part, so that `|` finds the deepest.
+const DEPTH: Flags = !(LEAF - 1);
+pub(super) const LEAF: Flags = 1 << 7;
+/// The flags that a record takes from its fields.
+pub(super) const INHERITED: Flags = DEPTH | DOUBTFUL | UNDEFINED | PADDED | REPORTED | PENDING;
+
+/// Two sets of rules in one integer, so that narrowing both is one operation.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Proofs {
-    /// Rules that give every offset, size and alignment that this build does.
-    pub(super) identical: u64,
-    /// Rules that give every offset and size that this build does, and no stricter alignment.
-    /// A record without padding has this wherever its fields do: each field is already at a
-    /// multiple of its alignment, and so of any smaller one.
-    pub(super) compatible: u64,
-}
+pub(super) struct Proofs(pub(super) u128);
 
 /// Runs `$test` on each set of rules, and collects the bits of those that pass.
 macro_rules! rules_where {
@@ -62,7 +61,7 @@ macro_rules! leaf_proofs {
             let there = $there;
             there.size.0 == real.size.0 && there.leading_align.0 <= real.align.0 && there.required_align.0 == 1
         });
-        Proofs { compatible, identical: compatible & rules_where!($rules => $there.align.0 == real.align.0) }
+        Proofs::new(compatible & rules_where!($rules => $there.align.0 == real.align.0), compatible)
     }};
 }
 
@@ -77,36 +76,65 @@ pub(super) static SCALARS: [Proofs; Scalar::ALL.len()] = {
     }
     proofs
 };
-static SMALL_ENUM: Proofs = Proofs::search_enum(0, 0);
+static SMALL_ENUM: Proofs = Proofs::search_enum(&EnumValues::new(&[]));
 /// The rules under which `packed`, `align` and empty records mean what they do to rustc.
-pub(super) static WITHOUT_QUIRKS: u64 =
-    rules_where!(rules => !rules.records.align_beats_pack && rules.records.empty_size == 0);
+pub(super) static WITHOUT_QUIRKS: Proofs =
+    Proofs::both(rules_where!(rules => !rules.records.align_beats_pack && rules.records.empty_size == 0));
 /// The rules that align records as this build does, which is all of them but on a custom target.
-pub(super) static SAME_RECORDS: u64 =
-    rules_where!(rules => rules.records.min_align.0 == this_build::RUSTC.records.min_align.0);
+pub(super) static SAME_RECORDS: Proofs =
+    Proofs::both(rules_where!(rules => rules.records.min_align.0 == this_build::RUSTC.records.min_align.0));
 
 /// No target refuses a size or a length below this.
 pub(super) const FITS_EVERYWHERE: u64 = 1 << 15;
 
-pub(super) const fn with_room_for(size: u64, len: u64) -> u64 {
-    rules_where!(rules => size < rules.records.size_bound && len <= rules.records.max_len)
+pub(super) const fn with_room_for(size: u64, len: u64) -> Proofs {
+    Proofs::both(rules_where!(rules => size < rules.records.size_bound && len <= rules.records.max_len))
+}
+
+/// The flags of a type that holds one with these.
+pub(super) const fn one_deeper(flags: Flags) -> Flags {
+    flags | LEAF | (flags & DEPTH) << 1
+}
+
+/// How many calls deep a walk of a shape with these flags goes.
+pub(super) const fn depth(flags: Flags) -> usize {
+    (flags & DEPTH).count_ones() as usize
 }
 
 impl Proofs {
-    pub(super) const NONE: Self = Self { identical: 0, compatible: 0 };
-    pub(super) const ALL: Self = Self { identical: ALL_RULES, compatible: ALL_RULES };
+    pub(super) const NONE: Self = Self(0);
+    pub(super) const ALL: Self = Self::both(ALL_RULES);
+
+    pub(super) const fn new(identical: u64, compatible: u64) -> Self {
+        Self((identical as u128) << 64 | compatible as u128)
+    }
+
+    pub(super) const fn both(rules: u64) -> Self {
+        Self::new(rules, rules)
+    }
+
+    /// The rules that give every offset, size and alignment that this build does.
+    pub(super) const fn identical(self) -> u64 {
+        (self.0 >> 64) as u64
+    }
+
+    /// The rules that give every offset and size that this build does, and no stricter alignment.
+    /// A record without padding has these wherever its fields do: each field is already at a
+    /// multiple of its alignment, and so of any smaller one.
+    pub(super) const fn compatible(self) -> u64 {
+        self.0 as u64
+    }
 
     pub(super) const fn of_atomic(scalar: Scalar) -> Self {
-        let same_size = SCALARS[scalar as usize].compatible;
-        Self { identical: same_size, compatible: same_size }
+        Self::both(SCALARS[scalar as usize].compatible())
     }
 
-    pub(super) const fn of_enum(min: i128, max: i128) -> Self {
-        if min >= -128 && max <= 127 { SMALL_ENUM } else { Self::search_enum(min, max) }
+    pub(super) const fn of_enum(values: &EnumValues<'_>) -> Self {
+        if values.min >= -128 && values.max <= 127 { SMALL_ENUM } else { Self::search_enum(values) }
     }
 
-    const fn search_enum(min: i128, max: i128) -> Self {
+    const fn search_enum(values: &EnumValues<'_>) -> Self {
         let here = &this_build::RUSTC;
-        leaf_proofs!(here.scalar(here.enum_tag(min, max)), rules => rules.scalar(rules.enum_tag(min, max)))
+        leaf_proofs!(here.scalar(here.enum_tag(values)), rules => rules.scalar(rules.enum_tag(values)))
     }
 }

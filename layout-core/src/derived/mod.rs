@@ -23,4 +23,4 @@ pub use describe::{asserted, modelled_record, record};
 pub use hint::{Hint, Length, NO_HINTS};
 pub use query::{Compiler, Layout, LayoutError, layout_on};
 pub use shape::Shape;
-pub use verdict::{Cursor, at, first};
+pub use verdict::{Cursor, at, faulty};

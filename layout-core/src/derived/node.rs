@@ -5,6 +5,7 @@ use super::facts::UNNAMED;
 use super::shape::{Kind, Record, Undefined, mix};
 use super::{Hint, Length, Shape, this_build};
 use crate::record::Repr;
+use crate::rules::EnumValues;
 use crate::scalar::{Scalar, ScalarKind};
 use crate::text;
 
@@ -20,7 +21,7 @@ pub(super) struct Node<'a> {
 #[derive(Clone, Copy, Debug)]
 pub(super) enum View<'a> {
     Scalar(Leaf),
-    CEnum(i128, i128),
+    CEnum(&'static EnumValues<'static>),
     Marker,
     Array(Array<'a>),
     Record(Members<'a>),
@@ -90,7 +91,7 @@ impl<'a> Node<'a> {
                 Kind::Asserted(shape, hint, ..) => (self.shape, self.hint) = (shape, **hint),
                 Kind::Scalar(scalar) => return View::Scalar(self.leaf(*scalar, false)),
                 Kind::Atomic(scalar) => return View::Scalar(self.leaf(*scalar, true)),
-                Kind::CEnum((min, max)) => return View::CEnum(*min, *max),
+                Kind::CEnum(values) => return View::CEnum(values),
                 Kind::Marker => return View::Marker,
                 Kind::Array(element, len) => {
                     let (hint, length) = match self.hint {
@@ -137,7 +138,6 @@ impl<'a> Node<'a> {
                     (arguments, self.scope, mix(id, outer_id));
             }
             Hint::Literal => (members.unbound, members.arguments_id) = (Hint::Literal, 1),
-            Hint::Unknown(name) | Hint::Generic(name, ..) => members.unbound = Hint::Unknown(name),
             _ => {}
         }
         members
@@ -176,7 +176,7 @@ impl<'a> Members<'a> {
 
     /// Equal only for the same record with the same arguments.
     pub(super) const fn key(&self) -> u64 {
-        self.shape.id ^ self.arguments_id
+        mix(self.shape.id, self.arguments_id)
     }
 
     pub(super) const fn name(&self) -> &'static str {

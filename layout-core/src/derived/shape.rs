@@ -1,9 +1,10 @@
 //! The description of one type, and how each kind of type but a record gets one.
 
-use super::facts::{self, DOUBTFUL, NEVER_ZERO, Proofs, REPORTED, UNDEFINED, UNNAMED};
+use super::facts::{self, DOUBTFUL, Flags, NEVER_ZERO, Proofs, REPORTED, UNDEFINED, UNNAMED};
 use super::this_build::{self, real_extent};
 use super::{Claim, Hint};
 use crate::record::{Extent, TooLarge};
+use crate::rules::EnumValues;
 use crate::scalar::Scalar;
 
 /// A type as this build sees it.
@@ -14,11 +15,9 @@ pub struct Shape {
     pub(super) extent: Extent,
     /// These take each number at face value; a field's hint narrows them.
     pub(super) proofs: Proofs,
-    pub(super) flags: u8,
+    pub(super) flags: Flags,
     /// The code of the number that it is, under any arrays.
     pub(super) code: u8,
-    /// How many calls deep a walk of it goes.
-    pub(super) depth: u16,
     /// Equal only for equal shapes, so that a walk visits a shared type once.
     pub(super) id: u64,
     /// Where its check failed: 1 for the type's name, and then its fields. 0 if it passed.
@@ -29,8 +28,8 @@ pub struct Shape {
 pub(super) enum Kind {
     Scalar(Scalar),
     Atomic(Scalar),
-    /// The tag of a `repr(C)` enum whose values span this range.
-    CEnum(&'static (i128, i128)),
+    /// The tag of a `repr(C)` enum with these values.
+    CEnum(&'static EnumValues<'static>),
     Marker,
     Array(&'static Shape, u64),
     /// A type of the standard library, by name, that is laid out as its parameter.
@@ -75,8 +74,8 @@ impl Shape {
     /// For a type whose derive failed, so that its users add no errors of their own.
     pub const REPORTED: Self = Self::leaf(Kind::Marker, Extent::MARKER, Proofs::NONE, REPORTED, 2);
 
-    const fn leaf(kind: Kind, extent: Extent, proofs: Proofs, flags: u8, id: u64) -> Self {
-        Self { kind, extent, proofs, flags, code: 0, depth: 1, id, fault: 0 }
+    const fn leaf(kind: Kind, extent: Extent, proofs: Proofs, flags: Flags, id: u64) -> Self {
+        Self { kind, extent, proofs, flags: flags | facts::LEAF, code: 0, id, fault: 0 }
     }
 
     const fn undefined(why: Undefined, extent: Extent) -> Self {
@@ -90,7 +89,11 @@ impl Shape {
     }
 
     pub const fn number(scalar: Scalar) -> Self {
-        Self { flags: UNNAMED, code: super::encoding::scalar_code(scalar), ..Self::scalar(scalar) }
+        Self {
+            flags: UNNAMED | facts::LEAF,
+            code: super::encoding::scalar_code(scalar),
+            ..Self::scalar(scalar)
+        }
     }
 
     /// An atomic that holds `plain`, which is a scalar or a number.
@@ -114,27 +117,9 @@ impl Shape {
         self
     }
 
-    pub const fn c_enum(range: &'static (i128, i128)) -> Self {
-        let (rules, (min, max)) = (&this_build::RUSTC, *range);
-        let id = mix(mix(4, min as u64), max as u64);
-        Self::leaf(
-            Kind::CEnum(range),
-            rules.scalar(rules.enum_tag(min, max)),
-            Proofs::of_enum(min, max),
-            0,
-            id,
-        )
-    }
-
-    /// The least and the greatest of an enum's values.
-    pub const fn range(mut values: &[i128]) -> (i128, i128) {
-        let (mut min, mut max) = (0, 0);
-        while let [value, rest @ ..] = values {
-            min = if *value < min { *value } else { min };
-            max = if *value > max { *value } else { max };
-            values = rest;
-        }
-        (min, max)
+    pub const fn c_enum(values: &'static EnumValues<'static>) -> Self {
+        let extent = this_build::RUSTC.scalar(this_build::RUSTC.enum_tag(values));
+        Self::leaf(Kind::CEnum(values), extent, Proofs::of_enum(values), 0, 4)
     }
 
     pub const fn array(element: &'static Self, len: u64) -> Self {
@@ -145,11 +130,7 @@ impl Shape {
         shape.extent = extent;
         shape.flags &= !NEVER_ZERO;
         if extent.size.0 >= facts::FITS_EVERYWHERE || len >= facts::FITS_EVERYWHERE {
-            let room = facts::with_room_for(extent.size.0, len);
-            shape.proofs = Proofs {
-                identical: shape.proofs.identical & room,
-                compatible: shape.proofs.compatible & room,
-            };
+            shape.proofs.0 &= facts::with_room_for(extent.size.0, len).0;
         }
         shape
     }
@@ -175,14 +156,20 @@ impl Shape {
     }
 
     const fn around(&self, kind: Kind, salt: u64) -> Self {
-        Self { kind, id: mix(mix(5, self.id), salt), depth: self.depth.saturating_add(1), fault: 0, ..*self }
+        Self { kind, id: mix(mix(5, self.id), salt), flags: facts::one_deeper(self.flags), fault: 0, ..*self }
     }
 
     /// A field of type `T` marked `opaque`.
     pub const fn opaque<T>() -> Self {
         let extent = real_extent::<T>();
-        let here = Proofs { identical: facts::BUILD_C, compatible: facts::BUILD_C };
-        Self::leaf(Kind::Opaque, extent, here, DOUBTFUL, mix(mix(6, extent.size.0), extent.align.0))
+        let here = Proofs::both(facts::BUILD_C);
+        Self::leaf(
+            Kind::Opaque,
+            extent,
+            here,
+            DOUBTFUL | facts::PADDED,
+            mix(mix(6, extent.size.0), extent.align.0),
+        )
     }
 
     /// A field of type `T` that is to be laid out as `stand_in`.
@@ -209,7 +196,7 @@ impl Shape {
     }
 }
 
-pub(super) const MIX_FACTOR: u128 = 0x9E37_79B9_7F4A_7C15;
+const MIX_FACTOR: u128 = 0x9E37_79B9_7F4A_7C15;
 
 /// Hashes `value` into `state`.
 pub(super) const fn mix(state: u64, value: u64) -> u64 {

@@ -65,7 +65,7 @@ impl<'a> Side<'a> {
 
     /// Whether this record's offsets and sizes are known to be the real ones.
     pub(super) const fn is_as_built(&self, members: &Members<'_>) -> bool {
-        self.who.is_real() || members.shape.proofs.compatible & self.who.bit != 0
+        self.who.is_real() || members.shape.proofs.compatible() & self.who.bit != 0
     }
 
     pub(super) const fn extent(&mut self, node: Node<'_>) -> Result<Extent, NoExtent> {
@@ -76,13 +76,13 @@ impl<'a> Side<'a> {
         let extent = match node.view() {
             View::Scalar(leaf) if leaf.is_atomic => Ok(rules.atomic(leaf.scalar)),
             View::Scalar(leaf) => Ok(rules.scalar(leaf.scalar)),
-            View::CEnum(min, max) => Ok(rules.scalar(rules.enum_tag(min, max))),
+            View::CEnum(values) => Ok(rules.scalar(rules.enum_tag(values))),
             View::Marker | View::Opaque | View::Undefined(_) => Ok(node.shape.extent),
             View::Array(array) => {
                 const_try!(self.extent(array.element)).array(const_try!(self.len(&array)), &rules.records)
             }
             View::Record(members) => {
-                if members.shape.proofs.identical & self.who.bit != 0 {
+                if members.shape.proofs.identical() & self.who.bit != 0 {
                     return Ok(members.shape.extent);
                 }
                 let key = members.key();

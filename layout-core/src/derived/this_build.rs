@@ -35,6 +35,7 @@ pub(super) static C: Rules = match ROW {
         rules.enums.wide = WideEnums::Widen;
         if cfg!(target_env = "msvc") {
             rules.enums.wide = WideEnums::Truncate;
+            rules.records.has_quirks = true;
             rules.records.empty_size = 4;
             rules.records.align_beats_pack = true;
             rules.records.max_pack = size_of::<usize>() as u64;

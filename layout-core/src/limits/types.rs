@@ -3,8 +3,8 @@
 /// How deep types may nest by value. rustc's constant evaluator stops at about 120 frames.
 pub const DERIVE_NESTING: usize = 100;
 
-/// How many runs of scalars `same_as` compares where two types group them differently.
-pub const SAME_AS_STEPS: usize = 2048;
+/// How many fields and elements `same_as` visits where two types group them differently.
+pub const SAME_AS_STEPS: usize = 20_000;
 
 /// How many names the derive follows through a file's aliases, for one field.
 pub const DERIVE_ALIAS_STEPS: usize = 256;

@@ -9,7 +9,7 @@ use core::fmt;
 use super::{Field, Layout, LayoutKind, Member, Tag, Type, TypeKind};
 use crate::Size;
 use crate::record::{Extent, RecordBuilder, Repr, TooLarge};
-use crate::rules::Rules;
+use crate::rules::{EnumValues, Rules};
 use crate::scalar::ScalarKind;
 
 /// Lays types out under one set of rules, each type once. It recurses as deep as the types nest,
@@ -76,9 +76,9 @@ impl<'a> Engine<'a> {
             }
             TypeKind::Record { repr, members } => self.record(*repr, members)?,
             TypeKind::Enum { tag, align, variants } => {
-                let values = || variants.iter().map(|variant| variant.value);
+                let values: Vec<i128> = variants.iter().map(|variant| variant.value).collect();
                 let scalar = match *tag {
-                    Tag::C => rules.enum_tag(values().min().unwrap_or(0), values().max().unwrap_or(0)),
+                    Tag::C => rules.enum_tag(&EnumValues::new(&values)),
                     Tag::Int(scalar) => scalar,
                 };
                 let tag = rules.scalar(scalar);

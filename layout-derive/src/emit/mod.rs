@@ -6,34 +6,48 @@ pub mod pins;
 pub mod record;
 pub mod shape;
 
-use proc_macro2::{Delimiter, Group, Ident, Literal, Punct, Spacing, Span, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Group, Ident, Punct, Spacing, Span, TokenStream, TokenTree};
 use quote::quote;
 
 use crate::options::Options;
 
 /// Wraps generated code in an anonymous constant.
 pub fn scoped(options: &Options, code: TokenStream) -> TokenStream {
-    let facade = options.crate_path.as_ref().map_or_else(|| quote!(::target_layout), |path| quote!(#path));
-    quote! {
-        const _: () = {
-            use #facade::__private as __tl;
-            #code
-        };
+    let import = match &options.crate_path {
+        Some(facade) => quote!(use #facade::__private as __tl;),
+        None => lex("use ::target_layout::__private as __tl;"),
+    };
+    // Every walk is linear or has a limit, so a long evaluation only means a large type.
+    let head = lex("#[allow(long_running_const_eval)] const _: () =");
+    quote!(#head { #import #code };)
+}
+
+/// Code with no span of its own. The compiler's lexer makes tokens ten times as fast as `quote!`
+/// does in an unoptimised macro, so what every field needs is written as text.
+pub fn lex(code: &str) -> TokenStream {
+    if proc_macro::is_available() {
+        code.parse::<proc_macro::TokenStream>().unwrap_or_default().into()
+    } else {
+        code.parse().unwrap_or_default()
     }
 }
 
-/// Statements that fail the build at the span of `shape`'s faulty site, if it has one.
-pub fn verdict(shape: &TokenStream, sites: &[Span]) -> TokenStream {
+/// A statement that fails the build at the span of `shape`'s faulty site, if it has one.
+pub fn verdict(shape: &str, sites: &[Span]) -> TokenStream {
     // Nested calls are the cheapest to compile, but must not nest without bound.
     const SITES_A_STATEMENT: usize = 32;
     let mut statements = TokenStream::new();
     for (index, spans) in sites.chunks(SITES_A_STATEMENT).enumerate() {
-        let skipped = Literal::usize_unsuffixed(index * SITES_A_STATEMENT);
-        let calls =
-            spans.iter().fold(quote!(__tl::first(#shape, #skipped)), |inner, &span| call_at(span, inner));
+        let start = if index == 0 {
+            lex("__cursor")
+        } else {
+            lex(&format!("__cursor.skip({})", index * SITES_A_STATEMENT))
+        };
+        let calls = spans.iter().fold(start, |inner, &span| call_at(span, inner));
         statements.extend(quote!(#calls;));
     }
-    statements
+    let condition = lex(&format!("if let __tl::Some(__cursor) = __tl::faulty({shape})"));
+    quote!(#condition { #statements })
 }
 
 /// `__tl::at(argument)`, all of it under `span`.

@@ -1,5 +1,10 @@
 //! The call that builds a record's shape.
 
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::LazyLock;
+
 use layout_core::derived::encoding::{C_NAME_SEPARATOR, Head, LISTED_HINT, SEPARATOR};
 use layout_core::record::Repr;
 use layout_syntax::written::Written;
@@ -7,6 +12,7 @@ use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 
 use super::hint::{code, hint};
+use super::lex;
 use super::shape::Shapes;
 
 pub struct Field {
@@ -14,7 +20,8 @@ pub struct Field {
     /// Its type, as written.
     pub text: String,
     pub c_name: Option<String>,
-    pub shape: TokenStream,
+    /// `None` for a primitive, which `text` names.
+    pub shape: Option<TokenStream>,
     pub written: Written,
 }
 
@@ -36,9 +43,10 @@ pub struct Record<'a> {
 
 impl Record<'_> {
     /// For the type `Self`, whose real offsets are the expressions in `offsets`.
-    pub fn real(&self, offsets: &TokenStream, claims: &TokenStream, shapes: &mut Shapes<'_>) -> TokenStream {
+    pub fn real(&self, offsets: &str, claims: &TokenStream, shapes: &mut Shapes<'_>) -> TokenStream {
         let (description, hints) = self.parts(shapes);
-        quote!(&__tl::record::<Self>(#description, &[#offsets], #hints, #claims))
+        let (function, rest) = (lex("&__tl::record::<Self>"), lex(&format!(", &[{offsets}],")));
+        quote!(#function(#description #rest #hints, #claims))
     }
 
     /// For a record that is no Rust type of its own.
@@ -55,7 +63,13 @@ impl Record<'_> {
         } else {
             Written::Unknown(String::new())
         };
-        Field { name: name.to_owned(), shape: self.modelled(shapes), text: self.name, c_name: None, written }
+        Field {
+            name: name.to_owned(),
+            shape: Some(self.modelled(shapes)),
+            text: self.name,
+            c_name: None,
+            written,
+        }
     }
 
     fn parts(&self, shapes: &mut Shapes<'_>) -> (TokenStream, TokenStream) {
@@ -75,20 +89,50 @@ impl Record<'_> {
             add(SEPARATOR, condition);
         }
         let codes: Vec<u8> = self.fields.iter().map(|field| code(&field.written)).collect();
-        let mut identity = format!("{text}{}{}", self.origin.place, String::from_utf8_lossy(&codes));
-        let mut hints = quote!(__tl::NO_HINTS);
-        if codes.contains(&LISTED_HINT) {
+        let hints = if codes.contains(&LISTED_HINT) {
             let each = self.fields.iter().map(|field| hint(&field.written, shapes));
-            hints = quote!(&[#(#each),*]);
-            identity += &hints.to_string();
-        }
+            quote!(&[#(#each),*])
+        } else {
+            lex("__tl::NO_HINTS")
+        };
 
-        let Origin { is_generic, is_enum, condition, .. } = self.origin;
-        let seed = layout_core::text::hash(&identity);
-        let head = Literal::u64_unsuffixed(
-            Head { repr: self.repr, is_generic, is_enum, is_conditional: condition.is_some(), seed }.encode(),
-        );
-        let (codes, fields) = (Literal::byte_string(&codes), self.fields.iter().map(|field| &field.shape));
-        (quote!(#head, #text, #codes, &[#(#fields),*]), hints)
+        let Origin { is_generic, is_enum, condition, place } = self.origin;
+        let head = Head {
+            repr: self.repr,
+            is_generic,
+            is_enum,
+            is_conditional: condition.is_some(),
+            seed: seed(place, &text),
+        };
+        let (head, codes, fields) =
+            (Literal::u64_unsuffixed(head.encode()), Literal::byte_string(&codes), self.field_shapes());
+        (quote!(#head, #text, #codes, &[#fields]), hints)
     }
+
+    fn field_shapes(&self) -> TokenStream {
+        let (mut shapes, mut primitives) = (TokenStream::new(), String::new());
+        for field in &self.fields {
+            match &field.shape {
+                None => primitives.extend(["<", &field.text, " as __tl::TargetLayout>::SHAPE,"]),
+                Some(shape) => shapes.extend([lex(&std::mem::take(&mut primitives)), quote!(#shape,)]),
+            }
+        }
+        shapes.extend([lex(&primitives)]);
+        shapes
+    }
+}
+
+/// A number that no other record has, even one that a macro made from the same tokens.
+fn seed(place: &str, text: &str) -> u64 {
+    thread_local!(static USES: RefCell<BTreeMap<u64, u64>> = RefCell::default());
+    static CRATE: LazyLock<String> = LazyLock::new(|| {
+        let variables = ["CARGO_PKG_NAME", "CARGO_PKG_VERSION", "CARGO_CRATE_NAME"];
+        variables.iter().filter_map(|variable| std::env::var(variable).ok()).collect()
+    });
+
+    let mut hasher = DefaultHasher::new();
+    (&*CRATE, place, text).hash(&mut hasher);
+    USES.with_borrow_mut(|uses| *uses.entry(hasher.finish()).and_modify(|count| *count += 1).or_default())
+        .hash(&mut hasher);
+    hasher.finish()
 }

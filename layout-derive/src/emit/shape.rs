@@ -90,7 +90,7 @@ impl<'a> Shapes<'a> {
         self.has_probe = true;
         let is_bare = matches!(ty, Type::Path(path) if path.path.get_ident().is_some());
         match self.names.scope.as_ref().filter(|_| is_bare).and_then(|scope| scope.find(name, false)) {
-            Some(Definition::Item) => quote!(__tl::Probe::<#ty>::SHAPE),
+            Some((Definition::Item, _)) => quote!(__tl::Probe::<#ty>::SHAPE),
             _ => quote!(__tl::Probe::<#ty>::SHAPE.or(__tl::FunctionProbe::<#ty, _>::SHAPE)),
         }
     }

@@ -30,9 +30,10 @@ impl Scope {
         outline.scope_at(position).map(|index| Self { outline, index })
     }
 
-    /// The one unconditional definition of `name`, here or in the module around.
-    pub fn find(&self, name: &str, in_module_only: bool) -> Option<&Definition> {
-        self.outline.find(self.index, name, in_module_only)
+    /// The definition of `name` here or in the module around, and the scope that it stands in.
+    pub fn find(&self, name: &str, in_module_only: bool) -> Option<(&Definition, Self)> {
+        let (definition, index) = self.outline.find(self.index, name, in_module_only)?;
+        Some((definition, Self { outline: self.outline.clone(), index }))
     }
 }
 

@@ -92,10 +92,15 @@ impl Outline {
         (self.scopes[index].kind != ScopeKind::MacroDefinition).then_some(index)
     }
 
-    pub(super) fn find(&self, mut index: usize, name: &str, in_module_only: bool) -> Option<&Definition> {
+    pub(super) fn find(
+        &self,
+        mut index: usize,
+        name: &str,
+        in_module_only: bool,
+    ) -> Option<(&Definition, usize)> {
         loop {
             let scope = &self.scopes[index];
-            let found = scope.names.get(name);
+            let found = scope.names.get(name).map(|definition| (definition, index));
             match scope.kind {
                 ScopeKind::Module => return found,
                 _ if in_module_only => {}
@@ -276,11 +281,10 @@ mod tests {
         let before = source.split("/*here*/").next().unwrap();
         let column = before.rsplit('\n').next().unwrap().chars().count() + 1;
         let outline = Outline::new(source);
-        match outline.find(
-            outline.scope_at(Position { line: before.split('\n').count(), column })?,
-            name,
-            false,
-        )? {
+        match outline
+            .find(outline.scope_at(Position { line: before.split('\n').count(), column })?, name, false)?
+            .0
+        {
             Definition::Alias(text) => Some(text.trim().to_owned()),
             _ => None,
         }

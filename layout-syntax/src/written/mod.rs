@@ -48,6 +48,18 @@ impl<'a> Names<'a> {
         Reader { names: self, steps: Cell::new(0), open: RefCell::default() }.ty(ty)
     }
 
+    /// The primitive that `ty` is written as, if nothing in sight gives that name another meaning.
+    pub fn primitive(&self, ty: &Type) -> Option<Scalar> {
+        let Type::Path(syn::TypePath { qself: None, path, .. }) = ty else { return None };
+        let name = path.get_ident()?.to_string();
+        let is_shadowed = || {
+            self.parameters.contains(&name)
+                || self.aliases.iter().any(|(alias, _)| *alias == name)
+                || self.scope.as_ref().is_some_and(|scope| scope.find(&name, false).is_some())
+        };
+        Scalar::primitive(&name).filter(|_| !is_shadowed())
+    }
+
     /// What `aliases(…)` says that this type is.
     pub fn alias_for(&self, ty: &Type) -> Option<&'a (String, Type)> {
         let segment =
@@ -87,8 +99,8 @@ pub fn arguments(segment: &PathSegment) -> impl Iterator<Item = &GenericArgument
 struct Reader<'a> {
     names: &'a Names<'a>,
     steps: Cell<usize>,
-    /// The aliases being read, and whether each is the file's.
-    open: RefCell<Vec<(String, bool)>>,
+    /// The aliases being read, each with the scope of its definition if it is the file's.
+    open: RefCell<Vec<(String, Option<Scope>)>>,
 }
 
 impl Reader<'_> {
@@ -115,24 +127,23 @@ impl Reader<'_> {
             return self.generic(name, segment);
         }
         let is_bare = path.leading_colon.is_none() && path.segments.len() == 1;
-        let is_in_file_alias = self.open.borrow().iter().any(|(_, is_from_file)| *is_from_file);
+        let alias_scope = self.open.borrow().last().and_then(|(_, scope)| scope.clone());
         if is_bare
-            && !is_in_file_alias
+            && alias_scope.is_none()
             && let Some(position) = self.names.parameters.iter().position(|parameter| *parameter == name)
         {
             return Written::Parameter(position);
         }
         if let Some((_, ty)) = self.names.aliases.iter().find(|(alias, _)| *alias == name)
-            && let Some(written) = self.follow(&name, false, ty)
+            && let Some(written) = self.follow(&name, None, ty)
         {
             return written;
         }
         let is_local = is_bare || (path.segments.len() == 2 && path.segments[0].ident == "self");
-        let definition =
-            self.names.scope.as_ref().filter(|_| is_local).and_then(|scope| scope.find(&name, !is_bare));
-        if let Some(Definition::Alias(text)) = definition
+        let scope = alias_scope.as_ref().or(self.names.scope.as_ref()).filter(|_| is_local);
+        if let Some((Definition::Alias(text), home)) = scope.and_then(|scope| scope.find(&name, !is_bare))
             && let Ok(ty) = syn::parse_str(text)
-            && let Some(written) = self.follow(&name, true, &ty)
+            && let Some(written) = self.follow(&name, Some(home), &ty)
             && !matches!(&written, Written::Unknown(inner) if !inner.is_empty())
         {
             return written;
@@ -141,13 +152,14 @@ impl Reader<'_> {
     }
 
     /// Reads what an alias stands for, unless that goes round in circles or on too long.
-    fn follow(&self, name: &str, is_from_file: bool, ty: &Type) -> Option<Written> {
+    fn follow(&self, name: &str, home: Option<Scope>, ty: &Type) -> Option<Written> {
         self.steps.set(self.steps.get() + 1);
-        let entry = (name.to_owned(), is_from_file);
-        if self.steps.get() > DERIVE_ALIAS_STEPS || self.open.borrow().contains(&entry) {
+        let is_open =
+            self.open.borrow().iter().any(|(open, scope)| open == name && scope.is_some() == home.is_some());
+        if is_open || self.steps.get() > DERIVE_ALIAS_STEPS {
             return None;
         }
-        self.open.borrow_mut().push(entry);
+        self.open.borrow_mut().push((name.to_owned(), home));
         let written = self.ty(ty);
         self.open.borrow_mut().pop();
         Some(written)

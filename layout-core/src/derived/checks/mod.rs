@@ -10,7 +10,7 @@ mod same_as;
 
 pub(super) use refusal::{Scrutiny, refuse};
 
-use super::facts::{DOUBTFUL, PENDING, Proofs, UNDEFINED};
+use super::facts::{self, DOUBTFUL, Flags, PENDING, Proofs, UNDEFINED};
 use super::message::{Arg, Checked, Fault, Message};
 use super::node::{Node, Path, Seen, View};
 use super::shape::Kind;
@@ -25,7 +25,7 @@ use difference::{Goal, compare};
 /// What passing has shown, which spares the types that hold this one from showing it again.
 pub(super) struct Learnt {
     pub(super) proofs: Proofs,
-    pub(super) cleared_flags: u8,
+    pub(super) cleared_flags: Flags,
 }
 
 pub(super) const fn run(shape: &Shape, out: &mut Message) -> Result<Learnt, Fault> {
@@ -81,7 +81,7 @@ impl Run<'_> {
         if node.shape.flags & UNDEFINED != 0 {
             const_try!(refuse(node, path, Scrutiny::Build, self.out));
         }
-        if node.shape.proofs.identical & Who::BUILD_C.bit == 0 {
+        if node.shape.proofs.identical() & Who::BUILD_C.bit == 0 {
             const_try!(compare(Goal::Abi, path, (node, Who::REAL), (node, Who::BUILD_C), self.out));
         }
         if node.shape.flags & PENDING != 0 {
@@ -236,15 +236,15 @@ impl Run<'_> {
     /// Records the proofs for rules under which every offset and size was found to be this build's.
     const fn learn(&mut self, node: Node<'_>, who: Who<'_>) {
         let real = &node.shape.extent;
-        if (node.shape.proofs.compatible | self.learnt.proofs.compatible) & who.bit != 0 || real.size.0 == 0 {
+        if (node.shape.proofs.compatible() | self.learnt.proofs.compatible()) & who.bit != 0
+            || real.size.0 == 0
+        {
             return;
         }
         let there = Side::new(who).known_extent(node);
         if there.leading_align.0 <= real.align.0 && there.required_align.0 == 1 && !there.explicitly_aligned {
-            self.learnt.proofs.compatible |= who.bit;
-            if there.align.0 == real.align.0 {
-                self.learnt.proofs.identical |= who.bit;
-            }
+            let identical = if there.align.0 == real.align.0 { who.bit } else { 0 };
+            self.learnt.proofs.0 |= Proofs::new(identical, who.bit).0;
         }
     }
 }
@@ -257,7 +257,7 @@ pub(super) const fn datalayout_rules(text: &str) -> Option<(Rules, Endian)> {
 }
 
 pub(super) const fn check_depth(node: Node<'_>, path: &Path<'_>, out: &mut Message) -> Checked {
-    if node.shape.depth as usize <= DERIVE_NESTING {
+    if facts::depth(node.shape.flags) <= DERIVE_NESTING {
         return Ok(());
     }
     out.fail(

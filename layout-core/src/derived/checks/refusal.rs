@@ -1,7 +1,7 @@
 //! Finds what cannot be checked, and says what would make it checkable.
 
-use crate::derived::encoding::{CONDITIONAL, TRANSPARENT};
-use crate::derived::facts::{DOUBTFUL, UNDEFINED, UNNAMED};
+use crate::derived::encoding::{CONDITIONAL, GENERIC, TRANSPARENT};
+use crate::derived::facts::{DOUBTFUL, Flags, UNDEFINED, UNNAMED};
 use crate::derived::message::{Arg, Checked, Message};
 use crate::derived::node::{Array, Leaf, Members, Node, Path, Seen, View};
 use crate::derived::shape::Undefined;
@@ -37,7 +37,7 @@ pub(in crate::derived) const fn refuse(
 struct Search<'a> {
     target: Option<&'a str>,
     /// A record with none of these has nothing to find, unless the target is a datalayout.
-    flags: u8,
+    flags: Flags,
     is_datalayout: bool,
     seen: Seen,
     out: &'a mut Message,
@@ -150,9 +150,9 @@ impl Search<'_> {
             );
         };
         let name = alias_name(hinted, members, position);
-        if matches!(members.field(position).hint, Hint::Parameter(_))
-            || !members.arguments.is_empty()
-            || members.is(crate::derived::encoding::GENERIC)
+        if members.is(GENERIC)
+            && hinted.is_empty()
+            && !matches!(members.field(position).hint, Hint::Unknown(_))
         {
             return self.cannot_check(
                 path,
@@ -160,6 +160,17 @@ impl Search<'_> {
                  help: write `{}<…>` out with its numbers where it is used, or say what the alias is with `#[layout(aliases(…))]`",
                 &[Arg::Text(members.name()), Arg::Text(members.name())],
             );
+        }
+        // An argument of a generic type was written further out.
+        let (mut members, mut outer) = (members, path);
+        while members.is(GENERIC)
+            && !hinted.is_empty()
+            && let Path::Field(parent, ..) | Path::Element(parent) = outer
+        {
+            outer = parent;
+            if let Some((holder, _)) = outer.field() {
+                members = holder;
+            }
         }
         let fault = self.cannot_check(
             path,

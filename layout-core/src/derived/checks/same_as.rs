@@ -42,7 +42,8 @@ pub(super) const fn check(
     }
     const_try!(refuse_other(path, other, Scrutiny::Build, out));
     let (other, name) = (Node::new(other.0, *other.1), other.2);
-    let mut search = Search { side: Side::new(who), same: Seen::NOTHING, steps: 0 };
+    let mut search =
+        Search { side: Side::new(who), same: Seen::NOTHING, uniform: [(0, None); Seen::SLOTS], steps: 0 };
     let size = const_try!(measure(&mut search.side, node, path, out)).size.0;
     let Ok(other_extent) = measure(&mut search.side, other, &Path::Root(name), out) else {
         return Err(Fault { site: path.site() });
@@ -97,6 +98,8 @@ struct Search<'a> {
     side: Side<'a>,
     /// Pairs of records that are the same.
     same: Seen,
+    /// Records by key, and the size and class of the one scalar that fills each, if one does.
+    uniform: [(u64, Option<(u64, u64)>); Seen::SLOTS],
     steps: usize,
 }
 
@@ -104,11 +107,18 @@ impl Search<'_> {
     /// The offset of the first scalar that the two do not share.
     const fn first_difference(&mut self, a: Node<'_>, b: Node<'_>) -> Option<u64> {
         // Parts that line up are compared as parts, so a long array costs one element.
+        let mut until = u64::MAX;
         match (a.view(), b.view()) {
+            (View::Record(x), _) if x.len() == 1 => return self.first_difference(x.field(0), b),
+            (_, View::Record(y)) if y.len() == 1 => return self.first_difference(a, y.field(0)),
             (View::Array(x), View::Array(y)) => {
                 let len = self.side.known_len(&x);
                 if len > 0 && len == self.side.known_len(&y) && self.size(x.element) == self.size(y.element) {
                     return self.first_difference(x.element, y.element);
+                }
+                if self.size(a) == self.size(b) {
+                    // Both repeat after this many bytes.
+                    until = self.size(x.element).saturating_mul(self.size(y.element));
                 }
             }
             (View::Record(x), View::Record(y)) if self.lines_up(&x, &y) => {
@@ -129,8 +139,7 @@ impl Search<'_> {
         }
 
         let mut from = 0;
-        loop {
-            self.steps += 1;
+        while from < until {
             from = match (self.next_run(a, from), self.next_run(b, from)) {
                 (None, None) => return None,
                 (Some(x), Some(y))
@@ -145,6 +154,7 @@ impl Search<'_> {
                 (Some(only), None) | (None, Some(only)) => return Some(only.offset),
             };
         }
+        None
     }
 
     const fn size(&mut self, node: Node<'_>) -> u64 {
@@ -175,13 +185,18 @@ impl Search<'_> {
         if from >= size {
             return None;
         }
-        let rules = self.side.who.rules;
+        self.steps += 1;
+        if let Some((each, class)) = self.uniform(node) {
+            let offset = from.next_multiple_of(each);
+            return if offset < size {
+                Some(Run { offset, size: each, count: (size - offset) / each, class })
+            } else {
+                None
+            };
+        }
         let class = match node.view() {
-            View::Scalar(leaf) => rules.kind(leaf.scalar) as u64,
-            View::CEnum(min, max) => rules.kind(rules.enum_tag(min, max)) as u64,
             // Nothing is known to be the same as what we cannot see into.
-            View::Marker | View::Opaque | View::Undefined(_) => {
-                self.steps += 1;
+            View::Scalar(_) | View::CEnum(_) | View::Marker | View::Opaque | View::Undefined(_) => {
                 mix(7, self.steps as u64)
             }
             View::Array(array) => {
@@ -191,17 +206,14 @@ impl Search<'_> {
                 if found.is_none() && (index + 1) * stride < size {
                     (index, found) = (index + 1, self.next_run(array.element, 0));
                 }
-                let Some(mut run) = found else { return None };
-                if run.size * run.count == stride {
-                    run.count *= size / stride - index;
-                }
-                run.offset += index * stride;
-                return Some(run);
+                let Some(run) = found else { return None };
+                return Some(Run { offset: index * stride + run.offset, ..run });
             }
             View::Record(members) if members.is(UNION) && members.len() > 1 => self.union_class(&members),
             View::Record(members) => {
                 let (mut builder, mut position) = (self.side.builder(&members), 0);
                 while position < members.len() {
+                    self.steps += 1;
                     let start = self.side.place(&mut builder, members.field(position)).offset.0;
                     if let Some(run) = self.next_run(members.field(position), from.saturating_sub(start)) {
                         return Some(Run { offset: start + run.offset, ..run });
@@ -212,6 +224,33 @@ impl Search<'_> {
             }
         };
         if from == 0 { Some(Run { offset: 0, size, count: 1, class }) } else { None }
+    }
+
+    /// The size and class of the scalar, if `node` is nothing but one kind of them end to end.
+    const fn uniform(&mut self, node: Node<'_>) -> Option<(u64, u64)> {
+        let rules = self.side.who.rules;
+        let members = match node.view() {
+            View::Scalar(leaf) => return Some((self.size(node), rules.kind(leaf.scalar) as u64)),
+            View::CEnum(values) => return Some((self.size(node), rules.kind(rules.enum_tag(values)) as u64)),
+            View::Array(array) => return self.uniform(array.element),
+            View::Record(members) if !members.is(UNION) => members,
+            _ => return None,
+        };
+        let slot = (members.key() % Seen::SLOTS as u64) as usize;
+        if self.uniform[slot].0 != members.key() {
+            let (mut common, mut filled, mut position) = (None, 0, 0);
+            while position < members.len() {
+                let size = self.size(members.field(position));
+                match (common, if size > 0 { self.uniform(members.field(position)) } else { common }) {
+                    (None, Some(own)) => (common, filled) = (Some(own), size),
+                    (Some(earlier), Some(own)) if earlier.0 == own.0 && earlier.1 == own.1 => filled += size,
+                    _ => {}
+                }
+                position += 1;
+            }
+            self.uniform[slot] = (members.key(), if filled == self.size(node) { common } else { None });
+        }
+        self.uniform[slot].1
     }
 
     /// A hash of each member's scalars, whatever the members' order and grouping.

@@ -1,0 +1,158 @@
+//! Throwaway crates that depend on `target-layout`, built as a user's would be.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use tempfile::TempDir;
+
+use crate::process::{cache_dir, limited, run_with_input, workspace_root};
+
+/// A library crate in a temporary directory.
+pub struct Scratch {
+    dir: TempDir,
+    name: String,
+    edition: &'static str,
+    features: &'static [&'static str],
+    facade: PathBuf,
+    toolchain: Option<PathBuf>,
+    /// Builds with other flags or compilers get a target directory of their own.
+    cache: &'static str,
+}
+
+/// What cargo did.
+pub struct Outcome {
+    /// It exited with status 0.
+    pub passed: bool,
+    /// Its standard output.
+    pub stdout: String,
+    /// Its standard error.
+    pub stderr: String,
+}
+
+impl Scratch {
+    /// A crate with this `src/lib.rs`.
+    pub fn new(source: &str) -> Self {
+        static COUNT: AtomicUsize = AtomicUsize::new(0);
+        let scratch = Self {
+            // Accents and spaces are in real paths too.
+            dir: tempfile::Builder::new().prefix("scratch é ").tempdir().expect("a temporary directory"),
+            // Crates that share a target directory need names of their own.
+            name: format!("scratch_{}_{}", std::process::id(), COUNT.fetch_add(1, Ordering::Relaxed)),
+            edition: "2024",
+            features: &["alloc", "module"],
+            facade: workspace_root().into(),
+            toolchain: None,
+            cache: "scratch",
+        };
+        scratch.file("src/lib.rs", source)
+    }
+
+    /// Adds or replaces a file.
+    pub fn file(self, path: &str, contents: impl AsRef<[u8]>) -> Self {
+        let path = self.dir.path().join(path);
+        std::fs::create_dir_all(path.parent().expect("a file has a parent")).expect("a writable directory");
+        std::fs::write(path, contents).expect("a writable directory");
+        self
+    }
+
+    /// Sets the edition.
+    pub fn edition(self, edition: &'static str) -> Self {
+        Self { edition, ..self }
+    }
+
+    /// Sets the features of `target-layout`, which are otherwise all on.
+    pub fn features(self, features: &'static [&'static str]) -> Self {
+        Self { features, ..self }
+    }
+
+    /// Depends on another copy of `target-layout`.
+    pub fn facade(self, path: &Path) -> Self {
+        Self { facade: path.into(), ..self }
+    }
+
+    /// Builds with the toolchain installed under `prefix`.
+    pub fn toolchain(self, prefix: PathBuf) -> Self {
+        Self { toolchain: Some(prefix), ..self }
+    }
+
+    /// Builds in a target directory of this name.
+    pub fn cache(self, cache: &'static str) -> Self {
+        Self { cache, ..self }
+    }
+
+    /// The crate's name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The crate's directory.
+    pub fn path(&self) -> &Path {
+        self.dir.path()
+    }
+
+    /// `cargo check`.
+    pub fn check(&self) -> Outcome {
+        Outcome::of(&mut self.cargo(&["check"]))
+    }
+
+    /// A cargo command for this crate, within limits on time and memory.
+    pub fn cargo(&self, arguments: &[&str]) -> Command {
+        let Self { name, edition, features, facade, .. } = self;
+        let manifest = format!(
+            "[package]\nname = \"{name}\"\nedition = \"{edition}\"\n\n[workspace]\nresolver = \"2\"\n\n\
+             [features]\nextra = []\n\n[profile.dev]\ndebug = false\nincremental = false\n\n\
+             [dependencies]\ntarget-layout = {{ path = {facade:?}, features = {features:?} }}\n"
+        );
+        let manifest_path = self.path().join("Cargo.toml");
+        if !manifest_path.exists() {
+            std::fs::write(manifest_path, manifest).expect("a writable directory");
+            std::fs::copy(workspace_root().join("Cargo.lock"), self.path().join("Cargo.lock"))
+                .expect("a lock file");
+        }
+        let program = |name: &str| {
+            self.toolchain.as_ref().map_or_else(|| name.into(), |prefix| prefix.join("bin").join(name))
+        };
+        let mut command = limited(program("cargo"), 900, 12);
+        command.args(arguments).arg("--quiet").current_dir(self.path());
+        command.env("RUSTC", program("rustc")).env("CARGO_TARGET_DIR", cache_dir(self.cache));
+        command.env("CARGO_TERM_COLOR", "never").env_remove("RUSTFLAGS");
+        command
+    }
+}
+
+impl Outcome {
+    /// Runs `command`.
+    pub fn of(command: &mut Command) -> Self {
+        let output = run_with_input(command, "");
+        let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
+        Self { passed: output.status.success(), stdout: text(&output.stdout), stderr: text(&output.stderr) }
+    }
+
+    /// Each of the compiler's errors, whole.
+    pub fn errors(&self) -> Vec<String> {
+        let text = format!("\n{}", self.stderr);
+        let reports =
+            text.split("\nerror").skip(1).filter(|report| !report.starts_with(": could not compile"));
+        reports
+            .map(|report| format!("error{}", report.split("\nwarning").next().unwrap_or_default()))
+            .collect()
+    }
+
+    /// Panics unless it passed, and gives its standard output.
+    #[track_caller]
+    pub fn assert_passed(self) -> String {
+        assert!(self.passed, "the build failed:\n{}", self.stderr);
+        self.stdout
+    }
+
+    /// Panics unless it failed with exactly one error, which holds each of `parts`.
+    #[track_caller]
+    pub fn assert_one_error(&self, parts: &[&str]) {
+        let errors = self.errors();
+        assert!(!self.passed && errors.len() == 1, "expected one error:\n{}", self.stderr);
+        for part in parts {
+            assert!(errors[0].contains(part), "no `{part}` in:\n{}", self.stderr);
+        }
+    }
+}
