@@ -74,6 +74,32 @@ pub use layout_derive::TargetLayout;
 /// ```
 pub use layout_derive::assert_layout;
 
+/// Checks every type with a defined layout in an inline module, with the keys of
+/// [`#[layout(…)]`](derive@TargetLayout).
+///
+/// Unlike the derive, it sees the module's aliases, constants and `cfg` attributes, and resolves
+/// them for each named target.
+///
+/// ```
+/// #[target_layout::module]
+/// mod sys {
+///     #[cfg(windows)]
+///     pub type Handle = usize;
+///     #[cfg(not(windows))]
+///     pub type Handle = core::ffi::c_int;
+///
+///     #[repr(C)]
+///     #[layout(expect(target = "x86_64-pc-windows-msvc", size = 16))]
+///     #[layout(expect(target = "x86_64-unknown-linux-gnu", size = 8))]
+///     pub struct Socket {
+///         pub handle: Handle,
+///         pub flags: u32,
+///     }
+/// }
+/// ```
+#[cfg(feature = "module")]
+pub use layout_derive::module;
+
 /// A type whose layout can be worked out for any target.
 ///
 /// [Derive it](derive@TargetLayout); it cannot be implemented by hand.
@@ -86,3 +112,7 @@ pub trait TargetLayout {
     #[doc(hidden)]
     const SHAPE: &'static __private::Shape;
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

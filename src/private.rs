@@ -16,6 +16,9 @@ pub use layout_core::rules::EnumValues;
 pub use layout_core::scalar::Scalar;
 pub use layout_core::size_expr::Op;
 
+#[cfg(feature = "module")]
+pub use layout_derive::ModuleChecks;
+
 pub use crate::{__unless_unchecked as unless_unchecked, TargetLayout};
 
 pub const FUNCTION: &Shape = &Shape::scalar(Scalar::Pointer).never_zero();

@@ -6,7 +6,7 @@ use quote::{ToTokens, quote};
 use syn::parse::{Parse, ParseStream};
 use syn::{Token, Type};
 
-use crate::emit::claims::{self, FieldNames};
+use crate::emit::claims::{self, FieldNames, Subject};
 use crate::emit::shape::Shapes;
 use crate::emit::{self, hint::hint};
 use crate::errors::Errors;
@@ -43,7 +43,7 @@ pub fn expand(Input { ty, keys }: Input) -> TokenStream {
     let mut sites = vec![span];
     let claims = claims::list(&claims::claims(
         &options,
-        &base_name,
+        &Subject { name: &base_name, must_be_pinned: true },
         FieldNames::Unknown(&mut sites),
         &mut shapes,
         &mut errors,
@@ -59,7 +59,7 @@ pub fn expand(Input { ty, keys }: Input) -> TokenStream {
         &options,
         quote! {
             #items
-            const __CHECKED: &__tl::Shape = &__tl::asserted(#shape, &#hint, #name, #claims);
+            const __CHECKED: &__tl::Shape = &__tl::asserted(#shape, &#hint, #name, #claims, (0, 0));
             #verdict
         },
     )

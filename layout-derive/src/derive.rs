@@ -7,7 +7,7 @@ use proc_macro2::{Literal, Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::{Attribute, Data, DataEnum, DeriveInput, GenericParam, Type};
 
-use crate::emit::claims::{self, FieldNames};
+use crate::emit::claims::{self, FieldNames, Subject};
 use crate::emit::record::{Field, Origin, Record};
 use crate::emit::shape::{Shapes, number};
 use crate::emit::{self};
@@ -40,7 +40,7 @@ pub fn expand(input: DeriveInput) -> TokenStream {
     let field_names: Vec<String> = members.iter().map(|member| member.name.clone()).collect();
     let claims = claims::claims(
         &options,
-        &item.name,
+        &Subject { name: &item.name, must_be_pinned: true },
         FieldNames::Known(&item.name, &field_names),
         &mut item.shapes,
         &mut item.errors,
@@ -255,14 +255,12 @@ impl<'a> Item<'a> {
                 fields.insert(0, tag(data, hints));
             }
             if fields.is_empty() {
-                let shape = Some(quote!(&__tl::Shape::MARKER));
-                payloads.push(Field {
-                    name: variant,
-                    text: "()".into(),
-                    c_name: None,
-                    shape,
-                    written: Written::Unknown(String::new()),
-                });
+                payloads.push(Field::new(
+                    &variant,
+                    "()",
+                    quote!(&__tl::Shape::MARKER),
+                    Written::Unknown(String::new()),
+                ));
             } else {
                 payloads.push(
                     self.part(format!("{}::{variant}", self.name), Repr::STRUCT, fields)
@@ -296,7 +294,7 @@ fn tag(data: &DataEnum, hints: &ReprHints) -> Field {
             )
         }
     };
-    Field { name: "tag".into(), text: text.into(), c_name: None, shape: Some(shape), written }
+    Field::new("tag", text, shape, written)
 }
 
 /// What is wrong with a type whose very syntax shows that it has no defined layout.

@@ -14,17 +14,17 @@ pub struct Errors {
 impl Errors {
     /// A mistake in how the macro is used.
     pub fn mistake(&mut self, span: Span, message: impl Display) {
-        self.mistakes.push(syn::Error::new(span, message));
+        add(&mut self.mistakes, syn::Error::new(span, message));
     }
 
     /// Keeps the error, if there is one, as a mistake.
     pub fn keep<T>(&mut self, result: syn::Result<T>) -> Option<T> {
-        result.map_err(|error| self.mistakes.push(error)).ok()
+        result.map_err(|error| add(&mut self.mistakes, error)).ok()
     }
 
     /// A check that fails or cannot be made, which `--cfg target_layout_unchecked` turns off.
     pub fn refuse(&mut self, tokens: impl ToTokens, message: impl Display) {
-        self.refusals.push(syn::Error::new_spanned(tokens, message));
+        add(&mut self.refusals, syn::Error::new_spanned(tokens, message));
     }
 
     pub fn is_empty(&self) -> bool {
@@ -36,5 +36,13 @@ impl Errors {
         let mistakes = self.mistakes.into_iter().map(syn::Error::into_compile_error);
         let refusals = self.refusals.into_iter().map(syn::Error::into_compile_error);
         quote!(#(#mistakes)* #(__tl::unless_unchecked! { #refusals })*)
+    }
+}
+
+/// A module's keys are read once for each of its types, but are wrong only once.
+fn add(errors: &mut Vec<syn::Error>, new: syn::Error) {
+    let identity = |error: &syn::Error| format!("{:?} {error}", error.span());
+    if !errors.iter().any(|earlier| identity(earlier) == identity(&new)) {
+        errors.push(new);
     }
 }

@@ -1,10 +1,18 @@
 //! Parses a macro's input, whatever its array lengths look like.
 
+use layout_core::limits::DERIVE_SYNTAX_NESTING;
+use layout_syntax::source_file::nesting;
 use layout_syntax::written::{hide_hard_lengths, restore_lengths};
-use proc_macro2::TokenStream;
+use proc_macro2::{Span, TokenStream};
 use syn::parse::Parse;
 
 pub fn expand<T: Parse>(tokens: TokenStream, expand: fn(T) -> TokenStream) -> TokenStream {
+    if nests_too_deep(&tokens.to_string()) {
+        let message = format!(
+            "this nests brackets, pointers or operators more than {DERIVE_SYNTAX_NESTING} deep, which is the limit"
+        );
+        return syn::Error::new(Span::call_site(), message).into_compile_error();
+    }
     match syn::parse2(tokens.clone()) {
         Ok(input) => expand(input),
         Err(_) => match syn::parse2(hide_hard_lengths(tokens)) {
@@ -12,4 +20,10 @@ pub fn expand<T: Parse>(tokens: TokenStream, expand: fn(T) -> TokenStream) -> To
             Err(error) => error.into_compile_error(),
         },
     }
+}
+
+/// syn recurses for each level, and a macro that runs out of stack takes the compiler with it.
+fn nests_too_deep(text: &str) -> bool {
+    // The compiler's stack holds as many levels as a short item can have.
+    text.len() > 2 * DERIVE_SYNTAX_NESTING && nesting(text) > DERIVE_SYNTAX_NESTING
 }

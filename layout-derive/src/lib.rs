@@ -10,6 +10,8 @@ mod derive;
 mod emit;
 mod errors;
 mod input;
+#[cfg(feature = "module")]
+mod module;
 mod options;
 mod surroundings;
 
@@ -25,4 +27,18 @@ pub fn derive_target_layout(input: TokenStream) -> TokenStream {
 #[proc_macro]
 pub fn assert_layout(input: TokenStream) -> TokenStream {
     input::expand(input.into(), assert::expand).into()
+}
+
+#[cfg(feature = "module")]
+#[expect(missing_docs, reason = "documented where it is re-exported")]
+#[proc_macro_attribute]
+pub fn module(keys: TokenStream, item: TokenStream) -> TokenStream {
+    module::expand(keys.into(), item.into()).into()
+}
+
+#[cfg(feature = "module")]
+#[doc(hidden)]
+#[proc_macro_derive(ModuleChecks, attributes(module_checks))]
+pub fn derive_module_checks(input: TokenStream) -> TokenStream {
+    input::expand(input.into(), module::expand_checks).into()
 }

@@ -15,6 +15,8 @@ pub struct Scratch {
     edition: &'static str,
     features: &'static [&'static str],
     facade: PathBuf,
+    section: &'static str,
+    manifest: &'static str,
     toolchain: Option<PathBuf>,
     /// Builds with other flags or compilers get a target directory of their own.
     cache: &'static str,
@@ -42,6 +44,8 @@ impl Scratch {
             edition: "2024",
             features: &["alloc", "module"],
             facade: workspace_root().into(),
+            section: "dependencies",
+            manifest: "",
             toolchain: None,
             cache: "scratch",
         };
@@ -71,6 +75,16 @@ impl Scratch {
         Self { facade: path.into(), ..self }
     }
 
+    /// Depends on `target-layout` for tests only.
+    pub fn dev_dependency(self) -> Self {
+        Self { section: "dev-dependencies", ..self }
+    }
+
+    /// Adds to the end of `Cargo.toml`.
+    pub fn manifest(self, manifest: &'static str) -> Self {
+        Self { manifest, ..self }
+    }
+
     /// Builds with the toolchain installed under `prefix`.
     pub fn toolchain(self, prefix: PathBuf) -> Self {
         Self { toolchain: Some(prefix), ..self }
@@ -98,11 +112,11 @@ impl Scratch {
 
     /// A cargo command for this crate, within limits on time and memory.
     pub fn cargo(&self, arguments: &[&str]) -> Command {
-        let Self { name, edition, features, facade, .. } = self;
+        let Self { name, edition, features, facade, section, manifest, .. } = self;
         let manifest = format!(
             "[package]\nname = \"{name}\"\nedition = \"{edition}\"\n\n[workspace]\nresolver = \"2\"\n\n\
              [features]\nextra = []\n\n[profile.dev]\ndebug = false\nincremental = false\n\n\
-             [dependencies]\ntarget-layout = {{ path = {facade:?}, features = {features:?} }}\n"
+             [{section}]\ntarget-layout = {{ path = {facade:?}, features = {features:?} }}\n{manifest}\n"
         );
         let manifest_path = self.path().join("Cargo.toml");
         if !manifest_path.exists() {

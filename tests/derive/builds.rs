@@ -127,6 +127,25 @@ fn nesting_is_checked_up_to_its_limit_and_refused_past_it() {
     .assert_one_error(&["nests types more than"]);
 }
 
+#[test]
+fn syntax_past_its_limit_is_refused_without_a_crash() {
+    let item = |ty: String| {
+        Scratch::new(&format!("#[derive(target_layout::TargetLayout)] #[repr(C)] pub struct Deep({ty});"))
+            .check()
+    };
+    item(format!("{}u8", "*const ".repeat(100))).assert_passed();
+    item(format!("{}u8", "*const ".repeat(200))).assert_one_error(&["which is the limit"]);
+    item(format!("[u8; {}size_of::<u8>()]", "1 + ".repeat(1000))).assert_one_error(&["which is the limit"]);
+
+    let flags: String =
+        (0..300).map(|index| format!("V{index} = (1 << 9) + {index}, W{index} = {index} << 10,")).collect();
+    Scratch::new(&format!(
+        "#[derive(target_layout::TargetLayout)] #[repr(u32)] pub enum Flags {{ {flags} }}"
+    ))
+    .check()
+    .assert_passed();
+}
+
 fn copy_tree(from: &Path, to: &Path) {
     if from.is_file() {
         std::fs::copy(from, to).unwrap();

@@ -143,7 +143,7 @@ fn numbers(layout: target_layout::Layout) -> String {
 fn report<T: TargetLayout>(index: u16, triple: &str) {
     use target_layout::__private::*;
     let claims = vec![Claim::Same(Targets::Table(0, index.to_le_bytes().to_vec().leak()))].leak();
-    let passes = faulty(&asserted(T::SHAPE, &Hint::Literal, "", claims)).is_none();
+    let passes = faulty(&asserted(T::SHAPE, &Hint::Literal, "", claims, (0, 0))).is_none();
     println!("{}|{}|{passes}", numbers(target_layout::layout_of::<T>(triple)), numbers(target_layout::c_layout_of::<T>(triple)));
 }
 fn main() {

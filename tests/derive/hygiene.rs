@@ -68,7 +68,7 @@ struct Old {
     field: u8,
 }
 
-fn inside_a_generic_function<T>() {
+fn inside_a_generic_function<T>(_: T) {
     #[derive(target_layout::TargetLayout)]
     #[repr(C)]
     #[layout(target = "*", same_as = [u16; 2])]

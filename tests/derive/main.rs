@@ -2,8 +2,10 @@
 
 mod builds;
 mod differential;
+mod examples;
 mod field_types;
 mod hygiene;
+mod module;
 mod names;
 mod real_crates;
 mod values;

@@ -170,7 +170,7 @@ fn an_error_finds_its_field_in_a_long_struct() {
     ));
 }
 
-const PINS: &str = r#"version = 1
+pub const PINS: &str = r#"version = 1
 clang = "22.1.8"
 targets = ["x86_64-pc-windows-msvc", "x86_64-unknown-linux-gnu"]
 

@@ -16,6 +16,8 @@ pub enum Claim {
     SameAs(Targets, &'static Shape, &'static Hint, &'static str),
     /// `pins`: rustc's layout there matches this one of C's.
     Pinned(Targets, &'static Pin),
+    /// The module attribute could not resolve the type, for this reason.
+    Refused(&'static str),
     /// Claims about targets for which the type is defined as this shape instead.
     DefinedAs(&'static Shape, &'static [Claim]),
 }

@@ -54,8 +54,9 @@ pub const fn asserted(
     hint: &'static Hint,
     name: &'static str,
     claims: &'static [Claim],
+    field_sites: (u32, u32),
 ) -> Shape {
-    let kind = Kind::Asserted(shape, hint, name, claims);
+    let kind = Kind::Asserted(shape, hint, name, claims, field_sites);
     let mut asserted =
         Shape { kind, proofs: Proofs::NONE, flags: shape.flags | DOUBTFUL, fault: 0, ..*shape };
     verdict::judge(&mut asserted);

@@ -39,8 +39,8 @@ pub(super) enum Kind {
     Opaque,
     Undefined(Undefined),
     /// What `assert_layout!` or the module attribute claims of a type: its shape, its hint, its
-    /// name and the claims.
-    Asserted(&'static Shape, &'static Hint, &'static str, &'static [Claim]),
+    /// name, the claims, and the first and the number of the sites that are its fields.
+    Asserted(&'static Shape, &'static Hint, &'static str, &'static [Claim], (u32, u32)),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -189,6 +189,17 @@ impl Shape {
     /// `self`, unless the type has no `TargetLayout` impl.
     pub const fn or(&'static self, otherwise: &'static Self) -> &'static Self {
         if matches!(self.kind, Kind::Undefined(Undefined::NotDerived)) { otherwise } else { self }
+    }
+
+    /// `self`, but quiet if one of `earlier` has failed the build already.
+    pub const fn unless(mut self, mut earlier: &[&Self]) -> Self {
+        while let [shape, rest @ ..] = earlier {
+            if shape.flags & REPORTED != 0 {
+                (self.flags, self.fault) = (self.flags | REPORTED, 0);
+            }
+            earlier = rest;
+        }
+        self
     }
 
     pub(super) const fn too_large() -> Self {

@@ -98,12 +98,15 @@ impl TypeKind {
         let tag = member("tag", Type::new(name, Self::Enum { tag, align: None, variants: values }));
         let payloads = variants
             .into_iter()
-            .filter(|(_, members)| !(is_repr_c && members.is_empty()))
             .map(|(variant, mut members)| {
                 if !is_repr_c {
                     members.insert(0, tag.clone());
                 }
-                let record = Self::Record { repr: Repr::STRUCT, members };
+                let record = if members.is_empty() {
+                    Self::Marker
+                } else {
+                    Self::Record { repr: Repr::STRUCT, members }
+                };
                 member(&variant.name, Type::new(format!("{name}::{}", variant.name), record))
             })
             .collect();

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use layout_syntax::written::spell;
-use proc_macro2::{Literal, Span, TokenStream};
+use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::{ToTokens, quote};
 
 use super::hint::{hint, optional};
@@ -21,18 +21,39 @@ pub enum FieldNames<'a> {
     Unknown(&'a mut Vec<Span>),
 }
 
+/// The type that claims are about.
+pub struct Subject<'a> {
+    /// By which `pins` finds its entry.
+    pub name: &'a str,
+    /// A module's `pins` is only about the types that the file has.
+    pub must_be_pinned: bool,
+}
+
 /// One claim, but for its targets.
 pub struct Claim {
     /// `None` for the target being built.
     pub targets: Option<Rc<TargetSet>>,
-    variant: TokenStream,
+    /// A variant of `layout_core::derived::Claim`.
+    variant: &'static str,
     arguments: TokenStream,
+}
+
+#[cfg(feature = "module")]
+impl Claim {
+    pub fn is_pin(&self) -> bool {
+        self.variant == "Pinned"
+    }
+
+    /// Whether it compares with the type as this build has it.
+    pub fn needs_this_build(&self) -> bool {
+        matches!(self.variant, "Same" | "Exact")
+    }
 }
 
 impl Claim {
     /// As list elements, about `targets` instead of its own.
     pub fn about(&self, targets: Option<&TargetSet>) -> TokenStream {
-        let Self { variant, arguments, .. } = self;
+        let (variant, arguments) = (Ident::new(self.variant, Span::call_site()), &self.arguments);
         let Some(targets) = targets else {
             return quote!(__tl::Claim::#variant(__tl::Targets::Build #arguments),);
         };
@@ -53,10 +74,9 @@ pub fn list(claims: &[Claim]) -> TokenStream {
     quote!(&[#(#each)*])
 }
 
-/// `name` is the type's, by which `pins` finds its entry.
 pub fn claims(
     options: &Options,
-    name: &str,
+    subject: &Subject<'_>,
     mut fields: FieldNames<'_>,
     shapes: &mut Shapes<'_>,
     errors: &mut Errors,
@@ -67,7 +87,7 @@ pub fn claims(
     };
     let mut claims = Vec::new();
     if let targets @ Some(_) = named(&options.targets) {
-        let variant = if options.exact.is_some() { quote!(Exact) } else { quote!(Same) };
+        let variant = if options.exact.is_some() { "Exact" } else { "Same" };
         claims.push(Claim { targets, variant, arguments: TokenStream::new() });
     }
     let expect_targets: Vec<_> = options.expects.iter().map(|expect| named(&expect.targets)).collect();
@@ -77,7 +97,7 @@ pub fn claims(
             (bytes(expect.size), bytes(expect.align), offsets(expect, &mut fields, errors));
         claims.push(Claim {
             targets,
-            variant: quote!(Expect),
+            variant: "Expect",
             arguments: quote!(, #size, #align, &[#(#offsets),*]),
         });
     }
@@ -86,31 +106,36 @@ pub fn claims(
         let Some(pins) = Pins::open(path, errors) else { continue };
         shapes.items.extend(pins.tracker());
         let c_name = options.c_name.as_ref().map(syn::LitStr::value);
-        let found = pins.file.find(c_name.as_deref().unwrap_or(name));
+        let name = c_name.as_deref().unwrap_or(subject.name);
+        let found = match subject.must_be_pinned {
+            true => pins.file.find(name),
+            false if pins.file.mentions(name) => pins.file.find_where_pinned(name).map(|(found, _)| found),
+            false => continue,
+        };
         for pinned in found
             .map_err(|error| errors.refuse(options.c_name.as_ref().unwrap_or(path), error))
             .unwrap_or_default()
         {
             let pin = pin(&pinned, path);
             let targets = Some(Rc::new(TargetSet::of(pinned.targets, Vec::new())));
-            claims.push(Claim { targets, variant: quote!(Pinned), arguments: quote!(, #pin) });
+            claims.push(Claim { targets, variant: "Pinned", arguments: quote!(, #pin) });
         }
     }
 
     // These hold in this build and on every target that another key names.
     let mut everywhere = Vec::new();
     if options.no_padding {
-        everywhere.push((quote!(NoPadding), TokenStream::new()));
+        everywhere.push(("NoPadding", TokenStream::new()));
     }
     for other in &options.same_as {
         let (shape, name) = (shapes.of(other), spell(other.to_token_stream()));
         let hint = hint(&shapes.names.read(other), shapes);
-        everywhere.push((quote!(SameAs), quote!(, #shape, &#hint, #name)));
+        everywhere.push(("SameAs", quote!(, #shape, &#hint, #name)));
     }
     let named: Vec<_> = claims.iter().filter_map(|claim| claim.targets.clone()).collect();
     for (variant, arguments) in everywhere {
         for targets in [None].into_iter().chain(named.iter().cloned().map(Some)) {
-            claims.push(Claim { targets, variant: variant.clone(), arguments: arguments.clone() });
+            claims.push(Claim { targets, variant, arguments: arguments.clone() });
         }
     }
     claims

@@ -13,13 +13,10 @@ use crate::options::Options;
 
 /// Wraps generated code in an anonymous constant.
 pub fn scoped(options: &Options, code: TokenStream) -> TokenStream {
-    let import = match &options.crate_path {
-        Some(facade) => quote!(use #facade::__private as __tl;),
-        None => lex("use ::target_layout::__private as __tl;"),
-    };
+    let facade = options.facade();
     // Every walk is linear or has a limit, so a long evaluation only means a large type.
     let head = lex("#[allow(long_running_const_eval)] const _: () =");
-    quote!(#head { #import #code };)
+    quote!(#head { use #facade::__private as __tl; #code };)
 }
 
 /// Code with no span of its own. The compiler's lexer makes tokens ten times as fast as `quote!`

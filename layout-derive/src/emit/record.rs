@@ -15,6 +15,7 @@ use super::hint::{code, hint};
 use super::lex;
 use super::shape::Shapes;
 
+#[derive(Debug)]
 pub struct Field {
     pub name: String,
     /// Its type, as written.
@@ -23,6 +24,12 @@ pub struct Field {
     /// `None` for a primitive, which `text` names.
     pub shape: Option<TokenStream>,
     pub written: Written,
+}
+
+impl Field {
+    pub fn new(name: &str, text: &str, shape: TokenStream, written: Written) -> Self {
+        Self { name: name.into(), text: text.into(), c_name: None, shape: Some(shape), written }
+    }
 }
 
 /// What the records of one item have in common.
@@ -63,13 +70,7 @@ impl Record<'_> {
         } else {
             Written::Unknown(String::new())
         };
-        Field {
-            name: name.to_owned(),
-            shape: Some(self.modelled(shapes)),
-            text: self.name,
-            c_name: None,
-            written,
-        }
+        Field::new(name, &self.name, self.modelled(shapes), written)
     }
 
     fn parts(&self, shapes: &mut Shapes<'_>) -> (TokenStream, TokenStream) {

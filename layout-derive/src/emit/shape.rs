@@ -38,7 +38,7 @@ impl<'a> Shapes<'a> {
 
     /// For a field of type `ty` that is to be laid out as `stand_in`.
     pub fn standing_in(&mut self, ty: &Type, stand_in: &Type) -> TokenStream {
-        let shape = self.shape(stand_in, true);
+        let shape = self.in_attribute(stand_in);
         quote!(&__tl::Shape::stand_in::<#ty>(#shape))
     }
 
@@ -47,6 +47,10 @@ impl<'a> Shapes<'a> {
     }
 
     /// In an attribute, `c_ulong` and the like need no import.
+    pub fn in_attribute(&mut self, ty: &Type) -> TokenStream {
+        self.shape(ty, true)
+    }
+
     fn shape(&mut self, ty: &Type, is_in_attribute: bool) -> TokenStream {
         let ty = peel(ty);
         if let Some((name, stand_in)) =

@@ -86,6 +86,13 @@ impl Options {
         options
     }
 
+    /// The path of the `target_layout` crate.
+    pub fn facade(&self) -> TokenStream {
+        self.crate_path
+            .as_ref()
+            .map_or_else(|| crate::emit::lex("::target_layout"), quote::ToTokens::to_token_stream)
+    }
+
     fn add(&mut self, meta: &ParseNestedMeta<'_>) -> syn::Result<()> {
         match key(meta).as_str() {
             "target" => self.targets.push(value(meta)?),

@@ -77,6 +77,11 @@ impl<'a> PinFile<'a> {
         Ok((targets_of.into_iter().map(|(entry, targets)| self.pinned(entry, targets)).collect(), missing))
     }
 
+    /// Whether any C type in the file matches this Rust type name.
+    pub fn mentions(&self, name: &str) -> bool {
+        self.by_name.contains_key(&names::key(name).collect::<Vec<u8>>())
+    }
+
     fn not_found(&self, name: &str) -> LookupError {
         let known = self.entries.iter().flat_map(|entry| &entry.names);
         let closest = known.map(|known| (text::edit_distance(name, known), known)).min();

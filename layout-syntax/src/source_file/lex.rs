@@ -137,3 +137,42 @@ fn raw_string_end(source: &str, after_prefix: usize) -> Option<usize> {
     let closing = format!("\"{hashes}");
     Some(body.find(&closing).map_or(source.len(), |at| source.len() - body.len() + at + closing.len()))
 }
+
+/// A bound on how deep a parser of types and expressions recurses for this text.
+pub fn nesting(source: &str) -> usize {
+    let tokens = tokens(source);
+    // The depth inside each open `(`, `[`, `{` or `<`, to which a comma returns.
+    let mut open: Vec<(usize, bool)> = Vec::new();
+    let (mut depth, mut deepest, mut at) = (0, 0, 0);
+    while at < tokens.len() {
+        match tokens[at].text.as_bytes() {
+            [bracket @ (b'(' | b'[' | b'{' | b'<')] => {
+                depth += 1;
+                open.push((depth, *bracket == b'<'));
+            }
+            b")" | b"]" | b"}" => {
+                while open.pop_if(|(_, is_angle)| *is_angle).is_some() {}
+                depth = open.pop().map_or(0, |(inside, _)| inside - 1);
+            }
+            b">" if at > 0 && tokens[at - 1].text != "-" => {
+                depth = open.pop_if(|(_, is_angle)| *is_angle).map_or(depth + 1, |(inside, _)| inside - 1)
+            }
+            b"," => depth = open.last().map_or(0, |(inside, _)| *inside),
+            [b'*' | b'&' | b'-' | b'+' | b'/' | b'%' | b'|' | b'^' | b'!' | b'.'] | b"as" => depth += 1,
+            _ => {}
+        }
+        // A shift opens nothing: `A = 1 << 3, B = 1 << 4`.
+        if tokens[at].text == "<"
+            && at > 0
+            && tokens[at - 1].text == "<"
+            && tokens.get(at + 1).is_some_and(|next| next.text != "<")
+        {
+            open.truncate(open.len().saturating_sub(2));
+        }
+        if depth > deepest {
+            deepest = depth;
+        }
+        at += 1;
+    }
+    deepest
+}

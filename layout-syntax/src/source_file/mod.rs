@@ -14,6 +14,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::SystemTime;
 
 pub use conditions::condition_in_body;
+pub use lex::nesting;
 pub use outline::{Definition, Item, Outline, Position};
 
 /// A place in a file, from which to look names up.

@@ -29,6 +29,16 @@ pub enum Written {
     Varying(String),
 }
 
+impl Written {
+    /// An array of this, whose length is given if it depends on the target.
+    pub fn in_array(self, length: Option<Length>) -> Self {
+        match (self, length) {
+            (leaf @ (Self::Unknown(_) | Self::Literal | Self::Scalar(_)), None) => leaf,
+            (element, length) => Self::Array(Box::new(element), length),
+        }
+    }
+}
+
 const NOTHING: Written = Written::Unknown(String::new());
 
 /// What is known of the names in one item.
@@ -106,10 +116,7 @@ struct Reader<'a> {
 impl Reader<'_> {
     fn ty(&self, ty: &Type) -> Written {
         match peel(ty) {
-            Type::Array(array) => match (self.ty(&array.elem), length::read(&array.len, self)) {
-                (leaf @ (Written::Unknown(_) | Written::Literal | Written::Scalar(_)), None) => leaf,
-                (element, length) => Written::Array(Box::new(element), length),
-            },
+            Type::Array(array) => self.ty(&array.elem).in_array(length::read(&array.len, self)),
             Type::Path(path) if path.qself.is_none() => self.path(&path.path),
             Type::Path(_) | Type::Macro(_) | Type::Verbatim(_) => self.unknown(spell(ty.to_token_stream())),
             _ => NOTHING,

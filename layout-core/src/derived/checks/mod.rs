@@ -31,7 +31,7 @@ pub(super) struct Learnt {
 pub(super) const fn run(shape: &Shape, out: &mut Message) -> Result<Learnt, Fault> {
     let node = Node::new(shape, Hint::Unknown(""));
     let (name, claims) = match (&shape.kind, node.view()) {
-        (Kind::Asserted(_, _, name, claims), _) => (*name, *claims),
+        (Kind::Asserted(_, _, name, claims, _), _) => (*name, *claims),
         (_, View::Record(members)) => (members.name(), members.record.claims),
         _ => ("", &[] as &[Claim]),
     };
@@ -48,6 +48,7 @@ pub(super) const fn run(shape: &Shape, out: &mut Message) -> Result<Learnt, Faul
                     site
                 }
                 Kind::Asserted(..) if site >= expect::NAMED_SITES => site - expect::NAMED_SITES + 1,
+                Kind::Asserted(.., (first, count)) if site >= 2 && site - 2 < count => first + site - 1,
                 _ => 1,
             },
         }),
@@ -130,6 +131,7 @@ impl Run<'_> {
                     const_try!(self.claims(Subject { there, ..subject }, claims));
                     continue;
                 }
+                Claim::Refused(reason) => return self.out.fail(subject.path, "{}", &[Arg::Text(reason)]),
                 Claim::Same(targets)
                 | Claim::Exact(targets)
                 | Claim::Expect(targets, ..)
@@ -213,7 +215,7 @@ impl Run<'_> {
                 same_as::check(there, path, (shape, hint, name), on.rustc, out)
             }
             Claim::Pinned(_, pin) => pins::check(there, path, on.rustc, pin, out),
-            Claim::DefinedAs(..) => Ok(()),
+            Claim::Refused(_) | Claim::DefinedAs(..) => Ok(()),
         }
     }
 
