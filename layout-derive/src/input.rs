@@ -24,6 +24,12 @@ pub fn expand<T: Parse>(tokens: TokenStream, expand: fn(T) -> TokenStream) -> To
 
 /// syn recurses for each level, and a macro that runs out of stack takes the compiler with it.
 fn nests_too_deep(text: &str) -> bool {
-    // The compiler's stack holds as many levels as a short item can have.
-    text.len() > 2 * DERIVE_SYNTAX_NESTING && nesting(text) > DERIVE_SYNTAX_NESTING
+    let (bytes, mut marks, mut at) = (text.as_bytes(), 0, 0);
+    while at < bytes.len() {
+        marks += !matches!(bytes[at], b'0'..=b':' | b'A'..=b'Z' | b'b'..=b'z' | b'_' | b' ' | b',' | b'\n')
+            as usize;
+        at += 1;
+    }
+    // Each level takes a mark or an `as`, so most items need not be lexed.
+    marks > DERIVE_SYNTAX_NESTING && nesting(text) > DERIVE_SYNTAX_NESTING
 }

@@ -2,6 +2,8 @@
 
 use testkit::scratch::Scratch;
 
+use crate::{I686, WINDOWS};
+
 const C_STRUCTS: &str = include_str!("../../examples/c_structs.rs");
 
 fn check(source: &str) -> testkit::scratch::Outcome {
@@ -10,9 +12,11 @@ fn check(source: &str) -> testkit::scratch::Outcome {
 
 #[test]
 fn a_u64_for_any_of_zlibs_longs_names_the_field_and_the_target() {
-    for field in ["total_in", "total_out", "adler", "reserved"] {
+    // On Windows, a wider last field only takes the place of tail padding.
+    let cases = [("total_in", WINDOWS), ("total_out", WINDOWS), ("adler", WINDOWS), ("reserved", I686)];
+    for (field, target) in cases {
         let wrong = C_STRUCTS.replace(&format!("{field}: c_ulong"), &format!("{field}: u64"));
-        check(&wrong).assert_one_error(&[field, "x86_64-pc-windows-msvc"]);
+        check(&wrong).assert_one_error(&[field, target]);
     }
 }
 

@@ -138,6 +138,15 @@ fn an_unexplained_alias_is_refused_wherever_it_stands() {
     #[repr(C)]
     struct ByCfg(Conditional);
     assert_refused::<ByCfg>("`Conditional` is an alias");
+
+    #[cfg(target_os = "aix")]
+    type Handle = u32;
+    #[cfg(not(target_os = "aix"))]
+    type Handle = *mut u8;
+    #[derive(TargetLayout)]
+    #[repr(C)]
+    struct NumberElsewhere([Handle; 2]);
+    assert_refused::<NumberElsewhere>("`cfg` makes `Handle` an alias to a number");
 }
 
 #[test]

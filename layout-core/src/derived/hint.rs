@@ -24,6 +24,8 @@ pub enum Hint {
     Parameter(usize),
     /// A const argument, as written, that depends on the target.
     Varying(&'static str),
+    /// A name that is an alias to a number under some `cfg`, whatever it is in this build.
+    Conditional(&'static str),
 }
 
 pub const NO_HINTS: &[Hint] = &[];

@@ -68,16 +68,22 @@ impl<'a> Node<'a> {
         Self { shape, hint, scope: array.element.scope }
     }
 
+    /// With a parameter's hint replaced by its argument's.
+    pub(super) const fn bound(mut self) -> Self {
+        while let Hint::Parameter(position) = self.hint {
+            (self.hint, self.scope) = match self.scope {
+                Some(scope) if position < scope.arguments.len() => (scope.arguments[position], scope.outer),
+                Some(scope) => (scope.unbound, None),
+                None => (Hint::Unknown(""), None),
+            };
+        }
+        self
+    }
+
     pub(super) const fn view(mut self) -> View<'a> {
         loop {
-            while let Hint::Parameter(position) = self.hint {
-                (self.hint, self.scope) = match self.scope {
-                    Some(scope) if position < scope.arguments.len() => {
-                        (scope.arguments[position], scope.outer)
-                    }
-                    Some(scope) => (scope.unbound, None),
-                    None => (Hint::Unknown(""), None),
-                };
+            if matches!(self.hint, Hint::Parameter(_)) {
+                self = self.bound();
             }
             match &self.shape.kind {
                 Kind::Wrapper(name, inner) => {
@@ -117,7 +123,7 @@ impl<'a> Node<'a> {
             _ if self.shape.flags & UNNAMED == 0 => (actual, None),
             Hint::Literal => (actual, None),
             Hint::Scalar(written) if can_stand_for(written, actual) => (written, None),
-            Hint::Unknown(name) | Hint::Generic(name, ..) => (actual, Some(name)),
+            Hint::Unknown(name) | Hint::Conditional(name) | Hint::Generic(name, ..) => (actual, Some(name)),
             _ => (actual, Some("")),
         };
         Leaf { scalar, is_atomic, alias }

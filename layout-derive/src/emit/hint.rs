@@ -37,6 +37,7 @@ pub fn hint(written: &Written, shapes: &mut Shapes<'_>) -> TokenStream {
             quote!(__tl::Hint::Generic(#name, #arguments, #id))
         }
         Written::Parameter(position) => quote!(__tl::Hint::Parameter(#position)),
+        Written::Conditional(name) => quote!(__tl::Hint::Conditional(#name)),
         Written::Varying(text) => quote!(__tl::Hint::Varying(#text)),
     }
 }

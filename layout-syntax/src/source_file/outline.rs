@@ -18,8 +18,19 @@ pub enum Definition {
     Alias(String),
     /// A struct, union or enum.
     Item,
-    /// It is imported, generic, conditional, or defined twice.
-    Unknown,
+    /// It is imported, generic, conditional, or defined twice. These are the aliases among its
+    /// definitions.
+    Unclear(Vec<String>),
+}
+
+impl Definition {
+    fn aliases(self) -> Vec<String> {
+        match self {
+            Self::Alias(text) => vec![text],
+            Self::Item => Vec::new(),
+            Self::Unclear(aliases) => aliases,
+        }
+    }
 }
 
 /// A struct, union or enum.
@@ -215,8 +226,13 @@ impl Reader<'_> {
     fn define(&mut self, name: usize, definition: Definition) {
         let names = &mut self.outline.scopes[self.scope].names;
         let name = self.tokens[name].text;
-        let is_unclear = self.header.is_conditional || names.contains_key(name);
-        names.insert(name.to_owned(), if is_unclear { Definition::Unknown } else { definition });
+        let definition = match names.remove(name) {
+            None if !self.header.is_conditional => definition,
+            earlier => Definition::Unclear(
+                earlier.into_iter().chain([definition]).flat_map(Definition::aliases).collect(),
+            ),
+        };
+        names.insert(name.to_owned(), definition);
     }
 
     fn alias(&mut self, keyword: usize) -> usize {
@@ -225,7 +241,7 @@ impl Reader<'_> {
             Some(semicolon) if self.text(keyword + 2) == "=" && semicolon.text == ";" => Definition::Alias(
                 self.source[self.tokens[keyword + 2].offset + 1..semicolon.offset].to_owned(),
             ),
-            _ => Definition::Unknown,
+            _ => Definition::Unclear(Vec::new()),
         };
         self.define(keyword + 1, definition);
         end - 1
@@ -240,7 +256,7 @@ impl Reader<'_> {
                 // As a path, since the old name means nothing in this scope.
                 self.define(at, Definition::Alias(format!("imported::{}", self.text(at - 2))));
             } else if self.is_word(at) && matches!(self.text(at + 1), "," | "}" | ";") {
-                self.define(at, Definition::Unknown);
+                self.define(at, Definition::Unclear(Vec::new()));
             }
         }
         end - 1

@@ -27,6 +27,7 @@ pub enum Written {
     Generic(String, Vec<Written>),
     Parameter(usize),
     Varying(String),
+    Conditional(String),
 }
 
 impl Written {
@@ -148,14 +149,24 @@ impl Reader<'_> {
         }
         let is_local = is_bare || (path.segments.len() == 2 && path.segments[0].ident == "self");
         let scope = alias_scope.as_ref().or(self.names.scope.as_ref()).filter(|_| is_local);
-        if let Some((Definition::Alias(text), home)) = scope.and_then(|scope| scope.find(&name, !is_bare))
-            && let Ok(ty) = syn::parse_str(text)
-            && let Some(written) = self.follow(&name, Some(home), &ty)
-            && !matches!(&written, Written::Unknown(inner) if !inner.is_empty())
-        {
-            return written;
+        let read =
+            |text: &String, home: &Scope| self.follow(&name, Some(home.clone()), &syn::parse_str(text).ok()?);
+        let is_unknown = |written: &Written| matches!(written, Written::Unknown(inner) if !inner.is_empty());
+        match (scope.and_then(|scope| scope.find(&name, !is_bare)), known_number(&name)) {
+            (Some((Definition::Alias(text), home)), number) => {
+                let written = read(text, &home).filter(|written| !is_unknown(written));
+                written.or(number.map(Written::Scalar)).unwrap_or_else(|| self.unknown(name.clone()))
+            }
+            (_, Some(number)) => Written::Scalar(number),
+            // On some build machine it is a number, and refused there; so it is on all.
+            (Some((Definition::Unclear(aliases), home)), _)
+                if !self.names.assume_portable
+                    && aliases.iter().any(|text| matches!(read(text, &home), Some(Written::Scalar(_)))) =>
+            {
+                Written::Conditional(name.clone())
+            }
+            _ => self.unknown(name.clone()),
         }
-        known_number(&name).map_or_else(|| self.unknown(name), Written::Scalar)
     }
 
     /// Reads what an alias stands for, unless that goes round in circles or on too long.

@@ -33,7 +33,8 @@ fn append(tokens: TokenStream, text: &mut String) {
                     append(group.stream(), text);
                     continue;
                 }
-                if matches!(group.delimiter(), Delimiter::Bracket | Delimiter::Brace) && ends_with_word(text)
+                if matches!(group.delimiter(), Delimiter::Bracket | Delimiter::Brace)
+                    && (ends_with_word(text) || text.ends_with(')'))
                 {
                     text.push(' ');
                 }

@@ -45,6 +45,16 @@ struct Search<'a> {
 
 impl Search<'_> {
     const fn visit(&mut self, node: Node<'_>, path: &Path<'_>) -> Checked {
+        if let (Hint::Conditional(name), Some(_), 0) =
+            (node.bound().hint, self.target, node.shape.flags & (UNNAMED | UNDEFINED))
+        {
+            return self.cannot_check(
+                path,
+                "`cfg` makes `{}` an alias to a number on some targets, and a derive sees only what this build selected\n\
+                 help: put it in a module under `#[target_layout::module]`, which reads `cfg` for each target",
+                &[Arg::Text(name)],
+            );
+        }
         match node.view() {
             View::Undefined(why) => self.undefined(why, node, path),
             View::Array(array) => {
