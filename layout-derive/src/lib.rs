@@ -5,6 +5,8 @@
 
 #![forbid(unsafe_code)]
 
+#[cfg(test)]
+mod any_input;
 mod assert;
 mod derive;
 mod emit;
