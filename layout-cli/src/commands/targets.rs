@@ -5,6 +5,7 @@ use std::io::Write;
 use anyhow::Result;
 use layout_core::Target;
 use layout_core::record::Extent;
+use layout_core::rules::EnumValues;
 use layout_core::scalar::{Scalar, ScalarKind};
 use serde_json::{Map, Value, json};
 
@@ -49,7 +50,8 @@ const C_TYPES: [&str; 6] = ["pointer", "int", "long", "long long", "double", "en
 /// The C compiler's size and alignment for each of [`C_TYPES`].
 fn c_types(target: &Target) -> [Extent; C_TYPES.len()] {
     let rules = target.c_rules();
-    [Scalar::Pointer, Scalar::CInt, Scalar::CLong, Scalar::I64, Scalar::CDouble, rules.enum_tag(0, 1)]
+    let small_enum = rules.enum_tag(&EnumValues::new(&[0, 1]));
+    [Scalar::Pointer, Scalar::CInt, Scalar::CLong, Scalar::I64, Scalar::CDouble, small_enum]
         .map(|scalar| rules.scalar(scalar))
 }
 
