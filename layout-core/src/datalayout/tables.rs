@@ -135,9 +135,9 @@ const NO_NAME: Name = Name { start: 0, len: 0 };
 #[derive(Clone)]
 pub(super) struct Pointers {
     table: Table<(PointerSpec, Name), DATALAYOUT_ADDRESS_SPACES>,
-    /// Every name given so far, each after its length. LLVM refuses to reuse even an overridden one.
+    /// Every name given so far, each after its length, then zeros. LLVM refuses to reuse even an
+    /// overridden one.
     names: [u8; DATALAYOUT_NAME_BYTES],
-    names_len: usize,
 }
 
 impl Pointers {
@@ -146,7 +146,7 @@ impl Pointers {
     pub(super) const fn of(default: PointerSpec) -> Self {
         let mut table = Table::empty((default, NO_NAME));
         table.len = 1;
-        Self { table, names: [0; DATALAYOUT_NAME_BYTES], names_len: 0 }
+        Self { table, names: [0; DATALAYOUT_NAME_BYTES] }
     }
 
     #[inline(always)]
@@ -176,7 +176,7 @@ impl Pointers {
 
     const fn add_name(&mut self, name: &[u8]) -> Result<Name, ErrorKind> {
         let mut at = 0;
-        while at < self.names_len {
+        while at < DATALAYOUT_NAME_BYTES && self.names[at] != 0 {
             let len = self.names[at] as usize;
             let mut same = 0;
             while same < len && len == name.len() && self.names[at + 1 + same] == name[same] {
@@ -192,7 +192,6 @@ impl Pointers {
         }
         self.names[at] = name.len() as u8;
         self.names.split_at_mut(at + 1).1.split_at_mut(name.len()).0.copy_from_slice(name);
-        self.names_len = at + 1 + name.len();
         Ok(Name { start: at as u8 + 1, len: name.len() as u8 })
     }
 

@@ -114,7 +114,7 @@ fn integers_take_the_next_wider_entry_and_others_need_their_own() {
 
 #[test]
 fn an_unlisted_address_space_has_the_pointers_of_the_default_one() {
-    let layout = target("p:20:16:32-p7(fat):160:256:256:32-pe2:64:64-pe3:64:64-ni:3:4-A5-P6-G1");
+    let layout = target("p:20:16:32-p7(fat):160:256:256:32-pe2:64:64-pe3:64:64-ni:3:4-A5-P6-G8");
     let facts = |space| {
         let pointer = layout.pointer(space);
         let flags = (pointer.is_unstable(), pointer.has_external_state(), pointer.is_non_integral());
@@ -135,10 +135,10 @@ fn an_unlisted_address_space_has_the_pointers_of_the_default_one() {
 
     assert_eq!([0, 7, 9].map(|space| layout.address_space_name(space)), [None, Some("fat"), None]);
     let named = ["fat", "A", "P", "G", "thin"].map(|name| layout.named_address_space(name));
-    assert_eq!(named, [Some(7), Some(5), Some(6), Some(1), None]);
+    assert_eq!(named, [Some(7), Some(5), Some(6), Some(8), None]);
     assert_eq!(
         [layout.alloca_address_space(), layout.program_address_space(), layout.globals_address_space()],
-        [5, 6, 1]
+        [5, 6, 8]
     );
 }
 
