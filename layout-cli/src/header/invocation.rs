@@ -38,6 +38,11 @@ impl Invocation {
         };
         let mut target_args: Vec<String> =
             ["-xc", "-w"].into_iter().chain(abi_args).map(Into::into).collect();
+        let is_mingw = [("target_os", "windows"), ("target_env", "gnu"), ("target_abi", "")];
+        if is_mingw.iter().all(|&(key, value)| target.cfg().any(|option| option == (key, Some(value)))) {
+            // MinGW's GCC has this on. Without it, clang silently drops members written `Type;`.
+            target_args.push("-fms-extensions".into());
+        }
         if let Some(dir) = &library.resource_dir {
             target_args.push(format!("-resource-dir={}", text(dir)?));
         }

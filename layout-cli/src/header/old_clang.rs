@@ -35,8 +35,12 @@ impl Doubts {
         if library.major >= CURRENT {
             return Ok(doubts);
         }
-        let source: String =
+        let mut source: String =
             PROBES.iter().enumerate().map(|(n, (ty, ..))| format!("extern {ty} probe{n};\n")).collect();
+        if target.cfg().any(|option| option == ("target_vendor", Some("apple"))) {
+            // An Apple system that is newer than the library is silently taken for bare metal.
+            source += "#ifndef __APPLE__\n#error\n#endif\n";
+        }
         let unit = invocation.parse_without_headers(&source)?;
         let variables = unit.root().children().into_iter().filter(|cursor| cursor.kind() == CXCursor_VarDecl);
         for (variable, (_, scalar, kinds)) in variables.zip(PROBES) {

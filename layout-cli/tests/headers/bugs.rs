@@ -184,6 +184,9 @@ bugs! {
     union_without_its_largest: "union T { int code; char raw[24]; };",
         "#[repr(C)] union T { code: c_int }", "#[repr(C)] union T { code: c_int, raw: [c_char; 24] }",
         "raw", ALL, &[];
+    member_that_is_only_a_type_name: "typedef struct { int a; } Head; struct T { int n; Head; };",
+        "S T { n: c_int }", "S T { n: c_int, #[cfg(windows)] a: c_int }",
+        "a", &[MSVC, MINGW], &[X86_64];
     union_as_struct: "union T { int a; float b; };",
         "S T { a: c_int, b: f32 }", "#[repr(C)] union T { a: c_int, b: f32 }",
         "b", ALL, &[];

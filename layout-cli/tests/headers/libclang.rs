@@ -75,8 +75,8 @@ fn an_old_libclang_gives_the_same_layout_or_a_refusal() {
     let outcomes = testkit::parallel_map(&served(), |target| {
         let old =
             Run::of(project.command(show).arg(format!("--target={target}")).env("LIBCLANG_PATH", oldest()));
-        if old.stdout.is_empty() {
-            old.exits(2).complains("does not support");
+        if old.stderr.contains("does not support") {
+            old.exits(2);
             return false;
         }
         let catalog =

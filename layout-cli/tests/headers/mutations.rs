@@ -64,7 +64,8 @@ fn missed(bindings: &Bindings, target: &'static Target, count: usize) -> Vec<Str
     };
     let passing = original.entries.iter().filter(|entry| !left_out(&entry.name));
     let passing = passing.filter_map(|entry| Some((entry, entry.layout.as_ref().ok()?)));
-    let passing: Vec<_> = passing.filter(|(_, layout)| !layout.fields().is_empty()).collect();
+    let passing: Vec<_> =
+        passing.filter(|(_, layout)| !layout.fields().is_empty() && layout.size.bytes() > 0).collect();
 
     let (mut random, mut made, mut missed) = (fastrand::Rng::with_seed(count as u64), 0, Vec::new());
     for _ in 0..20 * count {
@@ -74,7 +75,9 @@ fn missed(bindings: &Bindings, target: &'static Target, count: usize) -> Vec<Str
         let after = read(std::slice::from_ref(&entry.path));
         std::fs::write(&file, text).unwrap();
         let Ok(after) = after else { continue };
-        if after.entries[0].layout.as_ref().is_ok_and(|after| shape(after) != shape(layout)) {
+        // A struct that has lost its only field is an opaque handle, which is listed as skipped.
+        let has_changed = |after: &Layout| after.size.bytes() > 0 && shape(after) != shape(layout);
+        if after.entries[0].layout.as_deref().is_ok_and(has_changed) {
             made += 1;
             if check(&after).mismatched == 0 {
                 missed.push(format!("{} on {target}: {what}", entry.path));

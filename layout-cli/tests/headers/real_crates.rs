@@ -208,7 +208,6 @@ fn windows_sys_differs_from_mingw_in_known_ways() {
         ("SOCKET_SECURITY_SETTINGS_IPSEC.AllStrings", ""),
         // MinGW declares another type for the field.
         ("EMREXTCREATEPEN.elp", "x86_64"),
-        ("INET_PORT_RESERVATION_INSTANCE.Reservation", ""),
         // A pointer in C, and an `isize` in the crate.
         ("TP_CALLBACK_ENVIRON_V3.Pool", ""),
     ];

@@ -173,7 +173,7 @@ impl Comparison<'_, '_> {
             }
             member += 1;
         }
-        if !node.is_record() && range.0 < base + node.size {
+        if !node.is_record() {
             let element = self.c.innermost(c).0;
             found.members = true;
             if self.c.nodes[element].needs_storage() {

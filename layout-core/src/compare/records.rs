@@ -172,6 +172,9 @@ impl Comparison<'_, '_> {
             let Some(missing) = self.unheld(pairing.rust, only_unpaired, theirs, 0, depth + 1) else {
                 return None;
             };
+            if self.is_misplaced(pairing, missing.0, depth + 1) {
+                return None;
+            }
             (Cause::Missing, missing)
         };
         let mut ours = pairing.ours.0;
@@ -194,6 +197,22 @@ impl Comparison<'_, '_> {
         let field = if member.name.is_empty() { missing.0 } else { theirs };
         let verdict = about(differ(cause, NONE, member.node), (NONE, 0), missing);
         within(verdict, pairing.rust, (NONE, field), 2 * missing.1)
+    }
+
+    /// Whether Rust does have a part of an anonymous C member, and is faulted for where it has it.
+    const fn is_misplaced(&mut self, pairing: &Pairing, part: usize, depth: u32) -> bool {
+        let mut ours = pairing.ours.0;
+        while ours < pairing.ours.1 && self.afford(0, depth) {
+            let member = &self.rust.members[ours];
+            if self.partners[pairing.our_slot(ours)] == NESTED
+                && let Some(namesake) = self.namesake(member.name, pairing.c, 0, depth + 1)
+                && namesake.member == part
+            {
+                return is_fault(&self.partners_agree(self.item(ours), namesake, depth + 1));
+            }
+            ours += 1;
+        }
+        false
     }
 
     /// Whether a Rust member takes bytes of a C struct's member that has a partner of its own.

@@ -98,7 +98,7 @@ impl Comparison<'_, '_> {
                 None
             }
             _ if is_storage && c_node.needs_storage() => None,
-            (Kind::Array { element, len: 1 }, _) if !is_storage => self.value(element, c, depth + 1),
+
             (_, Kind::Array { element, len: 1 }) => self.value(r, element, depth + 1),
             (_, Kind::Union { .. }) | (Kind::Array { .. }, Kind::Struct { .. }) if is_storage => None,
             (_, Kind::Union { .. }) | (Kind::Union { .. }, _) => self.any_alternative(r, c, depth + 1),

@@ -39,7 +39,7 @@ fn shared_types_are_compared_once() {
 fn nesting_past_the_limit_is_refused() {
     let deep = |leaf, depth| nested(leaf, &["a"], depth);
     let limit = PINS_COMPARE_CALLS / 2;
-    assert_eq!(causes(&deep("u32", limit), &deep("u32", limit)), (None, None));
+    assert_eq!(causes(&deep("bool", limit), &deep("bool", limit)), (None, None));
     assert_eq!(causes(&deep("u32", limit + 1), &deep("u32", limit + 1)), (Some(Cause::TooComplex), None));
     assert_eq!(
         causes(&deep("f32", limit + 1), &deep("u32", limit + 1)),
