@@ -34,7 +34,9 @@ impl Invocation {
         options: &HeaderOptions,
     ) -> Result<Self> {
         let Some(abi_args) = target.clang_args() else {
-            bail!("clang does not have the C ABI of {target}, so no header can be read for it; leave it out");
+            bail!(
+                "clang does not have the C ABI of {target}, so no header can be read for it; leave it out with `--except`"
+            );
         };
         let mut target_args: Vec<String> =
             ["-xc", "-w"].into_iter().chain(abi_args).map(Into::into).collect();

@@ -23,6 +23,7 @@ pub(super) struct Layer {
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 struct Table {
     targets: Vec<String>,
+    except: Vec<String>,
     target: BTreeMap<String, Table>,
     pin_file: Option<PathBuf>,
     headers: Vec<PathBuf>,
@@ -95,14 +96,18 @@ pub(super) fn read(path: &Path, chose: bool) -> Result<Settings> {
     let mut settings =
         Settings { pin_file: table.pin_file.take().map(|file| dir.join(file)), ..Settings::default() };
     settings.add_targets(&std::mem::take(&mut table.targets))?;
+    let excepted = crate::targets::select(&table.except)?;
     let mut narrower: Vec<_> = std::mem::take(&mut table.target).into_iter().collect();
     narrower.sort_by_key(|(pattern, _)| (!pattern.contains('*'), pattern.len()));
     settings.layers.push(Layer { pattern: "*".into(), job: table.into_job(dir)? });
     for (pattern, table) in narrower {
         crate::targets::select(&[&pattern])?;
         ensure!(
-            table.targets.is_empty() && table.target.is_empty() && table.pin_file.is_none(),
-            "`targets`, `target` and `pin-file` belong at the top, not under `{pattern}`"
+            table.targets.is_empty()
+                && table.except.is_empty()
+                && table.target.is_empty()
+                && table.pin_file.is_none(),
+            "`targets`, `except`, `target` and `pin-file` belong at the top, not under `{pattern}`"
         );
         if !pattern.contains('*') {
             settings.add_targets(std::slice::from_ref(&pattern))?;
@@ -110,6 +115,8 @@ pub(super) fn read(path: &Path, chose: bool) -> Result<Settings> {
         let job = table.into_job(dir).with_context(|| format!("under `{pattern}`"))?;
         settings.layers.push(Layer { pattern, job });
     }
+    settings.targets.retain(|target| !excepted.contains(target));
+    ensure!(excepted.is_empty() || !settings.targets.is_empty(), "`except` leaves none of `targets`");
     Ok(settings)
 }
 

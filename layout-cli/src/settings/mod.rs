@@ -23,6 +23,10 @@ pub struct SharedOptions {
     #[command(flatten)]
     pub targets: TargetOptions,
 
+    /// Leave out the targets that match this triple or pattern; repeat for several
+    #[arg(long, value_name = "TARGET")]
+    pub except: Vec<String>,
+
     /// What C's type names may start with and Rust's leave out, such as `Vk`; repeat for several
     #[arg(long = "prefix", value_name = "PREFIX")]
     pub prefixes: Vec<String>,
@@ -152,11 +156,14 @@ impl Settings {
     /// What to do for each target. `given` is what the command line says beyond `options`.
     pub fn jobs(&self, options: &SharedOptions, given: Job) -> Result<Vec<(&'static Target, Job)>> {
         let given = Job { headers: options.headers.clone(), prefixes: options.prefixes.clone(), ..given };
-        let targets = if options.targets.targets.is_empty() && !self.targets.is_empty() {
+        let mut targets = if options.targets.targets.is_empty() && !self.targets.is_empty() {
             self.targets.clone()
         } else {
             options.targets.resolve()?
         };
+        let excepted = targets::select(&options.except)?;
+        targets.retain(|target| !excepted.contains(target));
+        ensure!(!targets.is_empty(), "`--except` leaves no target");
         let job = |target: &'static Target| {
             let mut job = Job::default();
             let layers =

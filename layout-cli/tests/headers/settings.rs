@@ -155,3 +155,17 @@ fn a_mistake_in_the_settings_is_named() {
         package(&MANIFEST.replace(from, to)).run("check").exits(2).complains("Cargo.toml").complains(cause);
     }
 }
+
+#[test]
+#[ignore = "needs libclang"]
+fn targets_can_be_left_out_of_a_pattern() {
+    let with = |targets: &str| package(&MANIFEST.replace("targets = [", &format!("{targets}\n# ")));
+    let project = with("targets = ['aarch64-*-gnu*']");
+    project.run("check").exits(2).complains("`--except`");
+    project.run("check --except *_ilp32 --except *windows*").exits(0);
+    project.run("check --except *").exits(2).complains("leaves no target");
+    with("targets = ['aarch64-*-linux-gnu*']\nexcept = ['*_ilp32']")
+        .run("check")
+        .exits(0)
+        .prints("2 targets");
+}
