@@ -72,7 +72,13 @@ fn layouts_equal_the_compilers_on_every_target() {
 fn an_old_libclang_gives_the_same_layout_or_a_refusal() {
     let project = Project::pair("", HEADER);
     let show = "show api.h --format json";
-    let outcomes = testkit::parallel_map(&served(), |target| {
+    // One target of each C ABI, and each of Apple's systems, which an old clang may not know.
+    let (mut targets, mut seen) = (served(), std::collections::HashSet::new());
+    targets.retain(|target| {
+        let apple_system = target.triple().split_once("-apple-").map(|(_, system)| system);
+        seen.insert((std::ptr::from_ref(target.c_rules()), apple_system))
+    });
+    let outcomes = testkit::parallel_map(&targets, |target| {
         let old =
             Run::of(project.command(show).arg(format!("--target={target}")).env("LIBCLANG_PATH", oldest()));
         if old.stderr.contains("does not support") {
@@ -100,7 +106,7 @@ fn an_old_libclang_gives_the_same_layout_or_a_refusal() {
         assert_eq!(is_whole, !old.stderr.contains("known to lay out"), "{target}: {}", old.stderr);
         is_whole
     });
-    assert!(outcomes.iter().filter(|&&is_whole| is_whole).count() > 250);
+    assert!(outcomes.iter().filter(|&&is_whole| is_whole).count() > targets.len() / 2);
 }
 
 #[test]

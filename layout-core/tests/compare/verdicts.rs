@@ -206,6 +206,7 @@ fn a_flexible_array_is_an_empty_array_or_nothing() {
         ("{n:u32 tail:{0:marker 1:[0]u32}}", c, ""),
         ("{n:u32 tail:[0]u8}", c, ""),
         ("{n:u32 tail:{}}", c, ""),
+        ("{n:u32 hint:[0]f32}", c, ""),
         ("{n:u32 tail:[0]f32}", "{n:u32 tail:<a:[0]u32>}", ""),
         ("{n:u32}", c, ""),
         ("{n:u32 tail:[0]u16}", c, "Size tail"),
