@@ -37,8 +37,8 @@ impl Rules {
     /// are, so those rows mean nothing, and whoever asks must refuse them.
     pub(crate) const fn from_datalayout(layout: &DataLayout) -> Self {
         const fn extent(bits: u64, align: Alignments) -> Extent {
-            // rustc does not pad a scalar out to its alignment, but a record around it does.
-            Extent::new(Size(bits / 8), align.abi())
+            // As in LLVM, a scalar that is aligned beyond its width takes up the difference.
+            Extent::new(Size(bits.div_ceil(8).next_multiple_of(align.abi().0)), align.abi())
         }
         const fn integer(layout: &DataLayout, bits: u64) -> Extent {
             extent(bits, layout.integer_align(Bits(bits)))
@@ -47,7 +47,7 @@ impl Rules {
             extent(bits, layout.vector_align(Bits(bits)))
         }
         let (pointer, double) = (layout.pointer(0), extent(64, layout.float_align(Bits(64))));
-        let (pointer, int) = (Extent::new(pointer.size(), pointer.align().abi()), integer(layout, 32));
+        let (pointer, int) = (extent(pointer.width().0, pointer.align()), integer(layout, 32));
         Self {
             storage: [
                 integer(layout, 8),

@@ -22,6 +22,7 @@ fn rustc_and_c_are_kept_apart() {
 fn a_datalayout_is_a_target_for_rustc_only() {
     assert_numbers(layout_of::<Sample>("e-p:32:32-f64:32:64"), 12, 4, &[]);
     assert_numbers(layout_of::<Sample>("E-f64:16-a:128"), 16, 16, &[]);
+    assert_numbers(layout_of::<Sample>("e-f64:128"), 32, 16, &[("type", 16)]);
     assert!(try_c_layout_of::<Sample>("e").unwrap_err().message().contains("name a triple"));
 }
 

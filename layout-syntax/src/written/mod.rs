@@ -6,12 +6,12 @@ mod text;
 
 use std::cell::{Cell, RefCell};
 
-use layout_core::limits::DERIVE_ALIAS_STEPS;
+use layout_core::limits::{DERIVE_ALIAS_STEPS, DERIVE_SYNTAX_NESTING};
 use layout_core::scalar::Scalar;
 use quote::ToTokens;
 use syn::{GenericArgument, PathArguments, PathSegment, Type};
 
-use crate::source_file::{Definition, Scope};
+use crate::source_file::{Definition, Scope, nesting};
 pub use length::{Length, Operand, hide_hard_lengths, restore_lengths};
 pub use names::{is_pointer_like, known_number};
 pub use text::{spell, unraw};
@@ -149,8 +149,10 @@ impl Reader<'_> {
         }
         let is_local = is_bare || (path.segments.len() == 2 && path.segments[0].ident == "self");
         let scope = alias_scope.as_ref().or(self.names.scope.as_ref()).filter(|_| is_local);
-        let read =
-            |text: &String, home: &Scope| self.follow(&name, Some(home.clone()), &syn::parse_str(text).ok()?);
+        let read = |text: &String, home: &Scope| {
+            let ty = (nesting(text) <= DERIVE_SYNTAX_NESTING).then(|| syn::parse_str(text).ok())??;
+            self.follow(&name, Some(home.clone()), &ty)
+        };
         let is_unknown = |written: &Written| matches!(written, Written::Unknown(inner) if !inner.is_empty());
         match (scope.and_then(|scope| scope.find(&name, !is_bare)), known_number(&name)) {
             (Some((Definition::Alias(text), home)), number) => {
