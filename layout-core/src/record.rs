@@ -54,10 +54,6 @@ impl Extent {
         self.align
     }
 
-    pub const fn is_marker(&self) -> bool {
-        matches!(self.role, Role::Marker)
-    }
-
     /// An array of `len` of these.
     pub const fn array(mut self, len: u64, rules: &RecordRules) -> Result<Self, TooLarge> {
         let size = self.size.0 as u128 * len as u128;
@@ -93,8 +89,6 @@ pub struct RecordRules {
     pub(crate) empty_size: u64,
     /// MSVC lets `align(N)` win over an enclosing `packed`.
     pub(crate) align_beats_pack: bool,
-    /// MSVC ignores packing to more than a pointer's size.
-    pub(crate) max_pack: u64,
 }
 
 impl RecordRules {
@@ -107,7 +101,6 @@ impl RecordRules {
             has_quirks: false,
             empty_size: 0,
             align_beats_pack: false,
-            max_pack: u64::MAX,
         }
     }
 
@@ -232,10 +225,7 @@ impl<'a> RecordBuilder<'a> {
             _ => member.size.0,
         };
 
-        let pack = match self.repr.pack {
-            Some(pack) if pack.0 <= self.rules.max_pack => pack.0,
-            _ => u64::MAX,
-        };
+        let pack = if let Some(pack) = self.repr.pack { pack.0 } else { u64::MAX };
         let mut align = min(member.align.0, pack);
         if self.rules.align_beats_pack {
             let required = if member.explicitly_aligned { member.align.0 } else { member.required_align.0 };
@@ -271,7 +261,7 @@ impl<'a> RecordBuilder<'a> {
     const fn finish_odd(&self) -> Result<Extent, TooLarge> {
         let (rules, odd) = (self.rules, &self.odd);
         if matches!(self.repr.kind, RecordKind::Transparent) {
-            return if self.end < rules.size_bound { Ok(odd.last) } else { Err(TooLarge) };
+            return Ok(odd.last);
         }
         let explicit = if let Some(align) = self.repr.align { align.0 } else { 1 };
         let align = highest(self.aligns | explicit);

@@ -102,7 +102,6 @@ fn msvc_lets_alignment_beat_packing() {
     assert_eq!(numbers(c(MSVC), holder(plain([aligned(4, [aligned(4, [of(U8)])])]))), [8, 4, 0, 4]);
     assert_eq!(numbers(c(MSVC), holder(plain([of(U64)]))), [9, 1, 0, 1]);
     assert_eq!(numbers(c(LINUX), holder(aligned(16, [of(U8)]))), [17, 1, 0, 1]);
-    // It also ignores packing to more than a pointer.
     assert_eq!(numbers(c(MSVC), packed(8, [of(U8), of(Scalar::U128)])), [24, 8, 0, 8]);
     assert_eq!(numbers(c("i686-pc-windows-msvc"), packed(4, [of(U8), of(U64)])), [12, 4, 0, 4]);
 }
@@ -121,6 +120,8 @@ fn each_kind_of_nothing() {
     let after_a_byte = |ty| numbers(c(MSVC), plain([of(U8), ty]))[0];
     assert_eq!(after_a_byte(array(plain([marker(), marker()]), 3)), 1);
     assert_eq!(after_a_byte(plain([marker(), array(none(U16), 2)])), 2);
+    assert_eq!(after_a_byte(plain([array(marker(), 3)])), 1);
+    assert_eq!(after_a_byte(plain([marker(), none(U16)])), 2);
     assert_eq!(after_a_byte(plain([none(U16)])), 6);
     assert_eq!(after_a_byte(plain([marker(), none(U16), none(U8)])), 6);
     assert_eq!(numbers(c(MSVC), plain([plain([marker(), none(U8)]), of(U8)])), [5, 1, 0, 4]);

@@ -79,7 +79,7 @@ fn table(targets: &[Target], rules: &[&Rules], versions: &str) -> Result<String>
             write!(quirks, "empty_size: {}, ", rules.empty_size)?;
         }
         if rules.align_beats_pack {
-            write!(quirks, "align_beats_pack: true, max_pack: {pointer}, ")?;
+            quirks += "align_beats_pack: true, ";
         }
         let mut records = format!("RecordRules::for_pointer_size({pointer})");
         if !quirks.is_empty() || rules.storage.iter().any(|row| row.leading_align != row.align) {

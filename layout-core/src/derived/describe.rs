@@ -10,7 +10,7 @@ use super::facts::{
 };
 use super::shape::{Kind, Record, mix};
 use super::{Claim, Hint, Shape, this_build, verdict};
-use crate::record::{Extent, RecordBuilder, Repr};
+use crate::record::{Extent, RecordBuilder, Repr, Role};
 use crate::scalar::Scalar;
 
 /// The shape of `T`, checked against rustc, the C ABI and its claims.
@@ -118,7 +118,10 @@ const fn note_padding(shape: &mut Shape) {
 /// All that sets a record apart from a small, plain struct.
 const fn refine(shape: &mut Shape, record: &Record, extent: &Extent) {
     let (head, repr) = (record.head, encoding::decode_repr(record.head));
-    if repr.pack.is_some() || repr.align.is_some() || (extent.size.0 == 0 && !extent.is_marker()) {
+    if repr.pack.is_some()
+        || repr.align.is_some()
+        || (extent.size.0 == 0 && !matches!(extent.role, Role::Marker))
+    {
         shape.proofs.0 &= facts::WITHOUT_QUIRKS.0;
     }
     if extent.size.0 >= facts::FITS_EVERYWHERE {

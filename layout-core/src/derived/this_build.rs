@@ -38,7 +38,6 @@ pub(super) static C: Rules = match ROW {
             rules.records.has_quirks = true;
             rules.records.empty_size = 4;
             rules.records.align_beats_pack = true;
-            rules.records.max_pack = size_of::<usize>() as u64;
         }
         rules
     }
