@@ -19,11 +19,12 @@ pub const MACRO_CALL_TOKENS: usize = 16_000_000;
 /// How many tokens all files and macro calls may come to, for one target.
 pub const RUST_TOKENS: usize = 48_000_000;
 
-/// How many instances of generic types and aliases there may be, for one target.
-pub const GENERIC_INSTANCES: usize = 100_000;
+/// How many tokens the definitions of generic types and aliases may come to, counted once for each
+/// instance, for one target.
+pub const GENERIC_TOKENS: usize = 2_000_000;
 
-/// How many operations the constants behind array lengths and discriminants may take, for one target.
-pub const CONSTANT_STEPS: usize = 10_000_000;
+/// How many operations may run inside `const fn`s and in search of an `impl`, for one target.
+pub const CONSTANT_STEPS: usize = 1_000_000;
 
 /// How many modules and imports may be visited in search of names, for one target.
 pub const NAME_SEARCH_STEPS: usize = 50_000_000;

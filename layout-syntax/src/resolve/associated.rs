@@ -34,9 +34,13 @@ impl Impls {
         while !rest.is_empty() && !rest.eat(b'=') {
             rest.bump();
         }
-        if let Some(block) = rest.unwrapped().group(Delimiter::Brace)
-            && block.rest().iter().any(|token| token.kind == Kind::Word(word::IMPL))
-        {
+        let Some(block) = rest.unwrapped().group(Delimiter::Brace) else { return };
+        // bindgen writes thousands of these, with only assertions in them.
+        let mut next = block;
+        while !next.is_empty() && !next.is(b'!') && next.peek() != Some(Kind::Word(word::IMPL)) {
+            next.bump();
+        }
+        if !next.is_empty() {
             self.blocks.push((site.clone(), block.to_tokens()));
         }
     }
@@ -50,6 +54,7 @@ impl Resolver<'_> {
             self.collecting(|this| {
                 this.with_fresh_budget(|this| this.collect_items(&mut site, block.cursor()))
             });
+            self.expand_pending(module, &|_| true);
         }
         for (site, tokens) in std::mem::take(&mut self.impls.unparsed) {
             let Ok((header, mut inside)) = declarations::impl_block(tokens.cursor()) else { continue };

@@ -42,6 +42,8 @@ struct Doubt {
 
 /// One search for a name through a module's globs, and theirs.
 struct Walk {
+    /// Where it began, unless another search began it.
+    start: Option<ModuleId>,
     name: Symbol,
     namespace: Namespace,
     standing: Standing,
@@ -115,6 +117,7 @@ impl Resolver<'_> {
         position: Position,
     ) -> Answer<Option<Meaning>> {
         let mut walk = Walk {
+            start: Some(module).filter(|_| !self.search.is_in_ancestor),
             name,
             namespace,
             standing: self.standing(module, name, namespace),
@@ -213,7 +216,15 @@ impl Resolver<'_> {
                 let viewer = viewer
                     .and_then(|viewer| self.tree.common_ancestor(viewer, self.tree.imports[glob].module));
                 let viewer = viewer.filter(|&viewer| self.tree[viewer].krate == self.tree[source].krate);
-                walk.to_visit.push((source, viewer, doubt.clone()));
+                // `use super::*` sees what the parent does, which its other children have asked too.
+                let is_ancestor = viewer == Some(source)
+                    && walk.start.is_some_and(|start| start != source)
+                    && !self.confined
+                    && self.search.collecting == 0;
+                match is_ancestor.then(|| self.lookup_in_ancestor(source, walk)) {
+                    Some(Ok(found)) => found.into_iter().for_each(|found| walk.add(found, doubt)),
+                    _ => walk.to_visit.push((source, viewer, doubt.clone())),
+                }
             }
             Ok(Meaning::Standard(source)) => {
                 if let Some(found) = self.standard_member(source, walk.name, walk.namespace) {
@@ -233,6 +244,14 @@ impl Resolver<'_> {
             },
         }
         Ok(())
+    }
+
+    /// A failure is not remembered, so a chain of these would repeat it at every level.
+    fn lookup_in_ancestor(&mut self, ancestor: ModuleId, walk: &Walk) -> Answer<Option<Meaning>> {
+        self.search.is_in_ancestor = true;
+        let found = self.lookup(ancestor, walk.name, walk.namespace, walk.position);
+        self.search.is_in_ancestor = false;
+        found
     }
 
     pub(super) fn has_variant(&mut self, id: DefId, name: Symbol) -> Answer<bool> {

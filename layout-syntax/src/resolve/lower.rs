@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use layout_core::limits::GENERIC_INSTANCES;
+use layout_core::limits::GENERIC_TOKENS;
 use layout_core::model::UnresolvedKind;
 use layout_core::scalar::Scalar;
 
@@ -268,10 +268,15 @@ impl Resolver<'_> {
             self.bind((scope, written), (&mut inner, id), position)?;
         }
         let arguments: Rc<[Arg]> = inner.generics.iter().map(|&(_, arg)| arg).collect();
-        if !arguments.is_empty() && self.types.instances > GENERIC_INSTANCES {
-            let reason =
-                format!("generic types have more than {GENERIC_INSTANCES} instances, which is the limit");
-            return Err(Refusal::stopped(position, reason));
+        if !arguments.is_empty() && !self.types.instances.contains(&(id, arguments.clone())) {
+            self.types.instance_tokens += self.tree[id].tokens.cursor().rest().len();
+            if self.types.instance_tokens > GENERIC_TOKENS {
+                let reason = format!(
+                    "instances of generic types come to more than {GENERIC_TOKENS} tokens, which is the limit"
+                );
+                return Err(Refusal::stopped(position, reason));
+            }
+            self.types.instances.insert((id, arguments.clone()));
         }
         if self.tree[id].declared != Declared::Alias {
             return Ok(self.types.intern(Ty::Defined(id, arguments)));
@@ -289,7 +294,6 @@ impl Resolver<'_> {
         let Body::Alias(aliased) = &declaration.body else {
             return Err(Refusal::unknown(position, "expected an alias"));
         };
-        self.types.instances += usize::from(!key.1.is_empty());
         self.types.aliases.insert(key.clone(), None);
         let ty = self.lower(&inner, aliased, own_position);
         self.types.aliases.insert(key, Some(ty));

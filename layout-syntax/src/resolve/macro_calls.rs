@@ -136,6 +136,10 @@ impl Resolver<'_> {
         };
         let meaning = above.or_else(|| match self.confined || is_urgent() {
             true => self.find_macro(site, &path).ok(),
+            // A macro that calls itself by path must count as one call.
+            false if site.expanding.is_some() => {
+                self.without_dependencies(|this| this.find_macro(site, &path).ok())
+            }
             false => None,
         });
         if let Some(meaning) = meaning {
@@ -161,7 +165,7 @@ impl Resolver<'_> {
                     unwanted.push(call);
                     continue;
                 }
-                let meaning = self.find_macro(&call.site, &call.path);
+                let meaning = self.collecting(|this| this.find_macro(&call.site, &call.path));
                 if self.expansion.without_dependencies && meaning.is_err() {
                     unwanted.push(call);
                     continue;
@@ -182,10 +186,15 @@ impl Resolver<'_> {
 
     /// Expands the calls in a crate whose macros are found without reading another.
     pub(super) fn expand_pending_without_dependencies(&mut self, root: ModuleId) {
+        self.without_dependencies(|this| this.expand_pending_in_crate(this.tree[root].krate, &|_| true));
+    }
+
+    fn without_dependencies<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> T {
         let outer = std::mem::replace(&mut self.expansion.without_dependencies, true);
         // A lookup that stops short of a dependency must not be remembered.
-        self.collecting(|this| this.expand_pending_in_crate(this.tree[root].krate, &|_| true));
+        let answer = self.collecting(run);
         self.expansion.without_dependencies = outer;
+        answer
     }
 
     pub(super) fn expand_pending_in_crate(&mut self, krate: CrateId, wanted: &dyn Fn(&PendingCall) -> bool) {

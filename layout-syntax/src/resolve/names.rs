@@ -26,6 +26,8 @@ pub(super) struct Search {
     /// Changes whenever answers that are not final may have.
     pub generation: u64,
     pub steps: usize,
+    /// Whether a search is asking an ancestor on behalf of another.
+    pub is_in_ancestor: bool,
 }
 
 /// How likely it is that something we could not read declares a name.
@@ -40,11 +42,12 @@ pub(super) enum Standing {
 }
 
 impl Resolver<'_> {
-    pub(super) fn collecting(&mut self, collect: impl FnOnce(&mut Self)) {
+    pub(super) fn collecting<T>(&mut self, collect: impl FnOnce(&mut Self) -> T) -> T {
         self.search.collecting += 1;
-        collect(self);
+        let answer = collect(self);
         self.search.collecting -= 1;
         self.search.generation += 1;
+        answer
     }
 
     pub(super) fn standing(&self, module: ModuleId, name: Symbol, namespace: Namespace) -> Standing {

@@ -12,7 +12,7 @@ use super::macro_calls::MacroId;
 use super::modules::{DefId, ModuleId};
 use super::refusal::{Answer, Refusal};
 use super::standard::Standard;
-use super::symbols::{Map, Symbol};
+use super::symbols::{Map, Set, Symbol};
 use super::syntax::types::PointerKind;
 
 /// Where a type's name is cut short. Generics can double its length at each level.
@@ -80,7 +80,9 @@ pub(super) struct Types {
     pub sized: Map<TyId, Option<Answer<bool>>>,
     pub built: Map<TyId, Option<Answer<Built>>>,
     pub standard: Map<Symbol, Option<Standard>>,
-    pub instances: usize,
+    /// Each instance of a generic type or alias, and how many tokens their definitions come to.
+    pub instances: Set<(DefId, Rc<[Arg]>)>,
+    pub instance_tokens: usize,
 }
 
 impl Index<TyId> for Types {
@@ -94,8 +96,6 @@ impl Index<TyId> for Types {
 impl Types {
     pub fn intern(&mut self, ty: Ty) -> TyId {
         *self.ids.entry(ty).or_insert_with_key(|ty| {
-            let is_instance = matches!(ty, Ty::Defined(_, arguments) if !arguments.is_empty());
-            self.instances += usize::from(is_instance);
             self.all.push(ty.clone());
             TyId(self.all.len() as u32 - 1)
         })

@@ -131,7 +131,7 @@ impl Resolver<'_> {
         let ty = self.lower(scope, ty, position);
         let value = match self.types[ty] {
             Ty::Array(_, len) => Ok(Value::Sequence(len as usize)),
-            _ => self.evaluate_as(&mut Frame { scope, locals: Vec::new() }, expr, ty),
+            _ => self.evaluate_as(&mut Frame { scope, locals: Vec::new(), is_call: false }, expr, ty),
         };
         self.constants.values.insert(key, Some(value.clone()));
         value
@@ -223,7 +223,7 @@ impl Resolver<'_> {
             locals.push((*name, Local::Value(value)));
         }
         let output = self.lower(&scope, output, position);
-        self.evaluate_as(&mut Frame { scope: &scope, locals }, value, output)
+        self.evaluate_as(&mut Frame { scope: &scope, locals, is_call: true }, value, output)
     }
 
     pub(super) fn method(

@@ -46,6 +46,7 @@ enum Value {
 struct Frame<'s> {
     scope: &'s Scope,
     locals: Vec<(Symbol, Local)>,
+    is_call: bool,
 }
 
 #[derive(Clone)]
@@ -86,7 +87,7 @@ impl Resolver<'_> {
         expr: &Expr,
         ty: Option<Scalar>,
     ) -> Answer<(i128, Scalar)> {
-        let (value, own) = self.number(&mut Frame { scope, locals: Vec::new() }, expr, ty)?;
+        let (value, own) = self.number(&mut Frame { scope, locals: Vec::new(), is_call: false }, expr, ty)?;
         match ty {
             Some(ty) if self.primitive(ty) != self.primitive(own) => Err(Refusal::unknown(
                 expr.position,
@@ -134,7 +135,10 @@ impl Resolver<'_> {
     }
 
     fn evaluate(&mut self, frame: &mut Frame<'_>, expr: &Expr, expected: Option<Scalar>) -> Answer<Value> {
-        self.constants.step(expr.position)?;
+        // Outside a function, each expression is evaluated once.
+        if frame.is_call {
+            self.constants.step(expr.position)?;
+        }
         self.deeper(expr.position, |this| this.evaluate_kind(frame, expr, expected))
     }
 
