@@ -1,7 +1,7 @@
 //! Finds dependencies. Those with a `path` need no cargo; for the others, `cargo metadata` runs.
 //!
-//! It runs in a temporary package that depends on the main one. So nothing is written into the main
-//! one's directory, and no configuration there can name a program for cargo to run.
+//! It runs in a temporary package with the main one's dependencies. So nothing is written into the
+//! main one's directory, and no configuration there can name a program for cargo to run.
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -15,16 +15,17 @@ use layout_syntax::resolve::CrateId;
 use serde::Deserialize;
 use toml::{Table, Value};
 
+use super::features::Activation;
 use super::manifest::{Dependency, Manifest};
 
 /// The main package, and every other that has been found. A [`CrateId`] is an index here.
 pub struct Packages {
     manifests: RefCell<Vec<(PathBuf, Rc<Manifest>)>>,
-    /// By the main package's features, and by the triple if it holds for only one.
+    /// By the temporary package's manifest, and cargo's arguments.
     metadata: RefCell<BTreeMap<MetadataKey, Result<Rc<Metadata>, String>>>,
 }
 
-type MetadataKey = (Vec<String>, Option<&'static str>);
+type MetadataKey = (String, Vec<&'static str>);
 
 #[derive(Deserialize)]
 struct Metadata {
@@ -41,6 +42,7 @@ struct Package {
 
 #[derive(Deserialize)]
 struct Resolve {
+    root: String,
     nodes: Vec<Node>,
 }
 
@@ -93,16 +95,17 @@ impl Packages {
         &self,
         krate: CrateId,
         dependency: &Dependency,
-        features: &[String],
+        main: &Activation,
         target: &'static Target,
     ) -> Result<CrateId> {
         if let Some(directory) = &dependency.directory {
             return self.add(&directory.join("Cargo.toml"));
         }
-        let metadata = self.metadata(features, target).map_err(anyhow::Error::msg)?;
+        let metadata = self.metadata(main, target)?;
         let own_path = self.manifests.borrow()[krate.0 as usize].0.clone();
         let own = metadata.packages.iter().find(|package| package.manifest_path == own_path);
-        let node = metadata.resolve.nodes.iter().find(|node| own.is_some_and(|own| own.id == node.id));
+        let own = if krate == CrateId::MAIN { Some(&metadata.resolve.root) } else { own.map(|own| &own.id) };
+        let node = metadata.resolve.nodes.iter().find(|node| own == Some(&node.id));
         let name = dependency.package.as_ref().unwrap_or(&dependency.key);
         let candidates = node.into_iter().flat_map(|node| &node.deps).filter_map(|edge| {
             let package =
@@ -115,30 +118,28 @@ impl Packages {
     }
 
     /// Tries what is on this machine first: for every target, then for this one alone.
-    fn metadata(&self, features: &[String], target: &'static Target) -> Result<Rc<Metadata>, String> {
-        let mut known = self.metadata.borrow_mut();
-        let main = self.main();
-        let run = |arguments: &[&str]| {
-            run_metadata(&main, features, arguments).map(Rc::new).map_err(|error| format!("{error:#}"))
+    fn metadata(&self, activation: &Activation, target: &'static Target) -> Result<Rc<Metadata>> {
+        let (main, mut known) = (self.main(), self.metadata.borrow_mut());
+        let manifest = stand_in_manifest(&main, activation)?.to_string();
+        if let Some(Ok(online)) = known.get(&(manifest.clone(), Vec::new())) {
+            return Ok(online.clone());
+        }
+        let mut ask = |arguments: &[&'static str]| {
+            let run = || {
+                run_metadata(&main, &manifest, arguments).map(Rc::new).map_err(|error| format!("{error:#}"))
+            };
+            known.entry((manifest.clone(), arguments.into())).or_insert_with(run).clone()
         };
-        let for_all = known.entry((features.into(), None)).or_insert_with(|| run(&["--offline"])).clone();
-        let triple = target.triple();
-        for_all.or_else(|_| {
-            if let Ok(for_one) = known
-                .entry((features.into(), Some(triple)))
-                .or_insert_with(|| run(&["--offline", "--filter-platform", triple]))
-            {
-                return Ok(for_one.clone());
-            }
-            let online = known.entry((features.into(), Some(""))).or_insert_with(|| run(&[])).clone();
-            online.inspect(|metadata| drop(known.insert((features.into(), None), Ok(metadata.clone()))))
-        })
+        ask(&["--offline"])
+            .or_else(|_| ask(&["--offline", "--filter-platform", target.triple()]))
+            .or_else(|_| ask(&[]))
+            .map_err(anyhow::Error::msg)
     }
 }
 
-fn run_metadata(main: &Manifest, features: &[String], arguments: &[&str]) -> Result<Metadata> {
+fn run_metadata(main: &Manifest, manifest: &str, arguments: &[&str]) -> Result<Metadata> {
     let directory = tempfile::tempdir().context("cannot make a temporary directory")?;
-    std::fs::write(directory.path().join("Cargo.toml"), wrapper_manifest(main, features)?.to_string())?;
+    std::fs::write(directory.path().join("Cargo.toml"), manifest)?;
     // The versions that the user builds with.
     let mut locks =
         [&main.workspace.0, main.directory()].into_iter().map(|directory| directory.join("Cargo.lock"));
@@ -160,9 +161,29 @@ fn run_metadata(main: &Manifest, features: &[String], arguments: &[&str]) -> Res
     serde_json::from_slice(&output.stdout).context("cannot read what `cargo metadata` printed")
 }
 
-fn wrapper_manifest(main: &Manifest, features: &[String]) -> Result<Table> {
-    let absolute = |path: &Path| path.canonicalize().map(|path| path.to_string_lossy().into_owned());
-    let (name, path, features) = (main.name.clone(), absolute(main.directory())?, features.to_vec());
+/// A package that depends on what the main one does. Depending on it would not do for a program.
+fn stand_in_manifest(main: &Manifest, activation: &Activation) -> Result<Table> {
+    let absolute = |path: &Path| {
+        let path = path.canonicalize().with_context(|| format!("cannot read {}", path.display()))?;
+        anyhow::Ok(path.to_string_lossy().into_owned())
+    };
+    let mut platforms = BTreeMap::<_, BTreeMap<_, Table>>::new();
+    for dependency in main.dependencies.iter().filter(|dependency| activation.has(dependency)) {
+        let mut entry = match &dependency.entry {
+            Value::Table(entry) => entry.clone(),
+            version => Table::from_iter([("version".into(), version.clone())]),
+        };
+        entry.retain(|key, _| !matches!(key, "optional" | "default_features"));
+        let mut features = activation.wanted_of(dependency);
+        features.retain(|feature| feature != "default");
+        entry.insert("features".into(), features.into());
+        entry.insert("default-features".into(), dependency.default_features.into());
+        if let Some(directory) = &dependency.directory {
+            entry.insert("path".into(), absolute(directory)?.into());
+        }
+        let platform = platforms.entry(dependency.platform.as_deref().unwrap_or("cfg(all())")).or_default();
+        platform.entry("dependencies").or_default().insert(dependency.key.clone(), entry.into());
+    }
     let mut manifest = toml::toml! {
         [package]
         name = "target-layout-metadata"
@@ -171,12 +192,8 @@ fn wrapper_manifest(main: &Manifest, features: &[String]) -> Result<Table> {
         [lib]
         path = "lib.rs"
         [workspace]
-        [dependencies.main]
-        package = name
-        path = path
-        default-features = false
-        features = features
     };
+    manifest.insert("target".into(), Value::try_from(platforms)?);
     let (workspace, table) = &main.workspace;
     if let Some(Value::Table(mut patches)) = table.get("patch").cloned() {
         let sources = patches.iter_mut().filter_map(|(_, source)| source.as_table_mut());

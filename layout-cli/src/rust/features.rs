@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::{Result, bail};
 
 use super::RustOptions;
-use super::manifest::Manifest;
+use super::manifest::{Dependency, Manifest};
 
 /// What is on in one package.
 #[derive(Clone, Default)]
@@ -45,6 +45,18 @@ impl Activation {
         let mut activation = Self::default();
         activation.enable(manifest, wanted);
         Ok(activation)
+    }
+
+    /// Whether the dependency is on, for the targets that it is for.
+    pub fn has(&self, dependency: &Dependency) -> bool {
+        !dependency.optional || self.dependencies.contains(&dependency.key)
+    }
+
+    /// The features that are asked of a dependency.
+    pub fn wanted_of(&self, dependency: &Dependency) -> Vec<String> {
+        let forwarded = self.forwarded.get(&dependency.key).into_iter().flatten();
+        let default = dependency.default_features.then(|| "default".to_owned());
+        dependency.features.iter().chain(forwarded).cloned().chain(default).collect()
     }
 
     /// Turns on these entries of a feature list, and says whether that changed anything.

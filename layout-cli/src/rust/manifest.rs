@@ -37,6 +37,8 @@ pub struct Dependency {
     pub optional: bool,
     pub default_features: bool,
     pub features: Vec<String>,
+    /// Its entry in the manifest, or in the workspace's.
+    pub entry: Value,
 }
 
 fn read_table(path: &Path) -> Result<Table> {
@@ -166,6 +168,7 @@ impl Dependency {
             |value: &Value| value.get("default-features").or(value.get("default_features"))?.as_bool();
         Self {
             key: key.into(),
+            entry: source.clone(),
             package: source.get("package").and_then(Value::as_str).map(String::from),
             directory: source.get("path").and_then(Value::as_str).map(|path| base.join(path)),
             platform: platform.cloned(),

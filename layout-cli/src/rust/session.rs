@@ -131,7 +131,7 @@ impl<'a> Session<'a> {
     }
 
     fn is_on(&self, dependency: &Dependency, activation: &Activation) -> bool {
-        (!dependency.optional || activation.dependencies.contains(&dependency.key))
+        activation.has(dependency)
             && dependency
                 .platform
                 .as_ref()
@@ -179,7 +179,6 @@ impl<'a> Session<'a> {
     }
 
     fn build_graph(&self, packages: &Packages) -> Graph {
-        let features: Vec<_> = self.main.features.iter().cloned().collect();
         let mut graph =
             Graph { activations: [(CrateId::MAIN, self.main.clone())].into(), ..Graph::default() };
         let mut changed = vec![CrateId::MAIN];
@@ -191,7 +190,7 @@ impl<'a> Session<'a> {
                 }
                 let locate = || {
                     packages
-                        .locate(krate, dependency, &features, self.target)
+                        .locate(krate, dependency, &self.main, self.target)
                         .map_err(|error| format!("{error:#}"))
                 };
                 let &mut Ok(found) = graph.edges.entry((krate, index)).or_insert_with(locate) else {
@@ -204,7 +203,7 @@ impl<'a> Session<'a> {
                         .activations
                         .entry(found)
                         .or_default()
-                        .enable(&manifest, wanted(dependency, &activation))
+                        .enable(&manifest, activation.wanted_of(dependency))
                         || is_new)
                 {
                     changed.push(found);
@@ -213,13 +212,6 @@ impl<'a> Session<'a> {
         }
         graph
     }
-}
-
-/// The features that a package with this activation asks of a dependency.
-fn wanted(dependency: &Dependency, activation: &Activation) -> Vec<String> {
-    let forwarded = activation.forwarded.get(&dependency.key).into_iter().flatten();
-    let default = dependency.default_features.then(|| "default".to_owned());
-    dependency.features.iter().chain(forwarded).cloned().chain(default).collect()
 }
 
 fn cargo_env(manifest: &Manifest, name: &str) -> Option<String> {
