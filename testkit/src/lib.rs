@@ -4,6 +4,7 @@
 //! panic that says so: nothing skips silently.
 
 pub mod clang;
+pub mod compiled;
 pub mod crates;
 pub mod process;
 pub mod random_types;

@@ -1,0 +1,11 @@
+//! Rust source, from files and crates to layouts.
+
+mod against_rustc;
+mod bad_input;
+mod crates;
+mod limits;
+mod macros;
+mod queries;
+mod real_crates;
+mod refusals;
+mod support;

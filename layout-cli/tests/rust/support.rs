@@ -1,0 +1,72 @@
+//! Writes sources to disk, and asks for their layouts.
+
+use std::path::Path;
+
+use layout_cli::rust::{RustOptions, RustSource};
+use layout_core::Target;
+use layout_core::limits::COMMAND_STACK_BYTES;
+use layout_core::model::{Catalog, Entry, Layout, Unresolved};
+use tempfile::TempDir;
+
+pub const LINUX: &str = "x86_64-unknown-linux-gnu";
+pub const LINUX_32: &str = "i686-unknown-linux-gnu";
+pub const WINDOWS: &str = "x86_64-pc-windows-msvc";
+
+/// A directory with these files.
+pub fn tree(files: &[(&str, &str)]) -> TempDir {
+    let directory = tempfile::tempdir().unwrap();
+    for (path, text) in files {
+        let path = directory.path().join(path);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, text).unwrap();
+    }
+    directory
+}
+
+pub fn try_catalog(
+    path: &Path,
+    triple: &str,
+    options: &RustOptions,
+    names: &[&str],
+) -> Result<Catalog, String> {
+    let names: Vec<_> = names.iter().map(|&name| name.to_owned()).collect();
+    let run = || RustSource::open(path)?.catalog(Target::find(triple).unwrap(), options, &names);
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(COMMAND_STACK_BYTES).spawn_scoped(scope, run);
+        thread.unwrap().join().unwrap().map_err(|error| format!("{error:#}"))
+    })
+}
+
+pub fn catalog(path: &Path, triple: &str, options: &RustOptions) -> Catalog {
+    try_catalog(path, triple, options, &[]).unwrap()
+}
+
+/// Every type in one file.
+pub fn of_source(source: &str, triple: &str) -> Catalog {
+    catalog(&tree(&[("lib.rs", source)]).path().join("lib.rs"), triple, &RustOptions::default())
+}
+
+fn entry<'c>(catalog: &'c Catalog, path: &str) -> &'c Entry {
+    let found = catalog.entries.iter().find(|entry| entry.path == path);
+    found.unwrap_or_else(|| panic!("no `{path}`; warnings: {:?}", catalog.warnings))
+}
+
+pub fn layout<'c>(catalog: &'c Catalog, path: &str) -> &'c Layout {
+    entry(catalog, path).layout.as_ref().unwrap_or_else(|why| panic!("`{path}`: {why:?}"))
+}
+
+pub fn size(catalog: &Catalog, path: &str) -> u64 {
+    layout(catalog, path).size.bytes()
+}
+
+pub fn refusal<'c>(catalog: &'c Catalog, path: &str) -> &'c Unresolved {
+    match &entry(catalog, path).layout {
+        Ok(layout) => panic!("`{path}` was given {} bytes", layout.size),
+        Err(why) => why,
+    }
+}
+
+#[track_caller]
+pub fn assert_has(text: &str, part: &str) {
+    assert!(text.contains(part), "no {part:?} in {text:?}");
+}
