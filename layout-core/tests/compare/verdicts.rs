@@ -277,6 +277,7 @@ fn members_may_be_flattened_or_grouped() {
         ("{n:u64 both:u32 f:f32}", "{n:u64 s:{a:u16 b:u16 c:f32}}", "Regrouped both"),
         ("{n:u32 x:f32 y:u32 z:f32}", "{n:u32 v:[3]f32}", "Kind y"),
         ("{n:u32 v:[3]f32}", "{n:u32 x:f32 y:f32 z:f32}", ""),
+        ("{n:u32 v:[3]f32}", "{n:u32 uv:{u:f32 v:f32} w:f32}", ""),
         ("{g:{x:u32 y:u8 m@8:marker} n:u32}", "{a:u32 b:u8 n:u32}", ""),
         ("{n:u64 both:u32 z:u32}", "{n:u64 s:{t:{a:u16} u:{b:u16} c:u32}}", "Regrouped both"),
         ("{n:u32 v:[3]f32}", "{n:u32 x:f32 y:f32 z:u32}", "Size v"),
