@@ -20,15 +20,23 @@ macro_rules! shapes {
     )*};
 }
 
+/// In a static, which rustc validates once, and not again with each list of fields that names it.
+macro_rules! number {
+    ($scalar:ident) => {{
+        static NUMBER: Shape = Shape::number(Scalar::$scalar);
+        &NUMBER
+    }};
+}
+
 shapes! {
     [] () => &Shape::MARKER;
     [] PhantomPinned => &Shape::MARKER;
     [T: ?Sized] PhantomData<T> => &Shape::MARKER;
 
-    [] bool => &Shape::number(Scalar::Bool);
-    [] char => &Shape::number(Scalar::Char);
-    [] f32 => &Shape::number(Scalar::F32);
-    [] f64 => &Shape::number(Scalar::F64);
+    [] bool => number!(Bool);
+    [] char => number!(Char);
+    [] f32 => number!(F32);
+    [] f64 => number!(F64);
 
     [T: ?Sized] *const T => &Shape::pointer::<Self>();
     [T: ?Sized] *mut T => &Shape::pointer::<Self>();
@@ -52,7 +60,7 @@ shapes! {
 macro_rules! integers {
     ($($ty:ident $scalar:ident,)*) => {
         shapes! {$(
-            [] $ty => &Shape::number(Scalar::$scalar);
+            [] $ty => number!($scalar);
             [] NonZero<$ty> => &Shape::wrapper("NonZero", $ty::SHAPE).never_zero();
         )*}
     };

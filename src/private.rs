@@ -27,6 +27,22 @@ pub const fn array(element: &'static Shape, len: usize) -> Shape {
     Shape::array(element, len as u64)
 }
 
+macro_rules! short_arrays {
+    ($($name:ident $len:literal)*) => {
+        /// The shapes of short arrays of `T`, which rustc then evaluates once for a whole crate.
+        /// Naming `[T; 4]` would do that too, but each mention of a length is a constant to compile.
+        pub struct Arrays<T>(PhantomData<T>);
+
+        impl<T: TargetLayout> Arrays<T> {
+            $(pub const $name: &'static Shape = &array(T::SHAPE, $len);)*
+        }
+    };
+}
+short_arrays! {
+    OF_0 0 OF_1 1 OF_2 2 OF_3 3 OF_4 4 OF_5 5 OF_6 6 OF_7 7 OF_8 8 OF_9 9 OF_10 10 OF_11 11 OF_12 12 OF_13 13 OF_14 14 OF_15 15 OF_16 16
+    OF_32 32 OF_64 64 OF_128 128 OF_256 256
+}
+
 #[doc(hidden)]
 #[macro_export]
 #[cfg(not(target_layout_unchecked))]

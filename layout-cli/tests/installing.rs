@@ -113,7 +113,7 @@ fn from_a_git_url() {
 fn from_the_packages() {
     let mut package = cargo("cargo", workspace_root(), "installing/packaged");
     // These two are never published. What follows verifies the rest.
-    package.args(["package", "--workspace", "--exclude", "testkit", "--exclude", "xtask"]);
+    package.args(["package", "--workspace"]);
     stdout_of(package.args(["--allow-dirty", "--no-verify"]));
     let unpacked = tempdir().unwrap();
     let dir_of = |name: &str| -> PathBuf { unpacked.path().join(format!("{name}-{VERSION}")) };

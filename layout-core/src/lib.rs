@@ -1,7 +1,8 @@
 //! Type layout for every rustc target and any LLVM datalayout, with no dependencies.
 //!
-//! There is one layout algorithm, [`record::RecordBuilder`]. [`Rules`] say whose answer it gives,
-//! rustc's or the C compiler's, and [`Target`] has both for each of rustc's targets.
+//! [`DataLayout`] parses a datalayout string and [`ir`] lays LLVM's types out under it, both as
+//! `const fn`. [`Target`] has the datalayout of each of rustc's targets. The `alloc` feature adds
+//! the queries that need an allocator: parsing types, addressing, value types, casts and constants.
 
 #![no_std]
 #![forbid(unsafe_code)]

@@ -132,6 +132,18 @@ impl Scalar {
         })
     }
 
+    /// The size in bytes of a number that has the same one on every target.
+    pub const fn fixed_size(self) -> Option<u64> {
+        match self.storage() {
+            Storage::Int8 => Some(1),
+            Storage::Int16 => Some(2),
+            Storage::Int32 | Storage::Float32 => Some(4),
+            Storage::Int64 | Storage::Float64 => Some(8),
+            Storage::Int128 => Some(16),
+            _ => None,
+        }
+    }
+
     /// The vector of this many bits.
     pub const fn vector(bits: u64) -> Option<Self> {
         match bits {

@@ -183,3 +183,12 @@ fn an_enum_takes_the_smallest_integer_that_the_target_allows() {
         [8, 4, 8, 4]
     );
 }
+
+#[test]
+fn an_enum_may_be_aligned_and_a_failure_names_the_type() {
+    let kind = TypeKind::Enum { tag: Tag::Int(U8), align: Align::from_bytes(8), variants: Vec::new() };
+    assert_eq!(numbers(rustc(LINUX), Type::new("", kind)), [8, 8]);
+    let huge = Type::new("Frame", TypeKind::Array { element: of(U8), len: 1 << 15 });
+    let message = Engine::new(rustc("avr-none")).layout(&huge).unwrap_err().to_string();
+    assert!(message.contains("`Frame`") && message.contains("32768"), "{message}");
+}

@@ -58,8 +58,10 @@ pub fn expand(input: DeriveInput) -> TokenStream {
     code.extend(implementation(&input, &item.shapes.bounds, &shape));
     if !origin.is_generic {
         let lifetimes = "'static,".repeat(input.generics.params.len());
+        // A span costs the user's build a call, so fields get none where they cannot be at fault.
+        let fields = if options.only_compares_targets() && record.is_tight() { &[][..] } else { &members };
         let sites: Vec<Span> =
-            [input.ident.span()].into_iter().chain(members.iter().map(|member| member.span)).collect();
+            [input.ident.span()].into_iter().chain(fields.iter().map(|member| member.span)).collect();
         code.extend(emit::verdict(
             &format!("<r#{}<{lifetimes}> as __tl::TargetLayout>::SHAPE", item.name),
             &sites,
@@ -198,16 +200,11 @@ impl<'a> Item<'a> {
     fn field(&mut self, position: usize, field: &syn::Field) -> Field {
         let options = FieldOptions::from_attributes(&field.attrs, &mut self.errors);
         let (ty, name) = (&field.ty, field.ident.as_ref().map_or_else(|| position.to_string(), unraw));
-        if let Some(scalar) =
-            self.shapes.names.primitive(ty).filter(|_| options.stand_in.is_none() && !options.is_opaque)
+        if options.stand_in.is_none()
+            && !options.is_opaque
+            && let Some(simple) = Field::simple(&name, ty, &self.shapes.names)
         {
-            return Field {
-                name,
-                text: scalar.name().into(),
-                c_name: options.c_name,
-                shape: None,
-                written: Written::Scalar(scalar),
-            };
+            return Field { c_name: options.c_name, ..simple };
         }
         let text = spell(ty.to_token_stream());
         let (shape, written) = match &options.stand_in {
@@ -221,7 +218,7 @@ impl<'a> Item<'a> {
             self.errors
                 .refuse(ty, format!("`{}::{name}` has no defined layout: `{text}` {problem}", self.name));
         }
-        Field { name, text, c_name: options.c_name, shape: Some(shape), written }
+        Field { c_name: options.c_name, ..Field::new(&name, &text, shape, written) }
     }
 
     /// An enum, as the records that the Rust Reference defines it to be.

@@ -49,6 +49,11 @@ pub(super) const fn is_proven(flags: Flags, proofs: u128, mut claims: &[Claim]) 
 pub struct Cursor<'a>(&'a Shape, i64);
 
 impl Cursor<'_> {
+    /// At the fault, wherever it is.
+    pub const fn anywhere(self) -> Self {
+        Self(self.0, 0)
+    }
+
     pub const fn skip(self, sites: u32) -> Self {
         Self(self.0, self.1 - sites as i64)
     }

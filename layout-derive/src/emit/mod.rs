@@ -29,13 +29,16 @@ pub fn lex(code: &str) -> TokenStream {
     }
 }
 
-/// A statement that fails the build at the span of `shape`'s faulty site, if it has one.
+/// A statement that fails the build at the span of `shape`'s faulty site, if it has one. With
+/// only one site, every fault is reported there.
 pub fn verdict(shape: &str, sites: &[Span]) -> TokenStream {
     // Nested calls are the cheapest to compile, but must not nest without bound.
     const SITES_A_STATEMENT: usize = 32;
     let mut statements = TokenStream::new();
     for (index, spans) in sites.chunks(SITES_A_STATEMENT).enumerate() {
-        let start = if index == 0 {
+        let start = if sites.len() == 1 {
+            lex("__cursor.anywhere()")
+        } else if index == 0 {
             lex("__cursor")
         } else {
             lex(&format!("__cursor.skip({})", index * SITES_A_STATEMENT))

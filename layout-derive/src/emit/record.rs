@@ -7,13 +7,21 @@ use std::sync::LazyLock;
 
 use layout_core::derived::encoding::{C_NAME_SEPARATOR, Head, LISTED_HINT, SEPARATOR};
 use layout_core::record::Repr;
-use layout_syntax::written::Written;
+use layout_syntax::written::{Names, Written};
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
+use syn::{Expr, ExprLit, Lit, Type, TypeArray};
 
 use super::hint::{code, hint};
 use super::lex;
 use super::shape::Shapes;
+
+#[derive(Debug)]
+pub enum Code {
+    /// For `lex`.
+    Text(String),
+    Tokens(TokenStream),
+}
 
 #[derive(Debug)]
 pub struct Field {
@@ -21,14 +29,49 @@ pub struct Field {
     /// Its type, as written.
     pub text: String,
     pub c_name: Option<String>,
-    /// `None` for a primitive, which `text` names.
-    pub shape: Option<TokenStream>,
+    pub shape: Code,
     pub written: Written,
+    /// The width and the count of its numbers, if both are the same on every target.
+    pub fixed: Option<(u64, u64)>,
 }
 
 impl Field {
     pub fn new(name: &str, text: &str, shape: TokenStream, written: Written) -> Self {
-        Self { name: name.into(), text: text.into(), c_name: None, shape: Some(shape), written }
+        Self {
+            name: name.into(),
+            text: text.into(),
+            c_name: None,
+            shape: Code::Tokens(shape),
+            written,
+            fixed: None,
+        }
+    }
+
+    /// A primitive or a short array of one, as most fields are, at less cost than any other.
+    pub fn simple(name: &str, ty: &Type, names: &Names<'_>) -> Option<Self> {
+        let (scalar, len) = match ty {
+            Type::Array(TypeArray { elem, len: Expr::Lit(ExprLit { lit: Lit::Int(len), .. }), .. }) => {
+                (names.primitive(elem)?, Some(len.base10_parse::<u16>().ok()?))
+            }
+            _ => (names.primitive(ty)?, None),
+        };
+        let element = scalar.name();
+        let (text, shape) = match len {
+            None => (element.to_owned(), format!("<{element} as __tl::TargetLayout>::SHAPE")),
+            Some(len @ (0..=16 | 32 | 64 | 128 | 256)) => {
+                (format!("[{element}; {len}]"), format!("__tl::Arrays::<{element}>::OF_{len}"))
+            }
+            Some(_) => return None,
+        };
+        let fixed = scalar.fixed_size().map(|width| (width, len.map_or(1, u64::from)));
+        Some(Self {
+            name: name.into(),
+            text,
+            c_name: None,
+            shape: Code::Text(shape),
+            written: Written::Scalar(scalar),
+            fixed,
+        })
     }
 }
 
@@ -60,6 +103,16 @@ impl Record<'_> {
     pub fn modelled(&self, shapes: &mut Shapes<'_>) -> TokenStream {
         let (description, hints) = self.parts(shapes);
         quote!(&__tl::modelled_record(#description, #hints))
+    }
+
+    /// Whether each field is a fixed-width number at a multiple of its width: where
+    /// every target puts it.
+    pub fn is_tight(&self) -> bool {
+        let place = |end: u64, field: &Field| {
+            let (width, len) = field.fixed.filter(|(width, _)| end.is_multiple_of(*width))?;
+            Some(end + width * len)
+        };
+        self.fields.iter().try_fold(0, place).is_some()
     }
 
     /// As a field of another record, with the same generic parameters.
@@ -111,14 +164,14 @@ impl Record<'_> {
     }
 
     fn field_shapes(&self) -> TokenStream {
-        let (mut shapes, mut primitives) = (TokenStream::new(), String::new());
+        let (mut shapes, mut text) = (TokenStream::new(), String::new());
         for field in &self.fields {
             match &field.shape {
-                None => primitives.extend(["<", &field.text, " as __tl::TargetLayout>::SHAPE,"]),
-                Some(shape) => shapes.extend([lex(&std::mem::take(&mut primitives)), quote!(#shape,)]),
+                Code::Text(shape) => text.extend([shape, ","]),
+                Code::Tokens(shape) => shapes.extend([lex(&std::mem::take(&mut text)), quote!(#shape,)]),
             }
         }
-        shapes.extend([lex(&primitives)]);
+        shapes.extend([lex(&text)]);
         shapes
     }
 }

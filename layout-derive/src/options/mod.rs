@@ -86,6 +86,11 @@ impl Options {
         options
     }
 
+    /// Whether `target` is the only key that makes a claim.
+    pub fn only_compares_targets(&self) -> bool {
+        self.expects.is_empty() && self.same_as.is_empty() && self.pins.is_empty() && !self.no_padding
+    }
+
     /// The path of the `target_layout` crate.
     pub fn facade(&self) -> TokenStream {
         self.crate_path
