@@ -101,8 +101,8 @@ fn every_type_equals_rustcs_on_i686_linux() {
 #[test]
 #[ignore = "fetches crates and builds the standard library"]
 fn every_type_equals_rustcs_on_x86_64_windows() {
-    // These fail their own assertions where `long` is 32 bits.
-    compare_with_rustc(WINDOWS, Some("std"), &["kvm-bindings", "virtio-bindings", "sdl2-sys"]);
+    // kvm-bindings fails its own assertions where `long` is 32 bits.
+    compare_with_rustc(WINDOWS, Some("std"), &["kvm-bindings"]);
 }
 
 #[test]
