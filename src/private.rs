@@ -10,7 +10,7 @@ pub use core::include_bytes;
 pub use layout_core::compare::{Graph, Kind, Member, Node};
 pub use layout_core::derived::{
     Claim, Hint, Length, NO_CLAIMS, NO_HINTS, Offset, Pin, Shape, Targets, asserted, at, faulty,
-    modelled_record, record,
+    modelled_record, record, tight,
 };
 pub use layout_core::rules::EnumValues;
 pub use layout_core::scalar::Scalar;

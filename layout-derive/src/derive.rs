@@ -53,13 +53,17 @@ pub fn expand(input: DeriveInput) -> TokenStream {
 
     let offsets: String =
         members.iter().map(|member| format!("__tl::offset_of!(Self, {}),", member.accessor())).collect();
-    let shape = record.real(&offsets, &claims::list(&claims), &mut item.shapes);
+    let (tight, claims) = (record.tight(), claims::list(&claims));
+    let shape = match &tight {
+        Some(tight) => record.real_tight(tight, &offsets, &claims),
+        None => record.real(&offsets, &claims, &mut item.shapes),
+    };
     let mut code = item.shapes.take_items();
     code.extend(implementation(&input, &item.shapes.bounds, &shape));
     if !origin.is_generic {
         let lifetimes = "'static,".repeat(input.generics.params.len());
         // A span costs the user's build a call, so fields get none where they cannot be at fault.
-        let fields = if options.only_compares_targets() && record.is_tight() { &[][..] } else { &members };
+        let fields = if options.only_compares_targets() && tight.is_some() { &[][..] } else { &members };
         let sites: Vec<Span> =
             [input.ident.span()].into_iter().chain(fields.iter().map(|member| member.span)).collect();
         code.extend(emit::verdict(

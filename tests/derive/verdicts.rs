@@ -37,6 +37,8 @@ fn target_and_exact() {
     assert_verdicts(
         r#"
         D #[layout(target = "*")] struct Tight(u32, u16, u8, i8, f64);
+        D #[layout(target = "i686-unknown-linux-gnu", exact)] struct TightButWeaker([u8; 8], f64); // 4-aligned
+        D #[layout(expect(offsets(1 = 4)))] struct TightElsewhere([u16; 4], u64); // `TightElsewhere::1` is at offset 8
         D #[layout(target = "*")] struct Tail(u32, u8); // `Tail` is 8 bytes
         D #[layout(target = "*", except = "avr-*", except = "m*")] struct Excepted(u8, u32);
         D #[layout(target = "avr-none", except = "avr-*")] struct ByName(u8, u32); // avr-none

@@ -1,6 +1,6 @@
 //! Builds a record's shape, and confirms the engine against rustc on the way.
 //!
-//! This is the only loop that every derived type runs, so it makes as few calls as it can.
+//! Most derived types run this loop and no other, so it makes as few calls as it can.
 
 use super::encoding::{
     self, CONDITIONAL, FIRST_SCALAR, GENERIC, LISTED_HINT, NO_HINT, TRANSPARENT, UNION, UNUSUAL,
@@ -9,7 +9,7 @@ use super::facts::{
     self, DOUBTFUL, Flags, INHERITED, NEVER_ZERO, PADDED, PENDING, Proofs, UNDEFINED, UNNAMED,
 };
 use super::shape::{Kind, Record, mix};
-use super::{Claim, Hint, Shape, this_build, verdict};
+use super::{Claim, Hint, Shape, this_build, tight, verdict};
 use crate::record::{Extent, RecordBuilder, Repr, Role};
 use crate::scalar::Scalar;
 
@@ -23,7 +23,11 @@ pub const fn record<T>(
     hints: &'static [Hint],
     claims: &'static [Claim],
 ) -> Shape {
-    let mut shape = describe(Record { head, text, codes, fields, offsets, hints, claims });
+    checked::<T>(Record { head, text, codes, fields, sizes: &[], offsets, hints, claims })
+}
+
+pub(super) const fn checked<T>(record: Record) -> Shape {
+    let (mut shape, Record { head, claims, .. }) = (describe(record), record);
     if shape.extent.size.0 != size_of::<T>() as u64 || shape.extent.align.0 != align_of::<T>() as u64 {
         shape.extent = this_build::real_extent::<T>();
         shape.flags |= UNDEFINED;
@@ -45,7 +49,7 @@ pub const fn modelled_record(
     fields: &'static [&'static Shape],
     hints: &'static [Hint],
 ) -> Shape {
-    describe(Record { head, text, codes, fields, offsets: &[], hints, claims: &[] })
+    describe(Record { head, text, codes, fields, sizes: &[], offsets: &[], hints, claims: &[] })
 }
 
 /// Checks claims made of a type away from its definition.
@@ -70,10 +74,10 @@ const fn describe(record: Record) -> Shape {
     let (mut proofs, mut flags) = (facts::SAME_RECORDS.0, 0);
     let mut filled = 0;
 
-    let (count, real_count) = (fields.len(), offsets.len());
+    let (count, listed_count, real_count) = (codes.len(), fields.len(), offsets.len());
     let mut position = 0;
     while position < count {
-        let field = fields[position];
+        let field = if position < listed_count { fields[position] } else { tight::field(&record, position) };
         let placement = builder.push(&field.extent);
         if position < real_count && offsets[position] as u64 != placement.offset.0 {
             // rustc may put a transparent struct's empty fields anywhere.

@@ -23,6 +23,14 @@ pub const SEPARATOR: char = '\n';
 /// Comes between a field's written type and its `c_name`.
 pub const C_NAME_SEPARATOR: char = '\t';
 
+/// The longest array in a tight struct. The shortest has two elements.
+pub const TIGHT_ARRAY_LEN: usize = 16;
+/// A number of each storage, beyond the byte, that a tight struct may use. Each has a bit in a set.
+pub const TIGHT_STORAGE: [Scalar; 6] =
+    [Scalar::U16, Scalar::U32, Scalar::U64, Scalar::U128, Scalar::F32, Scalar::F64];
+/// A tight struct is smaller than this, so it fits every target.
+pub const TIGHT_SIZE: u64 = super::facts::FITS_EVERYWHERE;
+
 /// What a record is, beyond its fields.
 #[derive(Clone, Copy, Debug)]
 pub struct Head {

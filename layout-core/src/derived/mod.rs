@@ -16,6 +16,7 @@ mod query;
 mod shape;
 mod side;
 mod this_build;
+mod tight;
 mod verdict;
 
 pub use claim::{Claim, NO_CLAIMS, Offset, Pin, Targets};
@@ -23,4 +24,5 @@ pub use describe::{asserted, modelled_record, record};
 pub use hint::{Hint, Length, NO_HINTS};
 pub use query::{Compiler, Layout, LayoutError, layout_on};
 pub use shape::Shape;
+pub use tight::tight;
 pub use verdict::{Cursor, at, faulty};

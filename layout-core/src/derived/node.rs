@@ -3,7 +3,7 @@
 use super::encoding::{self, FIRST_SCALAR, GENERIC, LISTED_HINT, NO_HINT, SEPARATOR};
 use super::facts::UNNAMED;
 use super::shape::{Kind, Record, Undefined, mix};
-use super::{Hint, Length, Shape, this_build};
+use super::{Hint, Length, Shape, this_build, tight};
 use crate::record::Repr;
 use crate::rules::EnumValues;
 use crate::scalar::{Scalar, ScalarKind};
@@ -159,7 +159,7 @@ pub(super) const fn can_stand_for(written: Scalar, actual: Scalar) -> bool {
 
 impl<'a> Members<'a> {
     pub(super) const fn len(&self) -> usize {
-        self.record.fields.len()
+        self.record.codes.len()
     }
 
     pub(super) const fn field(&'a self, position: usize) -> Node<'a> {
@@ -169,7 +169,12 @@ impl<'a> Members<'a> {
             LISTED_HINT => self.record.hints[position],
             code => Hint::Scalar(Scalar::ALL[(code - FIRST_SCALAR) as usize]),
         };
-        Node { shape: self.record.fields[position], hint, scope: Some(self) }
+        let shape = if self.record.fields.is_empty() {
+            tight::field(self.record, position)
+        } else {
+            self.record.fields[position]
+        };
+        Node { shape, hint, scope: Some(self) }
     }
 
     pub(super) const fn repr(&self) -> Repr {

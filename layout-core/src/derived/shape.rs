@@ -50,7 +50,9 @@ pub(super) struct Record {
     /// Its name, then each field's name and type.
     pub(super) text: &'static str,
     pub(super) codes: &'static [u8],
+    /// Empty for a tight struct, whose fields are known by their codes and sizes.
     pub(super) fields: &'static [&'static Shape],
+    pub(super) sizes: &'static [u8],
     /// From `offset_of!`. Empty where rustc does not tell.
     pub(super) offsets: &'static [usize],
     /// One a field, or none if no code asks for one.

@@ -5,8 +5,12 @@ use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::LazyLock;
 
-use layout_core::derived::encoding::{C_NAME_SEPARATOR, Head, LISTED_HINT, SEPARATOR};
-use layout_core::record::Repr;
+use layout_core::derived::encoding::{
+    C_NAME_SEPARATOR, Head, LISTED_HINT, SEPARATOR, TIGHT_ARRAY_LEN, TIGHT_SIZE, TIGHT_STORAGE,
+};
+use layout_core::record::{Extent, RecordBuilder, RecordRules, Repr};
+use layout_core::scalar::Scalar;
+use layout_core::{Align, Size};
 use layout_syntax::written::{Names, Written};
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
@@ -31,8 +35,8 @@ pub struct Field {
     pub c_name: Option<String>,
     pub shape: Code,
     pub written: Written,
-    /// The width and the count of its numbers, if both are the same on every target.
-    pub fixed: Option<(u64, u64)>,
+    /// Its primitive and how many, if a tight struct may have this field.
+    pub numbers: Option<(Scalar, u64)>,
 }
 
 impl Field {
@@ -43,7 +47,7 @@ impl Field {
             c_name: None,
             shape: Code::Tokens(shape),
             written,
-            fixed: None,
+            numbers: None,
         }
     }
 
@@ -63,14 +67,16 @@ impl Field {
             }
             Some(_) => return None,
         };
-        let fixed = scalar.fixed_size().map(|width| (width, len.map_or(1, u64::from)));
+        let count =
+            len.map_or(Some(1), |len| (2..=TIGHT_ARRAY_LEN).contains(&len.into()).then_some(len.into()));
+        let numbers = count.map(|count| (scalar, count));
         Some(Self {
             name: name.into(),
             text,
             c_name: None,
             shape: Code::Text(shape),
             written: Written::Scalar(scalar),
-            fixed,
+            numbers,
         })
     }
 }
@@ -105,14 +111,45 @@ impl Record<'_> {
         quote!(&__tl::modelled_record(#description, #hints))
     }
 
-    /// Whether each field is a fixed-width number at a multiple of its width: where
-    /// every target puts it.
-    pub fn is_tight(&self) -> bool {
-        let place = |end: u64, field: &Field| {
-            let (width, len) = field.fixed.filter(|(width, _)| end.is_multiple_of(*width))?;
-            Some(end + width * len)
+    /// The field sizes and the set of storage of a tight struct, as `layout_core::derived::tight`
+    /// describes it. No target can move its fields.
+    pub fn tight(&self) -> Option<(Vec<u8>, usize)> {
+        let Origin { is_generic: false, is_enum: false, condition: None, .. } = self.origin else {
+            return None;
         };
-        self.fields.iter().try_fold(0, place).is_some()
+        let rules = RecordRules::plain(TIGHT_SIZE);
+        let (mut builder, mut sizes, mut storage, mut end) =
+            (RecordBuilder::new(&rules, self.repr), Vec::new(), 0, 0);
+        for field in &self.fields {
+            let (scalar, count) = field.numbers?;
+            let width = scalar.fixed_size()?;
+            let placement =
+                builder.push(&Extent::new(Size::from_bytes(width * count), Align::from_bytes(width)?));
+            if placement.offset.bytes() != end {
+                return None;
+            }
+            end += placement.size.bytes();
+            sizes.push(u8::try_from(placement.size.bytes()).ok()?);
+            storage |= TIGHT_STORAGE
+                .iter()
+                .position(|own| own.storage() == scalar.storage())
+                .map_or(0, |bit| 1 << bit);
+        }
+        (self.repr == Repr::STRUCT && end > 0 && builder.finish().ok()?.size().bytes() == end)
+            .then_some((sizes, storage))
+    }
+
+    /// As `real`, for a tight struct.
+    pub fn real_tight(
+        &self,
+        (sizes, storage): &(Vec<u8>, usize),
+        offsets: &str,
+        claims: &TokenStream,
+    ) -> TokenStream {
+        let (head, text, codes) = self.description();
+        let (codes, sizes) = (Literal::byte_string(&codes), Literal::byte_string(sizes));
+        let (function, rest) = (lex("&__tl::tight::<Self>"), lex(&format!(", {storage}, &[{offsets}],")));
+        quote!(#function(#head, #text, #codes, #sizes #rest #claims))
     }
 
     /// As a field of another record, with the same generic parameters.
@@ -126,7 +163,8 @@ impl Record<'_> {
         Field::new(name, &self.name, self.modelled(shapes), written)
     }
 
-    fn parts(&self, shapes: &mut Shapes<'_>) -> (TokenStream, TokenStream) {
+    /// Its head, its text and its fields' codes.
+    fn description(&self) -> (Literal, String, Vec<u8>) {
         let mut text = self.name.clone();
         let mut add = |separator: char, column: &str| {
             text.push(separator);
@@ -142,14 +180,6 @@ impl Record<'_> {
         if let Some(condition) = self.origin.condition {
             add(SEPARATOR, condition);
         }
-        let codes: Vec<u8> = self.fields.iter().map(|field| code(&field.written)).collect();
-        let hints = if codes.contains(&LISTED_HINT) {
-            let each = self.fields.iter().map(|field| hint(&field.written, shapes));
-            quote!(&[#(#each),*])
-        } else {
-            lex("__tl::NO_HINTS")
-        };
-
         let Origin { is_generic, is_enum, condition, place } = self.origin;
         let head = Head {
             repr: self.repr,
@@ -158,8 +188,22 @@ impl Record<'_> {
             is_conditional: condition.is_some(),
             seed: seed(place, &text),
         };
-        let (head, codes, fields) =
-            (Literal::u64_unsuffixed(head.encode()), Literal::byte_string(&codes), self.field_shapes());
+        (
+            Literal::u64_unsuffixed(head.encode()),
+            text,
+            self.fields.iter().map(|field| code(&field.written)).collect(),
+        )
+    }
+
+    fn parts(&self, shapes: &mut Shapes<'_>) -> (TokenStream, TokenStream) {
+        let (head, text, codes) = self.description();
+        let hints = if codes.contains(&LISTED_HINT) {
+            let each = self.fields.iter().map(|field| hint(&field.written, shapes));
+            quote!(&[#(#each),*])
+        } else {
+            lex("__tl::NO_HINTS")
+        };
+        let (codes, fields) = (Literal::byte_string(&codes), self.field_shapes());
         (quote!(#head, #text, #codes, &[#fields]), hints)
     }
 

@@ -43,7 +43,7 @@ pub(super) const fn run(shape: &Shape, out: &mut Message) -> Result<Learnt, Faul
         Err(Fault { site }) => Err(Fault {
             site: match shape.kind {
                 Kind::Record(record)
-                    if record.head & encoding::ENUM == 0 && site <= 1 + record.fields.len() as u32 =>
+                    if record.head & encoding::ENUM == 0 && site <= 1 + record.codes.len() as u32 =>
                 {
                     site
                 }
