@@ -3,7 +3,8 @@
 //! Their layouts differ by target, and each must be right. The numbers are clang's. Try changing a
 //! `c_ulong` to `u64`.
 
-#![expect(non_camel_case_types)]
+#![allow(non_camel_case_types)]
+#![allow(clippy::duplicated_attributes, reason = "clippy takes each target's `size` for a repeat")]
 
 use core::ffi::{c_char, c_int, c_long, c_uint, c_ulong, c_void};
 

@@ -67,6 +67,8 @@ fn the_modules_keys_apply_to_every_type() {
         }
         #[module(target = "avr-nine")] mod typo { #[repr(C)] pub struct A(u8); #[repr(C)] pub struct B(u8); } // did you mean
         #[module(target = "avr-none")] mod empty { pub struct Plain(u8); } // nothing would be checked
+        macro_rules! items { ($($item:item)*) => { $($item)* } }
+        #[module(target = "avr-none")] mod hidden { items! { pub struct A(u32); } #[repr(C)] pub struct B(u8); } // cannot expand this macro
         #[module] struct NotAModule; // inline module
         "#,
     );

@@ -11,7 +11,7 @@ mod declarations;
 mod rewrite;
 mod variants;
 
-use proc_macro2::{Group, Ident, Span, TokenStream};
+use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
 use quote::{format_ident, quote};
 use syn::parse::{ParseStream, Parser};
 use syn::{Data, DeriveInput, Item, ItemMod};
@@ -37,6 +37,9 @@ pub fn expand(keys: TokenStream, item: TokenStream) -> TokenStream {
     };
     let Some((_, items)) = &mut module.content else { return item };
 
+    if !keys.is_empty() {
+        refuse_hidden_types(items, &mut errors);
+    }
     let original = quote!(#(#items)*);
     let declared = declarations::all(items);
     let option_fields =
@@ -59,6 +62,33 @@ pub fn expand(keys: TokenStream, item: TokenStream) -> TokenStream {
     rewrite::add_derives(items, &declared, &keys, facade);
     items.push(Item::Verbatim(emit::scoped(&options, checks)));
     quote!(#module)
+}
+
+/// The module's keys promise to check every type in it, and an attribute cannot expand a macro or
+/// read another file.
+fn refuse_hidden_types(items: &[Item], errors: &mut Errors) {
+    const HELP: &str = "so its types would not be checked\nhelp: move it out of the module, or use the `target-layout` program";
+    fn defines_type(tokens: TokenStream) -> bool {
+        tokens.into_iter().any(|token| match token {
+            TokenTree::Ident(word) => word == "struct" || word == "union" || word == "enum",
+            TokenTree::Group(group) => defines_type(group.stream()),
+            _ => false,
+        })
+    }
+    for item in items {
+        match item {
+            Item::Mod(ItemMod { content: Some((_, inner)), .. }) => refuse_hidden_types(inner, errors),
+            Item::Mod(module) => {
+                errors.refuse(&module.ident, format!("`module` cannot read this module's file, {HELP}"))
+            }
+            Item::Macro(call)
+                if call.mac.path.is_ident("include") || defines_type(call.mac.tokens.clone()) =>
+            {
+                errors.refuse(&call.mac.path, format!("`module` cannot expand this macro, {HELP}"));
+            }
+            _ => {}
+        }
+    }
 }
 
 pub fn expand_checks(probe: DeriveInput) -> TokenStream {
