@@ -77,12 +77,18 @@ pub fn expand(input: DeriveInput) -> TokenStream {
 }
 
 fn implementation(input: &DeriveInput, bounds: &[TokenStream], shape: &TokenStream) -> TokenStream {
-    let (ident, (generics, arguments, own_bounds)) = (&input.ident, input.generics.split_for_impl());
+    let (ident, (generics, _, own_bounds)) = (&input.ident, input.generics.split_for_impl());
+    let arguments = input.generics.params.iter().map(|parameter| match parameter {
+        GenericParam::Lifetime(parameter) => parameter.lifetime.to_token_stream(),
+        GenericParam::Type(parameter) => parameter.ident.to_token_stream(),
+        // Without braces, a type of the same name would win.
+        GenericParam::Const(syn::ConstParam { ident, .. }) => quote!({ #ident }),
+    });
     let own_bounds = own_bounds.into_iter().flat_map(|clause| &clause.predicates);
     let keyword = (!input.generics.params.is_empty()).then(|| quote!(where));
     let own_bounds = own_bounds.filter(|_| keyword.is_some());
     quote! {
-        impl #generics __tl::TargetLayout for #ident #arguments #keyword #(#own_bounds,)* #(#bounds: __tl::TargetLayout,)* {
+        impl #generics __tl::TargetLayout for #ident<#(#arguments),*> #keyword #(#own_bounds,)* #(#bounds: __tl::TargetLayout,)* {
             const SHAPE: &'static __tl::Shape = #shape;
         }
     }

@@ -1,6 +1,7 @@
 //! The generated code relies on no name of the user's.
 
 #![expect(dead_code, non_camel_case_types)]
+#![allow(clippy::upper_case_acronyms)]
 
 #[no_implicit_prelude]
 mod without_prelude {
@@ -24,6 +25,11 @@ mod without_prelude {
     #[derive(::target_layout::TargetLayout)]
     #[repr(C)]
     struct Inner<T>(T);
+
+    #[derive(::target_layout::TargetLayout)]
+    #[repr(C)]
+    struct Bytes<const SHAPE: usize>([u8; SHAPE]);
+    type SHAPE = u8;
 
     impl<T> Inner<T> {
         const SHAPE: () = ();

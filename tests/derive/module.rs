@@ -47,6 +47,7 @@ fn the_modules_keys_apply_to_every_type() {
         #[module(target = "x86_64-pc-windows-gnu")]
         mod shared {
             #[repr(C)] pub struct Fine(u32, [u64; 2], super::other::Address);
+            #[repr(C)] pub struct Wrapped(core::sync::atomic::AtomicU64, core::mem::MaybeUninit<u64>, Option<fn()>);
             #[repr(C)] pub enum Event { Idle, Moved(u64) }
             #[repr(u8)] pub enum Small { Idle, Moved(u64) }
             #[derive(target_layout::TargetLayout)] #[repr(C)] pub enum Mode { A = -1, B }

@@ -83,8 +83,8 @@ impl<'a> Variants<'a> {
         match &ty.kind {
             TypeKind::Scalar(number) => plain(scalar_shape(*number)),
             TypeKind::Atomic(number) => {
-                let number = scalar_shape(*number);
-                plain(quote!(&__tl::Shape::atomic(*#number)))
+                let number = scalar(*number);
+                plain(quote!(&__tl::Shape::atomic(__tl::Shape::scalar(#number))))
             }
             TypeKind::Marker => plain(quote!(&__tl::Shape::MARKER)),
             TypeKind::Array { element, len } => {
