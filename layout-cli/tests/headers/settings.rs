@@ -160,7 +160,7 @@ fn a_mistake_in_the_settings_is_named() {
 #[ignore = "needs libclang"]
 fn targets_can_be_left_out_of_a_pattern() {
     let with = |targets: &str| package(&MANIFEST.replace("targets = [", &format!("{targets}\n# ")));
-    let project = with("targets = ['aarch64-*-gnu*']");
+    let project = with("targets = ['aarch64-*-linux-gnu*']");
     project.run("check").exits(2).complains("`--except`");
     project.run("check --except *_ilp32 --except *windows*").exits(0);
     project.run("check --except *").exits(2).complains("leaves no target");
