@@ -63,8 +63,11 @@ pub fn be_the_stopwatch(command: &[String]) -> Result<ExitCode> {
 pub fn interleave(sides: [&dyn Fn() -> Result<Cost>; 2]) -> Result<[Cost; 2]> {
     let mut costs = [Vec::new(), Vec::new()];
     let start = Instant::now();
-    for round in 0..MOST_ROUNDS {
-        if round >= LEAST_ROUNDS && start.elapsed() > TIME_FOR_A_ROW {
+    let least = std::env::var("ROUNDS")
+        .map_or(Ok(LEAST_ROUNDS), |text| text.parse())
+        .context("ROUNDS is a number")?;
+    for round in 0..MOST_ROUNDS.max(least) {
+        if round >= least.max(1) && start.elapsed() > TIME_FOR_A_ROW {
             break;
         }
         for side in [round % 2, 1 - round % 2] {
