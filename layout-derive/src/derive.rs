@@ -219,9 +219,7 @@ impl<'a> Item<'a> {
         let text = spell(ty.to_token_stream());
         let (shape, written) = match &options.stand_in {
             Some(stand_in) => (self.shapes.standing_in(ty, stand_in), self.shapes.names.read(stand_in)),
-            None if options.is_opaque => {
-                (quote!(&__tl::Shape::opaque::<#ty>()), Written::Unknown(String::new()))
-            }
+            None if options.is_opaque => (quote!(&__tl::Shape::opaque::<#ty>()), Written::NOTHING),
             None => (self.shapes.of(ty), self.shapes.names.read(ty)),
         };
         if let Some(problem) = undefined(ty).filter(|_| options.stand_in.is_none() && !options.is_opaque) {
@@ -262,12 +260,7 @@ impl<'a> Item<'a> {
                 fields.insert(0, tag(data, hints));
             }
             if fields.is_empty() {
-                payloads.push(Field::new(
-                    &variant,
-                    "()",
-                    quote!(&__tl::Shape::MARKER),
-                    Written::Unknown(String::new()),
-                ));
+                payloads.push(Field::new(&variant, "()", quote!(&__tl::Shape::MARKER), Written::NOTHING));
             } else {
                 payloads.push(
                     self.part(format!("{}::{variant}", self.name), Repr::STRUCT, fields)
@@ -294,11 +287,7 @@ fn tag(data: &DataEnum, hints: &ReprHints) -> Field {
             } else {
                 Literal::usize_unsuffixed(data.variants.len().saturating_sub(1)).into_token_stream()
             };
-            (
-                quote!(&__tl::Shape::c_enum(&__tl::EnumValues::new(&[#values]))),
-                Written::Unknown(String::new()),
-                "a C enum",
-            )
+            (quote!(&__tl::Shape::c_enum(&__tl::EnumValues::new(&[#values]))), Written::NOTHING, "a C enum")
         }
     };
     Field::new("tag", text, shape, written)

@@ -158,7 +158,7 @@ impl Record<'_> {
         let written = if self.origin.is_generic {
             Written::Generic(self.name.clone(), parameters)
         } else {
-            Written::Unknown(String::new())
+            Written::NOTHING
         };
         Field::new(name, &self.name, self.modelled(shapes), written)
     }

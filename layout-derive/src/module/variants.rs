@@ -70,8 +70,6 @@ pub struct Variants<'a> {
     by_contents: HashMap<String, Ident>,
 }
 
-const NOTHING: Written = Written::Unknown(String::new());
-
 impl<'a> Variants<'a> {
     pub fn new(shapes: Shapes<'a>) -> Self {
         Self { shapes, c_names: HashMap::new(), by_address: HashMap::new(), by_contents: HashMap::new() }
@@ -79,7 +77,7 @@ impl<'a> Variants<'a> {
 
     /// The resolver has bounded the nesting, and `Resolutions` keeps every type alive.
     pub fn shape(&mut self, ty: &Arc<Type>) -> (TokenStream, Written) {
-        let plain = |shape| (shape, NOTHING);
+        let plain = |shape| (shape, Written::NOTHING);
         match &ty.kind {
             TypeKind::Scalar(number) => plain(scalar_shape(*number)),
             TypeKind::Atomic(number) => {
@@ -114,7 +112,10 @@ impl<'a> Variants<'a> {
                     Tag::C => quote!(&__tl::Shape::c_enum(&__tl::EnumValues::new(&[#(#values),*]))),
                     Tag::Int(number) => scalar_shape(*number),
                 };
-                (Repr { align: *align, ..Repr::STRUCT }, vec![Field::new("tag", "its tag", shape, NOTHING)])
+                (
+                    Repr { align: *align, ..Repr::STRUCT },
+                    vec![Field::new("tag", "its tag", shape, Written::NOTHING)],
+                )
             }
             TypeKind::Record { repr, members } => {
                 (*repr, members.iter().map(|member| self.field(ty, member)).collect())

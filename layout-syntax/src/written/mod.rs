@@ -31,6 +31,9 @@ pub enum Written {
 }
 
 impl Written {
+    /// For a type in which no number can hide.
+    pub const NOTHING: Self = Self::Unknown(String::new());
+
     /// An array of this, whose length is given if it depends on the target.
     pub fn in_array(self, length: Option<Length>) -> Self {
         match (self, length) {
@@ -39,8 +42,6 @@ impl Written {
         }
     }
 }
-
-const NOTHING: Written = Written::Unknown(String::new());
 
 /// What is known of the names in one item.
 #[derive(Default)]
@@ -120,7 +121,7 @@ impl Reader<'_> {
             Type::Array(array) => self.ty(&array.elem).in_array(length::read(&array.len, self)),
             Type::Path(path) if path.qself.is_none() => self.path(&path.path),
             Type::Path(_) | Type::Macro(_) | Type::Verbatim(_) => self.unknown(spell(ty.to_token_stream())),
-            _ => NOTHING,
+            _ => Written::NOTHING,
         }
     }
 
@@ -129,7 +130,7 @@ impl Reader<'_> {
     }
 
     fn path(&self, path: &syn::Path) -> Written {
-        let Some(segment) = path.segments.last() else { return NOTHING };
+        let Some(segment) = path.segments.last() else { return Written::NOTHING };
         let name = unraw(&segment.ident);
         if arguments(segment).next().is_some() {
             return self.generic(name, segment);
@@ -187,7 +188,7 @@ impl Reader<'_> {
 
     fn generic(&self, name: String, segment: &PathSegment) -> Written {
         if is_pointer_like(&name) {
-            return NOTHING;
+            return Written::NOTHING;
         }
         let arguments: Vec<Written> = arguments(segment)
             .map(|argument| match argument {
@@ -195,11 +196,11 @@ impl Reader<'_> {
                 other if length::varies(other.to_token_stream()) => {
                     Written::Varying(spell(other.to_token_stream()))
                 }
-                _ => NOTHING,
+                _ => Written::NOTHING,
             })
             .collect();
         match &arguments[..] {
-            [Written::Unknown(inner)] if inner.is_empty() && !self.names.assume_portable => NOTHING,
+            [Written::Unknown(inner)] if inner.is_empty() && !self.names.assume_portable => Written::NOTHING,
             _ if arguments.iter().all(|argument| matches!(argument, Written::Literal)) => Written::Literal,
             _ => Written::Generic(name, arguments),
         }
