@@ -48,7 +48,7 @@ pub mod __private;
 mod impls;
 mod query;
 
-pub use layout_core::derived::{Layout, LayoutError};
+pub use layout_check::derived::{Layout, LayoutError};
 pub use query::{c_layout_of, layout_of, try_c_layout_of, try_layout_of};
 
 /// Checks a type's layout at compile time.

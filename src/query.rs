@@ -2,7 +2,7 @@
 
 #![expect(clippy::result_large_err, reason = "the message is built in `const`, with no allocator")]
 
-use layout_core::derived::{Compiler, layout_on};
+use layout_check::derived::{Compiler, layout_on};
 
 use crate::{Layout, LayoutError, TargetLayout};
 

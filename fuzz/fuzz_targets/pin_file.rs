@@ -2,8 +2,8 @@
 
 #![no_main]
 
-use layout_core::compare::first_fault;
-use layout_syntax::pins::PinFile;
+use layout_check::compare::first_fault;
+use layout_model::pins::PinFile;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let file = match PinFile::parse(text) {

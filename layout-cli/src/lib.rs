@@ -10,6 +10,7 @@ pub mod check;
 pub mod commands;
 mod dump;
 pub mod header;
+pub mod limits;
 pub mod output;
 pub mod pin;
 pub mod progress;
@@ -23,9 +24,9 @@ pub mod targets;
 
 use std::process::ExitCode;
 
+use crate::limits::COMMAND_STACK_BYTES;
 use anyhow::{Context, anyhow};
 use clap::Parser;
-use layout_core::limits::COMMAND_STACK_BYTES;
 
 use crate::status::Status;
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use anyhow::{Result, anyhow, bail};
 use layout_core::Target;
-use layout_core::model::{Entry, Layout};
+use layout_model::{Entry, Layout};
 use serde::Serialize;
 
 use crate::output;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 use layout_core::Target;
-use layout_core::model::Catalog;
+use layout_model::Catalog;
 
 use crate::header::{self, HeaderOptions};
 use crate::rust::{RustOptions, RustSource};

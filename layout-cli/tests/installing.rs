@@ -8,7 +8,15 @@ use std::sync::Mutex;
 use tempfile::tempdir;
 use testkit::process::{cache_dir, path_from_env, stdout_of, workspace_root};
 
-const PACKAGES: [&str; 5] = ["target-layout", "layout-core", "layout-syntax", "layout-derive", "layout-cli"];
+const PACKAGES: [&str; 7] = [
+    "target-layout",
+    "layout-core",
+    "layout-check",
+    "layout-model",
+    "layout-syntax",
+    "layout-derive",
+    "layout-cli",
+];
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 /// The README's example. `stamp` is at 8 on one target and at 4 on the other, unless `PADDING` is a field.

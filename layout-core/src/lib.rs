@@ -36,12 +36,7 @@ struct EngineManual;
 
 // Rust and C types on rustc's targets.
 #[doc(hidden)]
-pub mod derived;
-#[doc(hidden)]
 pub mod limits;
-#[cfg(feature = "alloc")]
-#[doc(hidden)]
-pub mod model;
 #[doc(hidden)]
 pub mod record;
 #[doc(hidden)]
@@ -52,7 +47,3 @@ mod target;
 pub use target::{Target, UnknownTarget};
 #[doc(hidden)]
 pub mod text;
-
-// Comparison with C.
-#[doc(hidden)]
-pub mod compare;

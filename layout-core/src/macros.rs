@@ -1,6 +1,8 @@
 //! What `const fn` lacks.
 
 /// `?` for a `const fn`.
+#[doc(hidden)]
+#[macro_export]
 macro_rules! const_try {
     ($result:expr) => {
         match $result {

@@ -8,20 +8,20 @@ use crate::{Align, Size};
 /// What a type's container needs to know of it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Extent {
-    pub(crate) size: Size,
-    pub(crate) align: Align,
+    pub size: Size,
+    pub align: Align,
     /// The alignment it has as a record's first member. Above `align` only for AIX's `double`.
-    pub(crate) leading_align: Align,
+    pub leading_align: Align,
     /// The alignment that packing cannot remove. Above 1 only under MSVC.
-    pub(crate) required_align: Align,
+    pub required_align: Align,
     /// MSVC requires all of an `align(N)` type's alignment, even where that is more than N.
-    pub(crate) explicitly_aligned: bool,
-    pub(crate) role: Role,
+    pub explicitly_aligned: bool,
+    pub role: Role,
 }
 
 /// What a type means to C, where Rust has several kinds of nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Role {
+pub enum Role {
     Member,
     /// `PhantomData`, or a struct of nothing else: no C member.
     Marker,
@@ -79,16 +79,16 @@ pub struct TooLarge;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct RecordRules {
     /// Every size is below this, which is at most 2^61 so that sums and bit counts fit a `u64`.
-    pub(crate) size_bound: u64,
-    pub(crate) max_len: u64,
+    pub size_bound: u64,
+    pub max_len: u64,
     /// The least alignment of a record that is not packed.
-    pub(crate) min_align: Align,
+    pub min_align: Align,
     /// Any of the rules below applies, or some scalar has a leading alignment.
-    pub(crate) has_quirks: bool,
+    pub has_quirks: bool,
     /// The size of a record with no storage: 4 under MSVC.
-    pub(crate) empty_size: u64,
+    pub empty_size: u64,
     /// MSVC lets `align(N)` win over an enclosing `packed`.
-    pub(crate) align_beats_pack: bool,
+    pub align_beats_pack: bool,
 }
 
 impl RecordRules {
@@ -105,7 +105,7 @@ impl RecordRules {
     }
 
     /// No quirks, and rustc's bounds for pointers of this many bytes.
-    pub(crate) const fn for_pointer_size(bytes: u64) -> Self {
+    pub const fn for_pointer_size(bytes: u64) -> Self {
         if bytes >= 8 {
             return Self::plain(u64::MAX);
         }

@@ -8,22 +8,22 @@ use crate::{Align, Bits, DataLayout, Size};
 /// The sizes, alignments and quirks of rustc, or of the C compiler, on a target.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Rules {
-    pub(crate) storage: [Extent; Storage::COUNT],
-    pub(crate) enums: EnumRules,
-    pub(crate) records: RecordRules,
-    pub(crate) char_is_signed: bool,
+    pub storage: [Extent; Storage::COUNT],
+    pub enums: EnumRules,
+    pub records: RecordRules,
+    pub char_is_signed: bool,
 }
 
 /// How wide a fieldless `repr(C)` enum is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct EnumRules {
-    pub(crate) min_size: u64,
-    pub(crate) wide: WideEnums,
+pub struct EnumRules {
+    pub min_size: u64,
+    pub wide: WideEnums,
 }
 
 /// What becomes of an enum whose values do not fit the usual width.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum WideEnums {
+pub enum WideEnums {
     /// It grows to hold them (most C compilers).
     Widen,
     /// It grows, but each value is an `isize` first (rustc).
@@ -35,7 +35,7 @@ pub(crate) enum WideEnums {
 impl Rules {
     /// rustc's rules on a target with this datalayout. It does not say what C's types or enums
     /// are, so those rows mean nothing, and whoever asks must refuse them.
-    pub(crate) const fn from_datalayout(layout: &DataLayout) -> Self {
+    pub const fn from_datalayout(layout: &DataLayout) -> Self {
         const fn extent(bits: u64, align: Alignments) -> Extent {
             // As in LLVM, a scalar that is aligned beyond its width takes up the difference.
             Extent::new(Size(bits.div_ceil(8).next_multiple_of(align.abi().0)), align.abi())
@@ -119,8 +119,8 @@ impl Rules {
 #[derive(Clone, Copy, Debug)]
 pub struct EnumValues<'a> {
     all: &'a [i128],
-    pub(crate) min: i128,
-    pub(crate) max: i128,
+    pub min: i128,
+    pub max: i128,
 }
 
 impl<'a> EnumValues<'a> {

@@ -1,6 +1,6 @@
 //! Parses a macro's input, whatever its array lengths look like.
 
-use layout_core::limits::DERIVE_SYNTAX_NESTING;
+use layout_syntax::limits::DERIVE_SYNTAX_NESTING;
 use layout_syntax::source_file::nesting;
 use layout_syntax::written::{hide_hard_lengths, restore_lengths};
 use proc_macro2::{Span, TokenStream};

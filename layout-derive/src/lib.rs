@@ -1,7 +1,7 @@
 //! The procedural macros of `target-layout`. Depend on that crate, which documents them.
 //!
 //! Attributes become `options`, the item becomes a shape (`derive`, `emit`), and everything that
-//! needs a number is left to `layout_core::derived`, in the user's build.
+//! needs a number is left to `layout_check::derived`, in the user's build.
 
 #![forbid(unsafe_code)]
 

@@ -2,10 +2,10 @@
 
 #![doc(hidden)]
 #![forbid(unsafe_code)]
+#![allow(missing_docs)]
 
-pub mod pins;
+pub mod limits;
 pub mod repr;
-#[cfg(feature = "resolve")]
 pub mod resolve;
 pub mod source_file;
 pub mod written;

@@ -1,9 +1,7 @@
 //! The resolver as the module attribute uses it.
 
-#![cfg(feature = "resolve")]
-
 use layout_core::Target;
-use layout_core::model::TypeKind;
+use layout_model::TypeKind;
 use layout_syntax::resolve::{InlineModule, inline_module};
 use proc_macro2::{Delimiter, Group, TokenStream};
 use quote::quote;
@@ -18,7 +16,7 @@ fn resolve(items: TokenStream, triple: &str) -> InlineModule {
 fn fields(module: &InlineModule, path: &str) -> Vec<String> {
     let ty = module.types.iter().find(|named| named.path == path).unwrap().ty.as_ref().unwrap();
     let TypeKind::Record { members, .. } = &ty.kind else { panic!("`{path}` is no record") };
-    let describe = |member: &layout_core::model::Member| match &member.ty.kind {
+    let describe = |member: &layout_model::Member| match &member.ty.kind {
         TypeKind::Foreign(text) => format!("foreign {text}"),
         _ => member.ty.name.clone(),
     };

@@ -110,7 +110,7 @@ fn shared_types_are_walked_once() {
 #[test]
 #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
 fn nesting_is_checked_up_to_its_limit_and_refused_past_it() {
-    let limit = layout_core::limits::DERIVE_NESTING;
+    let limit = layout_check::limits::DERIVE_NESTING;
     let keys =
         "expect(target = \"x86_64-pc-windows-gnu\", size = 4), no_padding, same_as = core::ffi::c_long";
     let deepest = chain(limit - 2, "", "core::ffi::c_long", "T");
@@ -156,8 +156,8 @@ fn aliases_that_go_on_too_long_are_refused() {
         (0..len).map(|n| format!("type A{n} = A{};\n", n + 1)).collect::<String>()
             + &format!("type A{len} = core::ffi::c_long;")
     };
-    check(chain(layout_core::limits::DERIVE_ALIAS_STEPS - 1)).assert_passed();
-    check(chain(layout_core::limits::DERIVE_ALIAS_STEPS)).assert_one_error(&["`A0` is an alias"]);
+    check(chain(layout_syntax::limits::DERIVE_ALIAS_STEPS - 1)).assert_passed();
+    check(chain(layout_syntax::limits::DERIVE_ALIAS_STEPS)).assert_one_error(&["`A0` is an alias"]);
     check("type A0 = A1; type A1 = A0;".into()).assert_one_error(&["cycle detected"]);
 }
 

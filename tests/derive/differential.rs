@@ -3,11 +3,11 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use layout_core::model::{Engine, Member, Tag, Type, TypeKind, Variant};
 use layout_core::record::{RecordKind, Repr};
 use layout_core::rules::Rules;
 use layout_core::scalar::Scalar;
 use layout_core::{Align, Target};
+use layout_model::{Engine, Member, Tag, Type, TypeKind, Variant};
 use testkit::random_types::{C_PRELUDE, Definition, Element, generate};
 use testkit::scratch::{Outcome, Scratch};
 use testkit::{Measured, clang, parallel_map, rustc};

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use layout_core::compare::{Flattened, Kind, Node, names};
+use layout_check::compare::{Kind, Node, names};
 use layout_core::text::matches_pattern;
+use layout_model::Flattened;
 use rustc_hash::FxHashMap;
 
 use super::partners::Partners;

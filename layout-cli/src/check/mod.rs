@@ -1,7 +1,7 @@
 //! Checks a catalog of Rust types against C headers, on one target.
 //!
 //! `partners` finds each Rust type's C type, `exceptions` applies the user's rules, and
-//! `layout_core::compare` does the comparing. The result is a [`Report`], which the rest prints.
+//! `layout_check::compare` does the comparing. The result is a [`Report`], which the rest prints.
 
 mod exceptions;
 pub mod github;
@@ -10,8 +10,9 @@ mod report;
 pub mod text;
 
 use anyhow::Result;
-use layout_core::compare::{Cause, Finding, Flattened, Workspace};
-use layout_core::model::{Catalog, Entry, Unresolved, UnresolvedKind};
+use layout_check::compare::{Cause, Finding};
+use layout_model::{Catalog, Entry, Unresolved, UnresolvedKind};
+use layout_model::{Flattened, Workspace};
 
 use self::exceptions::Exceptions;
 pub use self::partners::c_name_of;

@@ -1,7 +1,7 @@
 //! Which C type a Rust type mirrors.
 
-use layout_core::compare::names;
-use layout_core::model::{Catalog, Entry, UnresolvedKind};
+use layout_check::compare::names;
+use layout_model::{Catalog, Entry, UnresolvedKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::settings::{Action, Job};

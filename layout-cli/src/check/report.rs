@@ -3,8 +3,8 @@
 use std::fmt;
 use std::hash::{Hash, Hasher};
 
-use layout_core::compare::Cause;
-use layout_core::model::{Entry, Field, Place, Unresolved};
+use layout_check::compare::Cause;
+use layout_model::{Entry, Field, Place, Unresolved};
 use serde::Serialize;
 
 use crate::settings::Rule;

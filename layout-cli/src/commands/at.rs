@@ -2,11 +2,11 @@
 
 use std::io::Write;
 
+use crate::limits::OVERLAPPING_FIELDS;
 use anyhow::{Result, anyhow};
 use layout_core::address::{self, Location};
-use layout_core::limits::OVERLAPPING_FIELDS;
-use layout_core::model::{Field, Layout, LayoutKind};
 use layout_core::{Size, Target};
+use layout_model::{Field, Layout, LayoutKind};
 use serde::Serialize;
 
 use crate::output::style::{FAINT, HEADING, PADDING, TARGET};

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use layout_core::Target;
-use layout_core::model::UnresolvedKind;
+use layout_model::UnresolvedKind;
 use serde::Serialize;
 
 use crate::output::style::{BAD, GOOD, HEADING};

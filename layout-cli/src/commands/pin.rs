@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use layout_core::Target;
-use layout_syntax::pins::PinFile;
+use layout_model::pins::PinFile;
 use serde_json::json;
 
 use super::check::Format;
@@ -109,7 +109,10 @@ fn measure(jobs: &[(&'static Target, Job)]) -> Result<(String, usize)> {
                 names => Selection::Named { names, prefixes: &job.prefixes },
             };
             let catalog = headers?.catalog(&selection, true)?;
-            anyhow::Ok((TargetPins::new(&catalog, !names.is_empty())?, catalog.warnings))
+            anyhow::Ok((
+                TargetPins::new(&catalog, !names.is_empty()).map_err(anyhow::Error::msg)?,
+                catalog.warnings,
+            ))
         },
     )?;
     let mut pins = Pins::default();
@@ -118,8 +121,9 @@ fn measure(jobs: &[(&'static Target, Job)]) -> Result<(String, usize)> {
         warnings.iter().for_each(output::warning);
         pins.add(target, &of_target);
     }
-    let text =
-        pins.render(header::clang_version()?, &jobs.iter().flat_map(|(_, job)| &job.prefixes).collect())?;
+    let text = pins
+        .render(header::clang_version()?, &jobs.iter().flat_map(|(_, job)| &job.prefixes).collect())
+        .map_err(anyhow::Error::msg)?;
     if let Err(error) = PinFile::parse(&text) {
         bail!("internal error: the pin file would not read back ({error}); please report it");
     }

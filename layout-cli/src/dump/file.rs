@@ -6,8 +6,8 @@ use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::Path;
 
+use crate::limits::DECODE_STREAM_BYTES;
 use anyhow::{Context, Result, ensure};
-use layout_core::limits::DECODE_STREAM_BYTES;
 
 /// How much of a file is read at once.
 const WINDOW_BYTES: u64 = 1 << 16;

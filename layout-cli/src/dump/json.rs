@@ -1,7 +1,7 @@
 //! Decoded values as JSON.
 
-use layout_core::limits::{DECODE_ELEMENTS, DECODE_VALUES};
-use layout_core::model::Field;
+use crate::limits::{DECODE_ELEMENTS, DECODE_VALUES};
+use layout_model::Field;
 use serde::ser::{Error, Serialize, SerializeMap, Serializer};
 
 use super::value::{Leaf, Number, Place, Value, hex};

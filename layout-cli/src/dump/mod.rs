@@ -10,8 +10,8 @@ mod value;
 
 use std::cell::Cell;
 
+use crate::limits::REPORT_DEPTH;
 use anyhow::{Result, bail, ensure};
-use layout_core::limits::REPORT_DEPTH;
 
 pub use file::Dump;
 pub use text::print;

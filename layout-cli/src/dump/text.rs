@@ -2,10 +2,10 @@
 
 use std::io::Write;
 
+use crate::limits::{DECODE_ELEMENTS, DECODE_TEXT_ELEMENTS, REPORT_DEPTH, REPORT_NESTED_FIELDS};
 use anyhow::Result;
-use layout_core::limits::{DECODE_ELEMENTS, DECODE_TEXT_ELEMENTS, REPORT_DEPTH, REPORT_NESTED_FIELDS};
-use layout_core::model::LayoutKind;
 use layout_core::scalar::ScalarKind;
+use layout_model::LayoutKind;
 
 use super::value::{Leaf, Place, Value, hex};
 use super::{Budget, Records};

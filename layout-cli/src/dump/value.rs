@@ -3,10 +3,10 @@
 use anyhow::{Context, Result};
 use layout_core::fold::{Float, Int};
 use layout_core::ir::FloatFormat;
-use layout_core::model::{Field, Layout, LayoutKind};
 use layout_core::record::RecordKind;
 use layout_core::scalar::ScalarKind;
 use layout_core::{Bits, Target};
+use layout_model::{Field, Layout, LayoutKind};
 
 use super::Dump;
 use crate::report::names;

@@ -2,14 +2,13 @@
 
 use std::sync::Arc;
 
+use crate::limits::C_EXPANDED_FIELDS;
 use clang_sys::*;
-use layout_core::limits::{C_EXPANDED_FIELDS, C_NESTING};
-use layout_core::model::{
-    BitField, Entry, Field, Layout, LayoutKind, Place, Unresolved, UnresolvedKind, Variant,
-};
 use layout_core::record::RecordKind;
 use layout_core::scalar::ScalarKind;
 use layout_core::{Align, Bits, Size};
+use layout_model::limits::C_NESTING;
+use layout_model::{BitField, Entry, Field, Layout, LayoutKind, Place, Unresolved, UnresolvedKind, Variant};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::clang::{Cursor, File, Type};

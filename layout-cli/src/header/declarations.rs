@@ -2,7 +2,7 @@
 
 use anyhow::{Result, bail};
 use clang_sys::*;
-use layout_core::compare::names;
+use layout_check::compare::names;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::clang::{Cursor, Type, Unit};

@@ -2,9 +2,9 @@
 
 use std::sync::{Mutex, mpsc};
 
+use crate::limits::COMMAND_STACK_BYTES;
 use anyhow::{Context, Result, anyhow};
 use layout_core::Target;
-use layout_core::limits::COMMAND_STACK_BYTES;
 
 use super::Parsed;
 use crate::progress::Progress;

@@ -14,7 +14,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use layout_core::Target;
-use layout_core::model::Catalog;
+use layout_model::Catalog;
 
 use self::clang::Unit;
 use self::convert::Converter;

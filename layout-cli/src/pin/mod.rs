@@ -1,7 +1,6 @@
-//! Makes pin files, which `layout_syntax::pins` reads.
+//! Pin files on disk.
 
-mod render;
 mod store;
 
-pub use render::{Pins, TargetPins};
+pub use layout_model::pins::{Pins, TargetPins};
 pub use store::{differences, read_existing, write_atomically};

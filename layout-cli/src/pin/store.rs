@@ -6,8 +6,8 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
-use super::render::BANNER;
 use crate::settings::read_text;
+use layout_model::pins::BANNER;
 
 /// The file's text, or `None` if there is no such file.
 pub fn read_existing(path: &Path) -> Result<Option<String>> {

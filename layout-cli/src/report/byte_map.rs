@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use layout_core::limits::BYTE_MAP_LINES;
+use crate::limits::BYTE_MAP_LINES;
 
 use super::rows::{Content, Rows};
 use super::{Column, names};

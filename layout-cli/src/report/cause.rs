@@ -5,8 +5,8 @@
 use std::sync::Arc;
 
 use layout_core::Target;
-use layout_core::model::{Field, Layout, LayoutKind};
 use layout_core::scalar::ScalarKind;
+use layout_model::{Field, Layout, LayoutKind};
 use rustc_hash::FxHashMap;
 
 use super::rows::{Span, amount, position, wrapped};

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use layout_core::model::{LayoutKind, Variant};
+use layout_model::{LayoutKind, Variant};
 use rustc_hash::FxHashMap;
 
 use super::rows::{Content, Row, Span, amount, position};

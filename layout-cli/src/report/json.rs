@@ -1,6 +1,6 @@
 //! Types as JSON. Sizes and offsets are bytes.
 
-use layout_core::model::{Entry, Field, Layout, LayoutKind, Place, Unresolved};
+use layout_model::{Entry, Field, Layout, LayoutKind, Place, Unresolved};
 use serde::{Serialize, Serializer};
 
 use super::rows::{Content, Rows, Span};

@@ -1,9 +1,9 @@
 //! How reports name types, fields and targets.
 
 use layout_core::Target;
-use layout_core::model::{Entry, Field, Layout, LayoutKind, Unresolved};
 use layout_core::record::RecordKind;
 use layout_core::scalar::ScalarKind;
+use layout_model::{Entry, Field, Layout, LayoutKind, Unresolved};
 
 /// How many characters of a field's type a table shows.
 const TYPE_COLUMNS: usize = 56;

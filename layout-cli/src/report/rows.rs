@@ -3,9 +3,9 @@
 use std::fmt;
 use std::ops::Range;
 
-use layout_core::limits::{REPORT_DEPTH, REPORT_NESTED_FIELDS};
-use layout_core::model::{Field, Layout, LayoutKind};
+use crate::limits::{REPORT_DEPTH, REPORT_NESTED_FIELDS};
 use layout_core::record::RecordKind;
+use layout_model::{Field, Layout, LayoutKind};
 
 use crate::output::count;
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use layout_core::model::{Field, Layout, LayoutKind};
+use layout_model::{Field, Layout, LayoutKind};
 use rustc_hash::FxHashMap;
 
 use super::rows::{Span, wrapped};

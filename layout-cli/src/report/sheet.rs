@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use layout_core::Target;
-use layout_core::model::{Entry, Field, Layout, LayoutKind, Place};
+use layout_model::{Entry, Field, Layout, LayoutKind, Place};
 
 use super::cause::Cause;
 use super::rows::{Content, Row, Rows, amount};

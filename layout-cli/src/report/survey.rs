@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use anyhow::Result;
 use layout_core::Target;
-use layout_core::model::{Catalog, Entry, Field, LayoutKind, Unresolved, UnresolvedKind};
+use layout_model::{Catalog, Entry, Field, LayoutKind, Unresolved, UnresolvedKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::names;

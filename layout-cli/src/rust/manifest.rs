@@ -4,10 +4,8 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use layout_syntax::resolve::{CrateRoot, Edition};
+use layout_syntax::resolve::{CrateRoot, Edition, read_text};
 use toml::{Table, Value};
-
-use super::files::read_text;
 
 pub struct Manifest {
     pub path: PathBuf,

@@ -1,10 +1,7 @@
-//! Rust source as a catalog of layouts: the files, cargo and `macro_rules!` around the resolver.
+//! Rust source as a catalog of layouts: cargo around the resolver.
 
 mod cargo;
 mod features;
-mod files;
-mod lexer;
-pub mod macros;
 mod manifest;
 mod session;
 
@@ -13,11 +10,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
 use layout_core::Target;
-use layout_core::model::{Catalog, Engine, Entry, Unresolved, UnresolvedKind};
-use layout_syntax::resolve::{CrateRoot, Edition, NamedType, Resolver};
+use layout_model::{Catalog, Engine, Entry, Unresolved, UnresolvedKind};
+use layout_syntax::resolve::{CrateRoot, Edition, Files, NamedType, Resolver};
 
 use self::cargo::Packages;
-use self::files::Files;
 use self::session::Session;
 
 /// What cargo and a build script would tell rustc.
@@ -84,7 +80,7 @@ impl RustSource {
         };
         let session = Session::new(&self.files, packages, target, options)?;
         let mut resolver =
-            Resolver::new(&session, &self.files.symbols, target, &root).map_err(|reason| anyhow!(reason))?;
+            Resolver::new(&session, &self.files, target, &root).map_err(|reason| anyhow!(reason))?;
         let mut types = if names.is_empty() { resolver.all_types() } else { Vec::new() };
         let mut paths = BTreeSet::new();
         for name in names {

@@ -6,16 +6,11 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail};
 use layout_core::Target;
-use layout_core::model::Place;
-use layout_syntax::resolve::{
-    CrateId, CrateRoot, Cursor, Delimiter, ExpandError, Host, Position, SourceFile, Tokens, cfg_holds, word,
-};
+use layout_syntax::resolve::{CrateId, CrateRoot, Delimiter, Files, Host, cfg_holds, word};
 
 use super::RustOptions;
 use super::cargo::Packages;
 use super::features::{Activation, requested_features};
-use super::files::Files;
-use super::macros::Expander;
 use super::manifest::{Dependency, Manifest};
 
 /// The options that rustc, cargo and their tools set, and that no build script does.
@@ -33,7 +28,6 @@ pub struct Session<'a> {
     graph: OnceCell<Graph>,
     /// The dependencies of each crate that are on, by their names in code.
     names: RefCell<BTreeMap<CrateId, BTreeMap<String, usize>>>,
-    expander: Expander,
 }
 
 /// Every package that the main one needs. Any of them may turn on another's features.
@@ -92,7 +86,6 @@ impl<'a> Session<'a> {
             main,
             graph: OnceCell::new(),
             names: RefCell::default(),
-            expander: Expander::default(),
         })
     }
 
@@ -237,18 +230,6 @@ impl Host for Session<'_> {
         }
     }
 
-    fn place(&self, position: Position) -> Option<Place> {
-        self.files.place(position)
-    }
-
-    fn exists(&self, file: &Path) -> bool {
-        file.exists()
-    }
-
-    fn read(&self, file: &Path) -> Result<SourceFile, String> {
-        self.files.read(file)
-    }
-
     fn env(&self, krate: CrateId, name: &str) -> Option<String> {
         // Each crate has an `OUT_DIR` of its own, and `--env` gives the main one's.
         let given = self
@@ -276,15 +257,5 @@ impl Host for Session<'_> {
             return Err("it holds procedural macros, and none is run".into());
         }
         Ok((found, manifest.root().map_err(|error| error.to_string())?))
-    }
-
-    fn expand(
-        &self,
-        rules: &Tokens,
-        krate: CrateId,
-        input: Cursor<'_>,
-        budget: &mut usize,
-    ) -> Result<Tokens, ExpandError> {
-        self.expander.expand(rules, krate, input, &self.files.symbols, budget)
     }
 }

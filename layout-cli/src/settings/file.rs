@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use crate::limits::TOML_FILE_BYTES;
 use anyhow::{Context, Result, bail, ensure};
-use layout_core::limits::TOML_FILE_BYTES;
 use serde::Deserialize;
 
 use super::{Action, Job, Rule, Settings};

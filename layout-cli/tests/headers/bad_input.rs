@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use layout_core::limits::C_NESTING;
+use layout_model::limits::C_NESTING;
 
 use crate::project::*;
 

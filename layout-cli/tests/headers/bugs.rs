@@ -1,10 +1,11 @@
 //! Kinds of layout bug that ship. Each is caught at its field on the targets that it hurts, and only
 //! there, both by `check` and through a pin file; its fix passes everywhere.
 
+use layout_check::compare::first_fault;
 use layout_cli::rust::{RustOptions, RustSource};
 use layout_core::Target;
-use layout_core::compare::{Flattened, first_fault};
-use layout_syntax::pins::PinFile;
+use layout_model::Flattened;
+use layout_model::pins::PinFile;
 
 use crate::project::*;
 

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use layout_cli::header::{self, HeaderOptions};
 use layout_core::Target;
-use layout_syntax::pins::PinFile;
+use layout_model::pins::PinFile;
 
 use crate::project::*;
 

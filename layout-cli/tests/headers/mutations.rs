@@ -2,14 +2,14 @@
 
 use std::ops::Range;
 
+use layout_check::compare::names;
 use layout_cli::check::{self, Report};
 use layout_cli::header::Parsed;
 use layout_cli::rust::RustSource;
 use layout_cli::settings::{Job, Settings, SharedOptions};
 use layout_core::Target;
-use layout_core::compare::names;
-use layout_core::model::{Catalog, Field, Layout, LayoutKind};
 use layout_core::record::RecordKind;
+use layout_model::{Catalog, Field, Layout, LayoutKind};
 
 use crate::project::*;
 use crate::real_crates::{self, Bindings};
@@ -29,7 +29,7 @@ fn two_hundred_mutations_are_all_caught() {
     assert_eq!(plan.iter().map(|(.., count)| count).sum::<usize>(), 200);
     let missed = testkit::parallel_map(&plan, |&(bindings, triple, count)| {
         let run = move || missed(&bindings(), Target::find(triple).unwrap(), count);
-        let thread = std::thread::Builder::new().stack_size(layout_core::limits::COMMAND_STACK_BYTES);
+        let thread = std::thread::Builder::new().stack_size(layout_cli::limits::COMMAND_STACK_BYTES);
         thread.spawn(run).unwrap().join().unwrap()
     });
     assert_eq!(missed.concat(), [""; 0]);

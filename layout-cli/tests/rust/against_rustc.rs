@@ -5,8 +5,8 @@ use std::path::Path;
 use std::process::Command;
 
 use layout_cli::rust::RustOptions;
-use layout_core::model::{LayoutKind, UnresolvedKind};
 use layout_core::record::RecordKind;
+use layout_model::{LayoutKind, UnresolvedKind};
 use testkit::process::stdout_of;
 
 use crate::support::{LINUX, LINUX_32, WINDOWS, catalog, layout, of_source, size, tree};

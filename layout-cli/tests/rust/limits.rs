@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use layout_core::limits::{RUST_FILE_BYTES, RUST_NESTING, RUST_SYNTAX_NESTING};
+use layout_syntax::limits::{RUST_FILE_BYTES, RUST_NESTING, RUST_SYNTAX_NESTING};
 use testkit::process::limited;
 
 use crate::support::{assert_has, tree};

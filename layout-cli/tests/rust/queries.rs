@@ -16,7 +16,7 @@ const SOURCE: &str = "
 fn find(names: &[&str]) -> Result<Vec<String>, String> {
     let directory = tree(&[("lib.rs", SOURCE)]);
     let catalog = try_catalog(&directory.path().join("lib.rs"), LINUX, &RustOptions::default(), names)?;
-    let line = |entry: &layout_core::model::Entry| match &entry.layout {
+    let line = |entry: &layout_model::Entry| match &entry.layout {
         Ok(layout) => format!("{} {}", entry.path, layout.size),
         Err(why) => format!("{} {:?}", entry.path, why.kind),
     };

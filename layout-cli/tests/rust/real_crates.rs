@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use layout_cli::rust::RustOptions;
-use layout_core::model::{Catalog, Layout, LayoutKind};
+use layout_model::{Catalog, Layout, LayoutKind};
 use testkit::Measured;
 use testkit::compiled::Dependent;
 use testkit::crates::fetch;

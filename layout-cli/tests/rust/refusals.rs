@@ -1,6 +1,6 @@
 //! What has no defined layout, or one that we cannot be sure of, is refused.
 
-use layout_core::model::UnresolvedKind::{Generic, NoRepr, UndefinedMember, Unknown};
+use layout_model::UnresolvedKind::{Generic, NoRepr, UndefinedMember, Unknown};
 
 use crate::support::{LINUX, LINUX_32, assert_has, of_source, refusal, size};
 

@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
+use layout_cli::limits::COMMAND_STACK_BYTES;
 use layout_cli::rust::{RustOptions, RustSource};
 use layout_core::Target;
-use layout_core::limits::COMMAND_STACK_BYTES;
-use layout_core::model::{Catalog, Entry, Layout, Unresolved};
+use layout_model::{Catalog, Entry, Layout, Unresolved};
 use tempfile::TempDir;
 
 pub const LINUX: &str = "x86_64-unknown-linux-gnu";

@@ -1,8 +1,7 @@
-//! What a path needs to know of a layout, for IR types and for Rust and C types.
+//! What a path needs to know of a layout.
 
 use crate::Size;
 use crate::ir::{LaidOut, Shape};
-use crate::model::{self, LayoutKind};
 
 /// A layout that [`locate`](super::locate) and [`offset_of`](super::offset_of) can walk.
 pub trait Addressable: Sized {
@@ -73,33 +72,5 @@ impl Addressable for LaidOut<'_> {
         let field = self.fields().get(index)?;
         let layout = field.laid_out();
         Some(Member { name: None, offset: field.offset(), size: layout.size(), layout })
-    }
-}
-
-#[doc(hidden)]
-impl Addressable for model::Layout {
-    fn size(&self) -> Size {
-        self.size
-    }
-
-    fn parts(&self) -> Parts<'_, Self> {
-        match &self.kind {
-            LayoutKind::Record { .. } => Parts::Record,
-            LayoutKind::Array { element, len } => {
-                Parts::Sequence { element, stride: element.size, len: *len }
-            }
-            LayoutKind::Enum { tag_size, .. } => Parts::Scalar { stored: *tag_size },
-            _ => Parts::Scalar { stored: self.size },
-        }
-    }
-
-    fn member(&self, index: usize) -> Option<Member<'_, Self>> {
-        let field = self.fields().get(index)?;
-        Some(Member {
-            name: Some(&field.name),
-            offset: field.offset,
-            size: field.size,
-            layout: &field.layout,
-        })
     }
 }

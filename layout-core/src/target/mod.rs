@@ -1,9 +1,9 @@
 //! rustc's built-in targets.
 
 #[rustfmt::skip]
-pub(crate) mod build_table;
+mod build_table;
 #[rustfmt::skip]
-pub(crate) mod table;
+mod table;
 
 use core::fmt;
 
@@ -21,8 +21,8 @@ pub struct Target {
     triple: &'static str,
     datalayout: &'static str,
     /// Indices into the table of rules.
-    pub(crate) rustc: u8,
-    pub(crate) c: u8,
+    rustc: u8,
+    c: u8,
     /// Space-separated `name` and `name=value`.
     cfg: &'static str,
     /// Space-separated, and empty where clang lacks the target.
@@ -68,7 +68,8 @@ impl Target {
     }
 
     /// The target that a misspelt triple probably means.
-    pub(crate) const fn nearest(text: &str) -> Option<&'static Self> {
+    #[doc(hidden)]
+    pub const fn nearest(text: &str) -> Option<&'static Self> {
         let (mut best, mut best_score) = (None, usize::MAX);
         let mut rest = Self::all();
         while let [target, later @ ..] = rest {
@@ -106,6 +107,22 @@ impl Target {
             [b'E', ..] => Endian::Big,
             _ => Endian::Little,
         }
+    }
+
+    /// Every distinct set of rules in the table.
+    #[doc(hidden)]
+    pub const fn all_rules() -> &'static [Rules] {
+        &table::RULES
+    }
+
+    /// The index of the target with this build's `cfg`, and whether it is the only one.
+    #[doc(hidden)]
+    pub const BEING_BUILT: Option<(usize, bool)> = build_table::THIS_BUILD;
+
+    /// The places of rustc's rules and C's in [`all_rules`](Self::all_rules).
+    #[doc(hidden)]
+    pub const fn rule_rows(&self) -> (u8, u8) {
+        (self.rustc, self.c)
     }
 
     /// How rustc lays out `repr(C)` types.

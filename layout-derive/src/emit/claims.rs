@@ -33,7 +33,7 @@ pub struct Subject<'a> {
 pub struct Claim {
     /// `None` for the target being built.
     pub targets: Option<Rc<TargetSet>>,
-    /// A variant of `layout_core::derived::Claim`.
+    /// A variant of `layout_check::derived::Claim`.
     variant: &'static str,
     arguments: TokenStream,
 }

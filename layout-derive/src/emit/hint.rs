@@ -1,6 +1,6 @@
 //! The expression for what a type's spelling says.
 
-use layout_core::derived::encoding::{LISTED_HINT, LITERAL, NO_HINT, scalar_code};
+use layout_check::derived::encoding::{LISTED_HINT, LITERAL, NO_HINT, scalar_code};
 use layout_syntax::written::{Length, Operand, Written};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;

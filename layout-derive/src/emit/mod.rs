@@ -1,4 +1,4 @@
-//! Writes the code that `layout_core::derived` evaluates. It reaches that crate as `__tl`.
+//! Writes the code that `layout_check::derived` evaluates. It reaches that crate as `__tl`.
 
 pub mod claims;
 pub mod hint;

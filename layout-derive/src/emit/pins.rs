@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use std::rc::Rc;
 use std::time::SystemTime;
 
-use layout_core::compare::{Kind, Member, Node};
-use layout_syntax::pins::{PinFile, Pinned};
+use layout_check::compare::{Kind, Member, Node};
+use layout_model::pins::{PinFile, Pinned};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
 use syn::LitStr;

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::LazyLock;
 
-use layout_core::derived::encoding::{
+use layout_check::derived::encoding::{
     C_NAME_SEPARATOR, Head, LISTED_HINT, SEPARATOR, TIGHT_ARRAY_LEN, TIGHT_SIZE, TIGHT_STORAGE,
 };
 use layout_core::record::{Extent, RecordBuilder, RecordRules, Repr};
@@ -111,7 +111,7 @@ impl Record<'_> {
         quote!(&__tl::modelled_record(#description, #hints))
     }
 
-    /// The field sizes and the set of storage of a tight struct, as `layout_core::derived::tight`
+    /// The field sizes and the set of storage of a tight struct, as `layout_check::derived::tight`
     /// describes it. No target can move its fields.
     pub fn tight(&self) -> Option<(Vec<u8>, usize)> {
         let Origin { is_generic: false, is_enum: false, condition: None, .. } = self.origin else {

@@ -4,10 +4,10 @@ use std::collections::HashMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use layout_check::derived::encoding::class;
 use layout_core::Target;
-use layout_core::derived::encoding::class;
-use layout_core::model::{Member, Tag, Type, TypeKind, Unresolved};
 use layout_core::record::Repr;
+use layout_model::{Member, Tag, Type, TypeKind, Unresolved};
 use layout_syntax::resolve::inline_module;
 use layout_syntax::written::Written;
 use proc_macro2::{Ident, TokenStream};

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
-use layout_core::derived::encoding;
+use layout_check::derived::encoding;
 use layout_core::{DataLayout, Target};
 use syn::LitStr;
 

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use layout_core::model::{Layout, Member, Type, TypeKind, UnresolvedKind};
 use layout_core::record::{RecordKind, Repr};
 use layout_core::scalar::Scalar;
 use layout_core::{Align, Size};
+use layout_model::{Layout, Member, Type, TypeKind, UnresolvedKind};
 
 use super::Resolver;
 use super::modules::DefId;
@@ -293,7 +293,7 @@ impl Resolver<'_> {
             }
         };
         Ok(Built {
-            ty: Arc::new(Type { name, kind, place: self.host.place(position) }),
+            ty: Arc::new(Type { name, kind, place: self.files.place(position) }),
             niche,
             depth: depth + 1,
         })
@@ -331,7 +331,7 @@ impl Resolver<'_> {
             let ty = self.lower(scope, &field.ty, field.position);
             let built = self.build(ty, field.position).map_err(|refusal| refusal.in_field(&name))?;
             let written = print(field.written.cursor().rest(), self.symbols);
-            all.members.push(Member { name, written, ty: built.ty, place: self.host.place(field.position) });
+            all.members.push(Member { name, written, ty: built.ty, place: self.files.place(field.position) });
             all.niches.push(built.niche);
             all.depth = all.depth.max(built.depth);
         }

@@ -55,7 +55,7 @@ impl Files {
 
 impl Resolver<'_> {
     pub(super) fn collect_crate(&mut self, krate: CrateId, root: &CrateRoot) -> Result<ModuleId, String> {
-        let file = self.host.read(&root.file)?;
+        let file = self.files.read(&root.file)?;
         let module = self.tree.add_crate(krate, root.edition);
         let files = Files::default().enter(&root.file, file.identity, None);
         self.collect_root(Site { files, ..Site::new(module) }, file.tokens.cursor());
@@ -313,7 +313,7 @@ impl Resolver<'_> {
         let beside = files.module_base.join(format!("{name}.rs"));
         let within = files.module_base.join(name).join("mod.rs");
         let (a, b) = (beside.display(), within.display());
-        let reason = match (self.host.exists(&beside), self.host.exists(&within)) {
+        let reason = match (beside.exists(), within.exists()) {
             (true, false) => return Ok((beside, Some(name))),
             (false, true) => return Ok((within, None)),
             (true, true) => format!("module `{name}` is in both {a} and {b}; remove one"),
@@ -324,7 +324,7 @@ impl Resolver<'_> {
 
     pub(super) fn open_file(&mut self, site: &Site, file: &Path, position: Position) -> Answer<SourceFile> {
         self.expansion.charge_file(0, position)?;
-        let source = self.host.read(file).map_err(|reason| Refusal::unknown(position, reason))?;
+        let source = self.files.read(file).map_err(|reason| Refusal::unknown(position, reason))?;
         if site.files.open.contains(&source.identity) {
             let reason = format!("{} includes itself, in a cycle of `mod` or `include!`", file.display());
             return Err(Refusal::stopped(position, reason));

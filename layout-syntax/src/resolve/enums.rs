@@ -1,7 +1,7 @@
 //! Enums and their discriminants.
 
-use layout_core::model::{self, Tag, TypeKind};
 use layout_core::scalar::Scalar;
+use layout_model::{Tag, TypeKind};
 
 use super::Resolver;
 use super::modules::DefId;
@@ -32,7 +32,7 @@ impl Resolver<'_> {
             let members =
                 self.build_members(scope, &variant.fields).map_err(|refusal| refusal.in_field(&name))?;
             (previous, depth) = (Some(value), depth.max(members.depth));
-            built.push((model::Variant { name, value }, members.members));
+            built.push((layout_model::Variant { name, value }, members.members));
         }
         if built.is_empty() {
             let reason = format!("rustc rejects `{name}`: an enum with no variants can have no `repr`");

@@ -1,10 +1,8 @@
-//! What the resolver needs from outside: files, cargo and `macro_rules!`.
+//! What the resolver needs from outside: the facts that cargo owns.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use layout_core::model::Place;
-
-use super::tokens::{Cursor, Position, Tokens};
+use super::tokens::Tokens;
 
 /// A crate, as the host numbers them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -58,21 +56,6 @@ pub trait Host {
     /// Whether a `cfg` option that does not describe the target is set.
     fn cfg(&self, krate: CrateId, name: &str, value: Option<&str>) -> bool;
 
-    /// The file, line and column of a token.
-    fn place(&self, _position: Position) -> Option<Place> {
-        None
-    }
-
-    /// Whether there is such a file.
-    fn exists(&self, _file: &Path) -> bool {
-        false
-    }
-
-    /// A file's tokens.
-    fn read(&self, _file: &Path) -> Result<SourceFile, String> {
-        Err("files cannot be read here".into())
-    }
-
     /// What `env!` gives.
     fn env(&self, _krate: CrateId, _name: &str) -> Option<String> {
         None
@@ -86,17 +69,5 @@ pub trait Host {
     /// Finds a dependency.
     fn dependency(&self, _krate: CrateId, _name: &str) -> Result<(CrateId, CrateRoot), String> {
         Err("other crates cannot be read here".into())
-    }
-
-    /// Expands one call of the `macro_rules!` with these rules, defined in `krate`. It takes the
-    /// tokens that it reads and writes out of `budget`.
-    fn expand(
-        &self,
-        _rules: &Tokens,
-        _krate: CrateId,
-        _input: Cursor<'_>,
-        _budget: &mut usize,
-    ) -> Result<Tokens, ExpandError> {
-        Err(ExpandError::Invalid("macros cannot be expanded here".into()))
     }
 }

@@ -1,6 +1,6 @@
 //! What a name means inside one module: its own items, then its imports, then its globs.
 
-use layout_core::limits::NAME_SEARCH_STEPS;
+use crate::limits::NAME_SEARCH_STEPS;
 
 use super::Resolver;
 use super::collect::Site;

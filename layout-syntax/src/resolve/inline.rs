@@ -1,7 +1,7 @@
 //! The way in for the module attribute: one inline module, with no files and no macro expansion.
 
+use crate::limits::RUST_SYNTAX_NESTING;
 use layout_core::Target;
-use layout_core::limits::RUST_SYNTAX_NESTING;
 use proc_macro2::{Spacing, TokenStream, TokenTree};
 
 use super::Resolver;
@@ -43,13 +43,13 @@ pub fn inline_module(
     target: &'static Target,
     cfg: &dyn Fn(&str, Option<&str>) -> bool,
 ) -> InlineModule {
-    let (symbols, host) = (Symbols::default(), Alone(cfg));
+    let (files, host) = (super::Files::default(), Alone(cfg));
     let mut flat = Vec::new();
-    if flatten(items, &symbols, 0, &mut flat).is_none() {
+    if flatten(items, &files.symbols, 0, &mut flat).is_none() {
         let reason = format!("brackets nest more than {RUST_SYNTAX_NESTING} deep, which is the limit");
         return InlineModule { types: Vec::new(), unread: vec![reason] };
     }
-    let mut resolver = Resolver::empty(&host, &symbols, target, true);
+    let mut resolver = Resolver::empty(&host, &files, target, true);
     let root = resolver.tree.add_crate(CrateId::MAIN, Edition::Later);
     resolver.collect_root(Site::new(root), Tokens::from(flat).cursor());
     InlineModule { types: resolver.all_types(), unread: resolver.warnings }

@@ -2,9 +2,9 @@
 
 use std::rc::Rc;
 
-use layout_core::limits::GENERIC_TOKENS;
-use layout_core::model::UnresolvedKind;
+use crate::limits::GENERIC_TOKENS;
 use layout_core::scalar::Scalar;
+use layout_model::UnresolvedKind;
 
 use super::Resolver;
 use super::macro_calls::Expanded;

@@ -5,7 +5,7 @@
 
 use std::rc::Rc;
 
-use layout_core::limits::{MACRO_CALL_TOKENS, RUST_TOKENS};
+use crate::limits::{MACRO_CALL_TOKENS, RUST_TOKENS};
 
 use super::Resolver;
 use super::attributes::Attributes;
@@ -298,6 +298,9 @@ impl Resolver<'_> {
     fn expand(&mut self, meaning: Meaning, path: &Path, input: Cursor<'_>) -> Answer<Expanded> {
         let position = path.position;
         let definition = match meaning {
+            Meaning::Macro(_) if self.confined => {
+                return Err(Refusal::unknown(position, "macros cannot be expanded here"));
+            }
             Meaning::Macro(id) => &self.expansion.macros[id.0 as usize],
             Meaning::Standard(path) => {
                 let path = self.symbols.text(path);
@@ -311,7 +314,13 @@ impl Resolver<'_> {
         let mut budget = allowed.saturating_sub(OVERHEAD);
         let expanded = match budget {
             0 => Err(ExpandError::OverBudget),
-            _ => self.host.expand(&definition.rules, definition.krate, input, &mut budget),
+            _ => self.files.expander.expand(
+                &definition.rules,
+                definition.krate,
+                input,
+                self.symbols,
+                &mut budget,
+            ),
         };
         self.expansion.spent += allowed - budget;
         if let Some(call) = &mut self.expansion.call {

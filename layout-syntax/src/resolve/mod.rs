@@ -15,11 +15,14 @@ mod build;
 mod collect;
 mod constants;
 mod enums;
+mod files;
 mod host;
 mod imports;
 mod inline;
+mod lexer;
 mod lower;
 mod macro_calls;
+mod macros;
 mod modules;
 mod names;
 mod query;
@@ -30,13 +33,15 @@ mod syntax;
 mod tokens;
 mod ty;
 
+use crate::limits::{MODULE_NESTING, RUST_NESTING};
 use layout_core::Target;
-use layout_core::limits::{MODULE_NESTING, RUST_NESTING};
-use layout_core::model::Engine;
+use layout_model::Engine;
 
 pub use attributes::cfg_holds;
+pub use files::{Files, read_text};
 pub use host::{CrateId, CrateRoot, Edition, ExpandError, Host, SourceFile};
 pub use inline::{InlineModule, inline_module};
+pub use macros::expand_text;
 pub use query::NamedType;
 pub use symbols::{Symbol, Symbols, word};
 pub use syntax::literals::string as string_literal;
@@ -47,6 +52,7 @@ pub use tokens::{
 /// One crate, and what it uses of others, on one target.
 pub struct Resolver<'a> {
     host: &'a dyn Host,
+    files: &'a Files,
     symbols: &'a Symbols,
     target: &'static Target,
     /// Whether the source is one inline module, beyond which every type is foreign.
@@ -68,19 +74,20 @@ impl<'a> Resolver<'a> {
     /// Reads the crate's modules. It fails only if the root file cannot be read.
     pub fn new(
         host: &'a dyn Host,
-        symbols: &'a Symbols,
+        files: &'a Files,
         target: &'static Target,
         root: &CrateRoot,
     ) -> Result<Self, String> {
-        let mut resolver = Self::empty(host, symbols, target, false);
+        let mut resolver = Self::empty(host, files, target, false);
         resolver.collect_crate(CrateId::MAIN, root)?;
         Ok(resolver)
     }
 
-    fn empty(host: &'a dyn Host, symbols: &'a Symbols, target: &'static Target, confined: bool) -> Self {
+    fn empty(host: &'a dyn Host, files: &'a Files, target: &'static Target, confined: bool) -> Self {
         Self {
             host,
-            symbols,
+            files,
+            symbols: &files.symbols,
             target,
             confined,
             engine: Engine::new(target.rustc_rules()),

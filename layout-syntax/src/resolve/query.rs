@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use layout_core::model::{Place, Type, Unresolved};
 use layout_core::scalar::Scalar;
+use layout_model::{Place, Type, Unresolved};
 
 use super::Resolver;
 use super::host::CrateId;
@@ -200,6 +200,6 @@ impl Resolver<'_> {
     fn named(&mut self, name: String, path: String, position: Position, ty: Answer<TyId>) -> NamedType {
         let built = ty.and_then(|ty| self.build(ty, position));
         let ty = built.map(|built| built.ty).map_err(|refusal| self.unresolved(&refusal));
-        NamedType { name, path, place: self.host.place(position), ty }
+        NamedType { name, path, place: self.files.place(position), ty }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use layout_core::model::{Unresolved, UnresolvedKind};
+use layout_model::{Unresolved, UnresolvedKind};
 
 use super::Resolver;
 use super::tokens::{Position, SyntaxError};
@@ -87,13 +87,13 @@ impl Resolver<'_> {
             kind: refusal.kind,
             reason: refusal.reason.to_string(),
             field: refusal.field.as_deref().map(String::from),
-            place: self.host.place(refusal.position),
+            place: self.files.place(refusal.position),
         }
     }
 
     /// The reason, after its place if that is known.
     pub(super) fn located(&self, refusal: &Refusal) -> String {
-        match self.host.place(refusal.position) {
+        match self.files.place(refusal.position) {
             Some(place) => format!("{place}: {}", refusal.reason),
             None => refusal.reason.to_string(),
         }

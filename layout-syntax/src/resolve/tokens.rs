@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use layout_core::limits::RUST_SYNTAX_NESTING;
+use crate::limits::RUST_SYNTAX_NESTING;
 
 use super::host::CrateId;
 use super::symbols::{Symbol, Symbols, word};

@@ -7,7 +7,7 @@ use syn::{BinOp, Expr, GenericArgument, Type};
 
 use super::{Reader, Written, arguments, known_number, last_segment, spell};
 
-/// The owned form of `layout_core::derived::Length`.
+/// The owned form of `layout_check::derived::Length`.
 #[derive(Debug)]
 pub enum Length {
     /// An expression that is the same on every target.

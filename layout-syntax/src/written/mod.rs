@@ -6,7 +6,7 @@ mod text;
 
 use std::cell::{Cell, RefCell};
 
-use layout_core::limits::{DERIVE_ALIAS_STEPS, DERIVE_SYNTAX_NESTING};
+use crate::limits::{DERIVE_ALIAS_STEPS, DERIVE_SYNTAX_NESTING};
 use layout_core::scalar::Scalar;
 use quote::ToTokens;
 use syn::{GenericArgument, PathArguments, PathSegment, Type};
@@ -16,7 +16,7 @@ pub use length::{Length, Operand, hide_hard_lengths, restore_lengths};
 pub use names::{is_pointer_like, known_number};
 pub use text::{spell, unraw};
 
-/// The owned form of `layout_core::derived::Hint`.
+/// The owned form of `layout_check::derived::Hint`.
 #[derive(Debug)]
 pub enum Written {
     /// A name that may be an alias; empty where no number can hide.

@@ -7,7 +7,7 @@ mod integers;
 
 use std::rc::Rc;
 
-use layout_core::limits::CONSTANT_STEPS;
+use crate::limits::CONSTANT_STEPS;
 use layout_core::scalar::{Scalar, ScalarKind};
 use syn::Lit;
 

@@ -1,0 +1,167 @@
+//! A finding in words, built without an allocator.
+
+use super::finding::Side;
+use super::{Cause, Finding, Graph, Kind, NONE};
+
+/// Longer names are cut, so that the numbers always fit.
+const LONGEST_NAME: usize = 120;
+
+/// One sentence, with no full stop.
+pub struct Message {
+    bytes: [u8; 7 * LONGEST_NAME + 300],
+    len: usize,
+}
+
+impl Finding {
+    /// What differs, with both sides' numbers.
+    pub const fn message(&self, rust: &Graph<'_>, c: &Graph<'_>) -> Message {
+        // A lower-case hole is Rust's, and a capital C's: offset, size, alignment, kind, length.
+        let template = match self.cause {
+            Cause::Offset => " is at offset %o in Rust but at %O in C",
+            Cause::Size if self.kinds_read_alike(rust, c) => " is %s in Rust but %S in C",
+            Cause::Size => " is %s in Rust but %S in C: %k against %K",
+            Cause::Align => " is %a-aligned in Rust but %A-aligned in C",
+            Cause::Kind | Cause::Sign => " is %k in Rust but %K in C",
+            Cause::Length => " has %l in Rust but %L in C",
+            Cause::Missing => " is missing in Rust: C has it at offset %O",
+            Cause::Extra => " is %s at offset %o in Rust, where C has no such member",
+            Cause::BitField => " is a field of its own in Rust but a bit-field in C",
+            Cause::TooComplex => " is too large or too deeply nested to compare with C",
+            Cause::Regrouped => " holds the same bytes in Rust and C, but cut into different integers",
+            Cause::MissingAlternative => " is a member of the C union that the Rust one lacks",
+        };
+        let mut message = Message { bytes: [0; 7 * LONGEST_NAME + 300], len: 0 };
+        self.subject(&mut message, rust, c);
+        let mut rest = template.as_bytes();
+        while let [byte, later @ ..] = rest {
+            rest = later;
+            if let (b'%', [hole, later @ ..]) = (*byte, rest) {
+                rest = later;
+                let (graph, side) = if hole.is_ascii_lowercase() { (rust, &self.rust) } else { (c, &self.c) };
+                message.fill(hole.to_ascii_lowercase(), graph, side);
+            } else {
+                message.push_bytes(&[*byte]);
+            }
+        }
+        message
+    }
+
+    /// The usual fix, where there is one to give beyond making the numbers equal.
+    pub const fn help(&self) -> Option<&'static str> {
+        Some(match self.cause {
+            Cause::Align => "set the alignment with `repr(align(N))` or `repr(packed(N))`",
+            Cause::Extra => "remove it or, if it is padding, start its name with an underscore",
+            Cause::BitField => "hold adjacent bit-fields in one field of another name, such as `_bits`",
+            _ => return None,
+        })
+    }
+
+    /// `Type`, `Type::field`, or `Inner::member` (in `Type::field`).
+    const fn subject(&self, message: &mut Message, rust: &Graph<'_>, c: &Graph<'_>) {
+        let root = rust.nodes[self.root].name;
+        let Some(field) = self.field_name(rust, c) else { return message.path(root, "") };
+        let c_name = if self.c.member == NONE { "" } else { c.members[self.c.member].name };
+        let name = if self.rust.member == NONE { c_name } else { rust.members[self.rust.member].name };
+        message.path(rust.nodes[self.record].name, name);
+        if !c_name.is_empty() && !super::names::alike(name, c_name) {
+            message.push(" (C's ");
+            message.path(c_name, "");
+            message.push(")");
+        }
+        if self.record != self.root {
+            message.push(", in ");
+            message.path(root, field);
+            message.push(",");
+        }
+    }
+
+    const fn kinds_read_alike(&self, rust: &Graph<'_>, c: &Graph<'_>) -> bool {
+        layout_core::text::equal(
+            describe(rust.nodes[self.rust.node].kind),
+            describe(c.nodes[self.c.node].kind),
+        )
+    }
+}
+
+const fn describe(kind: Kind) -> &'static str {
+    match kind {
+        Kind::Signed => "a signed integer",
+        Kind::Unsigned => "an unsigned integer",
+        Kind::Bool => "a `bool`",
+        Kind::Enum => "an enum",
+        Kind::Float | Kind::OtherFloat => "a float",
+        Kind::Pointer => "a pointer",
+        Kind::Vector => "a vector",
+        Kind::Opaque => "opaque bytes",
+        Kind::Marker => "a marker",
+        Kind::Array { len: 0, .. } => "a flexible array",
+        Kind::Array { .. } => "an array",
+        Kind::Struct { .. } => "a struct",
+        Kind::Union { .. } => "a union",
+    }
+}
+
+impl Message {
+    pub const fn as_str(&self) -> &str {
+        match str::from_utf8(self.bytes.split_at(self.len).0) {
+            Ok(text) => text,
+            Err(_) => unreachable!(),
+        }
+    }
+
+    const fn fill(&mut self, hole: u8, graph: &Graph<'_>, side: &Side) {
+        if hole == b'o' {
+            return self.number(side.offset);
+        }
+        let node = &graph.nodes[side.node];
+        match (hole, node.kind) {
+            (b's', _) => {
+                self.count(node.size, " byte");
+                if side.member != NONE && graph.members[side.member].size != node.size {
+                    self.push(" an element");
+                }
+            }
+            (b'a', _) => self.number(node.align),
+            (b'l', Kind::Array { len, .. }) => self.count(len, " element"),
+            _ => self.push(describe(node.kind)),
+        }
+    }
+
+    const fn path(&mut self, ty: &str, member: &str) {
+        self.push("`");
+        self.push(ty);
+        if !member.is_empty() {
+            self.push("::");
+            self.push(member);
+        }
+        self.push("`");
+    }
+
+    const fn count(&mut self, count: u64, noun: &str) {
+        self.number(count);
+        self.push(noun);
+        if count != 1 {
+            self.push("s");
+        }
+    }
+
+    const fn number(&mut self, number: u64) {
+        if number >= 10 {
+            self.number(number / 10);
+        }
+        self.push_bytes(&[b'0' + (number % 10) as u8]);
+    }
+
+    const fn push(&mut self, text: &str) {
+        let mut len = if text.len() < LONGEST_NAME { text.len() } else { LONGEST_NAME };
+        while !text.is_char_boundary(len) {
+            len -= 1;
+        }
+        self.push_bytes(text.as_bytes().split_at(len).0);
+    }
+
+    const fn push_bytes(&mut self, bytes: &[u8]) {
+        self.bytes.split_at_mut(self.len).1.split_at_mut(bytes.len()).0.copy_from_slice(bytes);
+        self.len += bytes.len();
+    }
+}

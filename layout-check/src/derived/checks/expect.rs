@@ -1,0 +1,168 @@
+//! `expect(size = …, align = …, offsets(…))`.
+
+use super::explain::single_table;
+use super::measure;
+use crate::derived::Offset;
+use crate::derived::encoding::{ENUM, UNION};
+use crate::derived::message::{Arg, Checked, Fault, Message};
+use crate::derived::node::{Members, Node, Path, View};
+use crate::derived::side::{Side, Who};
+
+/// Added to the site of an `Offset::Name`, to tell it from a field's.
+pub(super) const NAMED_SITES: u32 = 1 << 30;
+
+const HELP: &str = "\nhelp: compare each field's type with the C definition; if they agree, correct `expect`";
+
+pub(super) const fn check(
+    node: Node<'_>,
+    path: &Path<'_>,
+    who: Who<'_>,
+    (size, align, offsets): (Option<u64>, Option<u64>, &[Offset]),
+    out: &mut Message,
+) -> Checked {
+    let side = &mut Side::new(who);
+    let extent = const_try!(measure(side, node, path, out));
+    let members = match node.view() {
+        View::Record(members) if !members.is(ENUM) => Some(members),
+        _ => None,
+    };
+    const_try!(check_offsets(members.as_ref(), path, side, offsets, out));
+
+    let (template, actual, expected) = match (size, align) {
+        (Some(size), _) if size != extent.size.bytes() => {
+            ("`{}` is {} {}, but `expect` says {}\n", Arg::Bytes(extent.size.bytes()), size)
+        }
+        (_, Some(align)) if align != extent.align.bytes() => {
+            ("`{}` is {}-aligned {}, but `expect` says {}\n", Arg::Number(extent.align.bytes()), align)
+        }
+        _ => return Ok(()),
+    };
+    out.say(template, &[Arg::Path(path), actual, Arg::Where(&who), Arg::Number(expected)]);
+    if let Some(members) = &members {
+        single_table(out, side, members, None);
+        // With every offset right, only the last field can have changed the size.
+        if members.len() > 0 && offsets.len() == members.len() && !members.is(UNION) {
+            let last = members.len() - 1;
+            let (name, written) =
+                (Arg::Text(members.field_name(last)), Arg::Text(members.written_type(last)));
+            let size = Arg::Bytes(side.placement(members, last).size.bytes());
+            out.say(
+                "\nnote: every offset is right, and the last field, `{}: {}`, is {} long",
+                &[name, written, size],
+            );
+        }
+    }
+    out.fail(path, HELP, &[])
+}
+
+/// The derive lists offsets in field order, so that one pass places them all.
+const fn check_offsets(
+    members: Option<&Members<'_>>,
+    path: &Path<'_>,
+    side: &mut Side<'_>,
+    mut offsets: &[Offset],
+    out: &mut Message,
+) -> Checked {
+    let mut placed = None;
+    let mut last_right = None;
+    while let [entry, rest @ ..] = offsets {
+        offsets = rest;
+        let (members, position, expected, site) = match (members, *entry) {
+            (Some(members), Offset::Position(position, expected)) => (members, position, expected, None),
+            (_, Offset::Name(name, expected, site)) => {
+                match find_field(members, name, path, &side.who, out) {
+                    Some((members, position)) => {
+                        (members, position, expected, Some(Fault { site: NAMED_SITES + site }))
+                    }
+                    None => return Err(Fault { site: NAMED_SITES + site }),
+                }
+            }
+            (None, Offset::Position(..)) => return out.fail(path, "`{}` has no fields", &[Arg::Path(path)]),
+        };
+        let (mut builder, mut next) = match placed {
+            Some((builder, next)) if next <= position => (builder, next),
+            _ => (side.builder(members), 0),
+        };
+        let mut actual = 0;
+        while next <= position {
+            actual = side.place(&mut builder, members.field(next)).offset.bytes();
+            next += 1;
+        }
+        placed = Some((builder, next));
+        if actual != expected {
+            let fault = report(members, path, side, (position, last_right), (actual, expected), out);
+            return if let Some(site) = site { Err(site) } else { fault };
+        }
+        last_right = Some(position);
+    }
+    Ok(())
+}
+
+const fn find_field<'a>(
+    members: Option<&'a Members<'a>>,
+    name: &str,
+    path: &Path<'_>,
+    who: &Who<'_>,
+    out: &mut Message,
+) -> Option<(&'a Members<'a>, usize)> {
+    if let Some(members) = members
+        && let Some(position) = members.position_of(name)
+    {
+        return Some((members, position));
+    }
+    out.say("`{}` has no field `{}` {}", &[Arg::Path(path), Arg::Text(name), Arg::Where(who)]);
+    let mut position = 0;
+    while let Some(members) = members
+        && position < members.len()
+    {
+        out.say(
+            if position == 0 { "\nhelp: its fields are `{}`" } else { ", `{}`" },
+            &[Arg::Text(members.field_name(position))],
+        );
+        position += 1;
+    }
+    None
+}
+
+/// A wrong offset is as often the fault of the field before, so the message names that too.
+const fn report(
+    members: &Members<'_>,
+    path: &Path<'_>,
+    side: &mut Side<'_>,
+    (position, last_right): (usize, Option<usize>),
+    (actual, expected): (u64, u64),
+    out: &mut Message,
+) -> Checked {
+    let (field, who) = (Path::Field(path, members, position), side.who);
+    out.say(
+        "`{}` is at offset {} {}, but `expect` says {}\n",
+        &[Arg::Path(&field), Arg::Number(actual), Arg::Where(&who), Arg::Number(expected)],
+    );
+    single_table(out, side, members, Some(position));
+
+    let align = side.known_extent(members.field(position)).align.bytes();
+    let previous = if position > 0 { Some(side.placement(members, position - 1)) } else { None };
+    match previous {
+        Some(previous) if previous.offset.bytes() + previous.size.bytes() > expected || expected > actual => {
+            let is_placed_right = matches!(last_right, Some(right) if right + 1 == position);
+            out.say(
+                if is_placed_right {
+                    "\ncause: `{}: {}` is where `expect` says, but is {} long"
+                } else {
+                    "\ncause: it follows `{}: {}`, which is {} long"
+                },
+                &[
+                    Arg::Text(members.field_name(position - 1)),
+                    Arg::Text(members.written_type(position - 1)),
+                    Arg::Bytes(previous.size.bytes()),
+                ],
+            );
+        }
+        Some(_) => out.say(
+            "\ncause: `{}` is {}-aligned there",
+            &[Arg::Text(members.written_type(position)), Arg::Number(align)],
+        ),
+        None => out.text("\ncause: it is the first field"),
+    }
+    out.fail(&field, HELP, &[])
+}

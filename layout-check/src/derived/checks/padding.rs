@@ -1,0 +1,85 @@
+//! `no_padding`.
+
+use super::explain::single_table;
+use super::measure;
+use crate::derived::encoding::{ENUM, UNION};
+use crate::derived::facts::PADDED;
+use crate::derived::message::{Arg, Checked, Message};
+use crate::derived::node::{Node, Path, Seen, View};
+use crate::derived::side::{Side, Who};
+
+pub(super) const fn check(node: Node<'_>, path: &Path<'_>, who: Who<'_>, out: &mut Message) -> Checked {
+    let mut side = Side::new(who);
+    const_try!(measure(&mut side, node, path, out));
+    search(node, path, &mut side, &mut { Seen::NOTHING }, out)
+}
+
+const fn search(
+    node: Node<'_>,
+    path: &Path<'_>,
+    side: &mut Side<'_>,
+    seen: &mut Seen,
+    out: &mut Message,
+) -> Checked {
+    let who = side.who;
+    let members = match node.view() {
+        View::Array(array) if side.known_len(&array) > 0 => {
+            return search(array.element, &Path::Element(path), side, seen, out);
+        }
+        View::Opaque if node.shape.extent.size.bytes() > 1 => {
+            return out.fail(
+                path,
+                "`{}` is `opaque`, so it may hide padding\nhelp: derive `TargetLayout` for its type, or describe it with `#[layout(as = …)]`",
+                &[Arg::Path(path)],
+            );
+        }
+        View::Record(members) => members,
+        _ => return Ok(()),
+    };
+    if (side.is_as_built(&members) && members.shape.flags & PADDED == 0) || seen.replace(members.key()) {
+        return Ok(());
+    }
+
+    let size = side.known_extent(node).size.bytes();
+    let (mut builder, mut position, mut end) = (side.builder(&members), 0, 0);
+    while position < members.len() {
+        let field = Path::Field(path, &members, position);
+        let placement = side.place(&mut builder, members.field(position));
+        // An empty member of a union only aligns it, but an enum's empty variant is a real state.
+        let is_short = members.is(UNION)
+            && placement.size.bytes() < size
+            && (placement.size.bytes() > 0 || members.is(ENUM));
+        if is_short || placement.offset.bytes() > end {
+            let (gap, side_of) = if is_short {
+                (size - placement.size.bytes(), "after")
+            } else {
+                (placement.offset.bytes() - end, "before")
+            };
+            let (gap, side_of) = (Arg::Bytes(gap), Arg::Text(side_of));
+            out.say(
+                "`{}` has {} of padding {} it {}\n",
+                &[Arg::Path(&field), gap, side_of, Arg::Where(&who)],
+            );
+            single_table(out, side, &members, Some(position));
+            return out.fail(&field, "\nhelp: `no_padding` needs {} of explicit padding there", &[gap]);
+        }
+        if placement.size.bytes() > 0 {
+            const_try!(search(members.field(position), &field, side, seen, out));
+            end = placement.offset.bytes() + placement.size.bytes();
+        }
+        position += 1;
+    }
+    if end < size {
+        out.say(
+            "`{}` ends with {} of padding {}\n",
+            &[Arg::Path(path), Arg::Bytes(size - end), Arg::Where(&who)],
+        );
+        single_table(out, side, &members, None);
+        return out.fail(
+            path,
+            "\nhelp: `no_padding` needs {} of explicit padding after the last field",
+            &[Arg::Bytes(size - end)],
+        );
+    }
+    Ok(())
+}

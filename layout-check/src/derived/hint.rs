@@ -1,0 +1,42 @@
+//! What the source says about a type that rustc has forgotten by the time we see its shape.
+//!
+//! To rustc, `c_long` is just `i64`, and `[u8; size_of::<usize>()]` just `[u8; 8]`. A hint follows
+//! the structure of the type that it describes, and never names another type's shape (outside a
+//! length), since a type may point to itself.
+
+use super::Shape;
+use layout_core::scalar::Scalar;
+use layout_core::size_expr::Op;
+
+#[derive(Clone, Copy, Debug)]
+pub enum Hint {
+    /// Nothing is known. If a number turns up, it came through the alias with this name.
+    Unknown(&'static str),
+    /// Whatever it is in this build, it is on every target.
+    Literal,
+    /// This number, under any arrays.
+    Scalar(Scalar),
+    /// One level of array, and its length where that depends on the target.
+    Array(&'static Hint, Option<&'static Length>),
+    /// A generic type's name and arguments, lifetimes aside. The number tells lists apart.
+    Generic(&'static str, &'static [Hint], u64),
+    /// The enclosing record's parameter at this position.
+    Parameter(usize),
+    /// A const argument, as written, that depends on the target.
+    Varying(&'static str),
+    /// A name that is an alias to a number under some `cfg`, whatever it is in this build.
+    Conditional(&'static str),
+}
+
+pub const NO_HINTS: &[Hint] = &[];
+
+/// An array length that is not a number until a target is named.
+#[derive(Clone, Copy, Debug)]
+pub enum Length {
+    Value(u64),
+    SizeOf(&'static Shape, Hint),
+    AlignOf(&'static Shape, Hint),
+    Binary(Op, &'static Length, &'static Length),
+    /// An expression, as written, that depends on the target in a way we cannot follow.
+    Unknown(&'static str),
+}

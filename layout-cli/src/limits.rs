@@ -1,0 +1,36 @@
+//! Limits on the command line and its reports.
+
+/// The stack that a command runs on. Only the part in use takes memory.
+pub const COMMAND_STACK_BYTES: usize = 256 << 20;
+
+/// How many fields, those of nested records included, a C record may have for libclang to place its
+/// bit-fields and anonymous members. libclang visits them all for each answer.
+pub const C_EXPANDED_FIELDS: u64 = 10_000_000;
+
+/// How large a pin file or a file of settings may be.
+pub const TOML_FILE_BYTES: u64 = 256 << 20;
+
+/// How many fields of nested types one type's report lists. Its own fields are always all listed.
+pub const REPORT_NESTED_FIELDS: usize = 2_000;
+
+/// How many levels of nested types a report opens.
+pub const REPORT_DEPTH: usize = 32;
+
+/// How many lines of eight bytes one byte map draws.
+pub const BYTE_MAP_LINES: usize = 96;
+
+/// How many overlapping fields `at` lists for one byte.
+pub const OVERLAPPING_FIELDS: usize = 64;
+
+/// How many elements of one array `decode` prints as text, without `--all`.
+pub const DECODE_TEXT_ELEMENTS: u64 = 64;
+
+/// How many elements of one array `decode` prints as JSON, or reads as a string, without `--all`.
+pub const DECODE_ELEMENTS: u64 = 4_096;
+
+/// How many nested values of one record `decode` prints as JSON, without `--all`. As text, it is
+/// [`REPORT_NESTED_FIELDS`].
+pub const DECODE_VALUES: u64 = 32_768;
+
+/// How many bytes `decode` takes from a pipe or a device. A file may be of any size.
+pub const DECODE_STREAM_BYTES: u64 = 256 << 20;

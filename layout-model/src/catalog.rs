@@ -1,0 +1,51 @@
+//! The named types of one source, Rust or C, on one target.
+
+use std::sync::Arc;
+
+use super::{Layout, Place};
+
+#[derive(Clone, Debug, Default)]
+pub struct Catalog {
+    /// In source order.
+    pub entries: Vec<Entry>,
+    /// Parts of the source that could not be read, and so may hide types.
+    pub warnings: Vec<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Entry {
+    /// `stat`
+    pub name: String,
+    /// `general::stat` in Rust, `struct stat` in C.
+    pub path: String,
+    /// The typedefs that name it in C.
+    pub other_names: Vec<String>,
+    pub place: Option<Place>,
+    pub layout: Result<Arc<Layout>, Unresolved>,
+}
+
+/// Why a type has no layout to show.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Unresolved {
+    pub kind: UnresolvedKind,
+    /// The cause and, where there is one, the fix.
+    pub reason: String,
+    /// The type's own field that leads to the cause.
+    pub field: Option<String>,
+    /// Where the cause is.
+    pub place: Option<Place>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum UnresolvedKind {
+    /// The type itself has no `repr` that defines a layout.
+    NoRepr,
+    /// It has one, but holds something without: `String`, a tuple, `Option<u32>`, a wide pointer.
+    UndefinedMember,
+    /// A generic type, which has a layout only once it is given arguments.
+    Generic,
+    /// A C type that is declared and never defined.
+    Incomplete,
+    /// It may well have a layout, but we could not work it out.
+    Unknown,
+}

@@ -1,0 +1,267 @@
+//! A pin file's tables as types, checked for everything that the comparison relies on.
+
+use std::collections::HashMap;
+
+use crate::limits::C_NESTING;
+use layout_check::compare::{Kind, names};
+use layout_core::Target;
+
+use super::syntax::{Reader, Table, Value, number};
+use super::{PinError, VERSION};
+
+/// A pin file that has been read in full and found consistent.
+pub struct PinFile<'a> {
+    /// The version of the clang that measured it.
+    pub clang: &'a str,
+    /// Every target that it was made for.
+    pub targets: Vec<&'static Target>,
+    /// What C's names may start with and Rust's may leave out.
+    pub prefixes: Vec<&'a str>,
+    pub(super) entries: Vec<Entry<'a>>,
+    /// By an id and an index into `targets`.
+    pub(super) by_id: HashMap<(&'a str, usize), usize>,
+    /// By [`names::key`] of each spelling of each name.
+    pub(super) by_name: HashMap<Vec<u8>, Vec<usize>>,
+}
+
+pub(super) struct Entry<'a> {
+    line: usize,
+    pub id: &'a str,
+    pub names: Vec<&'a str>,
+    /// Indices into the file's targets. There is at least one.
+    pub targets: Vec<usize>,
+    pub size: u64,
+    pub align: u64,
+    pub body: Body<'a>,
+}
+
+pub(super) enum Body<'a> {
+    Record {
+        is_union: bool,
+        fields: Vec<Field<'a>>,
+    },
+    /// An enum, or a typedef of anything but a record. It is held as a field with no name.
+    Other(Field<'a>),
+}
+
+pub(super) struct Field<'a> {
+    line: usize,
+    pub name: &'a str,
+    pub offset: u64,
+    /// The bytes that a bit-field touches.
+    pub bit_bytes: Option<u64>,
+    /// A scalar, or an entry's id.
+    pub element: &'a str,
+    /// Array lengths, outermost first.
+    pub lengths: Vec<u64>,
+}
+
+impl<'a> PinFile<'a> {
+    /// Reads a whole file. A byte-order mark and CRLF make no difference.
+    pub fn parse(text: &'a str) -> Result<Self, PinError> {
+        let mut reader = Reader::new(text);
+        // The version comes first, since a later format may differ in anything after it.
+        match reader.pair()? {
+            Some(("version", Value::Number(VERSION), _)) => {}
+            Some(("version", Value::Number(version), line)) if version > VERSION => {
+                let message = format!(
+                    "this pin file has format version {version}, and this release reads version {VERSION}; \
+                     upgrade target-layout"
+                );
+                return Err(PinError { line, message });
+            }
+            _ => return Err(PinError::damaged(reader.line, "a pin file starts with `version = 1`")),
+        }
+        let mut head = reader.table()?;
+        if reader.at_end() {
+            return Err(reader.expected("`[[type]]` or `[end]`"));
+        }
+        let line = head.line_of("targets");
+        let find = |triple| Target::find(triple).map_err(|error| PinError::damaged(line, error));
+        let mut file = Self {
+            clang: head.text("clang")?,
+            targets: head.texts("targets")?.into_iter().map(find).collect::<Result<_, _>>()?,
+            prefixes: if head.has("prefixes") { head.texts("prefixes")? } else { Vec::new() },
+            entries: Vec::new(),
+            by_id: HashMap::new(),
+            by_name: HashMap::new(),
+        };
+        head.finish()?;
+        let repeats = |(index, target)| file.targets[..index].contains(target);
+        if file.targets.is_empty() || file.targets.iter().enumerate().any(repeats) {
+            return Err(PinError::damaged(line, "`targets` must list at least one target, and each once"));
+        }
+        while !reader.header("[end]")? {
+            if !reader.header("[[type]]")? {
+                return Err(reader.expected("`[[type]]` or `[end]`"));
+            }
+            let table = reader.table()?;
+            if reader.at_end() {
+                return Err(reader.expected("`[end]`"));
+            }
+            file.add(table)?;
+        }
+        if !reader.at_end() {
+            return Err(reader.expected("nothing after `[end]`"));
+        }
+        let mut heights = vec![None; file.entries.len()];
+        for index in 0..file.entries.len() {
+            file.verify(index, 0, &mut heights)?;
+        }
+        Ok(file)
+    }
+
+    fn add(&mut self, mut table: Table<'a>) -> Result<(), PinError> {
+        let (line, index) = (table.line, self.entries.len());
+        let (targets_line, align_line, kind_line) =
+            (table.line_of("targets"), table.line_of("align"), table.line_of("kind"));
+        let id = table.text("id")?;
+        let mut targets = Vec::new();
+        for triple in table.texts("targets")? {
+            let Some(target) = self.targets.iter().position(|target| target.triple() == triple) else {
+                return Err(PinError::damaged(
+                    targets_line,
+                    format!("`{triple}` is not among the file's targets"),
+                ));
+            };
+            if self.by_id.insert((id, target), index).is_some() {
+                return Err(PinError::damaged(targets_line, format!("`{id}` is pinned twice for {triple}")));
+            }
+            targets.push(target);
+        }
+        if targets.is_empty() {
+            return Err(PinError::damaged(targets_line, "`targets` is empty"));
+        }
+        let names = if table.has("names") { table.texts("names")? } else { Vec::new() };
+        let (size, align) = (table.number("size")?, table.number("align")?);
+        if !align.is_power_of_two() {
+            return Err(PinError::damaged(align_line, "`align` must be a power of two"));
+        }
+        let body = if table.has("type") {
+            Body::Other(typed(&mut table)?)
+        } else {
+            let is_union = match table.text("kind")? {
+                "struct" => false,
+                "union" => true,
+                _ => return Err(PinError::damaged(kind_line, "`kind` must be \"struct\" or \"union\"")),
+            };
+            Body::Record {
+                is_union,
+                fields: table.tables("fields")?.into_iter().map(field).collect::<Result<_, _>>()?,
+            }
+        };
+        table.finish()?;
+        for spelling in names.iter().flat_map(|name| names::spellings(name, &self.prefixes)) {
+            self.by_name.entry(names::key(spelling).collect()).or_default().push(index);
+        }
+        self.entries.push(Entry { line, id, names, targets, size, align, body });
+        Ok(())
+    }
+
+    /// Checks that an entry's fields have types and fit inside it. Gives how deep it nests.
+    fn verify(&self, index: usize, depth: usize, heights: &mut [Option<usize>]) -> Result<usize, PinError> {
+        let entry = &self.entries[index];
+        let too_deep = || {
+            PinError::damaged(
+                entry.line,
+                format!("`{}` holds itself, or nests over {C_NESTING} deep", entry.id),
+            )
+        };
+        if let Some(height) = heights[index] {
+            return Ok(height);
+        }
+        if depth > C_NESTING {
+            return Err(too_deep());
+        }
+        let mut height = 0;
+        for field in entry.fields() {
+            let damaged = |cause: &str| PinError::damaged(field.line, format!("`{}` {cause}", field.element));
+            let (mut size, mut below) = (scalar(field.element).map_or(0, |(_, size)| size), 0);
+            if scalar(field.element).is_none() {
+                let on = |&target| self.by_id.get(&(field.element, target)).copied();
+                let inner =
+                    on(&entry.targets[0]).filter(|&inner| entry.targets.iter().all(|t| on(t) == Some(inner)));
+                let inner =
+                    inner.ok_or_else(|| damaged("has no one entry for all of this type's targets"))?;
+                (size, below) = (self.entries[inner].size, self.verify(inner, depth + 1, heights)?);
+            }
+            for &len in field.lengths.iter().rev() {
+                size = size
+                    .checked_mul(len)
+                    .filter(|&size| size < 1 << 61)
+                    .ok_or_else(|| damaged("makes too large an array"))?;
+            }
+            let end = field.offset + field.bit_bytes.unwrap_or(size);
+            if end > entry.size || (end < entry.size && matches!(entry.body, Body::Other(_))) {
+                return Err(damaged(&format!(
+                    "ends at byte {end} here, but `{}` has {} bytes",
+                    entry.id, entry.size
+                )));
+            }
+            height = height.max(below + field.lengths.len() + 1);
+        }
+        heights[index] = Some(height);
+        if height > C_NESTING { Err(too_deep()) } else { Ok(height) }
+    }
+}
+
+impl<'a> Entry<'a> {
+    pub fn fields(&self) -> &[Field<'a>] {
+        match &self.body {
+            Body::Record { fields, .. } => fields,
+            Body::Other(field) => std::slice::from_ref(field),
+        }
+    }
+}
+
+fn field(mut table: Table<'_>) -> Result<Field<'_>, PinError> {
+    let mut field = typed(&mut table)?;
+    field.offset = table.number("offset")?;
+    if table.has("name") {
+        field.name = table.text("name")?;
+    }
+    if table.has("width") {
+        let (bit, width) = (table.number("bit")?, table.number("width")?);
+        if bit > 7 || width == 0 || field.name.is_empty() {
+            return Err(PinError::damaged(
+                table.line,
+                "a bit-field needs a name, a `bit` below 8 and a `width` above 0",
+            ));
+        }
+        field.bit_bytes = Some((bit + width).div_ceil(8));
+    }
+    table.finish()?;
+    Ok(field)
+}
+
+/// A field with no name yet, of the table's `type`: `u8[2][16]`.
+fn typed<'a>(table: &mut Table<'a>) -> Result<Field<'a>, PinError> {
+    let line = table.line_of("type");
+    let text = table.text("type")?;
+    let mut parts = text.split('[');
+    let element = parts.next().unwrap_or_default();
+    let lengths = parts.map(|part| number(part.strip_suffix(']')?)).collect::<Option<_>>();
+    let lengths =
+        lengths.ok_or_else(|| PinError::damaged(line, format!("`{text}` has a malformed array length")))?;
+    Ok(Field { line, name: "", offset: 0, bit_bytes: None, element, lengths })
+}
+
+/// How pin files spell each kind of scalar. Its width in bits follows.
+pub const SCALARS: [(&str, Kind); 9] = [
+    ("i", Kind::Signed),
+    ("u", Kind::Unsigned),
+    ("bool", Kind::Bool),
+    ("enum", Kind::Enum),
+    ("f", Kind::Float),
+    ("otherfloat", Kind::OtherFloat),
+    ("ptr", Kind::Pointer),
+    ("vector", Kind::Vector),
+    ("opaque", Kind::Opaque),
+];
+
+/// The kind and the size in bytes of `u32`, `ptr64` and the like.
+pub(super) fn scalar(text: &str) -> Option<(Kind, u64)> {
+    let (word, digits) = text.split_at(text.find(|c: char| c.is_ascii_digit())?);
+    let bits = number(digits).filter(|bits| bits % 8 == 0)?;
+    SCALARS.iter().find(|(name, _)| *name == word).map(|&(_, kind)| (kind, bits / 8))
+}

@@ -1,0 +1,211 @@
+//! C's layouts as the text of a pin file: sorted, and with one entry for the targets that agree.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::{SCALARS, VERSION};
+use crate::{Catalog, Field, Layout, LayoutKind, UnresolvedKind};
+use layout_core::Target;
+use layout_core::record::RecordKind;
+use std::collections::HashMap;
+
+/// The first line of every pin file.
+pub const BANNER: &str = "# C's layouts, written by `target-layout pin`. Do not edit.";
+
+/// An error is a message for the user.
+type Result<T> = std::result::Result<T, String>;
+
+/// One target's types.
+#[derive(Default)]
+pub struct TargetPins {
+    by_id: BTreeMap<String, Pin>,
+    /// The ids given to records with no name, by their address.
+    unnamed: HashMap<usize, String>,
+}
+
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+struct Pin {
+    /// The `names` line, and the lines after `targets`.
+    names: String,
+    body: String,
+    /// The ids of the types that it holds.
+    holds: Vec<String>,
+}
+
+impl TargetPins {
+    /// A type with no layout is an error, unless it is merely declared and was not `asked_for`.
+    pub fn new(catalog: &Catalog, asked_for: bool) -> Result<Self> {
+        let mut pins = Self::default();
+        let paths: BTreeSet<&str> = catalog.entries.iter().map(|entry| entry.path.as_str()).collect();
+        for entry in &catalog.entries {
+            match &entry.layout {
+                Ok(layout) => {
+                    let names: Vec<_> = std::iter::once(&entry.name).chain(&entry.other_names).collect();
+                    pins.add(&entry.path, format!("names = {}\n", list(names, false)?), layout, &paths)?;
+                }
+                Err(cause) if cause.kind == UnresolvedKind::Incomplete && !asked_for => {}
+                Err(cause) => return Err(format!("cannot pin `{}`: {}", entry.name, cause.reason)),
+            }
+        }
+        if pins.by_id.is_empty() {
+            return Err("the headers define no type to pin".into());
+        }
+        Ok(pins)
+    }
+
+    fn add(&mut self, id: &str, names: String, layout: &Layout, paths: &BTreeSet<&str>) -> Result<()> {
+        let mut pin = Pin { names, ..Pin::default() };
+        let extent = format!("size = {}\nalign = {}\n", layout.size, layout.align);
+        if let LayoutKind::Record { kind, fields } = &layout.kind {
+            let kind = if *kind == RecordKind::Union { "union" } else { "struct" };
+            let mut body = format!("kind = \"{kind}\"\n{extent}fields = [\n");
+            let mut anonymous = 0;
+            for field in fields {
+                anonymous += usize::from(field.name.is_empty());
+                let inner_id = if field.name.is_empty() {
+                    format!("{id}.{anonymous}")
+                } else {
+                    format!("{id}.{}", field.name)
+                };
+                body += &field_line(field, &self.spell(&field.layout, &inner_id, &mut pin, paths)?)?;
+            }
+            pin.body = body + "]\n";
+        } else {
+            let ty = self.spell(layout, &format!("{id}.0"), &mut pin, paths)?;
+            pin.body = format!("type = {}\n{extent}", quoted(&ty)?);
+        }
+        self.by_id.insert(id.to_owned(), pin);
+        Ok(())
+    }
+
+    /// A type as `holder` refers to it. A record with no name of its own is added as `spare_id`.
+    fn spell(
+        &mut self,
+        mut layout: &Layout,
+        spare_id: &str,
+        holder: &mut Pin,
+        paths: &BTreeSet<&str>,
+    ) -> Result<String> {
+        let mut lengths = String::new();
+        while let LayoutKind::Array { element, len } = &layout.kind {
+            lengths += &format!("[{len}]");
+            layout = element;
+        }
+        if let Some((word, _)) = SCALARS.iter().find(|(_, kind)| Some(*kind) == layout.leaf_kind()) {
+            return Ok(format!("{word}{}{lengths}", layout.size.bytes() * 8));
+        }
+        let id = match [layout.name.clone(), format!("typedef {}", layout.name)]
+            .into_iter()
+            .find(|id| paths.contains(id.as_str()))
+        {
+            Some(id) => id,
+            None => {
+                // `struct { … } a, b;` is one type, which must not be written out once for each use.
+                let address = std::ptr::from_ref(layout).addr();
+                let id = self.unnamed.entry(address).or_insert_with(|| spare_id.to_owned()).clone();
+                if !self.by_id.contains_key(&id) {
+                    self.add(&id, String::new(), layout, paths)?;
+                }
+                id
+            }
+        };
+        holder.holds.push(id.clone());
+        Ok(id + &lengths)
+    }
+}
+
+fn field_line(field: &Field, ty: &str) -> Result<String> {
+    let name =
+        if field.name.is_empty() { String::new() } else { format!("name = {}, ", quoted(&field.name)?) };
+    let bits = field.bits.map(|bits| format!(", bit = {}, width = {}", bits.offset.get() % 8, bits.width));
+    Ok(format!(
+        "  {{ {name}offset = {}, type = {}{} }},\n",
+        field.offset,
+        quoted(ty)?,
+        bits.unwrap_or_default()
+    ))
+}
+
+/// The types of all targets.
+#[derive(Default)]
+pub struct Pins {
+    targets: BTreeSet<&'static str>,
+    /// Each distinct layout, told apart also by which layouts it holds, and the targets that have it.
+    indices: HashMap<(String, Pin, Vec<usize>), usize>,
+    targets_of: Vec<BTreeSet<&'static str>>,
+}
+
+impl Pins {
+    pub fn add(&mut self, target: &'static Target, pins: &TargetPins) {
+        self.targets.insert(target.triple());
+        let mut added = HashMap::default();
+        for id in pins.by_id.keys() {
+            self.add_one(target, id, pins, &mut added);
+        }
+    }
+
+    fn add_one<'a>(
+        &mut self,
+        target: &'static Target,
+        id: &'a str,
+        pins: &'a TargetPins,
+        added: &mut HashMap<&'a str, usize>,
+    ) -> usize {
+        if let Some(&index) = added.get(id) {
+            return index;
+        }
+        let pin = &pins.by_id[id];
+        let held = pin.holds.iter().map(|id| self.add_one(target, id, pins, added)).collect();
+        let index = *self.indices.entry((id.to_owned(), pin.clone(), held)).or_insert(self.targets_of.len());
+        if index == self.targets_of.len() {
+            self.targets_of.push(BTreeSet::new());
+        }
+        self.targets_of[index].insert(target.triple());
+        added.insert(id, index);
+        index
+    }
+
+    /// How many types have a name, whatever their number of layouts.
+    pub fn named_types(&self) -> usize {
+        let named = self.indices.keys().filter(|(_, pin, _)| !pin.names.is_empty());
+        named.map(|(id, ..)| id).collect::<BTreeSet<_>>().len()
+    }
+
+    pub fn render(&self, clang: &str, prefixes: &BTreeSet<&String>) -> Result<String> {
+        let mut text = format!("{BANNER}\nversion = {VERSION}\nclang = {}\n", quoted(clang)?);
+        if !prefixes.is_empty() {
+            text += &format!("prefixes = {}\n", list(prefixes, false)?);
+        }
+        text += &format!("targets = {}\n", list(&self.targets, true)?);
+        let mut entries: Vec<_> =
+            self.indices.iter().map(|((id, pin, _), &index)| (id, &self.targets_of[index], pin)).collect();
+        entries.sort_by_key(|&(id, targets, _)| {
+            (id.split_once(' ').map(|(keyword, name)| (name, keyword)), targets)
+        });
+        for (id, targets, Pin { names, body, .. }) in entries {
+            text += &format!(
+                "\n[[type]]\nid = {}\n{names}targets = {}\n{body}",
+                quoted(id)?,
+                list(targets, true)?
+            );
+        }
+        Ok(text + "\n[end]\n")
+    }
+}
+
+/// The format has no escapes: no C identifier needs one.
+fn quoted(text: &str) -> Result<String> {
+    let is_plain = !text.contains(|c: char| c.is_control() || matches!(c, '"' | '\\'));
+    if !is_plain {
+        return Err(format!("`{}` cannot be written in a pin file", text.escape_debug()));
+    }
+    Ok(format!("\"{text}\""))
+}
+
+fn list(items: impl IntoIterator<Item = impl AsRef<str>>, one_a_line: bool) -> Result<String> {
+    let items = items.into_iter().map(|item| quoted(item.as_ref())).collect::<Result<Vec<_>>>()?;
+    Ok(if one_a_line {
+        format!("[\n  {},\n]", items.join(",\n  "))
+    } else {
+        format!("[{}]", items.join(", "))
+    })
+}

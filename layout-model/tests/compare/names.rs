@@ -1,0 +1,46 @@
+//! Which names match.
+
+use layout_check::compare::names::{alike, closest, distance, is_padding, key};
+
+#[test]
+fn case_and_underscores_do_not_count() {
+    assert!(alike("_s_type_", "sType") && alike("stype", "S__TYPE"));
+    assert!(
+        !alike("stype", "stypes") && !alike("stypes", "stype") && !alike("ab", "ac") && !alike("_", "__")
+    );
+    assert_eq!(key("_S_type").collect::<Vec<_>>(), b"stype");
+}
+
+#[test]
+fn padding_is_known_by_its_last_word() {
+    for name in
+        ["pad", "__pad0", "f_spare", "dwReserved1", "__glibc_reserved_4_", "RESERVED", "X_PAD", "MBZUnused"]
+    {
+        assert!(is_padding(name), "{name}");
+    }
+    for name in ["keypad", "padding_mode", "KEYPAD", "Keypad", "res", "pat", "", "_1", "é"] {
+        assert!(!is_padding(name), "{name}");
+    }
+}
+
+#[test]
+fn exact_names_are_closest_and_a_prefix_comes_next() {
+    let ranks =
+        ["Extent_2d", "VkExtent_2d", "extent_2D", "vkextent_2D", "Extent2D", "VkExtent2D", "GlExtent2D", "V"];
+    let ranks = ranks.map(|c| distance("r#Extent_2d", c, &["Vk"]));
+    assert_eq!(ranks, [Some(0), Some(1), Some(2), Some(3), Some(4), Some(5), None, None]);
+}
+
+#[test]
+fn the_closest_type_wins_and_a_tie_is_an_error() {
+    let pick = |rust, types: &[(usize, &'static str, &'static [&str])]| {
+        closest(rust, types.iter().copied(), &[""; 0])
+    };
+    let (tag, typedef) = ((0, "struct stat", &["stat"][..]), (1, "typedef stat", &["stat"][..]));
+    let (under, after) = ((2, "struct _stat", &["other", "_stat"][..]), (3, "struct stat_", &["stat_"][..]));
+    assert_eq!(pick("stat", &[under, after, typedef, tag]), Ok(Some(0)));
+    assert_eq!(pick("stat", &[tag, tag, typedef, under]), Ok(Some(0)));
+    assert_eq!(pick("stat", &[under, typedef]), Ok(Some(1)));
+    assert_eq!(pick("stat", &[under, after]), Err([2, 3]));
+    assert_eq!(pick("state", &[tag, under]), Ok(None));
+}
