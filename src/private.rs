@@ -7,7 +7,7 @@ use core::mem::{ManuallyDrop, MaybeUninit};
 pub use core::option::Option::{None, Some};
 
 pub use core::include_bytes;
-pub use layout_check::compare::{Graph, Kind, Member, Node};
+pub use layout_check::compare::{Graph, Kind, Member, Node, Pinning};
 pub use layout_check::derived::{
     Claim, Hint, Length, NO_CLAIMS, NO_HINTS, Offset, Pin, Shape, Targets, asserted, at, faulty,
     modelled_record, record, tight,

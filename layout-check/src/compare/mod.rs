@@ -51,15 +51,44 @@ pub const NONE: usize = usize::MAX;
 pub type Verdict = Option<Finding>;
 
 /// The first cause of a difference between two types, given by their indices. Warnings are left out.
-///
-/// Only the alignments of these two nodes are read. Ask [`Graph::is_opaque_handle`] first: such a
-/// type has nothing to compare.
 pub const fn first_fault(
     rust: &Graph<'_>,
     rust_type: usize,
     c: &Graph<'_>,
     c_type: usize,
 ) -> Option<Finding> {
+    match first_finding(rust, rust_type, c, c_type) {
+        Some(finding) if !finding.cause.is_warning() => Some(finding),
+        _ => None,
+    }
+}
+
+/// What `pins` asks of a type.
+#[derive(Clone, Copy, Debug)]
+pub struct Pinning {
+    /// A warning fails the build.
+    pub is_strict: bool,
+    /// The key is on the type itself, and not on its module.
+    pub is_asked_for: bool,
+}
+
+/// Why a type with `pins` fails the build, if it does.
+pub const fn pinned_fault(
+    (rust, rust_type): (&Graph<'_>, usize),
+    (c, c_type): (&Graph<'_>, usize),
+    pinning: Pinning,
+) -> Option<Finding> {
+    if !pinning.is_asked_for && rust.is_opaque_handle(rust_type, c, c_type) {
+        None
+    } else if pinning.is_strict {
+        first_finding(rust, rust_type, c, c_type)
+    } else {
+        first_fault(rust, rust_type, c, c_type)
+    }
+}
+
+/// Only the alignments of these two nodes are read.
+const fn first_finding(rust: &Graph<'_>, rust_type: usize, c: &Graph<'_>, c_type: usize) -> Option<Finding> {
     let mut comparison = Comparison {
         rust: *rust,
         c: *c,
@@ -72,10 +101,7 @@ pub const fn first_fault(
         steps_left: limits::PINS_COMPARE_STEPS,
         gave_up: false,
     };
-    match comparison.whole(rust_type, c_type) {
-        Some(finding) if !finding.cause.is_warning() => Some(finding),
-        _ => None,
-    }
+    comparison.whole(rust_type, c_type)
 }
 
 /// The memory and the limits for [`all_findings`], which a caller with an allocator provides.

@@ -1,7 +1,7 @@
 //! What the keys of `#[layout(…)]` ask for.
 
 use super::{Hint, Shape};
-use crate::compare::Graph;
+use crate::compare::{Graph, Pinning};
 
 #[derive(Clone, Copy, Debug)]
 pub enum Claim {
@@ -46,6 +46,7 @@ pub const NO_CLAIMS: &[Claim] = &[];
 pub struct Pin {
     pub c: Graph<'static>,
     pub root: usize,
+    pub pinning: Pinning,
     /// The file's path, as written.
     pub file: &'static str,
 }

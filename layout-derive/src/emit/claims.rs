@@ -116,7 +116,7 @@ pub fn claims(
             .map_err(|error| errors.refuse(options.c_name.as_ref().unwrap_or(path), error))
             .unwrap_or_default()
         {
-            let pin = pin(&pinned, path);
+            let pin = pin(&pinned, path, options.strict, subject.must_be_pinned);
             let targets = Some(Rc::new(TargetSet::of(pinned.targets, Vec::new())));
             claims.push(Claim { targets, variant: "Pinned", arguments: quote!(, #pin) });
         }

@@ -67,10 +67,10 @@ impl Pins {
     }
 }
 
-pub fn pin(pinned: &Pinned<'_>, file: &LitStr) -> TokenStream {
+pub fn pin(pinned: &Pinned<'_>, file: &LitStr, is_strict: bool, is_asked_for: bool) -> TokenStream {
     let (nodes, members) = (pinned.nodes.iter().map(node), pinned.members.iter().map(member));
     let (root, file) = (pinned.root, file.value());
-    quote!(&__tl::Pin { c: __tl::Graph { nodes: &[#(#nodes),*], members: &[#(#members),*] }, root: #root, file: #file })
+    quote!(&__tl::Pin { c: __tl::Graph { nodes: &[#(#nodes),*], members: &[#(#members),*] }, root: #root, pinning: __tl::Pinning { is_strict: #is_strict, is_asked_for: #is_asked_for }, file: #file })
 }
 
 fn node(Node { name, size, align, kind }: &Node<'_>) -> TokenStream {

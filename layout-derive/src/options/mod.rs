@@ -15,7 +15,7 @@ use crate::errors::Errors;
 pub use field::FieldOptions;
 pub use targets::TargetSet;
 
-const KEYS: [&str; 11] = [
+const KEYS: [&str; 12] = [
     "target",
     "exact",
     "expect",
@@ -23,6 +23,7 @@ const KEYS: [&str; 11] = [
     "no_padding",
     "same_as",
     "pins",
+    "strict",
     "aliases",
     "assume_portable",
     "c_name",
@@ -39,6 +40,7 @@ pub struct Options {
     pub no_padding: bool,
     pub same_as: Vec<Type>,
     pub pins: Vec<LitStr>,
+    pub strict: bool,
     pub aliases: Vec<(String, Type)>,
     pub assume_portable: bool,
     pub c_name: Option<LitStr>,
@@ -107,6 +109,7 @@ impl Options {
             "no_padding" => self.no_padding = flag(meta).map(|_| true)?,
             "same_as" => self.same_as.push(value(meta)?),
             "pins" => self.pins.push(value(meta)?),
+            "strict" => self.strict = flag(meta).map(|_| true)?,
             "aliases" => list(meta, "aliases(uLong = c_ulong)", |alias| self.add_alias(&alias))?,
             "assume_portable" => self.assume_portable = flag(meta).map(|_| true)?,
             "c_name" => set_once(&mut self.c_name, c_name(meta)?, meta)?,

@@ -2,7 +2,7 @@
 
 use super::explain::single_table;
 use super::measure;
-use crate::compare::{self, Graph, Kind, Member, first_fault};
+use crate::compare::{self, Graph, Kind, Member, pinned_fault};
 use crate::derived::claim::Pin;
 use crate::derived::encoding::UNION;
 use crate::derived::message::{Arg, Checked, Message};
@@ -51,10 +51,9 @@ const fn check_within<const N: usize>(
     };
     let Some(root) = flat.add(node, side) else { return None };
     let rust = Graph { nodes: flat.nodes, members: flat.members };
-    if rust.is_opaque_handle(root, &pin.c, pin.root) {
+    let Some(finding) = pinned_fault((&rust, root), (&pin.c, pin.root), pin.pinning) else {
         return Some(Ok(()));
-    }
-    let Some(finding) = first_fault(&rust, root, &pin.c, pin.root) else { return Some(Ok(())) };
+    };
 
     let who = side.who;
     out.say("{}, {}\n", &[Arg::Text(finding.message(&rust, &pin.c).as_str()), Arg::Where(&who)]);
