@@ -4,5 +4,5 @@
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let (rules, input) = text.split_once('§').unwrap_or((text, ""));
-    std::hint::black_box(layout_syntax::resolve::expand_text(rules, input)).ok();
+    std::hint::black_box(layout_syntax::expand_text(rules, input)).ok();
 });

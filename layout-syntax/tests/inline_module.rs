@@ -2,7 +2,7 @@
 
 use layout_core::Target;
 use layout_model::TypeKind;
-use layout_syntax::resolve::{InlineModule, inline_module};
+use layout_syntax::{InlineModule, inline_module};
 use proc_macro2::{Delimiter, Group, TokenStream};
 use quote::quote;
 

@@ -11,7 +11,7 @@ use std::rc::Rc;
 
 use anyhow::{Context, Result, bail};
 use layout_core::Target;
-use layout_syntax::resolve::CrateId;
+use layout_syntax::CrateId;
 use serde::Deserialize;
 use toml::{Table, Value};
 

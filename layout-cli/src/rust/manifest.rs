@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use layout_syntax::resolve::{CrateRoot, Edition, read_text};
+use layout_syntax::{CrateRoot, Edition, read_text};
 use toml::{Table, Value};
 
 pub struct Manifest {

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, bail};
 use layout_core::Target;
 use layout_model::{Catalog, Engine, Entry, Unresolved, UnresolvedKind};
-use layout_syntax::resolve::{CrateRoot, Edition, Files, NamedType, Resolver};
+use layout_syntax::{CrateRoot, Edition, Files, NamedType, Resolver};
 
 use self::cargo::Packages;
 use self::session::Session;

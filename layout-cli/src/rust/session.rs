@@ -6,7 +6,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail};
 use layout_core::Target;
-use layout_syntax::resolve::{CrateId, CrateRoot, Delimiter, Files, Host, cfg_holds, word};
+use layout_syntax::{CrateId, CrateRoot, Delimiter, Files, Host, cfg_holds, word};
 
 use super::RustOptions;
 use super::cargo::Packages;

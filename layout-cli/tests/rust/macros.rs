@@ -1,6 +1,6 @@
 //! The `macro_rules!` expander on its own.
 
-use layout_syntax::resolve::expand_text;
+use layout_syntax::expand_text;
 
 use crate::support::assert_has;
 

@@ -8,7 +8,7 @@ use layout_check::derived::encoding::class;
 use layout_core::Target;
 use layout_core::record::Repr;
 use layout_model::{Member, Tag, Type, TypeKind, Unresolved};
-use layout_syntax::resolve::inline_module;
+use layout_syntax::inline_module;
 use layout_syntax::written::Written;
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote};

@@ -1,0 +1,124 @@
+//! Source files, each read once, and the places of their tokens.
+
+use std::cell::{Cell, OnceCell, RefCell};
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::limits::RUST_FILE_BYTES;
+use crate::tokens::symbols::Map;
+use crate::{Position, SourceFile, Symbols, Tokens};
+use layout_model::Place;
+
+use crate::tokens::lexer::lex;
+
+/// A position is a byte offset into all the files, one after the other.
+#[derive(Default)]
+pub struct Files {
+    pub symbols: Symbols,
+    pub(crate) expander: crate::macros::Expander,
+    texts: RefCell<Vec<Text>>,
+    /// By canonical path.
+    lexed: RefCell<Map<PathBuf, Lexed>>,
+}
+
+/// The index of a text, and its tokens.
+type Lexed = Result<(usize, Tokens), String>;
+
+struct Text {
+    /// `None` for a command-line argument.
+    name: Option<Arc<str>>,
+    start: u32,
+    text: String,
+    line_starts: OnceCell<Vec<u32>>,
+    /// The last offset whose place was asked for, and its column. A file may be one long line.
+    last_column: Cell<(u32, u32)>,
+}
+
+impl Files {
+    pub fn read(&self, path: &Path) -> Result<SourceFile, String> {
+        let cannot_read = |error: std::io::Error| format!("cannot read {}: {error}", path.display());
+        let canonical = path.canonicalize().unwrap_or_else(|_| path.into());
+        let mut lexed = self.lexed.borrow_mut();
+        let entry = lexed.entry(canonical).or_insert_with(|| {
+            let name = path.strip_prefix(".").unwrap_or(path).to_string_lossy();
+            self.add(Some(name.into()), read_text(path).map_err(cannot_read)?)
+        });
+        entry.clone().map(|(identity, tokens)| SourceFile { identity, tokens })
+    }
+
+    /// The tokens of text that is in no file.
+    pub fn lex_argument(&self, text: &str) -> Result<Tokens, String> {
+        self.add(None, text.into()).map(|(_, tokens)| tokens)
+    }
+
+    fn add(&self, name: Option<Arc<str>>, text: String) -> Lexed {
+        let mut texts = self.texts.borrow_mut();
+        // Position 0 is nowhere.
+        let start = texts.last().map_or(1, |last| last.start + last.text.len() as u32 + 1);
+        if u64::from(start) + text.len() as u64 >= u32::MAX.into() {
+            return Err("the source is over 4 GiB in all".into());
+        }
+        let tokens = lex(&text, start, &self.symbols);
+        let text = Text { name, start, text, line_starts: OnceCell::new(), last_column: Cell::new((0, 1)) };
+        let tokens = tokens.map_err(|error| match text.place(error.offset as u32) {
+            Some(place) => format!("{place}: {}", error.message),
+            None => error.message,
+        })?;
+        texts.push(text);
+        Ok((texts.len() - 1, tokens.into()))
+    }
+
+    pub fn place(&self, position: Position) -> Option<Place> {
+        let texts = self.texts.borrow();
+        let text = &texts[texts.partition_point(|text| text.start <= position.0).checked_sub(1)?];
+        text.place(position.0 - text.start)
+    }
+}
+
+impl Text {
+    fn place(&self, offset: u32) -> Option<Place> {
+        let file = self.name.clone()?;
+        let starts = self.line_starts.get_or_init(|| {
+            [0].into_iter().chain(self.text.match_indices('\n').map(|(index, _)| index as u32 + 1)).collect()
+        });
+        let line = starts.partition_point(|&start| start <= offset);
+        let on_line = starts[line - 1]..starts.get(line).copied().unwrap_or(u32::MAX);
+        let (from, column) = Some(self.last_column.get())
+            .filter(|(last, _)| on_line.contains(last))
+            .unwrap_or((on_line.start, 1));
+        let between =
+            self.text.get(from.min(offset) as usize..from.max(offset) as usize)?.chars().count() as u32;
+        let column = if offset < from { column - between } else { column + between };
+        self.last_column.set((offset, column));
+        Some(Place { file, line: line as u32, column })
+    }
+}
+
+/// A file's text, without its byte-order mark.
+pub fn read_text(path: &Path) -> std::io::Result<String> {
+    // A device or a pipe may never end.
+    let metadata = path.metadata()?;
+    if !metadata.is_file() {
+        return Err(std::io::Error::other("it is not a regular file"));
+    }
+    if metadata.len() > RUST_FILE_BYTES {
+        return Err(std::io::Error::other(format!(
+            "it is over {} MiB, which is the limit",
+            RUST_FILE_BYTES >> 20
+        )));
+    }
+    let mut bytes = Vec::with_capacity(metadata.len() as usize);
+    std::fs::File::open(path)?.take(RUST_FILE_BYTES).read_to_end(&mut bytes)?;
+    let mut text = String::from_utf8(bytes).map_err(|error| {
+        let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+        let line = valid.split(|&byte| byte == b'\n').count();
+        std::io::Error::other(format!(
+            "line {line} is not UTF-8, which Rust requires; save the file as UTF-8"
+        ))
+    })?;
+    if text.starts_with('\u{feff}') {
+        text.remove(0);
+    }
+    Ok(text)
+}

@@ -1,0 +1,271 @@
+//! Matches a call against one rule's pattern.
+//!
+//! As in rustc, every way through the pattern advances together, a token at a time, and there is no
+//! going back: once only a fragment can come next, it must.
+
+use crate::{Cursor, Delimiter, ExpandError, Fragment, Kind, Symbol, Symbols, Token, word};
+
+use super::{invalid_definition, repetition, spend, too_deep};
+
+pub struct Matcher {
+    steps: Vec<Step>,
+    pub variables: Vec<Variable>,
+}
+
+pub struct Variable {
+    pub name: Symbol,
+    pub fragment: Fragment,
+    /// How many repetitions it is in.
+    pub depth: usize,
+}
+
+enum Step {
+    /// One token, or the characters of one operator.
+    Expect(Vec<Token>),
+    Open(Delimiter),
+    /// The end of a group, or of the call.
+    Close,
+    Bind(usize),
+    /// `$($name:tt)*` at the end of a group, which most recursive macros have.
+    BindRest(usize),
+    /// The start of a repetition that holds these variables.
+    Begin {
+        variables: std::ops::Range<usize>,
+        depth: usize,
+    },
+    /// Go on, or go there.
+    Fork(usize),
+    Jump(usize),
+}
+
+/// What a variable matched.
+pub enum Binding<'a> {
+    One(Fragment, &'a [Token]),
+    Many(Vec<Binding<'a>>),
+    /// A repetition of single token trees.
+    Trees(Cursor<'a>),
+}
+
+/// What has happened on the ways through the pattern. Each entry names the one before it.
+struct Log<'a>(Vec<(Option<usize>, usize, Cursor<'a>)>);
+
+#[derive(Clone, Copy)]
+struct Way {
+    step: usize,
+    last_event: Option<usize>,
+}
+
+impl Matcher {
+    pub fn compile(pattern: Cursor<'_>, symbols: &Symbols) -> Result<Self, ExpandError> {
+        let mut matcher = Self { steps: Vec::new(), variables: Vec::new() };
+        matcher.add(pattern, 0, true, symbols)?;
+        matcher.steps.push(Step::Close);
+        Ok(matcher)
+    }
+
+    fn add(
+        &mut self,
+        mut pattern: Cursor<'_>,
+        depth: usize,
+        ends_group: bool,
+        symbols: &Symbols,
+    ) -> Result<(), ExpandError> {
+        pattern.descend().map_err(too_deep)?;
+        while !pattern.is_empty() {
+            let (start, mut next) = (pattern, pattern.skipped());
+            if let Some((delimiter, inside)) = pattern.any_group() {
+                self.steps.push(Step::Open(delimiter));
+                self.add(inside, depth, true, symbols)?;
+                self.steps.push(Step::Close);
+            } else if pattern.is(b'$')
+                && let Some(inside) = next.group(Delimiter::Paren)
+            {
+                let (separator, operator) = repetition(&mut next)?;
+                pattern = next;
+                self.add_repetition(
+                    inside,
+                    (separator, operator),
+                    depth,
+                    ends_group && pattern.is_empty(),
+                    symbols,
+                )?;
+            } else if pattern.is(b'$')
+                && let Some(name) = next.word().filter(|&name| name != word::CRATE)
+            {
+                let specifier = next.eat(b':').then(|| next.word()).flatten();
+                let fragment = specifier.and_then(|specifier| Fragment::named(&symbols.text(specifier)));
+                let fragment = fragment
+                    .ok_or_else(|| invalid_definition("a fragment specifier, as in `$name:ident`"))?;
+                self.steps.push(Step::Bind(self.variables.len()));
+                self.variables.push(Variable { name, fragment, depth });
+                pattern = next;
+            } else {
+                pattern.bump_tree();
+                self.steps.push(Step::Expect(start.up_to(pattern).rest().to_vec()));
+            }
+        }
+        Ok(())
+    }
+
+    fn add_repetition(
+        &mut self,
+        inside: Cursor<'_>,
+        (separator, operator): (Vec<Token>, u8),
+        depth: usize,
+        ends_group: bool,
+        symbols: &Symbols,
+    ) -> Result<(), ExpandError> {
+        let (begin, first_variable) = (self.steps.len(), self.variables.len());
+        // Both are filled in once the end is known.
+        self.steps.extend([Step::Close, Step::Close]);
+        self.add(inside, depth + 1, false, symbols)?;
+        match self.steps[begin + 2..] {
+            [] => return Err(invalid_definition("something inside `$(…)`")),
+            [Step::Bind(only)]
+                if ends_group
+                    && separator.is_empty()
+                    && operator == b'*'
+                    && self.variables[only].fragment == Fragment::Tt =>
+            {
+                self.steps.truncate(begin);
+                self.steps.push(Step::BindRest(only));
+                return Ok(());
+            }
+            _ => {}
+        }
+        if operator != b'?' {
+            self.steps.push(Step::Fork(self.steps.len() + 2 + usize::from(!separator.is_empty())));
+            self.steps.extend((!separator.is_empty()).then_some(Step::Expect(separator)));
+            self.steps.push(Step::Jump(begin + 2));
+        }
+        self.steps[begin] = Step::Begin { variables: first_variable..self.variables.len(), depth };
+        self.steps[begin + 1] =
+            if operator == b'+' { Step::Jump(begin + 2) } else { Step::Fork(self.steps.len()) };
+        Ok(())
+    }
+
+    /// What each variable matched, or `None` if the next rule should be tried.
+    pub fn run<'a>(
+        &self,
+        mut input: Cursor<'a>,
+        budget: &mut usize,
+    ) -> Result<Option<Vec<Binding<'a>>>, ExpandError> {
+        let mut log = Log(Vec::new());
+        let mut outer = Vec::new();
+        let mut ways = vec![Way { step: 0, last_event: None }];
+        let (mut on_token, mut on_fragment) = (Vec::new(), Vec::new());
+        loop {
+            while let Some(way) = ways.pop() {
+                // A way costs more memory than a token does.
+                spend(budget, 2)?;
+                let next = Way { step: way.step + 1, ..way };
+                match &self.steps[way.step] {
+                    Step::Fork(other) => ways.extend([Way { step: *other, ..way }, next]),
+                    Step::Jump(step) => ways.push(Way { step: *step, ..way }),
+                    Step::Begin { variables, .. } => {
+                        spend(budget, variables.len())?;
+                        ways.push(log.record(way, input));
+                    }
+                    Step::Expect(tokens) if starts_with(input, tokens) => on_token.push(next),
+                    Step::Open(wanted) if matches!(input.peek(), Some(Kind::Group(found, _)) if found == *wanted) => {
+                        on_token.push(next)
+                    }
+                    Step::Close if input.is_empty() => on_token.push(next),
+                    Step::Bind(variable) if self.variables[*variable].fragment.can_start(input) => {
+                        on_fragment.push(way)
+                    }
+                    Step::BindRest(_) if input.is_empty() => ways.push(log.record(way, input)),
+                    Step::BindRest(_) => on_fragment.push(way),
+                    _ => {}
+                }
+            }
+            let is_at_end = input.is_empty() && outer.is_empty();
+            match (&on_token[..], &on_fragment[..]) {
+                ([], []) => return Ok(None),
+                ([way], []) if is_at_end => return Ok(Some(self.bindings(&log, *way))),
+                (_, []) if !is_at_end => {
+                    if input.is_empty() {
+                        input = outer.pop().unwrap_or(input);
+                    } else if let Some((_, inside)) = input.any_group() {
+                        outer.push(std::mem::replace(&mut input, inside));
+                    } else {
+                        input.bump_tree();
+                    }
+                    std::mem::swap(&mut ways, &mut on_token);
+                }
+                ([], &[way]) => {
+                    let start = input;
+                    if let Step::Bind(variable) = self.steps[way.step] {
+                        let skipped = self.variables[variable].fragment.skip(&mut input);
+                        skipped.map_err(|error| {
+                            ExpandError::Invalid(format!("its input is wrong: expected {}", error.expected))
+                        })?;
+                        spend(budget, start.up_to(input).rest().len() / 4)?;
+                    } else {
+                        input.finish();
+                    }
+                    ways.push(log.record(way, start.up_to(input)));
+                    on_fragment.clear();
+                }
+                _ => {
+                    return Err(ExpandError::Invalid(
+                        "a rule matches this input in more than one way".into(),
+                    ));
+                }
+            }
+        }
+    }
+
+    fn bindings<'a>(&self, log: &Log<'a>, way: Way) -> Vec<Binding<'a>> {
+        let events: Vec<_> = std::iter::successors(way.last_event, |&event| log.0[event].0).collect();
+        let mut bindings: Vec<_> = self.variables.iter().map(|_| Binding::Many(Vec::new())).collect();
+        for event in events.into_iter().rev() {
+            let (_, step, tokens) = log.0[event];
+            match &self.steps[step] {
+                Step::Begin { variables, depth } => {
+                    bindings[variables.clone()]
+                        .iter_mut()
+                        .for_each(|binding| binding.add(*depth, Binding::Many(Vec::new())));
+                }
+                &Step::Bind(index) => {
+                    let Variable { fragment, depth, .. } = self.variables[index];
+                    bindings[index].add(depth, Binding::One(fragment, tokens.rest()));
+                }
+                &Step::BindRest(index) => {
+                    bindings[index].add(self.variables[index].depth - 1, Binding::Trees(tokens))
+                }
+                _ => {}
+            }
+        }
+        bindings
+    }
+}
+
+impl<'a> Log<'a> {
+    /// Logs the way's step, and gives the way after it.
+    fn record(&mut self, way: Way, tokens: Cursor<'a>) -> Way {
+        self.0.push((way.last_event, way.step, tokens));
+        Way { step: way.step + 1, last_event: Some(self.0.len() - 1) }
+    }
+}
+
+impl Binding<'_> {
+    /// Adds to the repetition that is open at `depth`.
+    fn add(&mut self, depth: usize, new: Self) {
+        match (depth, self) {
+            (0, whole) => *whole = new,
+            (1, Self::Many(all)) => all.push(new),
+            (_, Self::Many(all)) => {
+                if let Some(last) = all.last_mut() {
+                    last.add(depth - 1, new);
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+fn starts_with(input: Cursor<'_>, tokens: &[Token]) -> bool {
+    let start = input.rest().get(..tokens.len());
+    start.is_some_and(|start| start.iter().zip(tokens).all(|(found, wanted)| found.kind == wanted.kind))
+}

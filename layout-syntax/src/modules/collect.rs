@@ -1,0 +1,359 @@
+//! Walks the items of a crate, and records what each module declares.
+
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use crate::Resolver;
+use crate::grammar::items::{self, Declared, Item, ItemKind, Visibility};
+use crate::host::{CrateId, CrateRoot, SourceFile};
+use crate::modules::attributes::Attributes;
+use crate::modules::macro_calls::MacroId;
+use crate::modules::tree::{Definition, Meaning, ModuleId, Namespace, Reach, declarable_names};
+use crate::refusal::{Answer, Refusal};
+use crate::tokens::symbols::{Symbol, word};
+use crate::tokens::{Cursor, Delimiter, Kind, Position, Token};
+
+/// Where items are being read.
+#[derive(Clone)]
+pub(crate) struct Site {
+    pub module: ModuleId,
+    /// The last macro that was defined.
+    pub macros: Option<MacroId>,
+    /// The macro whose expansion this is.
+    pub expanding: Option<MacroId>,
+    pub files: Rc<Files>,
+}
+
+/// Where the paths of `mod`, `#[path]` and `include!` start.
+#[derive(Clone, Default)]
+pub(crate) struct Files {
+    pub include_base: PathBuf,
+    path_base: PathBuf,
+    module_base: PathBuf,
+    /// The identities of this file and of those that led to it.
+    open: Vec<usize>,
+}
+
+impl Site {
+    pub fn new(module: ModuleId) -> Self {
+        Self { module, macros: None, expanding: None, files: Rc::default() }
+    }
+}
+
+impl Files {
+    /// Inside `file`, whose modules are in `subdirectory` if it has one.
+    fn enter(&self, file: &Path, identity: usize, subdirectory: Option<&str>) -> Rc<Self> {
+        let directory = file.parent().unwrap_or(Path::new(""));
+        Rc::new(Self {
+            include_base: directory.into(),
+            path_base: directory.into(),
+            module_base: subdirectory.map_or_else(|| directory.into(), |name| directory.join(name)),
+            open: self.open.iter().copied().chain([identity]).collect(),
+        })
+    }
+}
+
+impl Resolver<'_> {
+    pub(crate) fn collect_crate(&mut self, krate: CrateId, root: &CrateRoot) -> Result<ModuleId, String> {
+        let file = self.files.read(&root.file)?;
+        let module = self.tree.add_crate(krate, root.edition);
+        let files = Files::default().enter(&root.file, file.identity, None);
+        self.collect_root(Site { files, ..Site::new(module) }, file.tokens.cursor());
+        Ok(module)
+    }
+
+    pub(crate) fn collect_root(&mut self, mut site: Site, mut items: Cursor<'_>) {
+        let mut attributes = Attributes::default();
+        self.read_attributes(site.module, &items::inner_attributes(&mut items), true, &mut attributes);
+        self.tree[site.module].rewritten = attributes.fault;
+        if !attributes.disabled {
+            self.collecting(|this| this.with_fresh_budget(|this| this.collect_items(&mut site, items)));
+            self.expand_pending_without_dependencies(site.module);
+        }
+    }
+
+    pub(crate) fn collect_items(&mut self, site: &mut Site, mut items: Cursor<'_>) {
+        let mut list = Vec::new();
+        while !items.is_empty() && !self.expansion.is_abandoned() {
+            list.clear();
+            let start = items;
+            let parsed = items::item(&mut items, &mut list);
+            let matters = !matches!(
+                parsed,
+                Ok(Item { kind: ItemKind::Named(Declared::Function | Declared::Static, ..), .. }
+                    | Item { kind: ItemKind::Impl(_) | ItemKind::ExternBlock(_), .. })
+            );
+            let mut attributes = Attributes::default();
+            self.read_attributes(site.module, &list, matters, &mut attributes);
+            if attributes.disabled {
+                continue;
+            }
+            let collected =
+                parsed.map_err(Refusal::from).and_then(|item| self.collect_item(site, item, attributes));
+            if let Err(refusal) = collected {
+                self.note_unread(site.module, start.up_to(items).rest(), &refusal);
+            }
+        }
+    }
+
+    /// Records tokens that could not be read, so that no name they may declare is looked for elsewhere.
+    pub(crate) fn note_unread(&mut self, module: ModuleId, tokens: &[Token], refusal: &Refusal) {
+        let gaps = &mut self.tree[module].gaps;
+        for name in declarable_names(tokens) {
+            gaps.mentioned.entry(name).or_insert_with(|| refusal.clone());
+        }
+        // A glob or a macro call may declare names that it does not mention.
+        if tokens.windows(2).any(|pair| {
+            matches!(
+                (pair[0].kind, pair[1].kind),
+                (Kind::Punct(b':', false), Kind::Punct(b'*', _)) | (Kind::Punct(b'!', _), Kind::Group(..))
+            )
+        }) {
+            gaps.unexpanded.get_or_insert_with(|| refusal.clone());
+        }
+        self.warn(module, refusal);
+    }
+
+    pub(crate) fn note_unseen(&mut self, module: ModuleId, refusal: Refusal) {
+        self.warn(module, &refusal);
+        self.tree[module].gaps.unseen.get_or_insert(refusal);
+    }
+
+    /// What is amiss in a dependency is reported only by the types that it spoils.
+    fn warn(&mut self, module: ModuleId, refusal: &Refusal) {
+        let is_new = || self.expansion.reported.insert(refusal.reason.clone());
+        if self.tree[module].krate == CrateId::MAIN && !self.tree.is_block(module) && { is_new }() {
+            self.warnings.push(self.located(refusal));
+        }
+    }
+
+    fn collect_item(&mut self, site: &mut Site, item: Item<'_>, attributes: Attributes) -> Answer<()> {
+        let (module, position) = (site.module, item.position);
+        let reach = self.reach(module, item.visibility);
+        if let Some(fault) = &attributes.fault
+            && !matches!(item.kind, ItemKind::Named(..) | ItemKind::Module(..))
+        {
+            return Err(fault.clone());
+        }
+        match item.kind {
+            ItemKind::Named(Declared::Const, word::UNDERSCORE, rest) => self.impls.add_block(site, rest),
+            ItemKind::Named(declared, name, rest) => {
+                let definition = self.definition(site, (declared, name, rest), position, attributes);
+                let meaning = Meaning::Definition(self.tree.add_definition(definition));
+                let namespace = match declared {
+                    Declared::Const | Declared::Static | Declared::Function => Namespace::Value,
+                    Declared::Macro => Namespace::Macro,
+                    _ => Namespace::Type,
+                };
+                self.declare(module, (name, namespace), meaning, reach, position);
+                if declared == Declared::Struct && !has_braces(rest) {
+                    self.declare(module, (name, Namespace::Value), meaning, reach, position);
+                }
+            }
+            ItemKind::Module(name, body) => {
+                self.collect_module(site, (name, position), body, reach, attributes)
+            }
+            ItemKind::Use(tree) => {
+                items::imports(tree)?.into_iter().for_each(|import| self.add_import(site, import, reach));
+            }
+            ItemKind::ExternCrate { name, rename } => {
+                let (krate, root) = (self.tree[module].krate, self.tree.crate_of(module).root);
+                let meaning = match name {
+                    word::SELF if self.confined => Meaning::Outside(word::CRATE),
+                    word::SELF => Meaning::Module(root),
+                    word::CORE | word::STD | word::ALLOC => self.standard_root(),
+                    _ => Meaning::Dependency(krate, name),
+                };
+                if rename != word::UNDERSCORE {
+                    self.declare(module, (rename, Namespace::Type), meaning, reach, position);
+                }
+                if let Some(krate) = self.tree.crates.get_mut(&krate).filter(|_| module == root) {
+                    krate.extern_names.insert(rename, meaning);
+                    krate.macro_sources.extend(attributes.macro_use.then_some(meaning));
+                }
+            }
+            ItemKind::ExternBlock(block) => self.collect_extern_block(module, block),
+            ItemKind::Impl(rest) => self.impls.add(site, rest),
+            ItemKind::MacroRules(name, rules) => self.define_macro(site, name, rules, &attributes),
+            ItemKind::MacroCall(path, input) => self.collect_macro_call(site, path, input),
+            ItemKind::Nothing => {}
+        }
+        Ok(())
+    }
+
+    pub(crate) fn definition(
+        &self,
+        site: &Site,
+        (declared, name, rest): (Declared, Symbol, Cursor<'_>),
+        position: Position,
+        attributes: Attributes,
+    ) -> Definition {
+        let fault =
+            attributes.fault.or(attributes.rewritten).or_else(|| self.tree[site.module].rewritten.clone());
+        Definition {
+            name,
+            declared,
+            module: site.module,
+            macros: site.macros,
+            tokens: rest.to_tokens(),
+            position,
+            reprs: attributes.reprs,
+            fault: fault.map(Box::new),
+            is_associated: false,
+            parsed: None,
+        }
+    }
+
+    /// Only the names matter: importing a function must not look like a broken import.
+    fn collect_extern_block(&mut self, module: ModuleId, mut block: Cursor<'_>) {
+        items::inner_attributes(&mut block);
+        let mut list = Vec::new();
+        while !block.is_empty() {
+            list.clear();
+            let Ok(item) = items::item(&mut block, &mut list) else { continue };
+            let ItemKind::Named(declared, name, _) = item.kind else { continue };
+            let mut attributes = Attributes::default();
+            self.read_attributes(module, &list, false, &mut attributes);
+            if !attributes.disabled {
+                let namespace = if declared == Declared::Alias { Namespace::Type } else { Namespace::Value };
+                let reach = self.reach(module, item.visibility);
+                self.declare(module, (name, namespace), Meaning::Other, reach, item.position);
+            }
+        }
+    }
+
+    fn reach(&self, module: ModuleId, visibility: Visibility<'_>) -> Reach {
+        let path = match visibility {
+            Visibility::Public => return None,
+            Visibility::Private => return Some(self.tree.named_module(module)),
+            Visibility::Within(path) => path,
+        };
+        // The path can only name an ancestor, so its depth says which.
+        let mut depth = 0;
+        let own = self.tree[self.tree.named_module(module)].depth;
+        for (index, token) in path.rest().iter().enumerate() {
+            depth = match token.kind {
+                Kind::Word(word::CRATE) if self.confined => break,
+                Kind::Word(word::SELF) => own,
+                Kind::Word(word::SUPER) => if index == 0 { own } else { depth }.saturating_sub(1),
+                Kind::Word(word::CRATE) => 0,
+                Kind::Word(_) | Kind::RawWord(_) => depth + 1,
+                _ => depth,
+            };
+        }
+        self.tree.ancestors(module).find(|&ancestor| self.tree[ancestor].depth <= depth)
+    }
+
+    fn collect_module(
+        &mut self,
+        site: &mut Site,
+        (name, position): (Symbol, Position),
+        body: Option<Cursor<'_>>,
+        reach: Reach,
+        mut attributes: Attributes,
+    ) {
+        let (text, path) = (self.symbols.text(name), attributes.path.take());
+        let source = match body {
+            Some(body) => {
+                let Files { path_base, module_base, .. } = &*site.files;
+                let base = path.map_or_else(|| module_base.join(&*text), |path| path_base.join(path));
+                let files = Files { path_base: base.clone(), module_base: base, ..(*site.files).clone() };
+                Ok((body.to_tokens(), Rc::new(files)))
+            }
+            None => self.module_file(&site.files, &text, path, position).and_then(|(file, subdirectory)| {
+                let source = self.open_file(site, &file, position)?;
+                Ok((source.tokens, site.files.enter(&file, source.identity, subdirectory)))
+            }),
+        };
+        let mut items = source.as_ref().ok().map(|(tokens, _)| tokens.cursor());
+        if let Some(items) = &mut items {
+            self.read_attributes(site.module, &items::inner_attributes(items), true, &mut attributes);
+        }
+        if attributes.disabled {
+            return;
+        }
+        let module = self.tree.add_module(self.tree[site.module].krate, Some(site.module), Some(name));
+        self.declare(site.module, (name, Namespace::Type), Meaning::Module(module), reach, position);
+        if let Some(fault) = attributes.fault.or(attributes.rewritten) {
+            self.note_unseen(module, fault.clone());
+            self.tree[module].rewritten = Some(fault);
+        }
+        let collected = source.as_ref().map_err(Refusal::clone).and_then(|(_, files)| {
+            let mut inner = Site { module, files: files.clone(), ..site.clone() };
+            let mut collect =
+                |this: &mut Self| items.into_iter().for_each(|items| this.collect_items(&mut inner, items));
+            self.deeper(position, |this| {
+                if body.is_some() {
+                    collect(this)
+                } else {
+                    this.with_fresh_budget(collect)
+                }
+                Ok(())
+            })?;
+            Ok(inner.macros)
+        });
+        match collected {
+            Ok(macros) if attributes.macro_use => site.macros = macros,
+            Ok(_) => {}
+            Err(refusal) => self.note_unseen(module, refusal),
+        }
+    }
+
+    /// The file of `mod name;`, and the subdirectory that its own modules are in.
+    fn module_file<'n>(
+        &self,
+        files: &Files,
+        name: &'n str,
+        path: Option<String>,
+        position: Position,
+    ) -> Answer<(PathBuf, Option<&'n str>)> {
+        if let Some(path) = path {
+            return Ok((files.path_base.join(path), None));
+        }
+        let beside = files.module_base.join(format!("{name}.rs"));
+        let within = files.module_base.join(name).join("mod.rs");
+        let (a, b) = (beside.display(), within.display());
+        let reason = match (beside.exists(), within.exists()) {
+            (true, false) => return Ok((beside, Some(name))),
+            (false, true) => return Ok((within, None)),
+            (true, true) => format!("module `{name}` is in both {a} and {b}; remove one"),
+            (false, false) => format!("cannot find module `{name}` at {a} or {b}"),
+        };
+        Err(Refusal::unknown(position, reason))
+    }
+
+    pub(crate) fn open_file(&mut self, site: &Site, file: &Path, position: Position) -> Answer<SourceFile> {
+        self.expansion.charge_file(0, position)?;
+        let source = self.files.read(file).map_err(|reason| Refusal::unknown(position, reason))?;
+        if site.files.open.contains(&source.identity) {
+            let reason = format!("{} includes itself, in a cycle of `mod` or `include!`", file.display());
+            return Err(Refusal::stopped(position, reason));
+        }
+        self.expansion.charge_file(source.tokens.cursor().rest().len(), position)?;
+        Ok(source)
+    }
+
+    pub(crate) fn collect_included(
+        &mut self,
+        site: &mut Site,
+        file: &Path,
+        position: Position,
+    ) -> Answer<()> {
+        let source = self.open_file(site, file, position)?;
+        let mut inner = Site { files: site.files.enter(file, source.identity, None), ..site.clone() };
+        self.deeper(position, |this| {
+            this.with_fresh_budget(|this| this.collect_items(&mut inner, source.tokens.cursor()));
+            Ok(())
+        })?;
+        site.macros = inner.macros;
+        Ok(())
+    }
+}
+
+/// Whether a struct's fields have names. The others can be called, or used as a value.
+fn has_braces(mut rest: Cursor<'_>) -> bool {
+    while !rest.skipped().is_empty() {
+        rest.bump();
+    }
+    rest.group(Delimiter::Brace).is_some()
+}

@@ -1,0 +1,361 @@
+//! What a name means inside one module: its own items, then its imports, then its globs.
+
+use crate::limits::NAME_SEARCH_STEPS;
+
+use crate::Resolver;
+use crate::grammar::declarations::Body;
+use crate::grammar::items::{self, Declared};
+use crate::grammar::types::Path;
+use crate::modules::collect::Site;
+use crate::modules::macro_calls::MacroId;
+use crate::modules::paths::Standing;
+use crate::modules::tree::{DefId, Meaning, ModuleId, Namespace, Reach};
+use crate::refusal::{Answer, Refusal};
+use crate::tokens::Position;
+use crate::tokens::symbols::{Set, Symbol, word};
+
+pub(crate) struct Import {
+    pub path: std::rc::Rc<Path>,
+    module: ModuleId,
+    macros: Option<MacroId>,
+    reach: Reach,
+    types_only: bool,
+    /// By namespace.
+    states: [State; 3],
+}
+
+#[derive(Clone, Default)]
+enum State {
+    #[default]
+    Unresolved,
+    Resolving,
+    /// The answer, and the generation of the search that it holds in, if not in all.
+    Resolved(Answer<Option<Meaning>>, Option<u64>),
+}
+
+/// A part of a module that was not read, and that may declare the name we look for.
+#[derive(Clone)]
+struct Doubt {
+    module: ModuleId,
+    cause: Refusal,
+}
+
+/// One search for a name through a module's globs, and theirs.
+struct Walk {
+    /// Where it began, unless another search began it.
+    start: Option<ModuleId>,
+    name: Symbol,
+    namespace: Namespace,
+    standing: Standing,
+    position: Position,
+    /// A module to look in, the module that holds every importer on the way to it, and the first
+    /// doubt on that way.
+    to_visit: Vec<(ModuleId, Option<ModuleId>, Option<Doubt>)>,
+    visited: Set<(ModuleId, Option<ModuleId>, bool)>,
+    found: Vec<Meaning>,
+    /// Whether something was found that an unread item may shadow.
+    found_in_doubt: bool,
+    doubt: Option<Doubt>,
+}
+
+impl Walk {
+    fn add(&mut self, meaning: Meaning, doubt: &Option<Doubt>) {
+        if doubt.is_some() {
+            self.found_in_doubt = true;
+        } else if !self.found.contains(&meaning) {
+            self.found.push(meaning);
+        }
+    }
+}
+
+impl Resolver<'_> {
+    pub(crate) fn add_import(&mut self, site: &Site, import: items::Import, reach: Reach) {
+        let (index, module) = (self.tree.imports.len(), &mut self.tree[site.module]);
+        match import.name {
+            Some(word::UNDERSCORE) => return,
+            Some(name) => module.imports.entry(name).or_default().push(index),
+            None => module.globs.push(index),
+        }
+        self.tree.imports.push(Import {
+            path: import.path.into(),
+            module: site.module,
+            macros: site.macros,
+            reach,
+            types_only: import.types_only,
+            states: Default::default(),
+        });
+    }
+
+    /// What `name` means in `module`, leaving out the preludes.
+    pub(crate) fn lookup(
+        &mut self,
+        module: ModuleId,
+        name: Symbol,
+        namespace: Namespace,
+        position: Position,
+    ) -> Answer<Option<Meaning>> {
+        if let Some(binding) = self.tree[module].names.get(&(name, namespace)) {
+            return binding.meaning.clone().map(Some);
+        }
+        if let Some(&known) = self.search.known.get(&(module, name, namespace)) {
+            return Ok(known);
+        }
+        let cycles_before = self.search.cycles;
+        let found = self.deeper(position, |this| this.walk(module, name, namespace, position))?;
+        if self.search.collecting == 0 && (self.search.cycles == cycles_before || self.search.importing == 0)
+        {
+            self.search.known.insert((module, name, namespace), found);
+        }
+        Ok(found)
+    }
+
+    fn walk(
+        &mut self,
+        module: ModuleId,
+        name: Symbol,
+        namespace: Namespace,
+        position: Position,
+    ) -> Answer<Option<Meaning>> {
+        let mut walk = Walk {
+            start: Some(module).filter(|_| !self.search.is_in_ancestor),
+            name,
+            namespace,
+            standing: self.standing(module, name, namespace),
+            position,
+            to_visit: vec![(module, Some(module), None)],
+            visited: Set::default(),
+            found: Vec::new(),
+            found_in_doubt: false,
+            doubt: None,
+        };
+        while let Some((module, viewer, doubt)) = walk.to_visit.pop() {
+            if walk.visited.insert((module, viewer, doubt.is_some())) {
+                self.visit(&mut walk, module, viewer, doubt)?;
+            }
+        }
+        // Two globs that both offer a name make it an error to use, so one sure find is the answer.
+        let text = self.symbols.text(name);
+        match (&walk.found[..], walk.doubt) {
+            ([], None) => Ok(None),
+            ([], Some(doubt)) if self.confined => {
+                let path = self.path_text(doubt.module, name);
+                Ok(Some(Meaning::Outside(self.symbols.intern(&path))))
+            }
+            ([], Some(Doubt { cause, .. })) => {
+                let reason = format!("`{text}` may be declared by what could not be read: {}", cause.reason);
+                Err(Refusal::unknown(cause.position, reason).unsized_if(walk.found_in_doubt))
+            }
+            ([first, others @ ..], _) if others.iter().all(|other| self.are_same(*first, *other)) => {
+                Ok(Some(*first))
+            }
+            _ => Err(Refusal::stopped(
+                position,
+                format!("`{text}` is ambiguous: more than one glob imports it"),
+            )),
+        }
+    }
+
+    fn visit(
+        &mut self,
+        walk: &mut Walk,
+        module: ModuleId,
+        viewer: Option<ModuleId>,
+        mut doubt: Option<Doubt>,
+    ) -> Answer<()> {
+        self.step(walk.position)?;
+        let mut own = self.own_name(module, walk.name, walk.namespace)?;
+        let is_common = walk.standing != Standing::Ordinary;
+        if own.is_none()
+            && !self.tree[module].pending.is_empty()
+            && walk.namespace != Namespace::Macro
+            && self.search.collecting == 0
+            && (!is_common || self.tree[module].pending_names.contains(&walk.name))
+        {
+            self.expand_pending(module, &|_| true);
+            own = self.own_name(module, walk.name, walk.namespace)?;
+        }
+        if let Some((meaning, reach)) = own {
+            if self.tree.can_see(viewer, reach) {
+                walk.add(meaning, &doubt);
+            }
+            return Ok(());
+        }
+        if doubt.is_none() && walk.namespace != Namespace::Macro {
+            let gaps = &self.tree[module].gaps;
+            let cause = (gaps.mentioned.get(&walk.name))
+                .or(gaps.unseen.as_ref().filter(|_| walk.standing != Standing::BuiltIn))
+                .or(gaps.unexpanded.as_ref().filter(|_| !is_common));
+            doubt = cause.map(|cause| Doubt { module, cause: cause.clone() });
+            walk.doubt = walk.doubt.take().or_else(|| doubt.clone());
+        }
+        for index in 0..self.tree[module].globs.len() {
+            let glob = self.tree[module].globs[index];
+            self.step(walk.position)?;
+            if self.tree.can_see(viewer, self.tree.imports[glob].reach)
+                && let Err(cause) = self.follow_glob(walk, glob, viewer, &doubt)
+                && walk.namespace != Namespace::Macro
+                && (!is_common || (walk.standing == Standing::Prelude && !self.confined))
+            {
+                walk.doubt.get_or_insert(Doubt { module, cause });
+            }
+        }
+        Ok(())
+    }
+
+    fn follow_glob(
+        &mut self,
+        walk: &mut Walk,
+        glob: usize,
+        viewer: Option<ModuleId>,
+        doubt: &Option<Doubt>,
+    ) -> Answer<()> {
+        let Some(source) = self.resolve_import(glob, Namespace::Type)? else { return Ok(()) };
+        let position = self.tree.imports[glob].path.position;
+        match self.open(source, position) {
+            Ok(Meaning::Module(source)) => {
+                let viewer = viewer
+                    .and_then(|viewer| self.tree.common_ancestor(viewer, self.tree.imports[glob].module));
+                let viewer = viewer.filter(|&viewer| self.tree[viewer].krate == self.tree[source].krate);
+                // `use super::*` sees what the parent does, which its other children have asked too.
+                let is_ancestor = viewer == Some(source)
+                    && walk.start.is_some_and(|start| start != source)
+                    && !self.confined
+                    && self.search.collecting == 0;
+                match is_ancestor.then(|| self.lookup_in_ancestor(source, walk)) {
+                    Some(Ok(found)) => found.into_iter().for_each(|found| walk.add(found, doubt)),
+                    _ => walk.to_visit.push((source, viewer, doubt.clone())),
+                }
+            }
+            Ok(Meaning::Standard(source)) => {
+                if let Some(found) = self.standard_member(source, walk.name, walk.namespace) {
+                    walk.add(found, doubt);
+                }
+            }
+            Ok(Meaning::Definition(source)) => {
+                if walk.namespace == Namespace::Value && self.has_variant(source, walk.name)? {
+                    walk.add(Meaning::Variant(source, walk.name), doubt);
+                }
+            }
+            Ok(_) => return Err(Refusal::unknown(position, "this glob leads out of the module")),
+            Err(refusal) => match self.libc_stand_in(source, walk.name) {
+                Some(found) => walk.add(found, doubt),
+                None if is_libc(source) && walk.standing != Standing::Ordinary => {}
+                None => return Err(refusal),
+            },
+        }
+        Ok(())
+    }
+
+    /// A failure is not remembered, so a chain of these would repeat it at every level.
+    fn lookup_in_ancestor(&mut self, ancestor: ModuleId, walk: &Walk) -> Answer<Option<Meaning>> {
+        self.search.is_in_ancestor = true;
+        let found = self.lookup(ancestor, walk.name, walk.namespace, walk.position);
+        self.search.is_in_ancestor = false;
+        found
+    }
+
+    pub(crate) fn has_variant(&mut self, id: DefId, name: Symbol) -> Answer<bool> {
+        Ok(self.tree[id].declared == Declared::Enum
+            && matches!(&self.declaration(id)?.body, Body::Variants(all) if all.iter().any(|own| own.name == name)))
+    }
+
+    fn step(&mut self, position: Position) -> Answer<()> {
+        self.search.steps += 1;
+        if self.search.steps > NAME_SEARCH_STEPS {
+            let reason =
+                format!("finding names takes more than {NAME_SEARCH_STEPS} steps, which is the limit");
+            return Err(Refusal::stopped(position, reason));
+        }
+        Ok(())
+    }
+
+    /// An item or a named import of the module itself.
+    pub(crate) fn own_name(
+        &mut self,
+        module: ModuleId,
+        name: Symbol,
+        namespace: Namespace,
+    ) -> Answer<Option<(Meaning, Reach)>> {
+        if let Some(binding) = self.tree[module].names.get(&(name, namespace)) {
+            return Ok(Some((binding.meaning.clone()?, binding.reach)));
+        }
+        let mut failure = None;
+        for import in self.tree[module].imports.get(&name).cloned().unwrap_or_default() {
+            match self.resolve_import(import, namespace) {
+                Ok(Some(meaning)) => return Ok(Some((meaning, self.tree.imports[import].reach))),
+                Ok(None) => {}
+                Err(refusal) => failure = Some(refusal),
+            }
+        }
+        failure.map_or(Ok(None), Err)
+    }
+
+    /// What an import brings into one namespace. An import does not see itself.
+    fn resolve_import(&mut self, index: usize, namespace: Namespace) -> Answer<Option<Meaning>> {
+        let import = &mut self.tree.imports[index];
+        let state = &mut import.states[namespace as usize];
+        match state {
+            _ if import.types_only && namespace != Namespace::Type => return Ok(None),
+            State::Resolving => {
+                self.search.cycles += 1;
+                return Ok(None);
+            }
+            State::Resolved(answer, None) => return answer.clone(),
+            State::Resolved(answer, Some(generation)) if *generation == self.search.generation => {
+                self.search.cycles += 1;
+                return answer.clone();
+            }
+            _ => *state = State::Resolving,
+        }
+        let (path, module, macros) = (import.path.clone(), import.module, import.macros);
+        let cycles_before = self.search.cycles;
+        self.search.importing += 1;
+        let answer = self.step(path.position).and_then(|()| {
+            self.deeper(path.position, |this| this.import_target(module, macros, &path, namespace))
+        });
+        self.search.importing -= 1;
+        // A miss that came of a cycle may be a hit once the import that began the cycle is resolved.
+        let is_outermost = self.search.importing == 0;
+        let is_final = self.search.collecting == 0
+            && (is_outermost || self.search.cycles == cycles_before || matches!(answer, Ok(Some(_))));
+        self.search.generation += u64::from(is_outermost);
+        let generation = (!is_final).then_some(self.search.generation);
+        self.tree.imports[index].states[namespace as usize] = State::Resolved(answer.clone(), generation);
+        answer
+    }
+
+    fn import_target(
+        &mut self,
+        module: ModuleId,
+        macros: Option<MacroId>,
+        path: &Path,
+        namespace: Namespace,
+    ) -> Answer<Option<Meaning>> {
+        let above = path.single().and_then(|name| self.macro_above(macros, name));
+        if let (Some(id), Namespace::Macro) = (above, namespace) {
+            return Ok(Some(Meaning::Macro(id)));
+        }
+        if let Some(found) = self.resolve_import_path(module, path, namespace)? {
+            return Ok(Some(found));
+        }
+        // It may import a function, say, and leave the name free for a type. If it imports nothing,
+        // the type may be what it was meant to import.
+        let imports_other = |this: &mut Self, other| {
+            other != namespace && matches!(this.resolve_import_path(module, path, other), Ok(Some(_)))
+        };
+        if above.is_some()
+            || namespace == Namespace::Macro
+            || [Namespace::Type, Namespace::Value, Namespace::Macro]
+                .into_iter()
+                .any(|other| imports_other(self, other))
+        {
+            return Ok(None);
+        }
+        let reason = format!("the import of `{}` leads to nothing, or round in a cycle", self.written(path));
+        Err(Refusal::unknown(path.position, reason))
+    }
+}
+
+pub(crate) fn is_libc(meaning: Meaning) -> bool {
+    matches!(meaning, Meaning::Dependency(_, word::LIBC))
+}

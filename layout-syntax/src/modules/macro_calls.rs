@@ -1,0 +1,432 @@
+//! Finds the macro that a call means, and has the host expand it.
+//!
+//! A call that names a macro by path may need imports that come later, or a dependency. It waits in
+//! its module until something needs what it declares.
+
+use std::rc::Rc;
+
+use crate::limits::{MACRO_CALL_TOKENS, RUST_TOKENS};
+
+use crate::Resolver;
+use crate::grammar::literals;
+use crate::grammar::types::{self, MacroCall, Path};
+use crate::host::{CrateId, ExpandError};
+use crate::modules::attributes::Attributes;
+use crate::modules::collect::Site;
+use crate::modules::tree::{Binding, Meaning, ModuleId, Namespace, declarable_names};
+use crate::refusal::{Answer, Refusal};
+use crate::tokens::symbols::{Set, Symbol, word};
+use crate::tokens::{Cursor, Kind, Position, Tokens, print};
+
+/// What opening a file or calling a macro costs, in tokens, however little it holds.
+const OVERHEAD: usize = 64;
+
+/// The standard library's macros that may stand among items, and declare no type or constant.
+const DECLARE_NOTHING: &[&str] = &["global_asm", "thread_local"];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct MacroId(u32);
+
+struct Macro {
+    name: Symbol,
+    rules: Tokens,
+    krate: CrateId,
+    local_inner_macros: bool,
+    /// The macro that was last defined before it.
+    previous: Option<MacroId>,
+}
+
+pub(crate) struct PendingCall {
+    site: Site,
+    path: Path,
+    pub input: Tokens,
+}
+
+#[derive(Default)]
+pub(crate) struct Expansion {
+    macros: Vec<Macro>,
+    spent: usize,
+    call: Option<OutermostCall>,
+    /// Whether paths may not lead into a crate that is not read yet.
+    pub without_dependencies: bool,
+    /// The reasons that have had their warning.
+    pub reported: Set<Rc<str>>,
+}
+
+/// A call that a file makes, with all the calls that it leads to.
+struct OutermostCall {
+    budget: usize,
+    /// The limit that it ran into.
+    stopped: Option<Refusal>,
+    /// Every module after this many is its work.
+    modules_before: usize,
+}
+
+/// What a macro call in a type or an expression stands for.
+pub(crate) enum Expanded {
+    Tokens(Tokens),
+    /// A macro of the standard library, by name.
+    Standard(Rc<str>),
+}
+
+impl Expansion {
+    pub fn is_abandoned(&self) -> bool {
+        self.call.as_ref().is_some_and(|call| call.stopped.is_some())
+    }
+
+    pub fn charge_file(&mut self, tokens: usize, position: Position) -> Answer<()> {
+        self.spent += tokens + 2 * OVERHEAD;
+        if self.spent > RUST_TOKENS { Err(too_many_tokens(position)) } else { Ok(()) }
+    }
+}
+
+fn too_many_tokens(position: Position) -> Refusal {
+    Refusal::stopped(
+        position,
+        format!("files and macros come to more than {RUST_TOKENS} tokens, which is the limit"),
+    )
+}
+
+impl Resolver<'_> {
+    pub(crate) fn define_macro(
+        &mut self,
+        site: &mut Site,
+        name: Symbol,
+        rules: Cursor<'_>,
+        attributes: &Attributes,
+    ) {
+        let (id, krate) = (MacroId(self.expansion.macros.len() as u32), self.tree[site.module].krate);
+        self.expansion.macros.push(Macro {
+            name,
+            rules: rules.to_tokens(),
+            krate,
+            local_inner_macros: attributes.local_inner_macros,
+            previous: site.macros.replace(id),
+        });
+        if attributes.macro_export {
+            let root = self.tree.crate_of(site.module).root;
+            let binding = Binding { meaning: Ok(Meaning::Macro(id)), reach: None };
+            self.tree[root].names.insert((name, Namespace::Macro), binding);
+        }
+    }
+
+    /// The macro of this name that is defined above, given the last one that is.
+    pub(crate) fn macro_above(&self, last: Option<MacroId>, name: Symbol) -> Option<MacroId> {
+        let macros = &self.expansion.macros;
+        std::iter::successors(last, |id| macros[id.0 as usize].previous)
+            .find(|id| macros[id.0 as usize].name == name)
+    }
+
+    /// Runs `collect` for a file, whose calls do not count against the one that declared its module.
+    pub(crate) fn with_fresh_budget(&mut self, collect: impl FnOnce(&mut Self)) {
+        let outer = self.expansion.call.take();
+        collect(self);
+        self.expansion.call = outer;
+    }
+
+    pub(crate) fn collect_macro_call(&mut self, site: &mut Site, path: Path, input: Cursor<'_>) {
+        let above = path.single().and_then(|name| self.macro_above(site.macros, name)).map(Meaning::Macro);
+        // What later items depend on by their order cannot wait.
+        let is_urgent = || {
+            path.segments.last().is_some_and(|last| last.name == word::INCLUDE)
+                || input
+                    .rest()
+                    .iter()
+                    .any(|token| matches!(token.kind, Kind::Word(word::MACRO_RULES | word::MOD)))
+        };
+        let meaning = above.or_else(|| match self.confined || is_urgent() {
+            true => self.find_macro(site, &path).ok(),
+            // A macro that calls itself by path must count as one call.
+            false if site.expanding.is_some() => {
+                self.without_dependencies(|this| this.find_macro(site, &path).ok())
+            }
+            false => None,
+        });
+        if let Some(meaning) = meaning {
+            return self.expand_items(site, &path, Ok(meaning), input);
+        }
+        self.postpone(PendingCall { site: site.clone(), path, input: input.to_tokens() });
+    }
+
+    fn postpone(&mut self, call: PendingCall) {
+        let module = &mut self.tree[call.site.module];
+        module.pending_names.extend(declarable_names(call.input.cursor().rest()));
+        module.pending.push(call);
+    }
+
+    /// Expands the calls that wait in a module and that `wanted` picks, and those that they lead to.
+    pub(crate) fn expand_pending(&mut self, module: ModuleId, wanted: &dyn Fn(&PendingCall) -> bool) {
+        let mut unwanted = Vec::new();
+        let mut is_first_round = true;
+        while !self.tree[module].pending.is_empty() {
+            let calls = std::mem::take(&mut self.tree[module].pending);
+            for mut call in calls {
+                if is_first_round && !wanted(&call) {
+                    unwanted.push(call);
+                    continue;
+                }
+                let meaning = self.collecting(|this| this.find_macro(&call.site, &call.path));
+                if self.expansion.without_dependencies && meaning.is_err() {
+                    unwanted.push(call);
+                    continue;
+                }
+                self.collecting(|this| {
+                    this.with_fresh_budget(|this| {
+                        this.expand_items(&mut call.site, &call.path, meaning, call.input.cursor());
+                    });
+                });
+            }
+            is_first_round = false;
+        }
+        if unwanted.is_empty() {
+            self.tree[module].pending_names.clear();
+        }
+        self.tree[module].pending = unwanted;
+    }
+
+    /// Expands the calls in a crate whose macros are found without reading another.
+    pub(crate) fn expand_pending_without_dependencies(&mut self, root: ModuleId) {
+        self.without_dependencies(|this| this.expand_pending_in_crate(this.tree[root].krate, &|_| true));
+    }
+
+    fn without_dependencies<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.expansion.without_dependencies, true);
+        // A lookup that stops short of a dependency must not be remembered.
+        let answer = self.collecting(run);
+        self.expansion.without_dependencies = outer;
+        answer
+    }
+
+    pub(crate) fn expand_pending_in_crate(&mut self, krate: CrateId, wanted: &dyn Fn(&PendingCall) -> bool) {
+        let mut index = 0;
+        while let Some(module) = self.tree.module_id(index) {
+            if self.tree[module].krate == krate {
+                self.expand_pending(module, wanted);
+            }
+            index += 1;
+        }
+    }
+
+    fn find_macro(&mut self, site: &Site, path: &Path) -> Answer<Meaning> {
+        let Some(name) = path.single() else {
+            return self.resolve_whole(site.module, path, Namespace::Macro);
+        };
+        if let Some(id) = self.macro_above(site.macros, name) {
+            return Ok(Meaning::Macro(id));
+        }
+        let caller = site.expanding.map(|id| &self.expansion.macros[id.0 as usize]);
+        if let Some(krate) = caller.filter(|caller| caller.local_inner_macros).map(|caller| caller.krate)
+            && let Some(found) =
+                self.lookup(self.tree.crates[&krate].root, name, Namespace::Macro, path.position)?
+        {
+            return Ok(found);
+        }
+        self.resolve_whole(site.module, path, Namespace::Macro)
+    }
+
+    fn expand_items(&mut self, site: &mut Site, path: &Path, meaning: Answer<Meaning>, input: Cursor<'_>) {
+        let position = path.position;
+        let expanded = meaning.and_then(|meaning| {
+            self.within_call(position, |this| match this.expand(meaning, path, input)? {
+                Expanded::Standard(name) => this.standard_item_macro(site, &name, input, position),
+                Expanded::Tokens(tokens) => {
+                    let id = if let Meaning::Macro(id) = meaning { Some(id) } else { None };
+                    let outer = std::mem::replace(&mut site.expanding, id);
+                    this.collect_items(site, tokens.cursor());
+                    site.expanding = outer;
+                    Ok(())
+                }
+            })
+        });
+        if let Err(refusal) = expanded
+            && !self.expansion.is_abandoned()
+        {
+            let reason = format!("cannot expand `{}!`: {}", self.written(path), refusal.reason);
+            let refusal = Refusal { reason: reason.into(), position, ..refusal };
+            self.note_unread(site.module, input.rest(), &refusal);
+            self.tree[site.module].gaps.unexpanded.get_or_insert(refusal);
+        }
+    }
+
+    /// Runs one call's expansion. Once it meets a limit, all of the outermost call is given up.
+    pub(crate) fn within_call<T>(
+        &mut self,
+        position: Position,
+        run: impl FnOnce(&mut Self) -> Answer<T>,
+    ) -> Answer<T> {
+        let is_outermost = self.expansion.call.is_none();
+        let fresh = OutermostCall {
+            budget: MACRO_CALL_TOKENS,
+            stopped: None,
+            modules_before: self.tree.modules.len(),
+        };
+        if let Some(stopped) = &self.expansion.call.get_or_insert(fresh).stopped {
+            return Err(stopped.clone());
+        }
+        let is_too_deep = self.depth + 1 >= self.max_depth;
+        let answer = if is_too_deep {
+            Err(self.stop_call(self.too_deep(position)))
+        } else {
+            self.deeper(position, run)
+        };
+        let Some(call) = self.expansion.call.take_if(|_| is_outermost) else { return answer };
+        let Some(stopped) = call.stopped else { return answer };
+        for module in &mut self.tree.modules[call.modules_before..] {
+            module.gaps.unseen.get_or_insert_with(|| stopped.clone());
+        }
+        Err(stopped)
+    }
+
+    fn stop_call(&mut self, refusal: Refusal) -> Refusal {
+        if let Some(call) = &mut self.expansion.call {
+            call.stopped.get_or_insert_with(|| refusal.clone());
+        }
+        refusal
+    }
+
+    /// Expands a call in a type or an expression, inside [`Self::within_call`].
+    pub(crate) fn expand_call(
+        &mut self,
+        module: ModuleId,
+        macros: Option<MacroId>,
+        call: &MacroCall,
+    ) -> Answer<Expanded> {
+        let meaning = self.find_macro(&Site { macros, ..Site::new(module) }, &call.path)?;
+        self.expand(meaning, &call.path, call.input.cursor())
+    }
+
+    fn expand(&mut self, meaning: Meaning, path: &Path, input: Cursor<'_>) -> Answer<Expanded> {
+        let position = path.position;
+        let definition = match meaning {
+            Meaning::Macro(_) if self.confined => {
+                return Err(Refusal::unknown(position, "macros cannot be expanded here"));
+            }
+            Meaning::Macro(id) => &self.expansion.macros[id.0 as usize],
+            Meaning::Standard(path) => {
+                let path = self.symbols.text(path);
+                return Ok(Expanded::Standard(path.rsplit("::").next().unwrap_or_default().into()));
+            }
+            _ => return Err(Refusal::unknown(position, "only `macro_rules!` that we can see are expanded")),
+        };
+        let overall = RUST_TOKENS.saturating_sub(self.expansion.spent);
+        let own = self.expansion.call.as_ref().map_or(MACRO_CALL_TOKENS, |call| call.budget);
+        let allowed = overall.min(own);
+        let mut budget = allowed.saturating_sub(OVERHEAD);
+        let expanded = match budget {
+            0 => Err(ExpandError::OverBudget),
+            _ => self.files.expander.expand(
+                &definition.rules,
+                definition.krate,
+                input,
+                self.symbols,
+                &mut budget,
+            ),
+        };
+        self.expansion.spent += allowed - budget;
+        if let Some(call) = &mut self.expansion.call {
+            call.budget -= allowed - budget;
+        }
+        match expanded {
+            Ok(tokens) => Ok(Expanded::Tokens(tokens)),
+            Err(ExpandError::Invalid(reason)) => Err(Refusal::unknown(position, reason)),
+            Err(ExpandError::OverBudget) if overall < own => Err(self.stop_call(too_many_tokens(position))),
+            Err(ExpandError::OverBudget) => {
+                let reason = format!("it takes more than {MACRO_CALL_TOKENS} tokens, which is the limit");
+                Err(self.stop_call(Refusal::stopped(position, reason)))
+            }
+        }
+    }
+
+    fn standard_item_macro(
+        &mut self,
+        site: &mut Site,
+        name: &str,
+        input: Cursor<'_>,
+        position: Position,
+    ) -> Answer<()> {
+        match name {
+            "include" => {
+                let included = self.string_argument(site, input).and_then(|file| {
+                    self.collect_included(site, &site.files.include_base.join(file), position)
+                });
+                included.unwrap_or_else(|refusal| self.note_unseen(site.module, refusal));
+            }
+            "cfg_select" => {
+                let chosen = self.select_branch(self.tree[site.module].krate, input)?;
+                self.collect_items(site, chosen);
+            }
+            "compile_error" => {
+                let message = self.string_argument(site, input).unwrap_or_default();
+                let reason =
+                    format!("with these options and this target, the crate stops with an error: {message}");
+                self.note_unread(site.module, &[], &Refusal::unknown(position, reason));
+            }
+            _ if DECLARE_NOTHING.contains(&name) => {}
+            _ => return Err(Refusal::unknown(position, "it gives no items")),
+        }
+        Ok(())
+    }
+
+    /// The branch of a `cfg_select!` that holds.
+    pub(crate) fn select_branch<'t>(&mut self, krate: CrateId, mut input: Cursor<'t>) -> Answer<Cursor<'t>> {
+        loop {
+            let start = input;
+            while !input.is_empty() && !input.is_operator("=>") {
+                input.bump();
+            }
+            let predicate = start.up_to(input);
+            if !input.eat_operator("=>") {
+                return Err(Refusal::unknown(start.position(), "none of its branches holds"));
+            }
+            let start = input;
+            let branch = match input.group(crate::Delimiter::Brace) {
+                Some(branch) => branch,
+                None => crate::Fragment::Expr.skip(&mut input).map(|()| start.up_to(input))?,
+            };
+            input.eat(b',');
+            if predicate.peek() == Some(Kind::Word(word::UNDERSCORE)) || self.cfg(krate, predicate, true)? {
+                return Ok(branch);
+            }
+        }
+    }
+
+    fn string_argument(&mut self, site: &Site, input: Cursor<'_>) -> Answer<String> {
+        self.string(site, input.split_commas().next().unwrap_or(input))
+    }
+
+    /// A literal, or a macro call that gives one.
+    fn string(&mut self, site: &Site, expression: Cursor<'_>) -> Answer<String> {
+        let start = expression.unwrapped();
+        if let Some(text) = literals::string(start, self.symbols) {
+            return Ok(text);
+        }
+        if let [token] = start.rest()
+            && let Kind::Literal(text) = token.kind
+            && let Some((number, _)) = literals::integer(&self.symbols.text(text))
+        {
+            return Ok(number.to_string());
+        }
+        let mut cursor = start;
+        let call =
+            types::plain_path(&mut cursor).ok().and_then(|path| types::macro_call(start, &path, &mut cursor));
+        let call = call.map_or_else(|| start.error("a string"), Ok)?;
+        let (input, position) = (call.input.cursor(), call.path.position);
+        self.within_call(position, |this| match this.expand_call(site.module, site.macros, &call)? {
+            Expanded::Tokens(tokens) => this.string(site, tokens.cursor()),
+            Expanded::Standard(name) => match &*name {
+                "concat" => input.split_commas().map(|part| this.string(site, part)).collect(),
+                "stringify" => Ok(print(input.rest(), this.symbols)),
+                "env" => {
+                    let name = this.string_argument(site, input)?;
+                    this.host.env(this.tree[site.module].krate, &name).ok_or_else(|| {
+                        let reason = format!(
+                            "`{name}` is not set, since no build script is run; pass `--env {name}=…`"
+                        );
+                        Refusal::unknown(position, reason)
+                    })
+                }
+                _ => Err(Refusal::unknown(position, format!("`{name}!` is not evaluated in a file's name"))),
+            },
+        })
+    }
+}

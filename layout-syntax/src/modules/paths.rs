@@ -1,0 +1,340 @@
+//! What a path means.
+
+use layout_core::scalar::Scalar;
+
+use crate::Resolver;
+use crate::grammar::types::{Path, Root};
+use crate::host::{CrateId, Edition};
+use crate::modules::imports::is_libc;
+use crate::modules::tree::{Meaning, ModuleId, Namespace};
+use crate::refusal::{Answer, Refusal};
+use crate::standard;
+use crate::tokens::Position;
+use crate::tokens::symbols::{Map, Symbol, word};
+
+/// What has been learnt of names so far.
+#[derive(Default)]
+pub(crate) struct Search {
+    pub known: Map<(ModuleId, Symbol, Namespace), Option<Meaning>>,
+    dependencies: Map<(CrateId, Symbol), Result<ModuleId, String>>,
+    /// How many modules are still gaining items. Until none is, no answer is final.
+    pub collecting: usize,
+    /// How many imports are being resolved.
+    pub importing: usize,
+    /// How often a search has met an import that was being resolved.
+    pub cycles: u64,
+    /// Changes whenever answers that are not final may have.
+    pub generation: u64,
+    pub steps: usize,
+    /// Whether a search is asking an ancestor on behalf of another.
+    pub is_in_ancestor: bool,
+}
+
+/// How likely it is that something we could not read declares a name.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Standing {
+    /// A primitive type or a crate: only what mentions it as a new name can.
+    BuiltIn,
+    /// `Option` or `Box`: a file that we have not seen can too.
+    Prelude,
+    /// So can any macro call.
+    Ordinary,
+}
+
+impl Resolver<'_> {
+    pub(crate) fn collecting<T>(&mut self, collect: impl FnOnce(&mut Self) -> T) -> T {
+        self.search.collecting += 1;
+        let answer = collect(self);
+        self.search.collecting -= 1;
+        self.search.generation += 1;
+        answer
+    }
+
+    pub(crate) fn standing(&self, module: ModuleId, name: Symbol, namespace: Namespace) -> Standing {
+        let text = self.symbols.text(name);
+        if namespace == Namespace::Type && (is_primitive(&text) || self.extern_name(module, name).is_some()) {
+            Standing::BuiltIn
+        } else if standard::prelude(&text, namespace).is_some() {
+            Standing::Prelude
+        } else {
+            Standing::Ordinary
+        }
+    }
+
+    pub(crate) fn standard_root(&self) -> Meaning {
+        self.standard("")
+    }
+
+    pub(crate) fn standard(&self, path: &str) -> Meaning {
+        Meaning::Standard(self.symbols.intern(path))
+    }
+
+    /// What a glob of a standard module brings in under this name, of the things that we know.
+    pub(crate) fn standard_member(
+        &self,
+        module: Symbol,
+        name: Symbol,
+        namespace: Namespace,
+    ) -> Option<Meaning> {
+        let path = self.joined(module, name);
+        standard::is_known(&self.symbols.text(path), namespace).then_some(Meaning::Standard(path))
+    }
+
+    /// Whether two globs bring in one thing, as `core::ffi::*` and `std::os::raw::*` do.
+    pub(crate) fn are_same(&self, a: Meaning, b: Meaning) -> bool {
+        let (Meaning::Standard(a), Meaning::Standard(b)) = (a, b) else { return a == b };
+        standard::classify(&self.symbols.text(a)) == standard::classify(&self.symbols.text(b))
+    }
+
+    /// C's number types, where `libc` itself cannot be read.
+    pub(crate) fn libc_stand_in(&self, krate: Meaning, name: Symbol) -> Option<Meaning> {
+        standard::libc_number(&self.symbols.text(name))
+            .filter(|_| is_libc(krate))
+            .map(|path| self.standard(&path))
+    }
+
+    fn joined(&self, path: Symbol, name: Symbol) -> Symbol {
+        match &*self.symbols.text(path) {
+            "" => name,
+            path => self.symbols.intern(&format!("{path}::{}", self.symbols.text(name))),
+        }
+    }
+
+    /// A path's names, without generic arguments.
+    pub(crate) fn written(&self, path: &Path) -> String {
+        let names: Vec<_> = path.segments.iter().map(|segment| self.symbols.text(segment.name)).collect();
+        names.join("::")
+    }
+
+    fn extern_name(&self, module: ModuleId, name: Symbol) -> Option<Meaning> {
+        let krate = self.tree[module].krate;
+        match self.tree.crate_of(module).extern_names.get(&name) {
+            Some(&meaning) => Some(meaning),
+            None if matches!(name, word::CORE | word::STD | word::ALLOC) => Some(self.standard_root()),
+            None => self
+                .host
+                .has_dependency(krate, &self.symbols.text(name))
+                .then_some(Meaning::Dependency(krate, name)),
+        }
+    }
+
+    /// Reads a dependency, if that is what `meaning` is.
+    pub(crate) fn open(&mut self, meaning: Meaning, position: Position) -> Answer<Meaning> {
+        let Meaning::Dependency(krate, name) = meaning else { return Ok(meaning) };
+        let text = self.symbols.text(name);
+        if !self.search.dependencies.contains_key(&(krate, name)) {
+            if self.expansion.without_dependencies {
+                return Err(Refusal::unknown(position, format!("the crate `{text}` is not read yet")));
+            }
+            let root =
+                self.host.dependency(krate, &text).and_then(|(id, root)| match self.tree.crates.get(&id) {
+                    Some(read) => Ok(read.root),
+                    None => self.collect_crate(id, &root),
+                });
+            self.search.dependencies.insert((krate, name), root);
+        }
+        match &self.search.dependencies[&(krate, name)] {
+            Ok(root) => Ok(Meaning::Module(*root)),
+            Err(reason) => {
+                Err(Refusal::unknown(position, format!("cannot read the crate `{text}`: {reason}")))
+            }
+        }
+    }
+
+    /// Follows a path in a type or an expression through modules. It gives what it reached, and how
+    /// many segments that took: the others name members of a type.
+    pub(crate) fn resolve(
+        &mut self,
+        module: ModuleId,
+        path: &Path,
+        namespace: Namespace,
+    ) -> Answer<(Meaning, usize)> {
+        self.follow(module, path, namespace, false)?.ok_or_else(|| self.not_found(module, path, namespace))
+    }
+
+    pub(crate) fn resolve_whole(
+        &mut self,
+        module: ModuleId,
+        path: &Path,
+        namespace: Namespace,
+    ) -> Answer<Meaning> {
+        match self.resolve(module, path, namespace)? {
+            (meaning, used) if used == path.segments.len() => Ok(meaning),
+            _ => Err(self.not_found(module, path, namespace)),
+        }
+    }
+
+    pub(crate) fn resolve_import_path(
+        &mut self,
+        module: ModuleId,
+        path: &Path,
+        namespace: Namespace,
+    ) -> Answer<Option<Meaning>> {
+        Ok(match self.follow(module, path, namespace, true)? {
+            Some((meaning, used)) => match (meaning, &path.segments[used..]) {
+                (_, []) => Some(meaning),
+                (Meaning::Definition(id), [last]) if namespace == Namespace::Value => {
+                    self.has_variant(id, last.name)?.then_some(Meaning::Variant(id, last.name))
+                }
+                _ => None,
+            },
+            None => None,
+        })
+    }
+
+    fn not_found(&self, module: ModuleId, path: &Path, namespace: Namespace) -> Refusal {
+        let is_lone_file = self.tree.crate_of(module).edition == Edition::Unknown && !self.confined;
+        let help = match namespace {
+            Namespace::Macro => "; a procedural macro is never run",
+            _ if is_lone_file => "; if it is in another file or crate, give the crate's directory",
+            _ => " for this target and these features",
+        };
+        Refusal::unknown(path.position, format!("cannot find `{}`{help}", self.written(path)))
+    }
+
+    fn follow(
+        &mut self,
+        module: ModuleId,
+        path: &Path,
+        last: Namespace,
+        is_import: bool,
+    ) -> Answer<Option<(Meaning, usize)>> {
+        let namespace = |index: usize| if index + 1 == path.segments.len() { last } else { Namespace::Type };
+        let (mut reached, mut used) = match (&path.root, path.segments.first()) {
+            (Root::Crate(krate), _) => (Meaning::Module(self.tree.crates[krate].root), 0),
+            (Root::Qualified(..), _) => return Ok(None),
+            (_, None) => (Meaning::Module(self.tree.crate_of(module).root), 0),
+            (_, Some(first)) => match self.start(module, path, first.name, namespace(0), is_import)? {
+                Some(start) => (start, 1),
+                None => return Ok(None),
+            },
+        };
+        while let Some(segment) = path.segments.get(used) {
+            let name = segment.name;
+            reached = match self.open(reached, path.position) {
+                Ok(Meaning::Module(module)) if name == word::SELF => Meaning::Module(module),
+                Ok(Meaning::Module(module)) => {
+                    let found = match name {
+                        word::SUPER => self.parent(module),
+                        _ => self.lookup(module, name, namespace(used), path.position)?,
+                    };
+                    let Some(found) = found else { return Ok(None) };
+                    found
+                }
+                Ok(Meaning::Standard(path)) => Meaning::Standard(self.joined(path, name)),
+                Ok(Meaning::Outside(path)) => Meaning::Outside(self.joined(path, name)),
+                Ok(_) => break,
+                Err(refusal) => match (self.libc_stand_in(reached, name), reached) {
+                    (Some(number), _) => number,
+                    (_, Meaning::Dependency(_, krate)) if self.confined => {
+                        Meaning::Outside(self.joined(krate, name))
+                    }
+                    _ => return Err(refusal),
+                },
+            };
+            used += 1;
+        }
+        Ok(Some((reached, used)))
+    }
+
+    fn parent(&self, module: ModuleId) -> Option<Meaning> {
+        match self.tree[self.tree.named_module(module)].parent {
+            Some(parent) => Some(Meaning::Module(self.tree.named_module(parent))),
+            None => self.confined.then_some(Meaning::Outside(word::SUPER)),
+        }
+    }
+
+    /// What a path's first name means.
+    fn start(
+        &mut self,
+        module: ModuleId,
+        path: &Path,
+        name: Symbol,
+        namespace: Namespace,
+        is_import: bool,
+    ) -> Answer<Option<Meaning>> {
+        let (krate, position) = (self.tree.crate_of(module), path.position);
+        let (root, edition, is_global) = (krate.root, krate.edition, matches!(path.root, Root::Global));
+        match name {
+            word::CRATE if self.confined => return Ok(Some(Meaning::Outside(name))),
+            word::CRATE => return Ok(Some(Meaning::Module(root))),
+            word::SELF => return Ok(Some(Meaning::Module(self.tree.named_module(module)))),
+            word::SUPER => return Ok(self.parent(module)),
+            _ => {}
+        }
+        let may_start_at_root = (is_import || is_global) && edition != Edition::Later;
+        let extern_name = self.extern_name(module, name).filter(|_| namespace == Namespace::Type);
+        let scope = if may_start_at_root && edition == Edition::Rust2015 { root } else { module };
+        let mut found = None;
+        if !is_global || edition == Edition::Rust2015 {
+            found = match extern_name {
+                // In an import, it is an error for a glob to shadow a crate.
+                Some(_) if is_import => self.own_name(scope, name, namespace)?.map(|(meaning, _)| meaning),
+                _ => self.lookup_outwards(scope, name, namespace, position)?,
+            };
+        }
+        found = found.or(extern_name);
+        if found.is_none() && !is_global {
+            found = self.in_preludes(module, name, namespace, position)?;
+        }
+        if found.is_none() && may_start_at_root && (module != root || is_global) {
+            found = self.lookup(root, name, namespace, position)?;
+        }
+        if found.is_none() && self.confined {
+            let prefix = if is_global { "::" } else { "" };
+            found =
+                Some(Meaning::Outside(self.symbols.intern(&format!("{prefix}{}", self.symbols.text(name)))));
+        }
+        Ok(found)
+    }
+
+    /// A block sees the names around it, and a module does not.
+    fn lookup_outwards(
+        &mut self,
+        mut module: ModuleId,
+        name: Symbol,
+        namespace: Namespace,
+        position: Position,
+    ) -> Answer<Option<Meaning>> {
+        loop {
+            match (self.lookup(module, name, namespace, position)?, self.tree[module].parent) {
+                (None, Some(parent)) if self.tree.is_block(module) => module = parent,
+                (found, _) => return Ok(found),
+            }
+        }
+    }
+
+    fn in_preludes(
+        &mut self,
+        module: ModuleId,
+        name: Symbol,
+        namespace: Namespace,
+        position: Position,
+    ) -> Answer<Option<Meaning>> {
+        let text = self.symbols.text(name);
+        if namespace == Namespace::Type && is_primitive(&text) {
+            return Ok(Some(Meaning::Standard(name)));
+        }
+        if let Some(path) = standard::prelude(&text, namespace) {
+            return Ok(Some(self.standard(path)));
+        }
+        let mut failure = None;
+        if namespace == Namespace::Macro {
+            for source in self.tree.crate_of(module).macro_sources.clone() {
+                match self.open(source, position) {
+                    Ok(Meaning::Module(root)) => match self.lookup(root, name, namespace, position)? {
+                        None => {}
+                        found => return Ok(found),
+                    },
+                    Ok(_) => {}
+                    Err(refusal) => failure = Some(refusal),
+                }
+            }
+        }
+        failure.map_or(Ok(None), Err)
+    }
+}
+
+pub(crate) fn is_primitive(name: &str) -> bool {
+    name == "str" || Scalar::primitive(name).is_some()
+}

@@ -1,0 +1,279 @@
+//! The modules of each crate, and the names that they declare.
+
+use std::collections::BTreeSet;
+use std::collections::hash_map::Entry;
+use std::ops::{Index, IndexMut};
+use std::rc::Rc;
+
+use crate::Resolver;
+use crate::grammar::declarations::{self, Declaration};
+use crate::grammar::items::Declared;
+use crate::host::{CrateId, Edition};
+use crate::modules::attributes::Reprs;
+use crate::modules::imports::Import;
+use crate::modules::macro_calls::{MacroId, PendingCall};
+use crate::refusal::{Answer, Refusal};
+use crate::tokens::symbols::{Map, Set, Symbol, word};
+use crate::tokens::{Kind, Position, Token, Tokens};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct ModuleId(u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct DefId(pub u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Namespace {
+    Type,
+    Value,
+    Macro,
+}
+
+/// What a name stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Meaning {
+    Module(ModuleId),
+    Definition(DefId),
+    Variant(DefId, Symbol),
+    Macro(MacroId),
+    /// Something that we never look into, such as a function in an `extern` block.
+    Other,
+    /// A path in the standard library, without its crate.
+    Standard(Symbol),
+    /// One crate's name for another, which is not read until a path leads into it.
+    Dependency(CrateId, Symbol),
+    /// A path that leaves a confined module, as that module would write it.
+    Outside(Symbol),
+}
+
+/// The module whose descendants can see a name, or `None` for everyone.
+pub(crate) type Reach = Option<ModuleId>;
+
+pub(crate) struct Binding {
+    pub meaning: Answer<Meaning>,
+    pub reach: Reach,
+}
+
+#[derive(Default)]
+pub(crate) struct Tree {
+    pub crates: Map<CrateId, Crate>,
+    pub modules: Vec<Module>,
+    pub definitions: Vec<Definition>,
+    pub imports: Vec<Import>,
+    /// The `cfg` options that were off and that decided whether something counts.
+    pub options_off: BTreeSet<(CrateId, String)>,
+}
+
+pub(crate) struct Crate {
+    pub root: ModuleId,
+    pub edition: Edition,
+    /// What `extern crate` in the root makes known everywhere.
+    pub extern_names: Map<Symbol, Meaning>,
+    /// The crates under `#[macro_use]`.
+    pub macro_sources: Vec<Meaning>,
+}
+
+pub(crate) struct Module {
+    pub krate: CrateId,
+    pub parent: Option<ModuleId>,
+    /// `None` for a crate's root, and for the block of a `const _`.
+    pub name: Option<Symbol>,
+    pub depth: u32,
+    /// Whether it is a block, or inside one, where no path leads.
+    pub is_in_block: bool,
+    pub names: Map<(Symbol, Namespace), Binding>,
+    /// Indices into [`Tree::imports`].
+    pub imports: Map<Symbol, Vec<usize>>,
+    pub globs: Vec<usize>,
+    pub pending: Vec<PendingCall>,
+    /// The names that pending calls may well declare.
+    pub pending_names: Set<Symbol>,
+    pub gaps: Gaps,
+    /// Set if an attribute macro may have changed all that it holds.
+    pub rewritten: Option<Refusal>,
+}
+
+/// The parts of a module that could not be read, by the names that they may declare.
+#[derive(Default)]
+pub(crate) struct Gaps {
+    /// A file, which may declare anything.
+    pub unseen: Option<Refusal>,
+    /// A macro call, which may also declare names that its input does not mention.
+    pub unexpanded: Option<Refusal>,
+    pub mentioned: Map<Symbol, Refusal>,
+}
+
+pub(crate) struct Definition {
+    pub name: Symbol,
+    pub declared: Declared,
+    pub module: ModuleId,
+    /// The last macro that was defined before it.
+    pub macros: Option<MacroId>,
+    /// All that follows its name.
+    pub tokens: Tokens,
+    pub position: Position,
+    pub reprs: Reprs,
+    /// Why its tokens cannot be taken at their word.
+    pub fault: Option<Box<Refusal>>,
+    /// Whether it is inside an `impl`.
+    pub is_associated: bool,
+    pub parsed: Option<Rc<Declaration>>,
+}
+
+impl Index<ModuleId> for Tree {
+    type Output = Module;
+
+    fn index(&self, id: ModuleId) -> &Module {
+        &self.modules[id.0 as usize]
+    }
+}
+
+impl IndexMut<ModuleId> for Tree {
+    fn index_mut(&mut self, id: ModuleId) -> &mut Module {
+        &mut self.modules[id.0 as usize]
+    }
+}
+
+impl Index<DefId> for Tree {
+    type Output = Definition;
+
+    fn index(&self, id: DefId) -> &Definition {
+        &self.definitions[id.0 as usize]
+    }
+}
+
+impl Tree {
+    pub fn add_module(&mut self, krate: CrateId, parent: Option<ModuleId>, name: Option<Symbol>) -> ModuleId {
+        self.modules.push(Module {
+            krate,
+            parent,
+            name,
+            depth: parent.map_or(0, |parent| self[parent].depth + 1),
+            is_in_block: parent.is_some_and(|parent| name.is_none() || self[parent].is_in_block),
+            names: Map::default(),
+            imports: Map::default(),
+            globs: Vec::new(),
+            pending: Vec::new(),
+            pending_names: Set::default(),
+            gaps: Gaps::default(),
+            rewritten: parent.and_then(|parent| self[parent].rewritten.clone()),
+        });
+        ModuleId(self.modules.len() as u32 - 1)
+    }
+
+    pub fn add_crate(&mut self, krate: CrateId, edition: Edition) -> ModuleId {
+        let root = self.add_module(krate, None, None);
+        self.crates
+            .insert(krate, Crate { root, edition, extern_names: Map::default(), macro_sources: Vec::new() });
+        root
+    }
+
+    pub fn add_definition(&mut self, definition: Definition) -> DefId {
+        self.definitions.push(definition);
+        DefId(self.definitions.len() as u32 - 1)
+    }
+
+    pub fn module_id(&self, index: usize) -> Option<ModuleId> {
+        (index < self.modules.len()).then_some(ModuleId(index as u32))
+    }
+
+    pub fn crate_of(&self, module: ModuleId) -> &Crate {
+        &self.crates[&self[module].krate]
+    }
+
+    /// The module and those around it, from the inside out.
+    pub fn ancestors(&self, module: ModuleId) -> impl Iterator<Item = ModuleId> {
+        std::iter::successors(Some(module), |&module| self[module].parent)
+    }
+
+    pub fn is_block(&self, module: ModuleId) -> bool {
+        self[module].name.is_none() && self[module].parent.is_some()
+    }
+
+    /// What `self` means there.
+    pub fn named_module(&self, module: ModuleId) -> ModuleId {
+        self.ancestors(module).find(|&module| !self.is_block(module)).unwrap_or(module)
+    }
+
+    /// The innermost module that holds both.
+    pub fn common_ancestor(&self, mut a: ModuleId, mut b: ModuleId) -> Option<ModuleId> {
+        while a != b {
+            let deeper = if self[a].depth > self[b].depth { &mut a } else { &mut b };
+            *deeper = self[*deeper].parent?;
+        }
+        Some(a)
+    }
+
+    /// Whether `viewer`, which is `None` in another crate, can see that far.
+    pub fn can_see(&self, viewer: Option<ModuleId>, reach: Reach) -> bool {
+        reach.is_none_or(|reach| viewer.and_then(|viewer| self.common_ancestor(viewer, reach)) == Some(reach))
+    }
+}
+
+/// The names in `tokens`, but for those that stand where only a use of a type can.
+pub(crate) fn declarable_names(tokens: &[Token]) -> impl Iterator<Item = Symbol> {
+    let before = |index: usize, back: usize| index.checked_sub(back).map(|index| tokens[index].kind);
+    tokens.iter().enumerate().filter_map(move |(index, token)| {
+        let (Kind::Word(name) | Kind::RawWord(name)) = token.kind else { return None };
+        let is_use = match before(index, 1) {
+            Some(Kind::Punct(b':', _)) => before(index, 2) != Some(Kind::Punct(b':', true)),
+            Some(Kind::Punct(b'>', _)) => before(index, 2) == Some(Kind::Punct(b'-', true)),
+            Some(Kind::Word(word::CONST)) => matches!(before(index, 2), Some(Kind::Punct(b'*', _))),
+            Some(Kind::Word(word::MUT) | Kind::Punct(b'<' | b'&' | b'=', _)) => true,
+            _ => false,
+        };
+        (!is_use).then_some(name)
+    })
+}
+
+impl Resolver<'_> {
+    pub(crate) fn declare(
+        &mut self,
+        module: ModuleId,
+        key: (Symbol, Namespace),
+        meaning: Meaning,
+        reach: Reach,
+        position: Position,
+    ) {
+        match self.tree[module].names.entry(key) {
+            Entry::Vacant(vacant) => drop(vacant.insert(Binding { meaning: Ok(meaning), reach })),
+            Entry::Occupied(mut taken) => {
+                let reason = format!("`{}` is defined twice in one module", self.symbols.text(key.0));
+                taken.get_mut().meaning = Err(Refusal::stopped(position, reason));
+            }
+        }
+    }
+
+    /// Parses a definition, once.
+    pub(crate) fn declaration(&mut self, id: DefId) -> Answer<Rc<Declaration>> {
+        let definition = &mut self.tree.definitions[id.0 as usize];
+        if let Some(fault) = &definition.fault {
+            return Err((**fault).clone());
+        }
+        if let Some(parsed) = &definition.parsed {
+            return Ok(parsed.clone());
+        }
+        match declarations::declaration(definition.declared, definition.tokens.cursor()) {
+            Ok(parsed) => Ok(definition.parsed.insert(Rc::new(parsed)).clone()),
+            Err(error) => Err((**definition.fault.insert(Box::new(error.into()))).clone()),
+        }
+    }
+
+    /// The names of the modules from the crate's root down to this one.
+    pub(crate) fn module_path(&self, module: ModuleId) -> Vec<Symbol> {
+        let mut path: Vec<_> =
+            self.tree.ancestors(module).filter_map(|module| self.tree[module].name).collect();
+        path.reverse();
+        path
+    }
+
+    /// `a::b::name`, for a name in module `a::b`.
+    pub(crate) fn path_text(&self, module: ModuleId, name: Symbol) -> String {
+        let mut text = String::new();
+        for module in self.module_path(module) {
+            text += &self.symbols.text(module);
+            text += "::";
+        }
+        text + &self.symbols.text(name)
+    }
+}

@@ -1,0 +1,114 @@
+//! Interned text, so that a token is small and comparing names is cheap.
+
+use std::cell::RefCell;
+use std::collections::{HashMap, HashSet};
+use std::hash::{BuildHasherDefault, Hasher};
+use std::sync::Arc;
+
+pub(crate) type Map<K, V> = HashMap<K, V, BuildHasherDefault<QuickHasher>>;
+pub(crate) type Set<K> = HashSet<K, BuildHasherDefault<QuickHasher>>;
+
+/// One multiplication a word. The keys are short, and SipHash would be most of the run time.
+#[derive(Default)]
+pub(crate) struct QuickHasher(u64);
+
+impl Hasher for QuickHasher {
+    fn write(&mut self, bytes: &[u8]) {
+        let (words, rest) = bytes.as_chunks();
+        words.iter().for_each(|word| self.write_u64(u64::from_le_bytes(*word)));
+        self.write_u64(rest.iter().fold(0, |word, &byte| word << 8 | u64::from(byte)));
+    }
+
+    fn write_u8(&mut self, byte: u8) {
+        self.write_u64(byte.into());
+    }
+
+    fn write_u32(&mut self, word: u32) {
+        self.write_u64(word.into());
+    }
+
+    fn write_u64(&mut self, word: u64) {
+        let product = u128::from(self.0 ^ word) * 0x9e37_79b9_7f4a_7c15;
+        self.0 = product as u64 ^ (product >> 64) as u64;
+    }
+
+    fn finish(&self) -> u64 {
+        self.0
+    }
+}
+
+/// A name or a literal's text, as an index into [`Symbols`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Symbol(u32);
+
+/// The text of every [`Symbol`].
+pub struct Symbols {
+    by_text: RefCell<Map<Arc<str>, Symbol>>,
+    texts: RefCell<Vec<Arc<str>>>,
+}
+
+impl Default for Symbols {
+    fn default() -> Self {
+        let symbols = Self { by_text: RefCell::default(), texts: RefCell::default() };
+        for text in word::ALL {
+            symbols.intern(text);
+        }
+        symbols
+    }
+}
+
+impl Symbols {
+    /// The symbol for this text.
+    pub fn intern(&self, text: &str) -> Symbol {
+        let mut by_text = self.by_text.borrow_mut();
+        if let Some(&symbol) = by_text.get(text) {
+            return symbol;
+        }
+        let mut texts = self.texts.borrow_mut();
+        let (symbol, text) = (Symbol(texts.len() as u32), Arc::<str>::from(text));
+        texts.push(text.clone());
+        by_text.insert(text, symbol);
+        symbol
+    }
+
+    /// The text of a symbol from this table.
+    pub fn text(&self, symbol: Symbol) -> Arc<str> {
+        self.texts.borrow()[symbol.0 as usize].clone()
+    }
+}
+
+impl Symbol {
+    /// Whether it is a keyword in every edition, and so can start no path.
+    pub fn is_reserved(self) -> bool {
+        self.0 <= word::WHILE.0
+    }
+}
+
+macro_rules! words {
+    ($($name:ident $text:literal)*) => {
+        /// The symbols that every table starts with.
+        pub mod word {
+            #[allow(non_camel_case_types, clippy::upper_case_acronyms)]
+            enum Index { $($name),* }
+            pub(crate) const ALL: &[&str] = &[$($text),*];
+            $(
+                #[doc = concat!("`", $text, "`")]
+                pub const $name: super::Symbol = super::Symbol(Index::$name as u32);
+            )*
+        }
+    };
+}
+
+words! {
+    UNDERSCORE "_" AS "as" BREAK "break" CONST "const" CONTINUE "continue" ELSE "else" ENUM "enum"
+    EXTERN "extern" FALSE "false" FN "fn" FOR "for" IF "if" IMPL "impl" IN "in" LET "let" LOOP "loop"
+    MACRO "macro" MATCH "match" MOD "mod" MOVE "move" MUT "mut" PUB "pub" REF "ref" RETURN "return"
+    STATIC "static" STRUCT "struct" TRAIT "trait" TRUE "true" TYPE "type" UNSAFE "unsafe" USE "use"
+    WHERE "where" WHILE "while"
+
+    CRATE "crate" SELF "self" SELF_TYPE "Self" SUPER "super"
+    ASYNC "async" AUTO "auto" DEFAULT "default" DYN "dyn" MACRO_RULES "macro_rules" SAFE "safe" UNION "union"
+    ALL_OF "all" ANY "any" NOT "not" CFG "cfg" CFG_ATTR "cfg_attr" DERIVE "derive" DOC "doc" FEATURE "feature"
+    INCLUDE "include" MACRO_EXPORT "macro_export" MACRO_USE "macro_use" PATH "path" REPR "repr"
+    ALLOC "alloc" CORE "core" LIBC "libc" STD "std" EMPTY_STRING "\"\""
+}
