@@ -44,6 +44,8 @@ pub mod rules;
 #[doc(hidden)]
 pub mod scalar;
 mod target;
+#[doc(hidden)]
+pub use target::TargetSet;
 pub use target::{Target, UnknownTarget};
 #[doc(hidden)]
 pub mod text;

@@ -94,15 +94,15 @@ impl Rules {
     }
 
     /// The integer that stores a `repr(C)` enum with these values.
-    pub const fn enum_tag(&self, values: &EnumValues<'_>) -> Scalar {
-        let (mut min, mut max, mut bytes) = (values.min, values.max, self.enums.min_size);
+    pub const fn enum_tag(&self, values: &EnumValues) -> Scalar {
+        let mut bytes = self.enums.min_size;
         let widest = if matches!(self.enums.wide, WideEnums::Truncate) { bytes } else { 16 };
-        if matches!(self.enums.wide, WideEnums::WrapToIsize) {
-            let bits = self.storage[Storage::Pointer as usize].size.0 as u32 * 8;
-            if bits < 128 && (min >> (bits - 1) < -1 || max >> (bits - 1) > 0) {
-                (min, max) = range(values.all, bits);
-            }
-        }
+        let [min, max] = values.0[match self.enum_value_bits() {
+            16 => 0,
+            32 => 1,
+            _ => 2,
+        }];
+        let (min, max) = (min as i128, max as i128);
         while bytes < widest && !fits(min, max, bytes * 8) {
             bytes *= 2;
         }
@@ -113,33 +113,42 @@ impl Rules {
         };
         scalars[bytes.trailing_zeros() as usize]
     }
+
+    /// What a `repr(C)` enum's value, as written, comes to.
+    pub const fn enum_value(&self, written: i128) -> i128 {
+        wrap(written, self.enum_value_bits())
+    }
+
+    const fn enum_value_bits(&self) -> u32 {
+        match (self.enums.wide, self.storage[Storage::Pointer as usize].size.0) {
+            (WideEnums::WrapToIsize, bytes @ (2 | 4)) => bytes as u32 * 8,
+            _ => 64,
+        }
+    }
 }
 
-/// An enum's values, with their range worked out once.
+/// The least and the greatest of zero and an enum's values, once wrapped to 16, 32 and 64 bits.
 #[derive(Clone, Copy, Debug)]
-pub struct EnumValues<'a> {
-    all: &'a [i128],
-    pub min: i128,
-    pub max: i128,
-}
+pub struct EnumValues(pub [[i64; 2]; 3]);
 
-impl<'a> EnumValues<'a> {
-    pub const fn new(all: &'a [i128]) -> Self {
-        let (min, max) = range(all, 128);
-        Self { all, min, max }
+impl EnumValues {
+    pub const fn new(mut all: &[i128]) -> Self {
+        let mut ranges = [[0; 2]; 3];
+        while let [written, rest @ ..] = all {
+            let mut width = 0;
+            while width < ranges.len() {
+                let (value, [min, max]) = (wrap(*written, 16 << width) as i64, ranges[width]);
+                ranges[width] = [if value < min { value } else { min }, if value > max { value } else { max }];
+                width += 1;
+            }
+            all = rest;
+        }
+        Self(ranges)
     }
 }
 
-/// The least and the greatest of zero and `values`, each wrapped to a signed integer of `bits` bits.
-const fn range(mut values: &[i128], bits: u32) -> (i128, i128) {
-    let (mut min, mut max) = (0, 0);
-    while let [value, rest @ ..] = values {
-        let value = *value << (128 - bits) >> (128 - bits);
-        min = if value < min { value } else { min };
-        max = if value > max { value } else { max };
-        values = rest;
-    }
-    (min, max)
+const fn wrap(value: i128, bits: u32) -> i128 {
+    value << (128 - bits) >> (128 - bits)
 }
 
 /// Whether a signed or an unsigned integer of `bits` bits, at most 64, holds `min..=max`.

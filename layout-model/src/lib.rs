@@ -1,7 +1,8 @@
 //! Types built at run time, their layouts, and pin files. Internal to `target-layout`.
 //!
 //! A [`Type`] goes through an [`Engine`] to become a [`Layout`]. A C header's types arrive as
-//! [`Layout`]s directly. Nothing here carries a stability promise.
+//! [`Layout`]s directly. A [`Lowering`] makes IR types of either, and a
+//! [`Description`] is what the checks read.
 
 #![doc(hidden)]
 #![forbid(unsafe_code)]
@@ -11,7 +12,9 @@
 mod address;
 mod catalog;
 mod comparison;
+mod description;
 mod engine;
+mod lower;
 mod layout;
 pub mod limits;
 pub mod pins;
@@ -19,6 +22,8 @@ mod ty;
 
 pub use catalog::{Catalog, Entry, Unresolved, UnresolvedKind};
 pub use comparison::{Flattened, Workspace};
+pub use description::{Description, Encoder, NodeId};
 pub use engine::{Engine, LayoutError};
 pub use layout::{BitField, Field, Layout, LayoutKind, Place};
-pub use ty::{Member, Tag, Type, TypeKind, Variant};
+pub use lower::{Lowered, Lowering};
+pub use ty::{Member, Reprs, Tag, Type, TypeId, TypeKind, Types, Variant};

@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::limits::RUST_FILE_BYTES;
-use crate::tokens::symbols::Map;
-use crate::{Position, SourceFile, Symbols, Tokens};
+use crate::tokens::symbols::{Map, Symbols};
+use crate::tokens::{Position, Tokens};
 use layout_model::Place;
 
+use crate::grammar::cfg::TargetOptions;
 use crate::tokens::lexer::lex;
 
 /// A position is a byte offset into all the files, one after the other.
@@ -17,9 +18,19 @@ use crate::tokens::lexer::lex;
 pub struct Files {
     pub symbols: Symbols,
     pub(crate) expander: crate::macros::Expander,
+    pub(crate) options: TargetOptions,
     texts: RefCell<Vec<Text>>,
+    /// Each path as it was asked for, which spares the file system.
+    by_path: RefCell<Map<PathBuf, Lexed>>,
     /// By canonical path.
     lexed: RefCell<Map<PathBuf, Lexed>>,
+}
+
+/// A file's tokens.
+pub(crate) struct SourceFile {
+    /// The same for every path to one file.
+    pub identity: usize,
+    pub tokens: Tokens,
 }
 
 /// The index of a text, and its tokens.
@@ -36,13 +47,16 @@ struct Text {
 }
 
 impl Files {
-    pub fn read(&self, path: &Path) -> Result<SourceFile, String> {
+    pub(crate) fn read(&self, path: &Path) -> Result<SourceFile, String> {
         let cannot_read = |error: std::io::Error| format!("cannot read {}: {error}", path.display());
-        let canonical = path.canonicalize().unwrap_or_else(|_| path.into());
-        let mut lexed = self.lexed.borrow_mut();
-        let entry = lexed.entry(canonical).or_insert_with(|| {
+        let read = || {
             let name = path.strip_prefix(".").unwrap_or(path).to_string_lossy();
             self.add(Some(name.into()), read_text(path).map_err(cannot_read)?)
+        };
+        let mut by_path = self.by_path.borrow_mut();
+        let entry = by_path.entry(path.into()).or_insert_with(|| {
+            let canonical = path.canonicalize().unwrap_or_else(|_| path.into());
+            self.lexed.borrow_mut().entry(canonical).or_insert_with(read).clone()
         });
         entry.clone().map(|(identity, tokens)| SourceFile { identity, tokens })
     }
@@ -69,6 +83,20 @@ impl Files {
         Ok((texts.len() - 1, tokens.into()))
     }
 
+    /// The position of a character of a file that has been read. Lines and columns count from 1.
+    pub(crate) fn position(&self, identity: usize, line: usize, column: usize) -> Option<Position> {
+        let text = &self.texts.borrow()[identity];
+        let (last, last_column) = text.last_column.get();
+        let (start, is_same_line) = (*text.line_starts().get(line.checked_sub(1)?)?, |start| {
+            start <= last && text.line_starts().get(line).is_none_or(|&next| last < next)
+        });
+        let resumes = is_same_line(start) && last_column as usize <= column;
+        let (from, skipped) = if resumes { (last, column - last_column as usize) } else { (start, column.checked_sub(1)?) };
+        let offset = from + text.text[from as usize..].char_indices().nth(skipped)?.0 as u32;
+        text.last_column.set((offset, column as u32));
+        Some(Position(text.start + offset))
+    }
+
     pub fn place(&self, position: Position) -> Option<Place> {
         let texts = self.texts.borrow();
         let text = &texts[texts.partition_point(|text| text.start <= position.0).checked_sub(1)?];
@@ -77,11 +105,14 @@ impl Files {
 }
 
 impl Text {
-    fn place(&self, offset: u32) -> Option<Place> {
-        let file = self.name.clone()?;
-        let starts = self.line_starts.get_or_init(|| {
+    fn line_starts(&self) -> &[u32] {
+        self.line_starts.get_or_init(|| {
             [0].into_iter().chain(self.text.match_indices('\n').map(|(index, _)| index as u32 + 1)).collect()
-        });
+        })
+    }
+
+    fn place(&self, offset: u32) -> Option<Place> {
+        let (file, starts) = (self.name.clone()?, self.line_starts());
         let line = starts.partition_point(|&start| start <= offset);
         let on_line = starts[line - 1]..starts.get(line).copied().unwrap_or(u32::MAX);
         let (from, column) = Some(self.last_column.get())

@@ -2,72 +2,67 @@
 
 use std::path::PathBuf;
 
-use crate::tokens::Tokens;
+use layout_core::TargetSet;
 
-/// A crate, as the host numbers them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct CrateId(pub u32);
+use crate::tokens::CrateId;
 
-impl CrateId {
-    /// The crate that was asked about.
-    pub const MAIN: Self = Self(0);
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Edition {
+    /// `use a::b` and `::a::b` start at the crate's root.
+    Rust2015,
+    Rust2018,
+    Rust2021,
+    /// A file without a manifest: as 2021, and where a path then leads nowhere, as 2015.
+    Unknown,
+    Rust2024,
 }
 
-/// Where `use a::b` and `::a::b` start.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Edition {
-    /// At the crate's root.
-    Rust2015,
-    /// In the current module, or at another crate.
-    Later,
-    /// As [`Later`](Self::Later), and failing that as 2015: a file without a manifest.
-    Unknown,
+impl Edition {
+    /// The edition of this year, as a manifest or `--edition` gives it.
+    pub fn of_year(year: &str) -> Self {
+        match year {
+            "2015" => Self::Rust2015,
+            "2018" => Self::Rust2018,
+            "2021" => Self::Rust2021,
+            _ => Self::Rust2024,
+        }
+    }
 }
 
 /// Where a crate starts.
+#[derive(Clone)]
 pub struct CrateRoot {
     /// Its `lib.rs`.
     pub file: PathBuf,
-    /// How its paths read.
     pub edition: Edition,
 }
 
-/// A file's tokens.
-pub struct SourceFile {
-    /// The same for every path to one file.
-    pub identity: usize,
-    /// All of it.
-    pub tokens: Tokens,
-}
-
-/// Why a macro call has no expansion.
-#[derive(Debug)]
-pub enum ExpandError {
-    /// It used up its tokens.
-    OverBudget,
-    /// The definition or the call is wrong.
-    Invalid(String),
-}
-
 /// The world around the source. Each error is a message for the user.
-///
-/// The defaults describe a world with nothing in it, which is the module attribute's.
 pub trait Host {
     /// Whether a `cfg` option that does not describe the target is set.
     fn cfg(&self, krate: CrateId, name: &str, value: Option<&str>) -> bool;
 
-    /// What `env!` gives.
-    fn env(&self, _krate: CrateId, _name: &str) -> Option<String> {
+    /// Fails if there is no telling how an option is set. What is unknown is never taken to be off.
+    fn knows_cfg(&self, _krate: CrateId, _name: &str) -> Result<(), String> {
+        Ok(())
+    }
+
+    /// The targets on which an option is set, where the host knows better than the table.
+    fn cfg_by_target(&self, _krate: CrateId, _name: &str, _value: Option<&str>) -> Option<TargetSet> {
         None
     }
 
+    /// What `env!` gives.
+    fn env(&self, krate: CrateId, name: &str) -> Option<String>;
+
     /// Whether the crate has a dependency of this name. It must be cheap.
-    fn has_dependency(&self, _krate: CrateId, _name: &str) -> bool {
-        false
-    }
+    fn has_dependency(&self, krate: CrateId, name: &str) -> bool;
 
     /// Finds a dependency.
-    fn dependency(&self, _krate: CrateId, _name: &str) -> Result<(CrateId, CrateRoot), String> {
-        Err("other crates cannot be read here".into())
+    fn dependency(&self, krate: CrateId, name: &str) -> Result<(CrateId, CrateRoot), String>;
+
+    /// Whether a dependency is the published libc, whose names for C's numbers need not be read.
+    fn is_libc(&self, _krate: CrateId, _name: &str) -> bool {
+        false
     }
 }

@@ -1,101 +1,42 @@
-//! Resolves a crate as rustc would for one target, as far as layout needs.
+//! The one Rust front end of `target-layout`. Internal to it: no stability promise.
 //!
-//! 1. `collect` splits the source into items, drops those whose `cfg` is off, expands macro calls
-//!    and follows `mod` and `include!`. That gives the `modules`.
-//! 2. `names` and `imports` find what a path means.
-//! 3. `lower` turns a type as written into a `Ty`, with `constants` for its lengths.
-//! 4. `build` turns a `Ty` into the model's type, or refuses it.
+//! | stage | from | to |
+//! |---|---|---|
+//! | `tokens`, `grammar`, `macros` | text | items, types and expressions as written |
+//! | `modules` | a crate's items, on one target | its module tree, and what each path means |
+//! | `types` | a type as written | the model's type, with its constants evaluated; or a refusal |
 //!
-//! All but the first run on demand. [`Resolver`] is the way in for a crate, and [`inline_module`]
-//! for the module attribute.
+//! Each stage runs on demand. [`Resolver`] asks about one target, as the program does. [`Worlds`]
+//! asks about one type on many, as the macros do: every answer comes with its `footing`, the targets
+//! on which it would be the same, so the crate is resolved again only where that ends.
 
 #![doc(hidden)]
 #![forbid(unsafe_code)]
 #![allow(missing_docs)]
 
 mod files;
+mod footing;
 mod grammar;
 mod host;
-mod inline;
+pub mod libc;
 pub mod limits;
 mod macros;
 mod modules;
 mod query;
 mod refusal;
-pub mod repr;
-pub mod source_file;
 mod standard;
+mod survey;
 mod tokens;
 mod types;
-pub mod written;
-
-use crate::limits::{MODULE_NESTING, RUST_NESTING};
-use layout_core::Target;
-use layout_model::Engine;
 
 pub use files::{Files, read_text};
-pub use grammar::literals::string as string_literal;
-pub use host::{CrateId, CrateRoot, Edition, ExpandError, Host, SourceFile};
-pub use inline::{InlineModule, inline_module};
+pub use grammar::nesting::nests_too_deep;
+pub use host::{CrateRoot, Edition, Host};
 pub use macros::expand_text;
-pub use modules::attributes::cfg_holds;
-pub use query::NamedType;
-pub use tokens::symbols::{Symbol, Symbols, word};
-pub use tokens::{
-    Cursor, Delimiter, Fragment, Kind, Position, SyntaxError, Token, Tokens, continues_operator, print,
-};
-
-/// One crate, and what it uses of others, on one target.
-pub struct Resolver<'a> {
-    host: &'a dyn Host,
-    files: &'a Files,
-    symbols: &'a Symbols,
-    target: &'static Target,
-    /// Whether the source is one inline module, beyond which every type is foreign.
-    confined: bool,
-    engine: Engine<'static>,
-    tree: modules::tree::Tree,
-    expansion: modules::macro_calls::Expansion,
-    search: modules::paths::Search,
-    types: types::ty::Types,
-    impls: types::associated::Impls,
-    constants: types::constants::Constants,
-    /// How deep the resolver has recursed.
-    depth: usize,
-    max_depth: usize,
-    warnings: Vec<String>,
-}
-
-impl<'a> Resolver<'a> {
-    /// Reads the crate's modules. It fails only if the root file cannot be read.
-    pub fn new(
-        host: &'a dyn Host,
-        files: &'a Files,
-        target: &'static Target,
-        root: &CrateRoot,
-    ) -> Result<Self, String> {
-        let mut resolver = Self::empty(host, files, target, false);
-        resolver.collect_crate(CrateId::MAIN, root)?;
-        Ok(resolver)
-    }
-
-    fn empty(host: &'a dyn Host, files: &'a Files, target: &'static Target, confined: bool) -> Self {
-        Self {
-            host,
-            files,
-            symbols: &files.symbols,
-            target,
-            confined,
-            engine: Engine::new(target.rustc_rules()),
-            tree: modules::tree::Tree::default(),
-            expansion: modules::macro_calls::Expansion::default(),
-            search: modules::paths::Search::default(),
-            types: types::ty::Types::default(),
-            impls: types::associated::Impls::default(),
-            constants: types::constants::Constants::default(),
-            depth: 0,
-            max_depth: if confined { MODULE_NESTING } else { RUST_NESTING },
-            warnings: Vec::new(),
-        }
-    }
-}
+pub use modules::conditions::{cfg_holds, varying_attribute};
+pub use modules::reprs::reprs_of_text;
+pub use query::Resolver;
+pub use standard::{is_pointer_like, known_number};
+pub use survey::*;
+pub use tokens::symbols::word;
+pub use tokens::{CrateId, Delimiter};

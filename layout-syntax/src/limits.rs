@@ -6,12 +6,9 @@ pub const RUST_FILE_BYTES: u64 = 256 << 20;
 /// How deep brackets may nest in a file, and how deep one type, expression or `cfg` may be.
 pub const RUST_SYNTAX_NESTING: usize = 256;
 
-/// How deep types may nest by value on the command line, and how long a chain of aliases, imports,
+/// How deep types may nest by value, and how long a chain of aliases, imports,
 /// constants, modules or macro calls may be.
 pub const RUST_NESTING: usize = 4096;
-
-/// [`RUST_NESTING`] under the module attribute, which runs on the compiler's stack.
-pub const MODULE_NESTING: usize = 256;
 
 /// How many tokens one macro call may read and write, with the calls that it makes.
 pub const MACRO_CALL_TOKENS: usize = 16_000_000;
@@ -29,8 +26,6 @@ pub const CONSTANT_STEPS: usize = 1_000_000;
 /// How many modules and imports may be visited in search of names, for one target.
 pub const NAME_SEARCH_STEPS: usize = 50_000_000;
 
-/// How many names the derive follows through a file's aliases, for one field.
-pub const DERIVE_ALIAS_STEPS: usize = 256;
-
-/// How deep the brackets, pointers and operators of one derived item may nest.
-pub const DERIVE_SYNTAX_NESTING: usize = 128;
+/// How many tokens the macros read again, in all, to resolve types for targets that no key names.
+/// Only `layout_of` and dependent crates ask about those.
+pub const UNNAMED_TARGET_TOKENS: usize = 3_000_000;

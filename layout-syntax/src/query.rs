@@ -1,50 +1,78 @@
-//! The types that were asked for.
+//! The types of a crate on one target, as the program asks for them.
 
 use std::sync::Arc;
 
-use layout_core::scalar::Scalar;
-use layout_model::{Place, Type, Unresolved};
+use layout_core::Target;
+use layout_model::Entry;
 
-use crate::Resolver;
+use crate::files::Files;
 use crate::grammar::items::Declared;
-use crate::grammar::types::{self, Argument, Path, Root};
-use crate::host::CrateId;
-use crate::modules::tree::{DefId, Meaning, Namespace};
-use crate::refusal::{Answer, Refusal};
-use crate::tokens::symbols::{Symbol, word};
-use crate::tokens::{Kind, Position, Tokens, print};
+use crate::grammar::types::{self, Argument};
+use crate::host::{CrateRoot, Host};
+use crate::modules::Modules;
+use crate::modules::tree::{DefId, Meaning};
+use crate::refusal::Answer;
+use crate::standard::Namespace;
+use crate::tokens::{CrateId, Position, Tokens, print};
 use crate::types::ty::{Scope, Ty, TyId};
+use crate::types::{Typer, Typing};
 
-/// A type of the source, or why it has no layout.
-#[derive(Clone, Debug)]
-pub struct NamedType {
-    /// `stat`, or `Ring<u64, 4>`.
-    pub name: String,
-    /// `general::stat`. Names here have no `r#`.
-    pub path: String,
-    /// Where it is defined.
-    pub place: Option<Place>,
-    /// The type, ready to lay out.
-    pub ty: Result<Arc<Type>, Unresolved>,
+/// One crate, and what it uses of others, on one target. It recurses as deep as the limits allow,
+/// so it needs a large stack.
+pub struct Resolver<'a> {
+    modules: Modules<'a>,
+    typing: Typing,
 }
 
-impl Resolver<'_> {
+impl<'a> Resolver<'a> {
+    /// Reads the crate's modules. It fails only if the root file cannot be read.
+    pub fn new(host: &'a dyn Host, files: &'a Files, target: &'static Target, root: &CrateRoot) -> Result<Self, String> {
+        let mut modules = Modules::new(host, files, target);
+        modules.collect_crate(CrateId::MAIN, root)?;
+        Ok(Self { modules, typing: Typing::new(target) })
+    }
+
     /// Every struct, union and enum of the crate, in source order.
-    pub fn all_types(&mut self) -> Vec<NamedType> {
-        self.expand_pending_in_crate(CrateId::MAIN, &|_| true);
-        let ids: Vec<_> = self.own_types().filter(|&id| self.tree[id].declared != Declared::Alias).collect();
+    pub fn all_types(&mut self) -> Vec<Entry> {
+        self.typing.over(&mut self.modules).all_types()
+    }
+
+    /// The types that `query` names: a path or its end, with or without generic arguments. It fails
+    /// if that is no type's name, and gives nothing if no type has it.
+    pub fn find_types(&mut self, query: &Tokens) -> Result<Vec<Entry>, String> {
+        self.typing.over(&mut self.modules).find_types(query)
+    }
+
+    /// The name of every struct, union, enum and alias, for "did you mean".
+    pub fn type_names(&self) -> impl Iterator<Item = Arc<str>> {
+        self.modules.own_types().map(|id| self.modules.symbols.text(self.modules.tree[id].name))
+    }
+
+    /// What could not be read, and so may hide types.
+    pub fn warnings(&self) -> &[String] {
+        &self.modules.warnings
+    }
+
+    /// The `cfg` options, other than features and the target's, that were off where it mattered.
+    pub fn options_off(&self) -> impl Iterator<Item = (CrateId, &str)> {
+        self.modules.tree.options_off.iter().map(|(krate, name)| (*krate, name.as_str()))
+    }
+}
+
+impl Typer<'_, '_> {
+    fn all_types(&mut self) -> Vec<Entry> {
+        self.modules.expand_pending_in_crate(CrateId::MAIN, &|_| true);
+        let ids: Vec<_> = self.modules.own_types().filter(|&id| self.modules.tree[id].declared != Declared::Alias).collect();
         let scope = self.query_scope();
         let named = |id| {
             let ty =
-                self.check_reprs(id).and_then(|()| self.instantiate(&scope, id, &[], self.tree[id].position));
+                self.check_reprs(id).and_then(|()| self.instantiate(&scope, id, &[], self.modules.tree[id].position));
             self.named_definition(id, ty)
         };
         ids.into_iter().map(named).collect()
     }
 
-    /// The types that `query` names: a path or its end, with or without generic arguments. It fails
-    /// if that is no type's name, and gives nothing if no type has it.
-    pub fn find_types(&mut self, query: &Tokens) -> Result<Vec<NamedType>, String> {
+    fn find_types(&mut self, query: &Tokens) -> Result<Vec<Entry>, String> {
         let written =
             types::whole_type(query.cursor()).map_err(|error| format!("expected {}", error.expected))?;
         let (scope, position) = (self.query_scope(), query.cursor().position());
@@ -54,10 +82,10 @@ impl Resolver<'_> {
             return Ok(vec![self.named(text.clone(), text, position, Ok(ty))]);
         };
         let arguments = path.segments.last().map_or(&[][..], |last| &last.arguments);
-        let mut found: Vec<(Option<TyId>, NamedType)> = Vec::new();
-        let mut matches = self.definitions_named(path);
+        let mut found: Vec<(Option<TyId>, Entry)> = Vec::new();
+        let mut matches = self.modules.definitions_named(path);
         // An alias of a type that also matches adds nothing.
-        matches.sort_by_key(|&id| self.tree[id].declared == Declared::Alias);
+        matches.sort_by_key(|&id| self.modules.tree[id].declared == Declared::Alias);
         for id in matches {
             let ty = self.instantiate_query(&scope, id, arguments);
             if !found.iter().any(|(earlier, _)| earlier.is_some() && *earlier == ty.as_ref().ok().copied()) {
@@ -66,13 +94,13 @@ impl Resolver<'_> {
         }
         // A re-export may have another name or path than the definition, or come from another crate.
         if found.is_empty() {
-            let (ty, position) = match self.resolve(scope.module, path, Namespace::Type) {
-                Ok((Meaning::Definition(id), _)) if self.tree[id].declared == Declared::Trait => {
+            let (ty, position) = match self.modules.resolve(scope.module, path, Namespace::Type) {
+                Ok((Meaning::Definition(id), _)) if self.modules.tree[id].declared == Declared::Trait => {
                     return Ok(Vec::new());
                 }
-                Ok((Meaning::Definition(id), _)) => (self.lower_path(&scope, path), self.tree[id].position),
+                Ok((Meaning::Definition(id), _)) => (self.lower_path(&scope, path), self.modules.tree[id].position),
                 Ok((Meaning::Standard(_), _)) => (self.lower_path(&scope, path), position),
-                _ => match self.unread_declaration(path) {
+                _ => match self.modules.unread_declaration(path) {
                     Some(refusal) => (Err(refusal.clone()), refusal.position),
                     None => return Ok(Vec::new()),
                 },
@@ -88,104 +116,22 @@ impl Resolver<'_> {
         Ok(found.into_iter().map(|(_, named)| named).collect())
     }
 
-    /// The name of every struct, union, enum and alias, for "did you mean".
-    pub fn type_names(&self) -> impl Iterator<Item = Arc<str>> {
-        self.own_types().map(|id| self.symbols.text(self.tree[id].name))
-    }
-
-    /// What could not be read, and so may hide types.
-    pub fn warnings(&self) -> &[String] {
-        &self.warnings
-    }
-
-    /// The `cfg` options, other than features and the target's, that were off where it mattered.
-    pub fn options_off(&self) -> impl Iterator<Item = (CrateId, &str)> {
-        self.tree.options_off.iter().map(|(krate, name)| (*krate, name.as_str()))
-    }
-
     fn query_scope(&self) -> Scope {
-        let module = self.tree.crates[&CrateId::MAIN].root;
-        Scope { module, macros: None, generics: Vec::new(), this: None, is_query: true }
+        let module = self.modules.tree.crates[&CrateId::MAIN].root;
+        Scope { is_query: true, ..Scope::new(module, None) }
     }
 
     fn instantiate_query(&mut self, scope: &Scope, id: DefId, arguments: &[Argument]) -> Answer<TyId> {
-        if self.tree[id].declared != Declared::Alias {
+        if self.modules.tree[id].declared != Declared::Alias {
             self.check_reprs(id)?;
         }
-        let scope = Scope { module: self.tree[id].module, ..scope.clone() };
-        self.instantiate(&scope, id, arguments, self.tree[id].position)
+        let scope = Scope { module: self.modules.tree[id].module, ..scope.clone() };
+        self.instantiate(&scope, id, arguments, self.modules.tree[id].position)
     }
 
-    fn own_types(&self) -> impl Iterator<Item = DefId> {
-        (0..self.tree.definitions.len() as u32).map(DefId).filter(|&id| {
-            let definition = &self.tree[id];
-            matches!(
-                definition.declared,
-                Declared::Struct | Declared::Union | Declared::Enum | Declared::Alias
-            ) && !definition.is_associated
-                && self.tree[definition.module].krate == CrateId::MAIN
-                && !self.tree[definition.module].is_in_block
-        })
-    }
-
-    /// The crate's types whose path ends with `path`, or is `path` after `crate::`.
-    fn definitions_named(&mut self, path: &Path) -> Vec<DefId> {
-        let names: Vec<Symbol> = path.segments.iter().map(|segment| segment.name).collect();
-        let Some((&name, modules)) = names.split_last() else { return Vec::new() };
-        let matching = |this: &Self| -> Vec<DefId> {
-            let fits = |&id: &DefId| {
-                let own = || this.module_path(this.tree[id].module);
-                this.tree[id].name == name
-                    && match modules {
-                        [word::CRATE, whole @ ..] => own() == whole,
-                        _ => own().ends_with(modules),
-                    }
-            };
-            this.own_types().filter(fits).collect()
-        };
-        // Reading a dependency for its macros is slow, so the likely calls go first.
-        self.expand_pending_in_crate(CrateId::MAIN, &|call| {
-            call.input.cursor().rest().windows(2).any(|pair| {
-                matches!(pair[0].kind, Kind::Word(word::STRUCT | word::UNION | word::ENUM | word::TYPE))
-                    && matches!(pair[1].kind, Kind::Word(own) | Kind::RawWord(own) if own == name)
-            })
-        });
-        if matching(self).is_empty() {
-            self.expand_pending_in_crate(CrateId::MAIN, &|_| true);
-        }
-        matching(self)
-    }
-
-    /// What could not be read and mentions this name.
-    fn unread_declaration(&self, path: &Path) -> Option<Refusal> {
-        let name = path.segments.last()?.name;
-        let mut own = self.tree.modules.iter().filter(|module| module.krate == CrateId::MAIN);
-        own.find_map(|module| module.gaps.mentioned.get(&name)).cloned()
-    }
-
-    /// Resolves a path. The user may also name a type by the end of its path, or `c_long` alone.
-    pub(crate) fn resolve_in(
-        &mut self,
-        scope: &Scope,
-        path: &Path,
-        namespace: Namespace,
-    ) -> Answer<(Meaning, usize)> {
-        let resolved = self.resolve(scope.module, path, namespace);
-        if resolved.is_ok() || !scope.is_query || !matches!(path.root, Root::Relative) {
-            return resolved;
-        }
-        if let (Namespace::Type, &[only]) = (namespace, &self.definitions_named(path)[..]) {
-            return Ok((Meaning::Definition(only), path.segments.len()));
-        }
-        match path.single().map(|name| self.symbols.text(name)) {
-            Some(name) if Scalar::ffi(&name).is_some() => Ok((self.standard(&format!("ffi::{name}")), 1)),
-            _ => self.resolve(self.query_scope().module, path, namespace),
-        }
-    }
-
-    fn named_definition(&mut self, id: DefId, ty: Answer<TyId>) -> NamedType {
-        let definition = &self.tree[id];
-        let mut path = self.path_text(definition.module, definition.name);
+    fn named_definition(&mut self, id: DefId, ty: Answer<TyId>) -> Entry {
+        let definition = &self.modules.tree[id];
+        let mut path = self.modules.path_text(definition.module, definition.name);
         let mut name = self.symbols.text(definition.name).to_string();
         if let Ok(ty) = ty
             && matches!(&self.types[ty], Ty::Defined(own, arguments) if *own == id && !arguments.is_empty())
@@ -197,9 +143,8 @@ impl Resolver<'_> {
         self.named(name, path, definition.position, ty)
     }
 
-    fn named(&mut self, name: String, path: String, position: Position, ty: Answer<TyId>) -> NamedType {
-        let built = ty.and_then(|ty| self.build(ty, position));
-        let ty = built.map(|built| built.ty).map_err(|refusal| self.unresolved(&refusal));
-        NamedType { name, path, place: self.files.place(position), ty }
+    fn named(&mut self, name: String, path: String, position: Position, ty: Answer<TyId>) -> Entry {
+        let layout = ty.and_then(|ty| self.layout(ty, position)).map_err(|refusal| refusal.unresolved(self.modules.files));
+        Entry { name, path, other_names: Vec::new(), place: self.modules.files.place(position), layout }
     }
 }

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use layout_model::{Unresolved, UnresolvedKind};
 
-use crate::Resolver;
+use crate::files::Files;
 use crate::tokens::{Position, SyntaxError};
 
 #[derive(Clone, Debug)]
@@ -16,13 +16,36 @@ pub(crate) struct Refusal {
     pub field: Option<Rc<str>>,
     /// A pointer to an unresolved type is taken for a thin one, unless this gives cause to doubt it.
     pub may_be_unsized: bool,
+    pub cause: Cause,
+    /// The refusals of the outermost type's later fields.
+    pub also: Vec<Refusal>,
+    /// Where the derived types are that it has come up through, and whose derives will report it.
+    pub through_derived: Vec<Position>,
+}
+
+/// What the macros need to tell apart among the refusals of unknown kind.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Cause {
+    Other,
+    /// The path at its position leads nowhere on this target.
+    Missing,
+    /// `as` or `aliases` says what the definition contradicts.
+    Contradicted,
+    /// A constant that cannot be evaluated asks about the target.
+    Varying,
+}
+
+impl Cause {
+    pub fn or(self, other: Self) -> Self {
+        if self == Self::Other { other } else { self }
+    }
 }
 
 pub(crate) type Answer<T> = Result<T, Refusal>;
 
 impl Refusal {
     pub fn new(kind: UnresolvedKind, position: Position, reason: impl Into<String>) -> Self {
-        Self { kind, reason: reason.into().into(), position, field: None, may_be_unsized: false }
+        Self { kind, reason: reason.into().into(), position, field: None, may_be_unsized: false, cause: Cause::Other, also: Vec::new(), through_derived: Vec::new() }
     }
 
     /// Something that we could not work out.
@@ -48,54 +71,39 @@ impl Refusal {
     pub fn in_field(self, field: &str) -> Self {
         let kind =
             if self.kind == UnresolvedKind::NoRepr { UnresolvedKind::UndefinedMember } else { self.kind };
-        Self { kind, field: Some(field.into()), ..self }
+        Self { kind, field: Some(field.into()), also: Vec::new(), ..self }
+    }
+
+    pub fn because(self, cause: Cause) -> Self {
+        Self { cause, ..self }
+    }
+
+    /// The first of some refusals, with the others in it.
+    pub fn first_of(mut all: Vec<Self>) -> Option<Self> {
+        let also = all.split_off(all.len().min(1));
+        all.pop().map(|first| Self { also, ..first })
+    }
+
+    pub fn unresolved(&self, files: &Files) -> Unresolved {
+        Unresolved {
+            kind: self.kind,
+            reason: self.reason.to_string(),
+            field: self.field.as_deref().map(String::from),
+            place: files.place(self.position),
+        }
+    }
+
+    /// The reason, after its place if that is known.
+    pub fn located(&self, files: &Files) -> String {
+        match files.place(self.position) {
+            Some(place) => format!("{place}: {}", self.reason),
+            None => self.reason.to_string(),
+        }
     }
 }
 
 impl From<SyntaxError> for Refusal {
     fn from(error: SyntaxError) -> Self {
         Self::unknown(error.position, format!("cannot parse this: expected {}", error.expected))
-    }
-}
-
-impl Resolver<'_> {
-    /// Runs a step that may recurse, within the limit on nesting.
-    pub(crate) fn deeper<T>(
-        &mut self,
-        position: Position,
-        step: impl FnOnce(&mut Self) -> Answer<T>,
-    ) -> Answer<T> {
-        if self.depth >= self.max_depth {
-            return Err(self.too_deep(position));
-        }
-        self.depth += 1;
-        let answer = step(self);
-        self.depth -= 1;
-        answer
-    }
-
-    pub(crate) fn too_deep(&self, position: Position) -> Refusal {
-        let limit = self.max_depth;
-        Refusal::stopped(
-            position,
-            format!("definitions nest more than {limit} deep here, which is the limit"),
-        )
-    }
-
-    pub(crate) fn unresolved(&self, refusal: &Refusal) -> Unresolved {
-        Unresolved {
-            kind: refusal.kind,
-            reason: refusal.reason.to_string(),
-            field: refusal.field.as_deref().map(String::from),
-            place: self.files.place(refusal.position),
-        }
-    }
-
-    /// The reason, after its place if that is known.
-    pub(crate) fn located(&self, refusal: &Refusal) -> String {
-        match self.files.place(refusal.position) {
-            Some(place) => format!("{place}: {}", refusal.reason),
-            None => refusal.reason.to_string(),
-        }
     }
 }

@@ -1,52 +1,73 @@
 //! What the keys of `#[layout(…)]` ask for.
 
-use super::{Hint, Shape};
+use layout_core::record::{Extent, Placement};
+
+use super::Slot;
 use crate::compare::{Graph, Pinning};
 
 #[derive(Clone, Copy, Debug)]
-pub enum Claim {
+pub enum Claim<'a> {
+    /// rustc and C agree on the layout.
+    Abi(Targets<'a>),
     /// `target`: the layout there is this build's.
-    Same(Targets),
+    Same(Targets<'a>),
     /// `target` with `exact`: so are the alignment and the byte order.
-    Exact(Targets),
+    Exact(Targets<'a>),
     /// `expect`: the size, the alignment and some offsets.
-    Expect(Targets, Option<u64>, Option<u64>, &'static [Offset]),
-    NoPadding(Targets),
-    /// `same_as`: the other type's shape, hint and name.
-    SameAs(Targets, &'static Shape, &'static Hint, &'static str),
+    Expect(Targets<'a>, Option<u64>, Option<u64>, &'a [Offset<'a>]),
+    NoPadding(Targets<'a>),
+    /// `same_as`: the other type, and its name.
+    SameAs(Targets<'a>, Slot, &'a str),
     /// `pins`: rustc's layout there matches this one of C's.
-    Pinned(Targets, &'static Pin),
-    /// The module attribute could not resolve the type, for this reason.
-    Refused(&'static str),
-    /// Claims about targets for which the type is defined as this shape instead.
-    DefinedAs(&'static Shape, &'static [Claim]),
+    Pinned(Targets<'a>, &'a Pin<'a>),
 }
 
 #[derive(Clone, Copy, Debug)]
-pub enum Targets {
+pub enum Targets<'a> {
     Build,
-    /// The bits of their rules, and the two-byte index of one target of each class.
-    Table(u64, &'static [u8]),
-    Datalayout(&'static str),
+    /// The bytes of a `TargetSet`.
+    Table(&'a [u8]),
+    /// The string, and where the macro has them, the layouts of the type's IR, sorted by id.
+    Datalayout(&'a str, &'a [LaidOut<'a>]),
 }
 
-/// An entry of `offsets(…)`.
+/// A record's numbers, as its IR type has them.
 #[derive(Clone, Copy, Debug)]
-pub enum Offset {
-    /// The field at this position is at this offset.
-    Position(usize, u64),
-    /// The field with this name is at this offset. A fault is reported at the given site.
-    Name(&'static str, u64, u32),
+pub struct LaidOut<'a> {
+    pub id: u64,
+    pub extent: Extent,
+    pub fields: &'a [Placement],
 }
 
-pub const NO_CLAIMS: &[Claim] = &[];
+/// An entry of `offsets(…)`: a field's name, its offset, and the entry's place among all the type's.
+#[derive(Clone, Copy, Debug)]
+pub struct Offset<'a>(pub &'a str, pub u64, pub u32);
+
+impl Offset<'_> {
+    /// In the place of the entry's number: a fault is reported at the field itself.
+    pub const AT_FIELD: u32 = u32::MAX;
+}
 
 /// A C type from a pin file.
 #[derive(Clone, Copy, Debug)]
-pub struct Pin {
-    pub c: Graph<'static>,
+pub struct Pin<'a> {
+    pub c: Graph<'a>,
     pub root: usize,
     pub pinning: Pinning,
     /// The file's path, as written.
-    pub file: &'static str,
+    pub file: &'a str,
+}
+
+impl<'a> Claim<'a> {
+    pub(super) const fn targets(&self) -> Targets<'a> {
+        match *self {
+            Self::Abi(targets)
+            | Self::Same(targets)
+            | Self::Exact(targets)
+            | Self::Expect(targets, ..)
+            | Self::NoPadding(targets)
+            | Self::Pinned(targets, _)
+            | Self::SameAs(targets, ..) => targets,
+        }
+    }
 }

@@ -1,107 +1,220 @@
-//! How the macro packs small facts, since each literal it emits costs the user's build time.
+//! A type's description as bytes, since one literal is all but free to compile.
+//!
+//! A description holds every type that its own holds by value, each once, and a variant for each set
+//! of targets that define it alike. Numbers are little-endian. A node is named by its offset, and a
+//! text is its length in two bytes and then UTF-8. `layout_model::Description` writes it.
 
 use layout_core::record::{RecordKind, Repr};
-use layout_core::scalar::Scalar;
-use layout_core::{Align, Target};
+use layout_core::rules::{EnumValues, Rules};
+use layout_core::scalar::{Scalar, Storage};
+use layout_core::{Align, Endian, Target, TargetSet};
 
-/// A field's code: its type is written with no number in sight, such as a pointer or a name.
-pub const NO_HINT: u8 = 0;
-/// A field's code: see the record's list of hints.
-pub const LISTED_HINT: u8 = 1;
-/// A field's code: whatever it is in this build, it is on every target.
-pub const LITERAL: u8 = 2;
-pub(super) const FIRST_SCALAR: u8 = 3;
-
-/// A field's code: it is this number, or arrays of it.
-pub const fn scalar_code(scalar: Scalar) -> u8 {
-    FIRST_SCALAR + scalar as u8
+/// Where the header has each of its parts.
+pub mod header {
+    /// 4 bytes: this build's node.
+    pub const HERE: usize = 0;
+    /// 8 bytes, then 1: its size in this build, and the logarithm of its alignment.
+    pub const SIZE: usize = 4;
+    pub const ALIGN: usize = 12;
+    /// 1 byte: how many levels it nests, up to 255.
+    pub const DEPTH: usize = 13;
+    /// 1 byte: whether `Option` of it is laid out like it.
+    pub const NEVER_ZERO: usize = 14;
+    /// 2 bytes: a bit for each `Storage` whose size or alignment went into a constant.
+    pub const STORAGE: usize = 15;
+    /// 4 bytes: where the variants start. Each is a set of targets and a node, and they run to the end.
+    pub const VARIANTS: usize = 17;
+    /// 8 bytes: a number that only an equal description, with slots that are written alike, has.
+    pub const ID: usize = 21;
+    pub const LEN: usize = 29;
 }
 
-/// Separates a record's name, and each field's name and written type.
-pub const SEPARATOR: char = '\n';
+/// The first byte of each kind of node.
+pub mod tag {
+    /// Then the `Scalar`.
+    pub const SCALAR: u8 = 0;
+    pub const ATOMIC: u8 = 1;
+    pub const MARKER: u8 = 2;
+    /// Then `EnumValues`, as six numbers of 8 bytes.
+    pub const C_ENUM: u8 = 3;
+    /// Then the element's node, and 8 bytes of length.
+    pub const ARRAY: u8 = 4;
+    /// Then 4 bytes: an index among the shapes that come with the description.
+    pub const SLOT: u8 = 5;
+    /// Then a text: the cause, and a fix.
+    pub const REFUSED: u8 = 6;
+    /// See [`record`](super::record).
+    pub const RECORD: u8 = 7;
+}
 
-/// Comes between a field's written type and its `c_name`.
-pub const C_NAME_SEPARATOR: char = '\t';
+/// Where a record's node has each of its parts.
+pub mod record {
+    /// 1 byte: the flags below.
+    pub const FLAGS: usize = 1;
+    /// 1 byte each: 0, or one more than the logarithm.
+    pub const PACK: usize = 2;
+    pub const ALIGN: usize = 3;
+    /// 8 bytes: a hash of all that it is made of.
+    pub const ID: usize = 4;
+    /// 4 bytes.
+    pub const COUNT: usize = 12;
+    /// 8 bytes a field: its node, and how far into the record's its texts are. Those are its name,
+    /// its type as written and its `c_name`. The record's own name follows the last field.
+    pub const FIELDS: usize = 16;
 
-/// The longest array in a tight struct. The shortest has two elements.
-pub const TIGHT_ARRAY_LEN: usize = 16;
-/// A number of each storage, beyond the byte, that a tight struct may use. Each has a bit in a set.
-pub const TIGHT_STORAGE: [Scalar; 6] =
-    [Scalar::U16, Scalar::U32, Scalar::U64, Scalar::U128, Scalar::F32, Scalar::F64];
-/// A tight struct is smaller than this, so it fits every target.
-pub const TIGHT_SIZE: u64 = super::facts::FITS_EVERYWHERE;
+    pub const UNION: u8 = 1;
+    pub const TRANSPARENT: u8 = 1 << 1;
+    /// It is an enum, or a part of one, written out as records.
+    pub const ENUM: u8 = 1 << 2;
+    /// It is an enum without fields, whose one member is its tag.
+    pub const PLAIN_ENUM: u8 = 1 << 3;
+}
 
-/// What a record is, beyond its fields.
+/// The storage that a datalayout does not describe.
+const C_NUMBERS: usize = 1 << Storage::CInt as usize | 1 << Storage::CLong as usize | 1 << Storage::CDouble as usize;
+
+const VARIANT_LEN: usize = TargetSet::BYTES + 4;
+
+/// Which variant of a description is meant.
 #[derive(Clone, Copy, Debug)]
-pub struct Head {
-    pub repr: Repr,
-    /// It has type or const parameters, so whatever holds it checks it.
-    pub is_generic: bool,
-    /// It is an enum with fields, or a part of one, written out as records.
-    pub is_enum: bool,
-    /// A `cfg` that may depend on the target shapes it.
-    pub is_conditional: bool,
-    /// Tells this definition from every other.
-    pub seed: u64,
+pub enum On<'a> {
+    ThisBuild,
+    /// By its index in the table.
+    Target(usize),
+    Datalayout(&'a Rules, Endian),
 }
 
-pub(super) const UNION: u64 = 1;
-pub(super) const TRANSPARENT: u64 = 1 << 1;
-pub(super) const GENERIC: u64 = 1 << 2;
-pub(super) const ENUM: u64 = 1 << 3;
-pub(super) const CONDITIONAL: u64 = 1 << 4;
-const PACK_SHIFT: u32 = 5;
-const ALIGN_SHIFT: u32 = 11;
-const SEED_SHIFT: u32 = 17;
-/// The bits that are clear for a plain `repr(C)` struct.
-pub(super) const UNUSUAL: u64 = (1 << SEED_SHIFT) - 1;
+#[derive(Clone, Copy, Debug)]
+pub struct Encoded<'a>(pub &'a [u8]);
 
-impl Head {
-    pub fn encode(self) -> u64 {
-        let flag = |set: bool, bit: u64| if set { bit } else { 0 };
-        let exponent = |align: Option<Align>| align.map_or(0, |align| u64::from(align.log2()) + 1) & 63;
-        flag(self.repr.kind == RecordKind::Union, UNION)
-            | flag(self.repr.kind == RecordKind::Transparent, TRANSPARENT)
-            | flag(self.is_generic, GENERIC)
-            | flag(self.is_enum, ENUM)
-            | flag(self.is_conditional, CONDITIONAL)
-            | exponent(self.repr.pack) << PACK_SHIFT
-            | exponent(self.repr.align) << ALIGN_SHIFT
-            | self.seed << SEED_SHIFT
+impl<'a> Encoded<'a> {
+    pub const fn word(self, at: usize) -> usize {
+        let bytes = self.0;
+        u32::from_le_bytes([bytes[at], bytes[at + 1], bytes[at + 2], bytes[at + 3]]) as usize
     }
-}
 
-pub(super) const fn decode_repr(head: u64) -> Repr {
-    const fn align(bits: u64) -> Option<Align> {
-        match bits & 63 {
-            0 => None,
-            exponent => Align::from_bytes(1 << (exponent - 1)),
+    pub const fn long(self, at: usize) -> u64 {
+        self.word(at) as u64 | (self.word(at + 4) as u64) << 32
+    }
+
+    const fn short(self, at: usize) -> usize {
+        self.0[at] as usize | (self.0[at + 1] as usize) << 8
+    }
+
+    /// The text that is `skipped` texts after the one at `at`.
+    pub(super) const fn text(self, mut at: usize, mut skipped: usize) -> &'a str {
+        while skipped > 0 {
+            (at, skipped) = (at + 2 + self.short(at), skipped - 1);
+        }
+        match str::from_utf8(self.0.split_at(at + 2).1.split_at(self.short(at)).0) {
+            Ok(text) => text,
+            Err(_) => "",
         }
     }
-    let kind = match head & (UNION | TRANSPARENT) {
-        0 => RecordKind::Struct,
-        UNION => RecordKind::Union,
-        _ => RecordKind::Transparent,
-    };
-    Repr { kind, pack: align(head >> PACK_SHIFT), align: align(head >> ALIGN_SHIFT) }
+
+    pub(super) const fn scalar(self, node: usize) -> Scalar {
+        Scalar::ALL[self.0[node + 1] as usize]
+    }
+
+    pub(super) const fn enum_values(self, node: usize) -> EnumValues {
+        let (mut values, mut index) = (EnumValues([[0; 2]; 3]), 0);
+        while index < 6 {
+            values.0[index / 2][index % 2] = self.long(node + 1 + 8 * index) as i64;
+            index += 1;
+        }
+        values
+    }
+
+    pub(super) const fn repr(self, node: usize) -> Repr {
+        const fn align(byte: u8) -> Option<Align> {
+            if byte == 0 { None } else { Align::from_bytes(1 << (byte - 1)) }
+        }
+        let kind = match self.0[node + record::FLAGS] & (record::UNION | record::TRANSPARENT) {
+            0 => RecordKind::Struct,
+            record::UNION => RecordKind::Union,
+            _ => RecordKind::Transparent,
+        };
+        Repr { kind, pack: align(self.0[node + record::PACK]), align: align(self.0[node + record::ALIGN]) }
+    }
+
+    /// Whether some targets have another definition, or none that is known.
+    pub(super) const fn varies(self) -> bool {
+        let first = self.word(header::VARIANTS);
+        if first + VARIANT_LEN != self.0.len() {
+            return true;
+        }
+        let mut count = 0;
+        let mut at = first;
+        while at < first + TargetSet::BYTES {
+            (count, at) = (count + self.0[at].count_ones() as usize, at + 1);
+        }
+        count != Target::all().len() || self.word(header::HERE) != self.word(at)
+    }
+
+    /// The node of one variant, if it is known.
+    pub const fn variant(self, on: On<'_>) -> Option<usize> {
+        match on {
+            On::ThisBuild => Some(self.word(header::HERE)),
+            On::Datalayout(rules, endian) => self.variant_like(rules, endian),
+            On::Target(index) => {
+                let mut at = self.word(header::VARIANTS);
+                while at < self.0.len() {
+                    if self.0[at + index / 8] & 1 << (index % 8) != 0 {
+                        return Some(self.word(at + TargetSet::BYTES));
+                    }
+                    at += VARIANT_LEN;
+                }
+                None
+            }
+        }
+    }
+
+    /// Outside the table there is no `cfg`. So a variant is known only where all the targets that
+    /// answer the definition's questions alike share it.
+    const fn variant_like(self, rules: &Rules, endian: Endian) -> Option<usize> {
+        let (mut storage, varies) = (self.short(header::STORAGE), self.varies());
+        if storage == 0 && !varies {
+            return self.variant(On::Target(0));
+        }
+        if storage & C_NUMBERS != 0 {
+            return None;
+        }
+        if varies {
+            storage |= 1 << Storage::Pointer as usize;
+        }
+        let (mut shared, mut index) = (None, 0);
+        // Byte order decides a definition less often than it rules out every target.
+        let mut in_other_order = None;
+        while index < Target::all().len() {
+            let target = &Target::all()[index];
+            if have_same_storage(rules, target.rustc_rules(), storage) {
+                let slot = if target.endian() as u8 == endian as u8 { &mut shared } else { &mut in_other_order };
+                *slot = match (*slot, self.variant(On::Target(index))) {
+                    (None, own) => Some(own),
+                    (Some(Some(earlier)), Some(own)) if earlier == own => Some(Some(own)),
+                    _ => Some(None),
+                };
+            }
+            index += 1;
+        }
+        match (shared, in_other_order) {
+            (Some(node), _) | (None, Some(node)) => node,
+            (None, None) => None,
+        }
+    }
 }
 
-/// The bits of a target's two sets of rules.
-pub const fn rule_bits(target: &Target) -> u64 {
-    1 << target.rule_rows().0 | 1 << target.rule_rows().1
+const fn have_same_storage(a: &Rules, b: &Rules, rows: usize) -> bool {
+    let mut row = 0;
+    while row < Storage::COUNT {
+        let (a, b) = (&a.storage[row], &b.storage[row]);
+        if rows & 1 << row != 0 && (a.size.bytes() != b.size.bytes() || a.align.bytes() != b.align.bytes()) {
+            return false;
+        }
+        row += 1;
+    }
+    rows & AGGREGATES == 0 || a.records.min_align.bytes() == b.records.min_align.bytes()
 }
 
-/// Targets with the same class get the same verdicts, so one can stand for all.
-pub const fn class(target: &Target) -> (u8, u8, layout_core::Endian) {
-    (target.rule_rows().0, target.rule_rows().1, target.endian())
-}
-
-/// A target's place in the table, as two bytes.
-pub fn target_index(target: &Target) -> [u8; 2] {
-    let index = Target::all().partition_point(|earlier| earlier.triple() < target.triple());
-    (index as u16).to_le_bytes()
-}
-
-pub(super) const fn target_at(index: [u8; 2]) -> &'static Target {
-    &Target::all()[u16::from_le_bytes(index) as usize]
-}
+/// The bit after those of each `Storage`: the layout of a record went into a constant.
+pub const AGGREGATES: usize = 1 << Storage::COUNT;

@@ -24,18 +24,20 @@ pub enum Hint {
     Parameter(usize),
     /// A const argument, as written, that depends on the target.
     Varying(&'static str),
-    /// A name that is an alias to a number under some `cfg`, whatever it is in this build.
-    Conditional(&'static str),
+    /// The macro resolved it, to this.
+    Resolved(&'static Shape),
 }
 
-pub const NO_HINTS: &[Hint] = &[];
+/// A type that only rustc can see: its shape, and how it is written.
+#[derive(Clone, Copy, Debug)]
+pub struct Slot(pub &'static Shape, pub Hint);
 
 /// An array length that is not a number until a target is named.
 #[derive(Clone, Copy, Debug)]
 pub enum Length {
     Value(u64),
-    SizeOf(&'static Shape, Hint),
-    AlignOf(&'static Shape, Hint),
+    SizeOf(Slot),
+    AlignOf(Slot),
     Binary(Op, &'static Length, &'static Length),
     /// An expression, as written, that depends on the target in a way we cannot follow.
     Unknown(&'static str),

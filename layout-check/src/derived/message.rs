@@ -1,8 +1,8 @@
 //! Builds an error message where there is no `format!` and no allocator.
 
+use super::encoding::record;
 use super::node::Path;
 use super::side::Who;
-use super::this_build;
 
 /// Something to put in place of a `{}`.
 #[derive(Clone, Copy)]
@@ -23,7 +23,7 @@ const CAPACITY: usize = 3072;
 
 /// Text that is cut short, at a character, when it does not fit.
 #[derive(Clone)]
-pub(super) struct Message {
+pub struct Message {
     bytes: [u8; CAPACITY],
     len: usize,
     line_start: usize,
@@ -31,17 +31,34 @@ pub(super) struct Message {
 }
 
 /// A check failed. The message says why; this says where.
-#[derive(Clone, Copy)]
-pub(super) struct Fault {
-    pub(super) site: u32,
+#[derive(Clone, Copy, Debug)]
+pub struct Fault {
+    pub site: Site,
+    /// What must change, which may be the field before the one that is out of place.
+    pub cause: Site,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Site {
+    /// The type's name.
+    Name,
+    Field(&'static str),
+    /// An entry of `offsets(…)`, by its place among all the type's.
+    Entry(u32),
+}
+
+impl Fault {
+    pub(super) const fn at(site: Site) -> Self {
+        Self { site, cause: site }
+    }
 }
 
 pub(super) type Checked = Result<(), Fault>;
 
 impl Message {
-    pub(super) const EMPTY: Self = Self { bytes: [0; CAPACITY], len: 0, line_start: 0, is_full: false };
+    pub const EMPTY: Self = Self { bytes: [0; CAPACITY], len: 0, line_start: 0, is_full: false };
 
-    pub(super) const fn as_str(&self) -> &str {
+    pub const fn as_str(&self) -> &str {
         match str::from_utf8(self.bytes.split_at(self.len).0) {
             Ok(text) => text,
             Err(_) => "",
@@ -51,7 +68,7 @@ impl Message {
     /// Says the last of a message, and fails at `path`.
     pub(super) const fn fail(&mut self, path: &Path<'_>, template: &str, args: &[Arg<'_>]) -> Checked {
         self.say(template, args);
-        Err(Fault { site: path.site() })
+        Err(Fault::at(path.site()))
     }
 
     pub(super) const fn say(&mut self, mut template: &str, mut args: &[Arg<'_>]) {
@@ -104,7 +121,7 @@ impl Message {
             Arg::Path(path) => self.path(path),
             Arg::Where(who) => {
                 self.text(if who.is_c { "in C " } else { "" });
-                match (who.target, this_build::TRIPLE) {
+                match (who.target, who.build_triple) {
                     (Some(target), _) => self.say("on {}", &[Arg::Text(target)]),
                     (None, Some(triple)) if who.is_c => self.say("on {}", &[Arg::Text(triple)]),
                     (None, None) if who.is_c => self.text("on this target"),
@@ -140,11 +157,12 @@ impl Message {
         }
         loop {
             match ancestor(path, steps_left) {
-                Path::Root(name) => self.text(name),
+                Path::Root(name) => self.text(name.split_at(name.len() - ends_in_field(name) as usize).0),
                 Path::Element(_) => self.text("[0]"),
-                Path::Field(_, members, _) if super::side::is_plain_enum(members) => {}
+                Path::Field(_, members, _) if members.is(record::PLAIN_ENUM) => {}
                 Path::Field(parent, members, position) => {
-                    self.text(if matches!(parent, Path::Root(_)) { "::" } else { "." });
+                    let is_first = matches!(parent, Path::Root(name) if !ends_in_field(name));
+                    self.text(if is_first { "::" } else { "." });
                     self.text(members.field_name(*position));
                 }
             }
@@ -154,6 +172,11 @@ impl Message {
             steps_left -= 1;
         }
     }
+}
+
+/// A root that is itself a field is marked by a final `.`.
+const fn ends_in_field(name: &str) -> bool {
+    matches!(name.as_bytes(), [.., b'.'])
 }
 
 const fn ancestor<'a>(mut path: &'a Path<'a>, mut steps: usize) -> &'a Path<'a> {

@@ -1,14 +1,13 @@
-//! What the derive's generated code runs, in rustc's constant evaluator.
+//! The checks that the macros make, in the macro itself or else in rustc's constant evaluator.
 //!
-//! Each type has one [`Shape`], built from its fields' shapes and rustc's real numbers. Building
-//! it also checks it. A shape remembers on which targets it is sure to be laid out as it is here,
-//! so most checks are one bit test; the others walk the shape (`node`, `side`, `checks`).
+//! A type arrives as a [`Shape`]: a description that the macro wrote (`encoding`), in which each part
+//! that only rustc can see is the shape of that part's own type. `node` moves through both alike,
+//! `side` lays a node out, and `checks` judges it.
 
 mod checks;
 mod claim;
-mod describe;
+mod confirm;
 pub mod encoding;
-mod facts;
 mod hint;
 mod message;
 mod node;
@@ -16,13 +15,13 @@ mod query;
 mod shape;
 mod side;
 mod this_build;
-mod tight;
 mod verdict;
 
-pub use claim::{Claim, NO_CLAIMS, Offset, Pin, Targets};
-pub use describe::{asserted, modelled_record, record};
-pub use hint::{Hint, Length, NO_HINTS};
+pub use checks::{Compilers, check_claim};
+pub use claim::{Claim, LaidOut, Offset, Pin, Targets};
+pub use confirm::confirm;
+pub use hint::{Hint, Length, Slot};
+pub use message::{Fault, Message, Site};
 pub use query::{Compiler, Layout, LayoutError, layout_on};
-pub use shape::Shape;
-pub use tight::tight;
-pub use verdict::{Cursor, at, faulty};
+pub use shape::{Shape, mix};
+pub use verdict::{Cursor, asserted, at, described, faulty, unless_reported};

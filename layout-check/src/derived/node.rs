@@ -1,32 +1,45 @@
 //! A shape together with what the source says about it: the cursor that every walk moves.
 
-use super::encoding::{self, FIRST_SCALAR, GENERIC, LISTED_HINT, NO_HINT, SEPARATOR};
-use super::facts::UNNAMED;
-use super::shape::{Kind, Record, Undefined, mix};
-use super::{Hint, Length, Shape, this_build, tight};
-use layout_core::record::Repr;
+use layout_core::record::{Extent, Repr};
 use layout_core::rules::EnumValues;
 use layout_core::scalar::{Scalar, ScalarKind};
 use layout_core::text;
 
+use super::encoding::{On, record, tag};
+use super::shape::{Described, Kind, UNNAMED, Undefined, mix};
+use super::{Hint, Length, Shape, Site, Slot, this_build};
+
+const NOT_WORKED_OUT: &str = "its definition depends on the target, and was not resolved for this one\n\
+                              help: name a triple for it, as in `#[layout(expect(target = \"…\"))]`";
+
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Node<'a> {
-    pub(super) shape: &'a Shape,
+    part: Part<'a>,
     pub(super) hint: Hint,
     /// The record in which the hint was written.
-    pub(super) scope: Option<&'a Members<'a>>,
+    scope: Option<&'a Members<'a>>,
+    on: On<'a>,
 }
 
-/// A node with its wrappers removed and its hint applied.
+#[derive(Clone, Copy, Debug)]
+enum Part<'a> {
+    Shape(&'a Shape),
+    Encoded(&'a Described, usize),
+}
+
+/// A node with its wrappers removed, its variant chosen and its hint applied.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum View<'a> {
     Scalar(Leaf),
-    CEnum(&'static EnumValues<'static>),
+    CEnum(EnumValues),
     Marker,
     Array(Array<'a>),
     Record(Members<'a>),
-    Opaque,
-    Undefined(Undefined),
+    /// With its extent in this build.
+    Opaque(Extent),
+    Undefined(Undefined, Extent),
+    /// Nothing is known of it on this target: the cause, and a fix.
+    Refused(&'static str),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -40,7 +53,7 @@ pub(super) struct Leaf {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Array<'a> {
     pub(super) element: Node<'a>,
-    /// In this build.
+    /// In this build, if there is a `length`.
     pub(super) len: u64,
     pub(super) length: Option<&'static Length>,
 }
@@ -48,104 +61,172 @@ pub(super) struct Array<'a> {
 /// A record's fields, with its generic arguments.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Members<'a> {
-    pub(super) shape: &'a Shape,
-    pub(super) record: &'a Record,
-    pub(super) arguments: &'static [Hint],
-    /// What a parameter with no argument is.
-    unbound: Hint,
-    /// The record in which the arguments were written.
+    pub(super) described: &'a Described,
+    node: usize,
+    len: usize,
+    /// Whether it is the described type itself, and not a part of it.
+    pub(super) is_whole: bool,
+    pub(super) arguments: Arguments<'a>,
+    on: On<'a>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Arguments<'a> {
+    pub(super) hints: &'static [Hint],
+    /// Whether a parameter with no hint is on every target what it is in this build.
+    are_literal: bool,
+    /// The record in which they were written.
     outer: Option<&'a Members<'a>>,
-    arguments_id: u64,
+    id: u64,
 }
 
 impl<'a> Node<'a> {
-    pub(super) const fn new(shape: &'a Shape, hint: Hint) -> Self {
-        Self { shape, hint, scope: None }
+    pub(super) const fn new(shape: &'a Shape, hint: Hint, on: On<'a>) -> Self {
+        Self { part: Part::Shape(shape), hint, scope: None, on }
+    }
+
+    /// The same type, as another target defines it.
+    pub(super) const fn on(self, on: On<'a>) -> Self {
+        Self { on, ..self }
     }
 
     /// A type named in the length of `array`.
-    pub(super) const fn operand(array: &Array<'a>, shape: &'static Shape, hint: Hint) -> Self {
-        Self { shape, hint, scope: array.element.scope }
+    pub(super) const fn operand(array: &Array<'a>, Slot(shape, hint): Slot) -> Self {
+        Self { part: Part::Shape(shape), hint, ..array.element }
     }
 
-    /// With a parameter's hint replaced by its argument's.
-    pub(super) const fn bound(mut self) -> Self {
-        while let Hint::Parameter(position) = self.hint {
-            (self.hint, self.scope) = match self.scope {
-                Some(scope) if position < scope.arguments.len() => (scope.arguments[position], scope.outer),
-                Some(scope) => (scope.unbound, None),
-                None => (Hint::Unknown(""), None),
-            };
+    /// The flags of its shape. A part of a description has none, unless it is a slot.
+    pub(super) const fn flags(&self) -> u8 {
+        match self.part {
+            Part::Shape(shape) => shape.flags,
+            Part::Encoded(described, _) if described.slots.is_empty() => 0,
+            Part::Encoded(described, node) if described.bytes.0[node] == tag::SLOT => {
+                described.slots[described.bytes.word(node + 1)].0.flags
+            }
+            Part::Encoded(..) => u8::MAX,
         }
-        self
+    }
+
+    /// A number that two targets share only if they have one variant of its description.
+    pub(super) const fn variant(&self, on: On<'_>) -> usize {
+        match self.part {
+            Part::Shape(Shape { kind: Kind::Described(described), .. }) => match described.bytes.variant(on) {
+                Some(node) => node,
+                None => 0,
+            },
+            _ => match on {
+                On::Target(index) => index,
+                _ => 0,
+            },
+        }
+    }
+
+    /// Whether it is a generic type's parameter, or made of one.
+    pub(super) const fn is_from_parameter(&self) -> bool {
+        matches!(self.part, Part::Encoded(described, node) if described.bytes.0[node] == tag::SLOT
+            && !matches!(described.slots[described.bytes.word(node + 1)].1, Hint::Unknown(_)))
     }
 
     pub(super) const fn view(mut self) -> View<'a> {
+        // The type whose description was just entered, and so may have arguments.
+        let mut is_whole = false;
         loop {
-            if matches!(self.hint, Hint::Parameter(_)) {
-                self = self.bound();
-            }
-            match &self.shape.kind {
-                Kind::Wrapper(name, inner) => {
-                    if let Hint::Generic(written, [argument], _) = self.hint
-                        && text::equal(written, name)
-                    {
-                        self.hint = *argument;
-                    }
-                    self.shape = inner;
-                }
-                Kind::Asserted(shape, hint, ..) => (self.shape, self.hint) = (shape, **hint),
-                Kind::Scalar(scalar) => return View::Scalar(self.leaf(*scalar, false)),
-                Kind::Atomic(scalar) => return View::Scalar(self.leaf(*scalar, true)),
-                Kind::CEnum(values) => return View::CEnum(values),
-                Kind::Marker => return View::Marker,
-                Kind::Array(element, len) => {
-                    let (hint, length) = match self.hint {
-                        Hint::Array(element, length) => (*element, length),
-                        Hint::Generic(name, ..) => (Hint::Unknown(name), None),
-                        hint => (hint, None),
+            match self.part {
+                Part::Encoded(described, node) => {
+                    let bytes = described.bytes;
+                    return match bytes.0[node] {
+                        tag::SCALAR | tag::ATOMIC => {
+                            let is_atomic = bytes.0[node] == tag::ATOMIC;
+                            View::Scalar(Leaf { scalar: bytes.scalar(node), is_atomic, alias: None })
+                        }
+                        tag::MARKER => View::Marker,
+                        tag::C_ENUM => View::CEnum(bytes.enum_values(node)),
+                        tag::ARRAY => {
+                            let element = Self { part: Part::Encoded(described, bytes.word(node + 1)), ..self };
+                            View::Array(Array { element, len: bytes.long(node + 5), length: None })
+                        }
+                        tag::RECORD => View::Record(self.members(described, node, is_whole)),
+                        tag::SLOT => {
+                            let Slot(shape, hint) = described.slots[bytes.word(node + 1)];
+                            (self.part, self.hint) = (Part::Shape(shape), hint);
+                            continue;
+                        }
+                        _ => View::Refused(bytes.text(node + 1, 0)),
                     };
-                    return View::Array(Array {
-                        element: Self { shape: element, hint, ..self },
-                        len: *len,
-                        length,
-                    });
                 }
-                Kind::Record(record) => return View::Record(self.members(record)),
-                Kind::Opaque => return View::Opaque,
-                Kind::Undefined(why) => return View::Undefined(*why),
+                Part::Shape(shape) => match (self.hint, &shape.kind) {
+                    (Hint::Parameter(position), _) => self.bind(position),
+                    (Hint::Resolved(resolved), _) => (self.part, self.hint) = (Part::Shape(resolved), Hint::Literal),
+                    (_, Kind::Wrapper(name, inner)) => {
+                        if let Hint::Generic(written, [argument], _) = self.hint
+                            && text::equal(written, name)
+                        {
+                            self.hint = *argument;
+                        }
+                        self.part = Part::Shape(inner);
+                    }
+                    (_, Kind::Asserted(Slot(shape, hint), ..)) => (self.part, self.hint) = (Part::Shape(shape), *hint),
+                    (_, Kind::Described(described)) => match described.bytes.variant(self.on) {
+                        Some(node) => (self.part, is_whole) = (Part::Encoded(described, node), true),
+                        None => return View::Refused(NOT_WORKED_OUT),
+                    },
+                    (_, Kind::Scalar(scalar)) => return View::Scalar(self.leaf(shape, *scalar, false)),
+                    (_, Kind::Atomic(scalar)) => return View::Scalar(self.leaf(shape, *scalar, true)),
+                    (_, Kind::CEnum(values)) => return View::CEnum(**values),
+                    (_, Kind::Marker) => return View::Marker,
+                    (_, Kind::Array(element, len)) => {
+                        let (hint, length) = match self.hint {
+                            Hint::Array(element, length) => (*element, length),
+                            Hint::Generic(name, ..) => (Hint::Unknown(name), None),
+                            hint => (hint, None),
+                        };
+                        let element = Self { part: Part::Shape(element), hint, ..self };
+                        return View::Array(Array { element, len: *len, length });
+                    }
+                    (_, Kind::Opaque) => return View::Opaque(shape.extent),
+                    (_, Kind::Undefined(why)) => return View::Undefined(*why, shape.extent),
+                },
             }
         }
     }
 
-    const fn leaf(&self, actual: Scalar, is_atomic: bool) -> Leaf {
+    /// Replaces a parameter's hint by its argument's.
+    const fn bind(&mut self, position: usize) {
+        (self.hint, self.scope) = match self.scope {
+            Some(Members { arguments, .. }) if position < arguments.hints.len() => {
+                (arguments.hints[position], arguments.outer)
+            }
+            Some(Members { arguments, .. }) if arguments.are_literal => (Hint::Literal, None),
+            _ => (Hint::Unknown(""), None),
+        };
+    }
+
+    const fn leaf(&self, shape: &Shape, actual: Scalar, is_atomic: bool) -> Leaf {
         let (scalar, alias) = match self.hint {
-            _ if self.shape.flags & UNNAMED == 0 => (actual, None),
+            _ if shape.flags & UNNAMED == 0 => (actual, None),
             Hint::Literal => (actual, None),
             Hint::Scalar(written) if can_stand_for(written, actual) => (written, None),
-            Hint::Unknown(name) | Hint::Conditional(name) | Hint::Generic(name, ..) => (actual, Some(name)),
+            Hint::Unknown(name) | Hint::Generic(name, ..) => (actual, Some(name)),
             _ => (actual, Some("")),
         };
         Leaf { scalar, is_atomic, alias }
     }
 
-    const fn members(&self, record: &'a Record) -> Members<'a> {
-        let unbound = Hint::Unknown("");
-        let mut members =
-            Members { shape: self.shape, record, arguments: &[], unbound, outer: None, arguments_id: 0 };
-        if record.head & GENERIC == 0 {
-            return members;
-        }
-        match self.hint {
+    const fn members(&self, described: &'a Described, node: usize, is_whole: bool) -> Members<'a> {
+        let arguments = Arguments { hints: &[], are_literal: false, outer: None, id: 0 };
+        let len = described.bytes.word(node + record::COUNT);
+        let mut members = Members { described, node, len, is_whole, arguments, on: self.on };
+        members.arguments = match (self.hint, self.scope) {
+            _ if !described.is_generic => return members,
+            (_, Some(holder)) if !is_whole => holder.arguments,
             // Under another name, the arguments may be an alias's, and in any order.
-            Hint::Generic(name, arguments, id) if text::equal(name, members.name()) => {
-                let outer_id = if let Some(outer) = self.scope { outer.arguments_id } else { 0 };
-                (members.arguments, members.outer, members.arguments_id) =
-                    (arguments, self.scope, mix(id, outer_id));
+            (Hint::Generic(name, hints, id), outer) if text::equal(name, members.name()) => {
+                let outer_id = if let Some(outer) = outer { outer.arguments.id } else { 0 };
+                Arguments { hints, outer, id: mix(id, outer_id), ..arguments }
             }
-            Hint::Literal => (members.unbound, members.arguments_id) = (Hint::Literal, 1),
-            _ => {}
-        }
+            (Hint::Literal, _) => Arguments { are_literal: true, id: 1, ..arguments },
+            _ => arguments,
+        };
         members
     }
 }
@@ -160,101 +241,94 @@ pub(super) const fn can_stand_for(written: Scalar, actual: Scalar) -> bool {
 
 impl<'a> Members<'a> {
     pub(super) const fn len(&self) -> usize {
-        self.record.codes.len()
+        self.len
     }
 
     pub(super) const fn field(&'a self, position: usize) -> Node<'a> {
-        let hint = match self.record.codes[position] {
-            NO_HINT => Hint::Unknown(""),
-            encoding::LITERAL => Hint::Literal,
-            LISTED_HINT => self.record.hints[position],
-            code => Hint::Scalar(Scalar::ALL[(code - FIRST_SCALAR) as usize]),
-        };
-        let shape = if self.record.fields.is_empty() {
-            tight::field(self.record, position)
-        } else {
-            self.record.fields[position]
-        };
-        Node { shape, hint, scope: Some(self) }
+        let node = self.described.bytes.word(self.node + record::FIELDS + 8 * position);
+        Node { part: Part::Encoded(self.described, node), hint: Hint::Literal, scope: Some(self), on: self.on }
     }
 
     pub(super) const fn repr(&self) -> Repr {
-        encoding::decode_repr(self.record.head)
+        self.described.bytes.repr(self.node)
     }
 
-    pub(super) const fn is(&self, head_bit: u64) -> bool {
-        self.record.head & head_bit != 0
+    /// `flag` is one of `encoding::record`'s.
+    pub(super) const fn is(&self, flag: u8) -> bool {
+        self.described.bytes.0[self.node + record::FLAGS] & flag != 0
     }
 
-    /// Equal only for the same record with the same arguments.
+    /// Equal only for the same definition.
+    pub(super) const fn id(&self) -> u64 {
+        self.described.bytes.long(self.node + record::ID)
+    }
+
+    /// Equal only for the same definition with the same slots and arguments.
     pub(super) const fn key(&self) -> u64 {
-        mix(self.shape.id, self.arguments_id)
+        match self.described.slots_id {
+            0 => self.id(),
+            slots => mix(mix(self.id(), slots), self.arguments.id),
+        }
     }
 
     pub(super) const fn name(&self) -> &'static str {
-        self.column(0)
+        self.described.bytes.text(self.node + record::FIELDS + 8 * self.len, 0)
     }
 
     pub(super) const fn field_name(&self, position: usize) -> &'static str {
-        self.column(1 + 2 * position)
+        self.field_text(position, 0)
     }
 
     pub(super) const fn written_type(&self, position: usize) -> &'static str {
-        split_c_name(self.column(2 + 2 * position)).0
+        self.field_text(position, 1)
     }
 
-    /// Each field's name and written type, to be read with [`next_column`].
-    pub(super) const fn field_columns(&self) -> &'static str {
-        next_column(self.record.text).1
+    /// The name that C knows a field by.
+    pub(super) const fn c_name(&self, position: usize) -> &'static str {
+        match self.field_text(position, 2) {
+            given if given.is_empty() => self.field_name(position),
+            given => given,
+        }
     }
 
-    pub(super) const fn position_of(&self, name: &str) -> Option<usize> {
-        let (mut rest, mut position) = (self.field_columns(), 0);
-        while position < self.len() {
-            let (field, after) = next_column(rest);
-            if text::equal(field, name) {
+    const fn field_text(&self, position: usize, which: usize) -> &'static str {
+        let bytes = self.described.bytes;
+        bytes.text(self.node + bytes.word(self.node + record::FIELDS + 8 * position + 4), which)
+    }
+
+    /// Looks from `start` on first, so that names asked for in order take one pass in all.
+    pub(super) const fn position_of(&self, name: &str, start: usize) -> Option<usize> {
+        let mut tried = 0;
+        while tried < self.len {
+            let position = (start + tried) % self.len;
+            if text::equal(self.field_name(position), name) {
                 return Some(position);
             }
-            (rest, position) = (next_column(after).1, position + 1);
+            tried += 1;
         }
         None
     }
-
-    const fn column(&self, mut index: usize) -> &'static str {
-        let mut split = next_column(self.record.text);
-        while index > 0 {
-            (split, index) = (next_column(split.1), index - 1);
-        }
-        split.0
-    }
-}
-
-pub(super) const fn next_column(text: &str) -> (&str, &str) {
-    text::split_once(text, SEPARATOR as u8)
-}
-
-/// A field's written type, and its `c_name` or nothing.
-pub(super) const fn split_c_name(column: &str) -> (&str, &str) {
-    text::split_once(column, encoding::C_NAME_SEPARATOR as u8)
 }
 
 /// The way from a checked type down to one of its parts.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Path<'a> {
+    /// A type's name, or the way to it from a type that holds it: `Outer::inner.`.
     Root(&'a str),
     Field(&'a Path<'a>, &'a Members<'a>, usize),
     Element(&'a Path<'a>),
 }
 
 impl Path<'_> {
-    /// Where to report a fault here: 1 for the type's name, then its fields in order.
-    pub(super) const fn site(&self) -> u32 {
-        let (mut path, mut site) = (self, 1);
+    /// Where to report a fault here.
+    pub(super) const fn site(&self) -> Site {
+        let (mut path, mut site) = (self, Site::Name);
         loop {
             (path, site) = match path {
                 Path::Root(_) => return site,
-                Path::Field(parent, _, position) => (*parent, 2 + *position as u32),
-                Path::Element(parent) => (*parent, 1),
+                Path::Field(parent, members, _) if members.is(record::ENUM) => (*parent, Site::Name),
+                Path::Field(parent, members, position) => (*parent, Site::Field(members.field_name(*position))),
+                Path::Element(parent) => (*parent, Site::Name),
             };
         }
     }

@@ -2,15 +2,17 @@
 
 use core::fmt;
 
-use super::checks::{Scrutiny, check_depth, datalayout_rules, measure, refuse};
-use super::facts::REPORTED;
-use super::message::{Arg, Checked, Message};
-use super::node::{Members, Node, Path, View};
-use super::side::{Side, Who};
-use super::{Hint, Shape, encoding};
 use layout_core::record::Extent;
 use layout_core::rules::Rules;
 use layout_core::{DataLayout, Endian, Target};
+
+use super::checks::{check_depth, datalayout_rules, measure, refuse};
+use super::encoding::record::ENUM;
+use super::message::{Arg, Checked, Message};
+use super::node::{Members, Node, Path, View};
+use super::shape::REPORTED;
+use super::side::{Side, Who};
+use super::{Hint, Shape};
 
 /// Whose answer is wanted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,10 +25,17 @@ pub enum Compiler {
 #[derive(Clone, Copy)]
 pub struct Layout {
     shape: &'static Shape,
-    rules: Rules,
-    triple: Option<&'static str>,
+    target: Where,
     compiler: Compiler,
     extent: Extent,
+}
+
+#[derive(Clone, Copy)]
+#[expect(clippy::large_enum_variant, reason = "there is no allocator")]
+enum Where {
+    /// By its index in the table.
+    Triple(usize),
+    Datalayout(Rules, Endian),
 }
 
 /// Why a type's layout on a target is not known. It prints the cause and a fix.
@@ -40,7 +49,7 @@ pub const fn layout_on(
     compiler: Compiler,
 ) -> Result<Layout, LayoutError> {
     let mut layout =
-        Layout { shape, rules: *Who::REAL.rules, triple: None, compiler, extent: Extent::MARKER };
+        Layout { shape, target: Where::Triple(0), compiler, extent: Extent::MARKER };
     let mut message = Message::EMPTY;
     match layout.work_out(target, &mut message) {
         Ok(()) => Ok(layout),
@@ -64,23 +73,23 @@ impl Layout {
     pub const fn offset_of(&self, field: &str) -> Option<u64> {
         let field = if let [b'r', b'#', ..] = field.as_bytes() { field.split_at(2).1 } else { field };
         let Some(members) = self.members() else { return None };
-        let Some(position) = members.position_of(field) else { return None };
+        let Some(position) = members.position_of(field, 0) else { return None };
         Some(Side::new(self.who()).placement(&members, position).offset.bytes())
     }
 
-    const fn node(&self) -> Node<'static> {
-        Node::new(self.shape, Hint::Literal)
+    const fn node(&self) -> Node<'_> {
+        Node::new(self.shape, Hint::Literal, self.who().on)
     }
 
-    const fn members(&self) -> Option<Members<'static>> {
+    const fn members(&self) -> Option<Members<'_>> {
         match self.node().view() {
-            View::Record(members) if !members.is(encoding::ENUM) => Some(members),
+            View::Record(members) if !members.is(ENUM) => Some(members),
             _ => None,
         }
     }
 
     const fn name(&self) -> &'static str {
-        match self.node().view() {
+        match self.node().on(Who::REAL.on).view() {
             View::Record(members) => members.name(),
             View::Scalar(leaf) => leaf.scalar.name(),
             _ => "the type",
@@ -88,22 +97,17 @@ impl Layout {
     }
 
     const fn who(&self) -> Who<'_> {
-        let target = Some(if let Some(triple) = self.triple { triple } else { "this datalayout" });
-        Who {
-            rules: &self.rules,
-            bit: 0,
-            target,
-            is_c: matches!(self.compiler, Compiler::C),
-            endian: Endian::Little,
+        match &self.target {
+            Where::Triple(index) => Who::on(*index, matches!(self.compiler, Compiler::C)),
+            Where::Datalayout(rules, endian) => Who::under("this datalayout", rules, *endian),
         }
     }
 
     const fn work_out(&mut self, text: &str, out: &mut Message) -> Checked {
         let path = Path::Root(self.name());
         let is_c = matches!(self.compiler, Compiler::C);
-        let scrutiny = if let Ok(target) = Target::find(text) {
-            (self.rules, self.triple) = (*Who::on(target, is_c).rules, Some(target.triple()));
-            Scrutiny::Triple(text)
+        self.target = if let Some(index) = Target::position(text) {
+            Where::Triple(index)
         } else if !Target::looks_like_datalayout(text) {
             out.say("unknown target `{}`; ", &[Arg::Text(text)]);
             return match Target::nearest(text) {
@@ -116,9 +120,8 @@ impl Layout {
                 "`{}` is not a valid datalayout: {}",
                 &[Arg::Text(text), Arg::Text(error.kind().description())],
             );
-        } else if let (Some((rules, _)), false) = (datalayout_rules(text), is_c) {
-            self.rules = rules;
-            Scrutiny::Datalayout(text)
+        } else if let (Some((rules, endian)), false) = (datalayout_rules(text), is_c) {
+            Where::Datalayout(rules, endian)
         } else {
             return out.fail(
                 &path,
@@ -129,8 +132,8 @@ impl Layout {
         if self.shape.flags & REPORTED != 0 {
             return out.fail(&path, "`{}` has no layout, since its derive failed", &[Arg::Path(&path)]);
         }
-        const_try!(check_depth(self.node(), &path, out));
-        const_try!(refuse(self.node(), &path, scrutiny, out));
+        const_try!(check_depth(self.shape, &path, out));
+        const_try!(refuse(self.node(), &path, Who { target: Some(text), ..self.who() }, out));
         self.extent = const_try!(measure(&mut Side::new(self.who()), self.node(), &path, out));
         Ok(())
     }
@@ -139,7 +142,10 @@ impl Layout {
 impl fmt::Display for Layout {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let in_c = if self.compiler == Compiler::C { " in C" } else { "" };
-        let target = self.triple.unwrap_or("the given datalayout");
+        let target = match self.target {
+            Where::Triple(index) => Target::all()[index].triple(),
+            Where::Datalayout(..) => "the given datalayout",
+        };
         write!(f, "{}{in_c} on {target}: size {}, align {}", self.name(), self.size(), self.align())?;
         let Some(members) = self.members() else { return Ok(()) };
 
@@ -149,9 +155,9 @@ impl fmt::Display for Layout {
             size => write!(f, "\n{start:8}{size:8}  (padding)"),
         };
         let mut side = Side::new(self.who());
-        let (mut builder, mut end) = (side.builder(&members), 0);
+        let (mut placer, mut end) = (side.placer(&members), 0);
         for position in 0..members.len() {
-            let placement = side.place(&mut builder, members.field(position));
+            let placement = side.place(&mut placer, members.field(position));
             let (offset, size) = (placement.offset.bytes(), placement.size.bytes());
             padding(f, end, offset)?;
             write!(

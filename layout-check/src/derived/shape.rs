@@ -1,27 +1,44 @@
-//! The description of one type, and how each kind of type but a record gets one.
+//! The description of one type, and how each kind of type gets one.
 
-use super::facts::{self, DOUBTFUL, Flags, NEVER_ZERO, Proofs, REPORTED, UNDEFINED, UNNAMED};
-use super::this_build::{self, real_extent};
-use super::{Claim, Hint};
-use layout_core::record::{Extent, TooLarge};
+use layout_core::record::Extent;
 use layout_core::rules::EnumValues;
 use layout_core::scalar::Scalar;
+use layout_core::{Align, Size};
 
-/// A type as this build sees it.
+use super::encoding::{Encoded, header};
+use super::this_build::{self, real_extent};
+use super::{Claim, Site, Slot};
+
+/// It is a number, or arrays of one, and only the way it is written can say which.
+pub(super) const UNNAMED: u8 = 1;
+/// It holds something that has no defined layout, or not the one we worked out.
+pub(super) const UNDEFINED: u8 = 1 << 1;
+/// A type in it fails the build with its own error.
+pub(super) const REPORTED: u8 = 1 << 2;
+/// It holds a generic type whose claims wait for its arguments.
+pub(super) const PENDING: u8 = 1 << 3;
+/// A type in it has a slot, so that only a walk can tell what is known of it.
+pub(super) const HAS_SLOTS: u8 = 1 << 4;
+/// A type in it is not defined alike on every target.
+pub(super) const VARIES: u8 = 1 << 5;
+/// `Option` of it is guaranteed to be laid out like it.
+pub(super) const NEVER_ZERO: u8 = 1 << 6;
+/// The flags that a record takes from its fields.
+pub(super) const INHERITED: u8 = UNDEFINED | REPORTED | PENDING | HAS_SLOTS | VARIES;
+
+/// A type, as far as it is known.
 #[derive(Clone, Copy, Debug)]
 pub struct Shape {
     pub(super) kind: Kind,
-    /// Its real size and alignment.
+    /// Its size and alignment in this build.
     pub(super) extent: Extent,
-    /// These take each number at face value; a field's hint narrows them.
-    pub(super) proofs: Proofs,
-    pub(super) flags: Flags,
-    /// The code of the number that it is, under any arrays.
-    pub(super) code: u8,
+    pub(super) flags: u8,
+    /// How many calls deep a walk of it goes.
+    pub(super) depth: usize,
     /// Equal only for equal shapes, so that a walk visits a shared type once.
     pub(super) id: u64,
-    /// Where its check failed: 1 for the type's name, and then its fields. 0 if it passed.
-    pub(super) fault: u32,
+    /// Where its check failed, if it did.
+    pub(super) fault: Option<Site>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -29,35 +46,30 @@ pub(super) enum Kind {
     Scalar(Scalar),
     Atomic(Scalar),
     /// The tag of a `repr(C)` enum with these values.
-    CEnum(&'static EnumValues<'static>),
+    CEnum(&'static EnumValues),
     Marker,
     Array(&'static Shape, u64),
     /// A type of the standard library, by name, that is laid out as its parameter.
     Wrapper(&'static str, &'static Shape),
-    Record(Record),
+    Described(Described),
     /// Only this build's size and alignment are known.
     Opaque,
     Undefined(Undefined),
-    /// What `assert_layout!` or the module attribute claims of a type: its shape, its hint, its
-    /// name, the claims, and the first and the number of the sites that are its fields.
-    Asserted(&'static Shape, &'static Hint, &'static str, &'static [Claim], (u32, u32)),
+    /// What `assert_layout!` claims of a type with this name.
+    Asserted(Slot, &'static str, &'static [Claim<'static>]),
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Record {
-    /// An encoded `Head`.
-    pub(super) head: u64,
-    /// Its name, then each field's name and type.
-    pub(super) text: &'static str,
-    pub(super) codes: &'static [u8],
-    /// Empty for a tight struct, whose fields are known by their codes and sizes.
-    pub(super) fields: &'static [&'static Shape],
-    pub(super) sizes: &'static [u8],
-    /// From `offset_of!`. Empty where rustc does not tell.
-    pub(super) offsets: &'static [usize],
-    /// One a field, or none if no code asks for one.
-    pub(super) hints: &'static [Hint],
-    pub(super) claims: &'static [Claim],
+pub(super) struct Described {
+    pub(super) bytes: Encoded<'static>,
+    pub(super) slots: &'static [Slot],
+    /// Tells these slots from all others; 0 where there are none.
+    pub(super) slots_id: u64,
+    /// It has type or const parameters, so whatever holds it checks it.
+    pub(super) is_generic: bool,
+    /// rustc's size, alignment and offsets, as far as it tells them and they are not confirmed yet.
+    pub(super) real: &'static [usize],
+    pub(super) claims: &'static [Claim<'static>],
 }
 
 /// Why a type has no layout that we can use.
@@ -72,37 +84,81 @@ pub(super) enum Undefined {
 }
 
 impl Shape {
-    pub const MARKER: Self = Self::leaf(Kind::Marker, Extent::MARKER, Proofs::ALL, 0, 1);
+    pub const MARKER: Self = Self::leaf(Kind::Marker, Extent::MARKER, 0, 1);
     /// For a type whose derive failed, so that its users add no errors of their own.
-    pub const REPORTED: Self = Self::leaf(Kind::Marker, Extent::MARKER, Proofs::NONE, REPORTED, 2);
+    pub const REPORTED: Self = Self::leaf(Kind::Marker, Extent::MARKER, REPORTED, 2);
 
-    const fn leaf(kind: Kind, extent: Extent, proofs: Proofs, flags: Flags, id: u64) -> Self {
-        Self { kind, extent, proofs, flags: flags | facts::LEAF, code: 0, id, fault: 0 }
+    const fn leaf(kind: Kind, extent: Extent, flags: u8, id: u64) -> Self {
+        Self { kind, extent, flags, depth: 1, id, fault: None }
     }
 
     const fn undefined(why: Undefined, extent: Extent) -> Self {
-        Self::leaf(Kind::Undefined(why), extent, Proofs::NONE, UNDEFINED, 3)
+        Self::leaf(Kind::Undefined(why), extent, UNDEFINED, 3)
+    }
+
+    /// A type that the macro resolved.
+    pub const fn resolved(bytes: &'static [u8]) -> Self {
+        let encoded = Encoded(bytes);
+        let described =
+            Described { bytes: encoded, slots: &[], slots_id: 0, is_generic: false, real: &[], claims: &[] };
+        let Some(align) = Align::from_bytes(1 << bytes[header::ALIGN]) else { return Self::REPORTED };
+        Self {
+            kind: Kind::Described(described),
+            extent: Extent::new(Size::from_bytes(encoded.long(header::SIZE)), align),
+            flags: if encoded.varies() { VARIES } else { 0 }
+                | if bytes[header::NEVER_ZERO] != 0 { NEVER_ZERO } else { 0 },
+            depth: bytes[header::DEPTH] as usize,
+            id: encoded.long(header::ID),
+            fault: None,
+        }
+    }
+
+    /// `self`, with the types that its description leaves to rustc.
+    pub const fn with_slots(mut self, mut slots: &'static [Slot]) -> Self {
+        let Kind::Described(mut described) = self.kind else { return self };
+        described.slots = slots;
+        let own_depth = self.depth;
+        while let [Slot(shape, hint), rest @ ..] = slots {
+            self.flags |= HAS_SLOTS | shape.flags & INHERITED;
+            if !matches!(hint, super::Hint::Unknown(_) | super::Hint::Literal | super::Hint::Scalar(_)) {
+                // It may lead to a type that the macro resolved.
+                self.flags |= VARIES;
+            }
+            if own_depth + shape.depth > self.depth + 1 {
+                self.depth = own_depth + shape.depth - 1;
+            }
+            (self.id, slots) = (mix(self.id, shape.id), rest);
+        }
+        described.slots_id = self.id;
+        self.kind = Kind::Described(described);
+        self
+    }
+
+    /// `self`, whose one slot is what it is in this build.
+    pub const fn around_slot(self, slot: &'static [Slot; 1]) -> Self {
+        let shape = self.with_slots(slot);
+        Self { extent: slot[0].0.extent, flags: shape.flags | slot[0].0.flags & NEVER_ZERO, ..shape }
+    }
+
+    /// `self`, whose derive has failed the build.
+    pub const fn reported(mut self) -> Self {
+        self.flags |= if cfg!(target_layout_unchecked) { 0 } else { REPORTED };
+        self
     }
 
     /// A scalar that no alias can disguise.
     pub const fn scalar(scalar: Scalar) -> Self {
-        let extent = this_build::RUSTC.scalar(scalar);
-        Self::leaf(Kind::Scalar(scalar), extent, facts::SCALARS[scalar as usize], 0, 16 + scalar as u64)
+        Self::leaf(Kind::Scalar(scalar), this_build::RUSTC.scalar(scalar), 0, 16 + scalar as u64)
     }
 
     pub const fn number(scalar: Scalar) -> Self {
-        Self {
-            flags: UNNAMED | facts::LEAF,
-            code: super::encoding::scalar_code(scalar),
-            ..Self::scalar(scalar)
-        }
+        Self { flags: UNNAMED, ..Self::scalar(scalar) }
     }
 
     /// An atomic that holds `plain`, which is a scalar or a number.
     pub const fn atomic(plain: Self) -> Self {
         let Kind::Scalar(scalar) = plain.kind else { return plain };
-        let (extent, proofs) = (this_build::RUSTC.atomic(scalar), Proofs::of_atomic(scalar));
-        Self { kind: Kind::Atomic(scalar), extent, proofs, id: 64 + scalar as u64, ..plain }
+        Self { kind: Kind::Atomic(scalar), extent: this_build::RUSTC.atomic(scalar), id: 64 + scalar as u64, ..plain }
     }
 
     /// The pointer `P`, which may turn out to be wide.
@@ -119,22 +175,16 @@ impl Shape {
         self
     }
 
-    pub const fn c_enum(values: &'static EnumValues<'static>) -> Self {
-        let extent = this_build::RUSTC.scalar(this_build::RUSTC.enum_tag(values));
-        Self::leaf(Kind::CEnum(values), extent, Proofs::of_enum(values), 0, 4)
+    pub const fn c_enum(values: &'static EnumValues) -> Self {
+        Self::leaf(Kind::CEnum(values), this_build::RUSTC.scalar(this_build::RUSTC.enum_tag(values)), 0, 4)
     }
 
-    pub const fn array(element: &'static Self, len: u64) -> Self {
-        let Ok::<_, TooLarge>(extent) = element.extent.array(len, &this_build::RUSTC.records) else {
+    pub const fn array(element: &'static Self, len: usize) -> Self {
+        let Ok(extent) = element.extent.array(len as u64, &this_build::RUSTC.records) else {
             return Self::undefined(Undefined::TooLarge, Extent::MARKER);
         };
-        let mut shape = element.around(Kind::Array(element, len), len);
-        shape.extent = extent;
-        shape.flags &= !NEVER_ZERO;
-        if extent.size.bytes() >= facts::FITS_EVERYWHERE || len >= facts::FITS_EVERYWHERE {
-            shape.proofs.0 &= facts::with_room_for(extent.size.bytes(), len).0;
-        }
-        shape
+        let shape = element.around(Kind::Array(element, len as u64), len as u64);
+        Self { extent, flags: shape.flags & !NEVER_ZERO, ..shape }
     }
 
     /// A wrapper that passes on its parameter's niche.
@@ -158,27 +208,19 @@ impl Shape {
     }
 
     const fn around(&self, kind: Kind, salt: u64) -> Self {
-        Self { kind, id: mix(mix(5, self.id), salt), flags: facts::one_deeper(self.flags), fault: 0, ..*self }
+        Self { kind, id: mix(mix(5, self.id), salt), depth: self.depth + 1, fault: None, ..*self }
     }
 
     /// A field of type `T` marked `opaque`.
     pub const fn opaque<T>() -> Self {
         let extent = real_extent::<T>();
-        let here = Proofs::both(facts::BUILD_C);
-        Self::leaf(
-            Kind::Opaque,
-            extent,
-            here,
-            DOUBTFUL | facts::PADDED,
-            mix(mix(6, extent.size.bytes()), extent.align.bytes()),
-        )
+        Self::leaf(Kind::Opaque, extent, 0, mix(mix(6, extent.size.bytes()), extent.align.bytes()))
     }
 
     /// A field of type `T` that is to be laid out as `stand_in`.
     pub const fn stand_in<T>(stand_in: &'static Self) -> Self {
-        let real = real_extent::<T>();
-        let agrees = real.size.bytes() == stand_in.extent.size.bytes()
-            && real.align.bytes() == stand_in.extent.align.bytes();
+        let (real, claimed) = (real_extent::<T>(), &stand_in.extent);
+        let agrees = real.size.bytes() == claimed.size.bytes() && real.align.bytes() == claimed.align.bytes();
         if agrees || stand_in.flags & (UNDEFINED | REPORTED) != 0 {
             return *stand_in;
         }
@@ -193,27 +235,12 @@ impl Shape {
     pub const fn or(&'static self, otherwise: &'static Self) -> &'static Self {
         if matches!(self.kind, Kind::Undefined(Undefined::NotDerived)) { otherwise } else { self }
     }
-
-    /// `self`, but quiet if one of `earlier` has failed the build already.
-    pub const fn unless(mut self, mut earlier: &[&Self]) -> Self {
-        while let [shape, rest @ ..] = earlier {
-            if shape.flags & REPORTED != 0 {
-                (self.flags, self.fault) = (self.flags | REPORTED, 0);
-            }
-            earlier = rest;
-        }
-        self
-    }
-
-    pub(super) const fn too_large() -> Self {
-        Self::undefined(Undefined::TooLarge, Extent::MARKER)
-    }
 }
 
 const MIX_FACTOR: u128 = 0x9E37_79B9_7F4A_7C15;
 
 /// Hashes `value` into `state`.
-pub(super) const fn mix(state: u64, value: u64) -> u64 {
+pub const fn mix(state: u64, value: u64) -> u64 {
     let product = (state ^ value.rotate_left(32) ^ 0x5851_F42D_4C95_7F2D) as u128 * MIX_FACTOR;
     (product >> 64) as u64 ^ product as u64
 }

@@ -1,45 +1,86 @@
 //! Feeds shapes to the record builder, under one compiler's rules for one target.
 
-use super::facts::BUILD_C;
-use super::node::{Array, Members, Node, Seen, View};
-use super::shape::Kind;
-use super::{Length, encoding, this_build};
-use layout_core::record::{Extent, Placement, RecordBuilder};
+use layout_core::record::{Extent, Placement, RecordBuilder, TooLarge};
 use layout_core::rules::Rules;
 use layout_core::scalar::Scalar;
 use layout_core::{Bits, Endian, Target, size_expr};
+
+use super::encoding::On;
+use super::node::{Array, Members, Node, Seen, View};
+use super::{LaidOut, Length, this_build};
 
 /// Whose layout is meant.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Who<'a> {
     pub(super) rules: &'a Rules,
-    /// Its bit in a set of proofs; 0 if it has none.
-    pub(super) bit: u64,
+    /// Which definitions it sees.
+    pub(super) on: On<'a>,
     /// The triple or the datalayout; `None` for the target being built.
     pub(super) target: Option<&'a str>,
+    /// How messages name the target being built, if they do.
+    pub(super) build_triple: Option<&'a str>,
     pub(super) is_c: bool,
     pub(super) endian: Endian,
+    /// The records whose numbers are given.
+    pub(super) laid_out: &'a [LaidOut<'a>],
 }
 
 impl<'a> Who<'a> {
-    /// rustc in this build, whose numbers are the real ones.
-    pub(super) const REAL: Self =
-        Self { rules: &this_build::RUSTC, bit: 0, target: None, is_c: false, endian: this_build::ENDIAN };
-    pub(super) const BUILD_C: Self = Self { rules: &this_build::C, bit: BUILD_C, is_c: true, ..Self::REAL };
+    /// rustc in the build that this crate is part of.
+    pub(super) const REAL: Self = Self {
+        rules: &this_build::RUSTC,
+        on: On::ThisBuild,
+        target: None,
+        build_triple: this_build::TRIPLE,
+        is_c: false,
+        endian: this_build::ENDIAN,
+        laid_out: &[],
+    };
 
-    pub(super) const fn on(target: &Target, is_c: bool) -> Self {
-        let row = if is_c { target.rule_rows().1 } else { target.rule_rows().0 };
+    /// For the target at `index` in the table.
+    pub(super) const fn on(index: usize, is_c: bool) -> Self {
+        let target = &Target::all()[index];
         Self {
-            rules: &Target::all_rules()[row as usize],
-            bit: 1 << row,
+            rules: if is_c { target.c_rules() } else { target.rustc_rules() },
+            on: On::Target(index),
             target: Some(target.triple()),
             is_c,
             endian: target.endian(),
+            ..Self::REAL
         }
     }
 
-    pub(super) const fn is_real(&self) -> bool {
-        self.target.is_none() && !self.is_c
+    pub(super) const fn under(text: &'a str, rules: &'a Rules, endian: Endian) -> Self {
+        Self { rules, on: On::Datalayout(rules, endian), target: Some(text), endian, ..Self::REAL }
+    }
+
+    const fn given(&self, members: &Members<'_>) -> Option<&'a LaidOut<'a>> {
+        let mut rest = self.laid_out;
+        while !rest.is_empty() {
+            let (before, [middle, after @ ..]) = rest.split_at(rest.len() / 2) else { break };
+            if middle.id == members.id() {
+                return Some(middle);
+            }
+            rest = if middle.id < members.id() { after } else { before };
+        }
+        None
+    }
+}
+
+/// Places one record's fields in turn.
+#[derive(Clone)]
+pub(super) struct Placer<'a> {
+    builder: RecordBuilder<'a>,
+    given: Option<&'a LaidOut<'a>>,
+    placed: usize,
+}
+
+impl Placer<'_> {
+    pub(super) const fn finish(&self) -> Result<Extent, TooLarge> {
+        match self.given {
+            Some(given) => Ok(given.extent),
+            None => self.builder.finish(),
+        }
     }
 }
 
@@ -62,40 +103,30 @@ impl<'a> Side<'a> {
         Self { who, done: [(0, Extent::MARKER); Seen::SLOTS] }
     }
 
-    /// Whether this record's offsets and sizes are known to be the real ones.
-    pub(super) const fn is_as_built(&self, members: &Members<'_>) -> bool {
-        self.who.is_real() || members.shape.proofs.compatible() & self.who.bit != 0
-    }
-
     pub(super) const fn extent(&mut self, node: Node<'_>) -> Result<Extent, NoExtent> {
-        if self.who.is_real() {
-            return Ok(node.shape.extent);
-        }
         let rules = self.who.rules;
         let extent = match node.view() {
             View::Scalar(leaf) if leaf.is_atomic => Ok(rules.atomic(leaf.scalar)),
             View::Scalar(leaf) => Ok(rules.scalar(leaf.scalar)),
-            View::CEnum(values) => Ok(rules.scalar(rules.enum_tag(values))),
-            View::Marker | View::Opaque | View::Undefined(_) => Ok(node.shape.extent),
+            View::CEnum(values) => Ok(rules.scalar(rules.enum_tag(&values))),
+            View::Marker | View::Refused(_) => Ok(Extent::MARKER),
+            View::Opaque(extent) | View::Undefined(_, extent) => Ok(extent),
             View::Array(array) => {
                 const_try!(self.extent(array.element)).array(const_try!(self.len(&array)), &rules.records)
             }
             View::Record(members) => {
-                if members.shape.proofs.identical() & self.who.bit != 0 {
-                    return Ok(members.shape.extent);
-                }
                 let key = members.key();
                 let slot = (key % Seen::SLOTS as u64) as usize;
                 if self.done[slot].0 == key {
                     return Ok(self.done[slot].1);
                 }
-                let mut builder = self.builder(&members);
+                let mut placer = self.placer(&members);
                 let mut position = 0;
                 while position < members.len() {
-                    builder.push(&const_try!(self.extent(members.field(position))));
+                    placer.builder.push(&const_try!(self.extent(members.field(position))));
                     position += 1;
                 }
-                let extent = builder.finish();
+                let extent = placer.finish();
                 if let Ok(extent) = extent {
                     self.done[slot] = (key, extent);
                 }
@@ -116,23 +147,28 @@ impl<'a> Side<'a> {
         }
     }
 
-    pub(super) const fn builder(&self, members: &Members<'_>) -> RecordBuilder<'a> {
-        RecordBuilder::new(&self.who.rules.records, members.repr())
+    pub(super) const fn placer(&self, members: &Members<'_>) -> Placer<'a> {
+        let builder = RecordBuilder::new(&self.who.rules.records, members.repr());
+        Placer { builder, given: self.who.given(members), placed: 0 }
     }
 
     /// Places a record's next field.
-    pub(super) const fn place(&mut self, builder: &mut RecordBuilder<'_>, field: Node<'_>) -> Placement {
-        builder.push(&self.known_extent(field))
+    pub(super) const fn place(&mut self, placer: &mut Placer<'_>, field: Node<'_>) -> Placement {
+        placer.placed += 1;
+        match placer.given {
+            Some(given) => given.fields[placer.placed - 1],
+            None => placer.builder.push(&self.known_extent(field)),
+        }
     }
 
     /// Places a record's fields up to this one.
     pub(super) const fn placement(&mut self, members: &Members<'_>, position: usize) -> Placement {
-        let (mut builder, mut earlier) = (self.builder(members), 0);
+        let (mut placer, mut earlier) = (self.placer(members), 0);
         while earlier < position {
-            self.place(&mut builder, members.field(earlier));
+            self.place(&mut placer, members.field(earlier));
             earlier += 1;
         }
-        self.place(&mut builder, members.field(position))
+        self.place(&mut placer, members.field(position))
     }
 
     pub(super) const fn known_len(&mut self, array: &Array<'_>) -> u64 {
@@ -154,11 +190,11 @@ impl<'a> Side<'a> {
     const fn evaluate(&mut self, length: &Length, array: &Array<'_>) -> Result<u64, NoExtent> {
         Ok(match *length {
             Length::Value(value) => value,
-            Length::SizeOf(shape, hint) => {
-                const_try!(self.extent(Node::operand(array, shape, hint))).size.bytes()
+            Length::SizeOf(operand) => {
+                const_try!(self.extent(Node::operand(array, operand))).size.bytes()
             }
-            Length::AlignOf(shape, hint) => {
-                const_try!(self.extent(Node::operand(array, shape, hint))).align.bytes()
+            Length::AlignOf(operand) => {
+                const_try!(self.extent(Node::operand(array, operand))).align.bytes()
             }
             Length::Binary(operator, left, right) => {
                 let (left, right) =
@@ -172,10 +208,4 @@ impl<'a> Side<'a> {
             Length::Unknown(_) => array.len,
         })
     }
-}
-
-/// Whether a record is an enum without fields, whose one member is its tag.
-pub(super) const fn is_plain_enum(members: &Members<'_>) -> bool {
-    members.is(encoding::ENUM)
-        && matches!(members.record.fields, [tag] if !matches!(tag.kind, Kind::Record(_)))
 }

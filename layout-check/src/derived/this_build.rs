@@ -21,7 +21,7 @@ const ROW: Option<(&Target, bool)> = match Target::BEING_BUILT {
 };
 
 /// The triple, where no other in the table has the same `cfg`.
-pub(super) static TRIPLE: Option<&str> = match ROW {
+pub(super) const TRIPLE: Option<&str> = match ROW {
     Some((target, true)) => Some(target.triple()),
     _ => None,
 };

@@ -1,47 +1,75 @@
-//! Judges a shape, and turns a fault into a compile error at the right field.
+//! Judges a shape in rustc's constant evaluator, and turns a fault into an error at the right field.
 //!
 //! A shape keeps only the site of its fault, so that evaluating it never fails, and the types that
 //! hold it stay quiet. The generated code then calls [`at`] once for each site, under that site's
 //! span; the faulty one works the message out again and panics with it.
 
-use super::facts::{BUILD_C, DOUBTFUL, Flags, PADDED, PENDING, Proofs, REPORTED, UNDEFINED};
+use layout_core::record::Extent;
+use layout_core::{Align, Size};
+
+use super::encoding::record;
 use super::message::Message;
-use super::{Claim, Shape, Targets, checks};
+use super::node::{Node, View};
+use super::shape::{Kind, NEVER_ZERO, PENDING, REPORTED, UNDEFINED};
+use super::side::Who;
+use super::{Claim, Hint, Shape, Site, Slot, checks};
 
 const IS_UNCHECKED: bool = cfg!(target_layout_unchecked);
 
-pub(super) const fn judge(shape: &mut Shape) {
-    if IS_UNCHECKED || shape.flags & REPORTED != 0 {
-        return;
+/// The shape of a type that the macro could not resolve alone, checked against rustc's numbers, the
+/// C ABI and its claims. `real` is the size, the alignment and each offset that rustc tells; an
+/// alignment of 0 is that of a type with no size.
+pub const fn described(
+    shape: Shape,
+    is_generic: bool,
+    real: &'static [usize],
+    claims: &'static [Claim<'static>],
+) -> Shape {
+    let Kind::Described(mut described) = shape.kind else { return shape };
+    (described.is_generic, described.real, described.claims) = (is_generic, real, claims);
+    let mut shape = Shape { kind: Kind::Described(described), ..shape };
+    if let Some(align) = Align::from_bytes(real[1] as u64) {
+        shape.extent = Extent::new(Size::from_bytes(real[0] as u64), align);
     }
-    match checks::run(shape, &mut { Message::EMPTY }) {
-        Ok(learnt) => {
-            shape.proofs.0 |= learnt.proofs.0;
-            shape.flags &= !(PENDING | learnt.cleared_flags);
+    let node = Node::new(&shape, Hint::Literal, Who::REAL.on);
+    let mut flags = 0;
+    if shape.flags & (UNDEFINED | REPORTED) == 0
+        && shape.depth <= crate::limits::DERIVE_NESTING
+        && let View::Record(members) = node.view()
+    {
+        if checks::confirm_record(&members, None).is_err() {
+            flags |= UNDEFINED;
         }
-        Err(fault) => {
-            shape.fault = fault.site;
-            shape.flags |= REPORTED;
+        let mut slots = described.slots;
+        while let [Slot(field, _), rest @ ..] = slots
+            && members.is(record::TRANSPARENT)
+        {
+            (flags, slots) = (flags | field.flags & NEVER_ZERO, rest);
         }
     }
+    shape.flags |= flags;
+    if is_generic {
+        shape.flags |= if claims.is_empty() { 0 } else { PENDING };
+        return shape;
+    }
+    judged(shape)
 }
 
-/// Whether a record's proofs settle everything, as they do for most types.
-pub(super) const fn is_proven(flags: Flags, proofs: u128, mut claims: &[Claim]) -> bool {
-    const IDENTICAL_IN_C: u128 = Proofs::new(BUILD_C, 0).0;
-    const NEEDS_A_WALK: Flags = UNDEFINED | PENDING;
-    // The rules that are not known to be compatible.
-    let open = if flags & DOUBTFUL == 0 { !(proofs as u64) } else { u64::MAX };
-    while let [claim, rest @ ..] = claims {
-        match *claim {
-            Claim::Same(Targets::Table(rules, _)) if rules & open == 0 => {}
-            Claim::NoPadding(Targets::Build) if flags & PADDED == 0 => {}
-            Claim::NoPadding(Targets::Table(rules, _)) if rules & open == 0 && flags & PADDED == 0 => {}
-            _ => return false,
-        }
-        claims = rest;
+/// Checks claims made of a type away from its definition.
+pub const fn asserted(subject: Slot, name: &'static str, claims: &'static [Claim<'static>]) -> Shape {
+    let flags = subject.0.flags | super::shape::HAS_SLOTS | super::shape::VARIES * !matches!(subject.1, Hint::Literal | Hint::Unknown(_)) as u8;
+    judged(Shape { kind: Kind::Asserted(subject, name, claims), fault: None, flags, ..*subject.0 })
+}
+
+const fn judged(mut shape: Shape) -> Shape {
+    if IS_UNCHECKED || shape.flags & REPORTED != 0 {
+        return shape;
     }
-    flags & NEEDS_A_WALK == 0 && proofs & IDENTICAL_IN_C != 0
+    match checks::check_shape(&shape, &mut { Message::EMPTY }) {
+        Ok(()) => shape.flags &= !PENDING,
+        Err(fault) => (shape.fault, shape.flags) = (Some(fault.site), shape.flags | REPORTED),
+    }
+    shape
 }
 
 /// A faulty shape, and how many sites remain before its fault; negative once it is passed.
@@ -49,22 +77,24 @@ pub(super) const fn is_proven(flags: Flags, proofs: u128, mut claims: &[Claim]) 
 pub struct Cursor<'a>(&'a Shape, i64);
 
 impl Cursor<'_> {
-    /// At the fault, wherever it is.
-    pub const fn anywhere(self) -> Self {
-        Self(self.0, 0)
-    }
-
     pub const fn skip(self, sites: u32) -> Self {
         Self(self.0, self.1 - sites as i64)
     }
 }
 
-/// The first site of a shape, if it has a fault.
+/// The first site of a shape, if it has a fault. Its sites are its name, then its fields or, away
+/// from its definition, the entries of `offsets(…)`.
 pub const fn faulty(shape: &Shape) -> Option<Cursor<'_>> {
-    match shape.fault {
-        0 => None,
-        site => Some(Cursor(shape, site as i64 - 1)),
-    }
+    let position = match (shape.fault, &shape.kind) {
+        (None, _) => return None,
+        (Some(Site::Entry(entry)), Kind::Asserted(..)) => Some(entry as usize),
+        (Some(Site::Field(name)), Kind::Described(_)) => match Node::new(shape, Hint::Literal, Who::REAL.on).view() {
+            View::Record(members) => members.position_of(name, 0),
+            _ => None,
+        },
+        _ => None,
+    };
+    Some(Cursor(shape, if let Some(position) = position { position as i64 + 1 } else { 0 }))
 }
 
 /// Passes one site.
@@ -75,8 +105,19 @@ pub const fn faulty(shape: &Shape) -> Option<Cursor<'_>> {
 pub const fn at(cursor: Cursor<'_>) -> Cursor<'_> {
     if cursor.1 == 0 {
         let mut message = Message::EMPTY;
-        let _ = checks::run(cursor.0, &mut message);
+        let _ = checks::check_shape(cursor.0, &mut message);
         panic!("{}", message.as_str());
     }
     cursor.skip(1)
+}
+
+/// Raises a fault that the macro found, unless the type that is its cause has raised its own.
+///
+/// # Panics
+/// With `message`. That is how the build fails.
+#[track_caller]
+pub const fn unless_reported(cause: &Shape, message: &str) {
+    if cause.flags & REPORTED == 0 && !IS_UNCHECKED {
+        panic!("{}", message);
+    }
 }

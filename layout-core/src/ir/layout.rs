@@ -166,6 +166,30 @@ impl Type<'_> {
     }
 }
 
+impl Type<'_> {
+    /// As [`layout_with_offsets`](Self::layout_with_offsets), given the layouts of a struct's fields
+    /// or of an array's element. It is how a cache is kept without this crate's `alloc`.
+    #[doc(hidden)]
+    pub fn layout_from(
+        &self,
+        parts: &[Layout],
+        target: &DataLayout,
+        offsets: &mut [Size],
+    ) -> Result<Layout, LayoutError> {
+        let rules = TargetRules::new(target);
+        match (self, self.as_struct(), parts) {
+            (Type::Array { len, .. }, _, [element]) => rules.array(*element, *len),
+            (_, Some(body), _) => {
+                let records = rules.records();
+                let mut builder = StructBuilder::new(&records, body);
+                parts.iter().zip(offsets).for_each(|(part, offset)| *offset = builder.push(part));
+                builder.finish(&rules, body)
+            }
+            _ => rules.leaf(self),
+        }
+    }
+}
+
 /// How each kind of type lays out on one target, given its parts. Both walkers use it.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct TargetRules<'t> {

@@ -4,9 +4,11 @@
 mod build_table;
 #[rustfmt::skip]
 mod table;
+mod set;
 
 use core::fmt;
 
+pub use self::set::TargetSet;
 use crate::rules::Rules;
 use crate::{Endian, text};
 
@@ -40,14 +42,29 @@ impl Target {
 
     /// The target with this triple.
     pub const fn find(triple: &str) -> Result<&'static Self, UnknownTarget<'_>> {
-        let mut rest = Self::all();
-        while let [target, later @ ..] = rest {
-            if text::equal(target.triple, triple) {
-                return Ok(target);
-            }
-            rest = later;
+        match Self::position(triple) {
+            Some(index) => Ok(&Self::all()[index]),
+            None => Err(UnknownTarget { text: triple }),
         }
-        Err(UnknownTarget { text: triple })
+    }
+
+    /// A triple's place in [`all`](Self::all).
+    #[doc(hidden)]
+    pub const fn position(triple: &str) -> Option<usize> {
+        let (all, mut index) = (Self::all(), 0);
+        while index < all.len() {
+            if text::equal(all[index].triple, triple) {
+                return Some(index);
+            }
+            index += 1;
+        }
+        None
+    }
+
+    /// Its place in [`all`](Self::all).
+    #[doc(hidden)]
+    pub fn index(&self) -> usize {
+        (core::ptr::from_ref(self).addr() - Self::all().as_ptr().addr()) / size_of::<Self>()
     }
 
     /// The targets that a triple, or a pattern with `*`, names. Naming none is an error.
@@ -109,17 +126,11 @@ impl Target {
         }
     }
 
-    /// Every distinct set of rules in the table.
-    #[doc(hidden)]
-    pub const fn all_rules() -> &'static [Rules] {
-        &table::RULES
-    }
-
     /// The index of the target with this build's `cfg`, and whether it is the only one.
     #[doc(hidden)]
     pub const BEING_BUILT: Option<(usize, bool)> = build_table::THIS_BUILD;
 
-    /// The places of rustc's rules and C's in [`all_rules`](Self::all_rules).
+    /// Numbers for rustc's rules and for C's, which are equal only where the rules are.
     #[doc(hidden)]
     pub const fn rule_rows(&self) -> (u8, u8) {
         (self.rustc, self.c)

@@ -17,6 +17,7 @@ pub struct Parameter {
 
 pub struct Field {
     pub attributes: Vec<Tokens>,
+    pub visibility: Tokens,
     pub name: Option<Symbol>,
     pub ty: Type,
     pub written: Tokens,
@@ -32,6 +33,7 @@ pub struct Variant {
 }
 
 pub struct Declaration {
+    pub lifetimes: usize,
     pub parameters: Vec<Parameter>,
     pub body: Body,
 }
@@ -57,7 +59,7 @@ pub struct ImplHeader {
 
 pub fn declaration(declared: items::Declared, mut cursor: Cursor<'_>) -> Parsed<Declaration> {
     let cursor = &mut cursor;
-    let parameters = parameters(cursor)?;
+    let (lifetimes, parameters) = parameters(cursor)?;
     let body = match declared {
         items::Declared::Struct | items::Declared::Union => {
             skip_where(cursor);
@@ -81,18 +83,18 @@ pub fn declaration(declared: items::Declared, mut cursor: Cursor<'_>) -> Parsed<
             expect(cursor, b':', "`:`")?;
             let ty = types::ty(cursor)?;
             expect(cursor, b'=', "`=`")?;
-            return Ok(Declaration { parameters, body: Body::Const(ty, expressions::whole(*cursor)) });
+            return Ok(Declaration { lifetimes, parameters, body: Body::Const(ty, expressions::whole(*cursor)) });
         }
-        items::Declared::Function => return Ok(Declaration { parameters, body: function(cursor)? }),
+        items::Declared::Function => return Ok(Declaration { lifetimes, parameters, body: function(cursor)? }),
         items::Declared::Trait | items::Declared::Macro => return cursor.error("a type or a constant"),
     };
     cursor.expect_end("the end of the item")?;
-    Ok(Declaration { parameters, body })
+    Ok(Declaration { lifetimes, parameters, body })
 }
 
 /// The header of an `impl`, and what is inside its braces.
 pub fn impl_block(mut cursor: Cursor<'_>) -> Parsed<(ImplHeader, Cursor<'_>)> {
-    let parameters = parameters(&mut cursor)?;
+    let (_, parameters) = parameters(&mut cursor)?;
     let (of_trait, owner) = match (types::ty(&mut cursor)?, cursor.eat_word(word::FOR)) {
         (Type::Path(of_trait), true) => (Some(of_trait), types::ty(&mut cursor)?),
         (owner, _) => (None, owner),
@@ -118,15 +120,17 @@ fn attributes(cursor: &mut Cursor<'_>) -> Vec<Tokens> {
     found
 }
 
-fn parameters(cursor: &mut Cursor<'_>) -> Parsed<Vec<Parameter>> {
-    let mut found = Vec::new();
+/// How many lifetimes there are, and the other parameters.
+fn parameters(cursor: &mut Cursor<'_>) -> Parsed<(usize, Vec<Parameter>)> {
+    let (mut lifetimes, mut found) = (0, Vec::new());
     if !cursor.eat(b'<') {
-        return Ok(found);
+        return Ok((0, found));
     }
     while !cursor.eat(b'>') {
         let attributes = attributes(cursor);
         if let Some(Kind::Lifetime(_)) = cursor.peek() {
             cursor.bump();
+            lifetimes += 1;
             cursor.eat(b':').then(|| types::bounds(cursor)).transpose()?;
         } else {
             let is_const = cursor.eat_word(word::CONST);
@@ -143,7 +147,7 @@ fn parameters(cursor: &mut Cursor<'_>) -> Parsed<Vec<Parameter>> {
             return cursor.error("`,` or `>`");
         }
     }
-    Ok(found)
+    Ok((lifetimes, found))
 }
 
 /// Passes a `where` clause, which ends at the item's last braces or at an alias's `=`.
@@ -174,9 +178,9 @@ fn fields(cursor: &mut Cursor<'_>) -> Parsed<Vec<Field>> {
 }
 
 fn field(cursor: &mut Cursor<'_>, is_named: bool) -> Parsed<Field> {
-    let attributes = attributes(cursor);
+    let (attributes, start) = (attributes(cursor), *cursor);
     items::visibility(cursor);
-    let position = cursor.position();
+    let (visibility, position) = (start.up_to(*cursor).to_tokens(), cursor.position());
     let name = is_named.then(|| cursor.name()).transpose()?;
     if is_named {
         expect(cursor, b':', "`:`")?;
@@ -187,7 +191,7 @@ fn field(cursor: &mut Cursor<'_>, is_named: bool) -> Parsed<Field> {
     if cursor.eat(b'=') {
         expressions::skip(cursor)?;
     }
-    Ok(Field { attributes, name, ty, written, position })
+    Ok(Field { attributes, visibility, name, ty, written, position })
 }
 
 fn variant(cursor: &mut Cursor<'_>) -> Parsed<Variant> {

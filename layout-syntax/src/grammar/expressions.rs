@@ -127,7 +127,7 @@ fn primary(cursor: &mut Cursor<'_>, structs: bool) -> Parsed<ExprKind> {
     let start = *cursor;
     if types::starts_path(start) {
         let path = types::path(cursor, PathStyle::Expression)?;
-        return Ok(if let Some(call) = types::macro_call(start, &path, cursor) {
+        return Ok(if let Some(call) = types::macro_call(&path, cursor) {
             ExprKind::Macro(call)
         } else if let Some(inside) = cursor.group(Delimiter::Paren) {
             ExprKind::Call(path, list(inside)?)

@@ -1,7 +1,7 @@
 //! Types and paths.
 
 use super::expressions::{self, Expr};
-use crate::host::CrateId;
+use crate::tokens::CrateId;
 use crate::tokens::symbols::{Symbol, word};
 use crate::tokens::{Cursor, Delimiter, Fragment, Kind, Parsed, Position, Tokens};
 
@@ -32,8 +32,6 @@ pub enum PointerKind {
 pub struct MacroCall {
     pub path: Path,
     pub input: Tokens,
-    /// From the path to the closing bracket.
-    pub whole: Tokens,
 }
 
 #[derive(Clone, Debug)]
@@ -129,21 +127,19 @@ pub fn type_without_plus(cursor: &mut Cursor<'_>) -> Parsed<Type> {
         }
         _ if cursor.eat(b'!') => Ok(Type::Never),
         _ if starts_path(*cursor) => {
-            let start = *cursor;
             let path = path(cursor, PathStyle::Type)?;
-            Ok(macro_call(start, &path, cursor).map_or(Type::Path(path), Type::Macro))
+            Ok(macro_call(&path, cursor).map_or(Type::Path(path), Type::Macro))
         }
         _ => cursor.error("a type"),
     })
 }
 
-/// Passes the `!(…)` that makes `path`, which began at `start`, a macro call.
-pub fn macro_call<'a>(start: Cursor<'a>, path: &Path, cursor: &mut Cursor<'a>) -> Option<Box<MacroCall>> {
+/// Passes the `!(…)` that makes `path` a macro call.
+pub fn macro_call(path: &Path, cursor: &mut Cursor<'_>) -> Option<Box<MacroCall>> {
     let mut next = *cursor;
     let (_, input) = next.eat_operator("!").then(|| next.any_group())??;
     *cursor = next;
-    let whole = start.up_to(next).to_tokens();
-    Some(Box::new(MacroCall { path: path.clone(), input: input.to_tokens(), whole }))
+    Some(Box::new(MacroCall { path: path.clone(), input: input.to_tokens() }))
 }
 
 pub fn starts_path(cursor: Cursor<'_>) -> bool {

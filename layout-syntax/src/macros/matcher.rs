@@ -3,7 +3,9 @@
 //! As in rustc, every way through the pattern advances together, a token at a time, and there is no
 //! going back: once only a fragment can come next, it must.
 
-use crate::{Cursor, Delimiter, ExpandError, Fragment, Kind, Symbol, Symbols, Token, word};
+use crate::tokens::{Cursor, Delimiter, Fragment, Kind, Token};
+use crate::macros::ExpandError;
+use crate::tokens::symbols::{Symbol, Symbols, word};
 
 use super::{invalid_definition, repetition, spend, too_deep};
 

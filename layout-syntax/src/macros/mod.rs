@@ -7,12 +7,21 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use crate::limits::MACRO_CALL_TOKENS;
-use crate::tokens::symbols::Map;
-use crate::{CrateId, Cursor, ExpandError, Kind, Symbols, SyntaxError, Token, Tokens, print};
+use crate::tokens::symbols::{Map, Symbols};
+use crate::tokens::{CrateId, Cursor, Kind, SyntaxError, Token, Tokens, print};
 
 use self::matcher::Matcher;
 use self::transcriber::Template;
 use crate::tokens::lexer::lex;
+
+/// Why a macro call has no expansion.
+#[derive(Debug)]
+pub enum ExpandError {
+    /// It used up its tokens.
+    OverBudget,
+    /// The definition or the call is wrong.
+    Invalid(String),
+}
 
 type Rules = Rc<[(Matcher, Template)]>;
 

@@ -1,6 +1,8 @@
 //! Writes a rule's body out, with what its variables matched.
 
-use crate::{CrateId, Cursor, Delimiter, ExpandError, Fragment, Kind, Position, Token, word};
+use crate::tokens::{CrateId, Cursor, Delimiter, Fragment, Kind, Position, Token};
+use crate::macros::ExpandError;
+use crate::tokens::symbols::word;
 
 use super::matcher::{Binding, Variable};
 use super::{repetition, spend, too_deep};

@@ -3,15 +3,19 @@
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use crate::Resolver;
+use super::{Modules, Stage};
 use crate::grammar::items::{self, Declared, Item, ItemKind, Visibility};
-use crate::host::{CrateId, CrateRoot, SourceFile};
-use crate::modules::attributes::Attributes;
-use crate::modules::macro_calls::MacroId;
-use crate::modules::tree::{Definition, Meaning, ModuleId, Namespace, Reach, declarable_names};
+use crate::tokens::CrateId;
+use crate::files::SourceFile;
+use crate::footing::Condition;
+use crate::host::CrateRoot;
+use super::attributes::Attributes;
+use super::macro_calls::MacroId;
+use super::tree::{Definition, Meaning, ModuleId, Reach, declarable_names};
+use crate::standard::Namespace;
 use crate::refusal::{Answer, Refusal};
 use crate::tokens::symbols::{Symbol, word};
-use crate::tokens::{Cursor, Delimiter, Kind, Position, Token};
+use crate::tokens::{Cursor, Delimiter, Kind, Parsed, Position, Token};
 
 /// Where items are being read.
 #[derive(Clone)]
@@ -22,6 +26,8 @@ pub(crate) struct Site {
     /// The macro whose expansion this is.
     pub expanding: Option<MacroId>,
     pub files: Rc<Files>,
+    /// The `cfg` of the macro calls and the item that lead here from the module.
+    pub condition: Condition,
 }
 
 /// Where the paths of `mod`, `#[path]` and `include!` start.
@@ -36,7 +42,7 @@ pub(crate) struct Files {
 
 impl Site {
     pub fn new(module: ModuleId) -> Self {
-        Self { module, macros: None, expanding: None, files: Rc::default() }
+        Self { module, macros: None, expanding: None, files: Rc::default(), condition: Condition::ALWAYS }
     }
 }
 
@@ -53,19 +59,40 @@ impl Files {
     }
 }
 
-impl Resolver<'_> {
+impl Modules<'_> {
     pub(crate) fn collect_crate(&mut self, krate: CrateId, root: &CrateRoot) -> Result<ModuleId, String> {
         let file = self.files.read(&root.file)?;
         let module = self.tree.add_crate(krate, root.edition);
         let files = Files::default().enter(&root.file, file.identity, None);
+        let spent = self.expansion.spent;
+        self.note_file(krate, &root.file, file.identity);
         self.collect_root(Site { files, ..Site::new(module) }, file.tokens.cursor());
+        let cost = file.tokens.cursor().rest().len() + self.expansion.spent - spent;
+        self.tree.crates.entry(krate).and_modify(|krate| krate.cost = cost);
         Ok(module)
     }
 
-    pub(crate) fn collect_root(&mut self, mut site: Site, mut items: Cursor<'_>) {
+    /// Reads source that the main crate's modules do not lead to, as a module whose parent is unknown.
+    pub(crate) fn collect_detached(&mut self, items: Cursor<'_>, file: Option<(&Path, usize)>) -> ModuleId {
+        let parent = self.tree.add_module(CrateId::MAIN, None, None);
+        self.tree[parent].gaps.unseen = Some(Refusal::unknown(items.position(), "the code around this is in no file"));
+        let module = self.tree.add_module(CrateId::MAIN, Some(parent), Some(word::UNDERSCORE));
+        let files = file.map(|(file, identity)| Files::default().enter(file, identity, None)).unwrap_or_default();
+        self.collect_root(Site { files, ..Site::new(module) }, items);
+        module
+    }
+
+    fn note_file(&mut self, krate: CrateId, file: &Path, identity: usize) {
+        if self.is_for_macro && self.tree.read.insert(identity) {
+            self.tree.files.push((krate, file.into()));
+        }
+    }
+
+    fn collect_root(&mut self, mut site: Site, mut items: Cursor<'_>) {
         let mut attributes = Attributes::default();
-        self.read_attributes(site.module, &items::inner_attributes(&mut items), true, &mut attributes);
+        self.read_item_attributes(site.module, &items::inner_attributes(&mut items), true, &mut attributes);
         self.tree[site.module].rewritten = attributes.fault;
+        (self.tree[site.module].complete, site.condition) = (attributes.condition, attributes.condition);
         if !attributes.disabled {
             self.collecting(|this| this.with_fresh_budget(|this| this.collect_items(&mut site, items)));
             self.expand_pending_without_dependencies(site.module);
@@ -73,34 +100,53 @@ impl Resolver<'_> {
     }
 
     pub(crate) fn collect_items(&mut self, site: &mut Site, mut items: Cursor<'_>) {
+        if self.tree[site.module].block.is_some() {
+            return self.collect_statements(site, items);
+        }
         let mut list = Vec::new();
         while !items.is_empty() && !self.expansion.is_abandoned() {
             list.clear();
             let start = items;
             let parsed = items::item(&mut items, &mut list);
-            let matters = !matches!(
-                parsed,
-                Ok(Item { kind: ItemKind::Named(Declared::Function | Declared::Static, ..), .. }
-                    | Item { kind: ItemKind::Impl(_) | ItemKind::ExternBlock(_), .. })
-            );
-            let mut attributes = Attributes::default();
-            self.read_attributes(site.module, &list, matters, &mut attributes);
-            if attributes.disabled {
-                continue;
-            }
-            let collected =
-                parsed.map_err(Refusal::from).and_then(|item| self.collect_item(site, item, attributes));
-            if let Err(refusal) = collected {
-                self.note_unread(site.module, start.up_to(items).rest(), &refusal);
-            }
+            self.collect_parsed(site, parsed, &list, start.up_to(items));
         }
     }
 
+    /// Takes in one item, with these attributes and tokens, if its `cfg` holds.
+    pub(super) fn collect_parsed(&mut self, site: &mut Site, parsed: Parsed<Item<'_>>, list: &[Cursor<'_>], tokens: Cursor<'_>) {
+        let matters = !matches!(
+            parsed,
+            Ok(Item { kind: ItemKind::Named(Declared::Function | Declared::Static, ..), .. }
+                | Item { kind: ItemKind::Impl(_) | ItemKind::ExternBlock(_), .. })
+        );
+        let mut attributes = Attributes::default();
+        self.read_item_attributes(site.module, list, matters, &mut attributes);
+        if attributes.disabled {
+            return self.note_absent(site, (parsed.as_ref().ok().map(|item| &item.kind), list), attributes.condition);
+        }
+        let outer = site.condition;
+        site.condition = outer.and(attributes.condition);
+        let collected = parsed.map_err(Refusal::from).and_then(|item| self.collect_item(site, item, attributes));
+        if let Err(refusal) = collected {
+            self.note_unread(site, tokens.rest(), &refusal);
+        }
+        site.condition = outer;
+    }
+
+    pub(crate) fn is_in_main_crate(&self, module: ModuleId) -> bool {
+        self.tree[module].krate == CrateId::MAIN && !self.tree[module].is_hidden
+    }
+
     /// Records tokens that could not be read, so that no name they may declare is looked for elsewhere.
-    pub(crate) fn note_unread(&mut self, module: ModuleId, tokens: &[Token], refusal: &Refusal) {
+    pub(crate) fn note_unread(&mut self, site: &Site, tokens: &[Token], refusal: &Refusal) {
+        let module = site.module;
+        self.tree[module].complete = self.tree[module].complete.and(site.condition);
         let gaps = &mut self.tree[module].gaps;
         for name in declarable_names(tokens) {
             gaps.mentioned.entry(name).or_insert_with(|| refusal.clone());
+        }
+        if tokens.iter().any(|token| matches!(token.kind, Kind::Word(word::STRUCT | word::UNION | word::ENUM))) {
+            gaps.hidden_type.get_or_insert_with(|| refusal.clone());
         }
         // A glob or a macro call may declare names that it does not mention.
         if tokens.windows(2).any(|pair| {
@@ -123,31 +169,38 @@ impl Resolver<'_> {
     fn warn(&mut self, module: ModuleId, refusal: &Refusal) {
         let is_new = || self.expansion.reported.insert(refusal.reason.clone());
         if self.tree[module].krate == CrateId::MAIN && !self.tree.is_block(module) && { is_new }() {
-            self.warnings.push(self.located(refusal));
+            self.warnings.push(refusal.located(self.files));
         }
     }
 
     fn collect_item(&mut self, site: &mut Site, item: Item<'_>, attributes: Attributes) -> Answer<()> {
         let (module, position) = (site.module, item.position);
         let reach = self.reach(module, item.visibility);
+        self.note_body(site, &item.kind);
         if let Some(fault) = &attributes.fault
             && !matches!(item.kind, ItemKind::Named(..) | ItemKind::Module(..))
         {
             return Err(fault.clone());
         }
         match item.kind {
+            ItemKind::Named(Declared::Const, word::UNDERSCORE, _) if self.tree[module].is_in_block && !self.tree[module].is_hidden => {}
             ItemKind::Named(Declared::Const, word::UNDERSCORE, rest) => self.impls.add_block(site, rest),
             ItemKind::Named(declared, name, rest) => {
                 let definition = self.definition(site, (declared, name, rest), position, attributes);
-                let meaning = Meaning::Definition(self.tree.add_definition(definition));
+                let is_listed = self.is_for_macro && definition.is_type() && self.is_in_main_crate(module);
+                let id = self.tree.add_definition(definition);
+                if is_listed {
+                    self.tree.types_at.entry(position).or_default().push(id);
+                }
+                let meaning = Meaning::Definition(id);
                 let namespace = match declared {
                     Declared::Const | Declared::Static | Declared::Function => Namespace::Value,
                     Declared::Macro => Namespace::Macro,
                     _ => Namespace::Type,
                 };
-                self.declare(module, (name, namespace), meaning, reach, position);
+                self.declare(site, (name, namespace), meaning, reach, position);
                 if declared == Declared::Struct && !has_braces(rest) {
-                    self.declare(module, (name, Namespace::Value), meaning, reach, position);
+                    self.declare(site, (name, Namespace::Value), meaning, reach, position);
                 }
             }
             ItemKind::Module(name, body) => {
@@ -159,20 +212,20 @@ impl Resolver<'_> {
             ItemKind::ExternCrate { name, rename } => {
                 let (krate, root) = (self.tree[module].krate, self.tree.crate_of(module).root);
                 let meaning = match name {
-                    word::SELF if self.confined => Meaning::Outside(word::CRATE),
                     word::SELF => Meaning::Module(root),
                     word::CORE | word::STD | word::ALLOC => self.standard_root(),
                     _ => Meaning::Dependency(krate, name),
                 };
                 if rename != word::UNDERSCORE {
-                    self.declare(module, (rename, Namespace::Type), meaning, reach, position);
+                    self.declare(site, (rename, Namespace::Type), meaning, reach, position);
                 }
                 if let Some(krate) = self.tree.crates.get_mut(&krate).filter(|_| module == root) {
                     krate.extern_names.insert(rename, meaning);
                     krate.macro_sources.extend(attributes.macro_use.then_some(meaning));
                 }
             }
-            ItemKind::ExternBlock(block) => self.collect_extern_block(module, block),
+            ItemKind::ExternBlock(block) => self.collect_extern_block(site, block),
+            ItemKind::Impl(_) if self.tree[module].is_in_block && !self.tree[module].is_hidden => {}
             ItemKind::Impl(rest) => self.impls.add(site, rest),
             ItemKind::MacroRules(name, rules) => self.define_macro(site, name, rules, &attributes),
             ItemKind::MacroCall(path, input) => self.collect_macro_call(site, path, input),
@@ -188,8 +241,11 @@ impl Resolver<'_> {
         position: Position,
         attributes: Attributes,
     ) -> Definition {
-        let fault =
-            attributes.fault.or(attributes.rewritten).or_else(|| self.tree[site.module].rewritten.clone());
+        // rustc confirms what a macro reads, and only a type's attribute is likely to change a layout.
+        let is_type = matches!(declared, Declared::Struct | Declared::Union | Declared::Enum);
+        let rewritten = attributes.rewritten.filter(|_| is_type || !self.is_for_macro);
+        let is_rewritten = rewritten.is_some();
+        let fault = attributes.fault.or(rewritten).or_else(|| self.tree[site.module].rewritten.clone());
         Definition {
             name,
             declared,
@@ -201,11 +257,20 @@ impl Resolver<'_> {
             fault: fault.map(Box::new),
             is_associated: false,
             parsed: None,
+            condition: site.condition,
+            attribute_condition: attributes.attribute_condition,
+            is_derived: attributes.is_checked
+                || !attributes.keys.is_empty()
+                || (self.tree[site.module].is_checked && attributes.reprs.define_layout()),
+            keys: attributes.keys,
+            is_expanded: site.expanding.is_some(),
+            is_rewritten,
         }
     }
 
     /// Only the names matter: importing a function must not look like a broken import.
-    fn collect_extern_block(&mut self, module: ModuleId, mut block: Cursor<'_>) {
+    fn collect_extern_block(&mut self, site: &Site, mut block: Cursor<'_>) {
+        let module = site.module;
         items::inner_attributes(&mut block);
         let mut list = Vec::new();
         while !block.is_empty() {
@@ -213,16 +278,16 @@ impl Resolver<'_> {
             let Ok(item) = items::item(&mut block, &mut list) else { continue };
             let ItemKind::Named(declared, name, _) = item.kind else { continue };
             let mut attributes = Attributes::default();
-            self.read_attributes(module, &list, false, &mut attributes);
+            self.read_item_attributes(module, &list, false, &mut attributes);
             if !attributes.disabled {
                 let namespace = if declared == Declared::Alias { Namespace::Type } else { Namespace::Value };
                 let reach = self.reach(module, item.visibility);
-                self.declare(module, (name, namespace), Meaning::Other, reach, item.position);
+                self.declare(site, (name, namespace), Meaning::Other, reach, item.position);
             }
         }
     }
 
-    fn reach(&self, module: ModuleId, visibility: Visibility<'_>) -> Reach {
+    pub(crate) fn reach(&self, module: ModuleId, visibility: Visibility<'_>) -> Reach {
         let path = match visibility {
             Visibility::Public => return None,
             Visibility::Private => return Some(self.tree.named_module(module)),
@@ -233,7 +298,6 @@ impl Resolver<'_> {
         let own = self.tree[self.tree.named_module(module)].depth;
         for (index, token) in path.rest().iter().enumerate() {
             depth = match token.kind {
-                Kind::Word(word::CRATE) if self.confined => break,
                 Kind::Word(word::SELF) => own,
                 Kind::Word(word::SUPER) => if index == 0 { own } else { depth }.saturating_sub(1),
                 Kind::Word(word::CRATE) => 0,
@@ -267,19 +331,23 @@ impl Resolver<'_> {
         };
         let mut items = source.as_ref().ok().map(|(tokens, _)| tokens.cursor());
         if let Some(items) = &mut items {
-            self.read_attributes(site.module, &items::inner_attributes(items), true, &mut attributes);
+            self.read_item_attributes(site.module, &items::inner_attributes(items), true, &mut attributes);
         }
         if attributes.disabled {
-            return;
+            return self.note_absent(site, (Some(&ItemKind::Module(name, None)), &[]), attributes.condition);
         }
+        site.condition = site.condition.and(attributes.condition);
         let module = self.tree.add_module(self.tree[site.module].krate, Some(site.module), Some(name));
-        self.declare(site.module, (name, Namespace::Type), Meaning::Module(module), reach, position);
-        if let Some(fault) = attributes.fault.or(attributes.rewritten) {
+        self.tree[module].condition = self.tree[module].condition.and(site.condition);
+        self.tree[module].position = position;
+        self.tree[module].is_checked |= attributes.is_checked;
+        self.declare(site, (name, Namespace::Type), Meaning::Module(module), reach, position);
+        if let Some(fault) = attributes.fault.or(attributes.rewritten.filter(|_| !self.is_for_macro)) {
             self.note_unseen(module, fault.clone());
             self.tree[module].rewritten = Some(fault);
         }
         let collected = source.as_ref().map_err(Refusal::clone).and_then(|(_, files)| {
-            let mut inner = Site { module, files: files.clone(), ..site.clone() };
+            let mut inner = Site { module, files: files.clone(), condition: Condition::ALWAYS, ..site.clone() };
             let mut collect =
                 |this: &mut Self| items.into_iter().for_each(|items| this.collect_items(&mut inner, items));
             self.deeper(position, |this| {
@@ -329,6 +397,7 @@ impl Resolver<'_> {
             let reason = format!("{} includes itself, in a cycle of `mod` or `include!`", file.display());
             return Err(Refusal::stopped(position, reason));
         }
+        self.note_file(self.tree[site.module].krate, file, source.identity);
         self.expansion.charge_file(source.tokens.cursor().rest().len(), position)?;
         Ok(source)
     }

@@ -1,25 +1,32 @@
 //! What a name means inside one module: its own items, then its imports, then its globs.
 
+use std::rc::Rc;
+
+use layout_core::TargetSet;
+
 use crate::limits::NAME_SEARCH_STEPS;
 
-use crate::Resolver;
+use super::{Modules, Stage};
 use crate::grammar::declarations::Body;
 use crate::grammar::items::{self, Declared};
 use crate::grammar::types::Path;
-use crate::modules::collect::Site;
-use crate::modules::macro_calls::MacroId;
-use crate::modules::paths::Standing;
-use crate::modules::tree::{DefId, Meaning, ModuleId, Namespace, Reach};
-use crate::refusal::{Answer, Refusal};
-use crate::tokens::Position;
+use super::collect::Site;
+use super::macro_calls::MacroId;
+use super::paths::Standing;
+use super::tree::{DefId, Meaning, ModuleId, Reach};
+use crate::standard::Namespace;
+use crate::footing::{Condition, Footing};
+use crate::refusal::{Answer, Cause, Refusal};
+use crate::tokens::{CrateId, Position};
 use crate::tokens::symbols::{Set, Symbol, word};
 
 pub(crate) struct Import {
-    pub path: std::rc::Rc<Path>,
+    pub path: Rc<Path>,
     module: ModuleId,
     macros: Option<MacroId>,
     reach: Reach,
     types_only: bool,
+    condition: Condition,
     /// By namespace.
     states: [State; 3],
 }
@@ -30,15 +37,11 @@ enum State {
     Unresolved,
     Resolving,
     /// The answer, and the generation of the search that it holds in, if not in all.
-    Resolved(Answer<Option<Meaning>>, Option<u64>),
+    Resolved(Rc<(Answer<Option<Meaning>>, Footing)>, Option<u64>),
 }
 
 /// A part of a module that was not read, and that may declare the name we look for.
-#[derive(Clone)]
-struct Doubt {
-    module: ModuleId,
-    cause: Refusal,
-}
+type Doubt = Refusal;
 
 /// One search for a name through a module's globs, and theirs.
 struct Walk {
@@ -68,7 +71,7 @@ impl Walk {
     }
 }
 
-impl Resolver<'_> {
+impl Modules<'_> {
     pub(crate) fn add_import(&mut self, site: &Site, import: items::Import, reach: Reach) {
         let (index, module) = (self.tree.imports.len(), &mut self.tree[site.module]);
         match import.name {
@@ -82,6 +85,7 @@ impl Resolver<'_> {
             macros: site.macros,
             reach,
             types_only: import.types_only,
+            condition: site.condition,
             states: Default::default(),
         });
     }
@@ -94,17 +98,23 @@ impl Resolver<'_> {
         namespace: Namespace,
         position: Position,
     ) -> Answer<Option<Meaning>> {
-        if let Some(binding) = self.tree[module].names.get(&(name, namespace)) {
-            return binding.meaning.clone().map(Some);
+        if let Some(declared) = self.declared(module, name, namespace) {
+            return declared.map(|(meaning, _)| Some(meaning));
         }
-        if let Some(&known) = self.search.known.get(&(module, name, namespace)) {
-            return Ok(known);
+        if let Some((known, footing)) = self.search.known.get(&(module, name, namespace)) {
+            self.footing.add(footing);
+            return Ok(*known);
         }
         let cycles_before = self.search.cycles;
-        let found = self.deeper(position, |this| this.walk(module, name, namespace, position))?;
+        let (found, mut footing) = self.apart(|this| this.deeper(position, |this| this.walk(module, name, namespace, position)));
+        if matches!(found, Ok(None)) && !footing.has_rival && self.standing(module, name, namespace) != Standing::Ordinary {
+            footing.likely_names = TargetSet::ALL;
+        }
+        self.footing.add(&footing);
+        let found = found?;
         if self.search.collecting == 0 && (self.search.cycles == cycles_before || self.search.importing == 0)
         {
-            self.search.known.insert((module, name, namespace), found);
+            self.search.known.insert((module, name, namespace), (found, footing));
         }
         Ok(found)
     }
@@ -137,11 +147,7 @@ impl Resolver<'_> {
         let text = self.symbols.text(name);
         match (&walk.found[..], walk.doubt) {
             ([], None) => Ok(None),
-            ([], Some(doubt)) if self.confined => {
-                let path = self.path_text(doubt.module, name);
-                Ok(Some(Meaning::Outside(self.symbols.intern(&path))))
-            }
-            ([], Some(Doubt { cause, .. })) => {
+            ([], Some(cause)) => {
                 let reason = format!("`{text}` may be declared by what could not be read: {}", cause.reason);
                 Err(Refusal::unknown(cause.position, reason).unsized_if(walk.found_in_doubt))
             }
@@ -180,12 +186,17 @@ impl Resolver<'_> {
             }
             return Ok(());
         }
+        self.footing.add_name(&self.tree[module].complete);
+        if let Some(absent) = self.tree[module].absent.get(&walk.name) {
+            self.footing.add_name(absent);
+            self.note_rival(module, walk.name);
+        }
         if doubt.is_none() && walk.namespace != Namespace::Macro {
             let gaps = &self.tree[module].gaps;
             let cause = (gaps.mentioned.get(&walk.name))
                 .or(gaps.unseen.as_ref().filter(|_| walk.standing != Standing::BuiltIn))
                 .or(gaps.unexpanded.as_ref().filter(|_| !is_common));
-            doubt = cause.map(|cause| Doubt { module, cause: cause.clone() });
+            doubt = cause.cloned();
             walk.doubt = walk.doubt.take().or_else(|| doubt.clone());
         }
         for index in 0..self.tree[module].globs.len() {
@@ -194,9 +205,9 @@ impl Resolver<'_> {
             if self.tree.can_see(viewer, self.tree.imports[glob].reach)
                 && let Err(cause) = self.follow_glob(walk, glob, viewer, &doubt)
                 && walk.namespace != Namespace::Macro
-                && (!is_common || (walk.standing == Standing::Prelude && !self.confined))
+                && (!is_common || walk.standing == Standing::Prelude)
             {
-                walk.doubt.get_or_insert(Doubt { module, cause });
+                walk.doubt.get_or_insert(cause);
             }
         }
         Ok(())
@@ -211,6 +222,16 @@ impl Resolver<'_> {
     ) -> Answer<()> {
         let Some(source) = self.resolve_import(glob, Namespace::Type)? else { return Ok(()) };
         let position = self.tree.imports[glob].path.position;
+        if self.is_published_libc(source) {
+            match self.libc_stand_in(source, walk.name) {
+                Some(found) => {
+ walk.add(found, doubt);
+ return Ok(());
+}
+                None if walk.standing != Standing::Ordinary => return Ok(()),
+                None => {}
+            }
+        }
         match self.open(source, position) {
             Ok(Meaning::Module(source)) => {
                 let viewer = viewer
@@ -219,7 +240,6 @@ impl Resolver<'_> {
                 // `use super::*` sees what the parent does, which its other children have asked too.
                 let is_ancestor = viewer == Some(source)
                     && walk.start.is_some_and(|start| start != source)
-                    && !self.confined
                     && self.search.collecting == 0;
                 match is_ancestor.then(|| self.lookup_in_ancestor(source, walk)) {
                     Some(Ok(found)) => found.into_iter().for_each(|found| walk.add(found, doubt)),
@@ -236,7 +256,7 @@ impl Resolver<'_> {
                     walk.add(Meaning::Variant(source, walk.name), doubt);
                 }
             }
-            Ok(_) => return Err(Refusal::unknown(position, "this glob leads out of the module")),
+            Ok(_) => return Err(Refusal::unknown(position, "this glob leads to no module")),
             Err(refusal) => match self.libc_stand_in(source, walk.name) {
                 Some(found) => walk.add(found, doubt),
                 None if is_libc(source) && walk.standing != Standing::Ordinary => {}
@@ -269,6 +289,27 @@ impl Resolver<'_> {
         Ok(())
     }
 
+    /// An item of the module itself.
+    fn declared(&mut self, module: ModuleId, name: Symbol, namespace: Namespace) -> Option<Answer<(Meaning, Reach)>> {
+        self.footing.crates |= 1 << (self.tree[module].krate.0 % 64);
+        let binding = self.tree[module].names.get(&(name, namespace))?;
+        self.footing.add_name(&binding.condition);
+        let found = binding.meaning.clone().map(|meaning| (meaning, binding.reach));
+        self.note_rival(module, name);
+        Some(found)
+    }
+
+    fn note_rival(&mut self, module: ModuleId, name: Symbol) {
+        if self.tree[module].absent.is_empty() {
+            return;
+        }
+        let (krate, Some(rival)) = (self.tree[module].krate, self.tree[module].absent.get(&name)) else { return };
+        self.footing.has_rival |= krate == CrateId::MAIN;
+        if rival.assumed.is_some() && self.host.env(krate, "OUT_DIR").is_some() {
+            self.footing.contested = self.footing.contested.or(rival.assumed);
+        }
+    }
+
     /// An item or a named import of the module itself.
     pub(crate) fn own_name(
         &mut self,
@@ -276,13 +317,16 @@ impl Resolver<'_> {
         name: Symbol,
         namespace: Namespace,
     ) -> Answer<Option<(Meaning, Reach)>> {
-        if let Some(binding) = self.tree[module].names.get(&(name, namespace)) {
-            return Ok(Some((binding.meaning.clone()?, binding.reach)));
+        if let Some(declared) = self.declared(module, name, namespace) {
+            return declared.map(Some);
         }
         let mut failure = None;
         for import in self.tree[module].imports.get(&name).cloned().unwrap_or_default() {
             match self.resolve_import(import, namespace) {
-                Ok(Some(meaning)) => return Ok(Some((meaning, self.tree.imports[import].reach))),
+                Ok(Some(meaning)) => {
+                    self.note_rival(module, name);
+                    return Ok(Some((meaning, self.tree.imports[import].reach)));
+                }
                 Ok(None) => {}
                 Err(refusal) => failure = Some(refusal),
             }
@@ -300,19 +344,22 @@ impl Resolver<'_> {
                 self.search.cycles += 1;
                 return Ok(None);
             }
-            State::Resolved(answer, None) => return answer.clone(),
-            State::Resolved(answer, Some(generation)) if *generation == self.search.generation => {
-                self.search.cycles += 1;
-                return answer.clone();
+            State::Resolved(known, generation) if generation.is_none_or(|own| own == self.search.generation) => {
+                self.search.cycles += u64::from(generation.is_some());
+                let known = known.clone();
+                return self.rely_on(&known);
             }
             _ => *state = State::Resolving,
         }
-        let (path, module, macros) = (import.path.clone(), import.module, import.macros);
+        let (path, module, macros, condition) = (import.path.clone(), import.module, import.macros, import.condition);
         let cycles_before = self.search.cycles;
         self.search.importing += 1;
-        let answer = self.step(path.position).and_then(|()| {
-            self.deeper(path.position, |this| this.import_target(module, macros, &path, namespace))
-        });
+        let known = Rc::new(self.apart(|this| {
+            this.footing.add_name(&condition);
+            this.step(path.position)?;
+            this.deeper(path.position, |this| this.import_target(module, macros, &path, namespace))
+        }));
+        let answer = self.rely_on(&known);
         self.search.importing -= 1;
         // A miss that came of a cycle may be a hit once the import that began the cycle is resolved.
         let is_outermost = self.search.importing == 0;
@@ -320,7 +367,7 @@ impl Resolver<'_> {
             && (is_outermost || self.search.cycles == cycles_before || matches!(answer, Ok(Some(_))));
         self.search.generation += u64::from(is_outermost);
         let generation = (!is_final).then_some(self.search.generation);
-        self.tree.imports[index].states[namespace as usize] = State::Resolved(answer.clone(), generation);
+        self.tree.imports[index].states[namespace as usize] = State::Resolved(known, generation);
         answer
     }
 
@@ -352,7 +399,7 @@ impl Resolver<'_> {
             return Ok(None);
         }
         let reason = format!("the import of `{}` leads to nothing, or round in a cycle", self.written(path));
-        Err(Refusal::unknown(path.position, reason))
+        Err(Refusal::unknown(path.position, reason).because(Cause::Missing))
     }
 }
 

@@ -1,19 +1,25 @@
-//! Finds the macro that a call means, and has the host expand it.
+//! Finds the macro that a call means, and expands it.
 //!
 //! A call that names a macro by path may need imports that come later, or a dependency. It waits in
 //! its module until something needs what it declares.
 
 use std::rc::Rc;
 
+use layout_core::TargetSet;
+
 use crate::limits::{MACRO_CALL_TOKENS, RUST_TOKENS};
 
-use crate::Resolver;
+use super::{Modules, Stage};
 use crate::grammar::literals;
 use crate::grammar::types::{self, MacroCall, Path};
-use crate::host::{CrateId, ExpandError};
-use crate::modules::attributes::Attributes;
-use crate::modules::collect::Site;
-use crate::modules::tree::{Binding, Meaning, ModuleId, Namespace, declarable_names};
+use crate::tokens::CrateId;
+use super::conditions::Asker;
+use crate::footing::Condition;
+use crate::macros::ExpandError;
+use super::attributes::Attributes;
+use super::collect::Site;
+use super::tree::{Binding, Meaning, ModuleId, declarable_names};
+use crate::standard::Namespace;
 use crate::refusal::{Answer, Refusal};
 use crate::tokens::symbols::{Set, Symbol, word};
 use crate::tokens::{Cursor, Kind, Position, Tokens, print};
@@ -28,8 +34,11 @@ const DECLARE_NOTHING: &[&str] = &["global_asm", "thread_local"];
 pub(crate) struct MacroId(u32);
 
 struct Macro {
-    name: Symbol,
-    rules: Tokens,
+    /// `None` for any name.
+    name: Option<Symbol>,
+    /// `None` if only another target defines it.
+    rules: Option<Tokens>,
+    condition: Condition,
     krate: CrateId,
     local_inner_macros: bool,
     /// The macro that was last defined before it.
@@ -45,7 +54,10 @@ pub(crate) struct PendingCall {
 #[derive(Default)]
 pub(crate) struct Expansion {
     macros: Vec<Macro>,
-    spent: usize,
+    pub spent: usize,
+    /// The words that show a type in a body, and those that show any item.
+    pub signs: Vec<Symbol>,
+    pub item_signs: Vec<Symbol>,
     call: Option<OutermostCall>,
     /// Whether paths may not lead into a crate that is not read yet.
     pub without_dependencies: bool,
@@ -87,7 +99,7 @@ fn too_many_tokens(position: Position) -> Refusal {
     )
 }
 
-impl Resolver<'_> {
+impl Modules<'_> {
     pub(crate) fn define_macro(
         &mut self,
         site: &mut Site,
@@ -96,25 +108,61 @@ impl Resolver<'_> {
         attributes: &Attributes,
     ) {
         let (id, krate) = (MacroId(self.expansion.macros.len() as u32), self.tree[site.module].krate);
+        let condition = self.tree[site.module].condition.and(site.condition);
         self.expansion.macros.push(Macro {
-            name,
-            rules: rules.to_tokens(),
+            name: Some(name),
+            rules: Some(rules.to_tokens()),
+            condition,
             krate,
             local_inner_macros: attributes.local_inner_macros,
             previous: site.macros.replace(id),
         });
         if attributes.macro_export {
             let root = self.tree.crate_of(site.module).root;
-            let binding = Binding { meaning: Ok(Meaning::Macro(id)), reach: None };
+            let binding = Binding { meaning: Ok(Meaning::Macro(id)), reach: None, condition };
             self.tree[root].names.insert((name, Namespace::Macro), binding);
         }
     }
 
+    /// Marks the place of a macro that another target defines: one of this name, or any.
+    pub(super) fn note_absent_macro(&mut self, site: &mut Site, name: Option<Symbol>, condition: Condition) {
+        let (id, krate) = (MacroId(self.expansion.macros.len() as u32), self.tree[site.module].krate);
+        let previous = site.macros.replace(id);
+        self.expansion.macros.push(Macro { name, rules: None, krate, local_inner_macros: false, previous, condition });
+    }
+
     /// The macro of this name that is defined above, given the last one that is.
-    pub(crate) fn macro_above(&self, last: Option<MacroId>, name: Symbol) -> Option<MacroId> {
-        let macros = &self.expansion.macros;
-        std::iter::successors(last, |id| macros[id.0 as usize].previous)
-            .find(|id| macros[id.0 as usize].name == name)
+    pub(crate) fn macro_above(&mut self, mut last: Option<MacroId>, name: Symbol) -> Option<MacroId> {
+        while let Some(id) = last {
+            let found = &self.expansion.macros[id.0 as usize];
+            if found.name.is_none_or(|own| own == name) {
+                self.footing.add_name(&found.condition);
+                if found.rules.is_some() {
+                    return last;
+                }
+            }
+            last = found.previous;
+        }
+        None
+    }
+
+    /// `words`, and the names of the main crate's macros that show one of those or of these.
+    pub(super) fn macros_showing(&self, words: &[Symbol]) -> Vec<Symbol> {
+        let mut found = words.to_vec();
+        loop {
+            let count = found.len();
+            for Macro { name, rules, krate, .. } in &self.expansion.macros {
+                if let (Some(name), Some(rules), CrateId::MAIN) = (name, rules, *krate)
+                    && !found.contains(name)
+                    && rules.cursor().mentions(&found)
+                {
+                    found.push(*name);
+                }
+            }
+            if found.len() == count {
+                return found;
+            }
+        }
     }
 
     /// Runs `collect` for a file, whose calls do not count against the one that declared its module.
@@ -125,7 +173,15 @@ impl Resolver<'_> {
     }
 
     pub(crate) fn collect_macro_call(&mut self, site: &mut Site, path: Path, input: Cursor<'_>) {
-        let above = path.single().and_then(|name| self.macro_above(site.macros, name)).map(Meaning::Macro);
+        let (above, mut footing) =
+            self.apart(|this| path.single().and_then(|name| this.macro_above(site.macros, name)).map(Meaning::Macro));
+        if above.is_none() && self.is_for_macro && self.is_in_main_crate(site.module) {
+            self.tree.calls_at.entry(path.position).or_default().push(site.clone());
+        }
+        // Our own macro declares nothing.
+        if above.is_none() && path.segments.last().is_some_and(|last| last.name == word::ASSERT_LAYOUT) {
+            return;
+        }
         // What later items depend on by their order cannot wait.
         let is_urgent = || {
             path.segments.last().is_some_and(|last| last.name == word::INCLUDE)
@@ -134,16 +190,21 @@ impl Resolver<'_> {
                     .iter()
                     .any(|token| matches!(token.kind, Kind::Word(word::MACRO_RULES | word::MOD)))
         };
-        let meaning = above.or_else(|| match self.confined || is_urgent() {
-            true => self.find_macro(site, &path).ok(),
+        let mut find = |this: &mut Self| {
+            let meaning;
+            (meaning, footing) = this.apart(|this| this.find_macro(site, &path).ok());
+            meaning
+        };
+        let meaning = above.or_else(|| match is_urgent() {
+            true => find(self),
             // A macro that calls itself by path must count as one call.
             false if site.expanding.is_some() => {
-                self.without_dependencies(|this| this.find_macro(site, &path).ok())
+                self.without_dependencies(find)
             }
             false => None,
         });
         if let Some(meaning) = meaning {
-            return self.expand_items(site, &path, Ok(meaning), input);
+            return self.expand_items(site, &path, (Ok(meaning), footing.condition()), input);
         }
         self.postpone(PendingCall { site: site.clone(), path, input: input.to_tokens() });
     }
@@ -165,14 +226,14 @@ impl Resolver<'_> {
                     unwanted.push(call);
                     continue;
                 }
-                let meaning = self.collecting(|this| this.find_macro(&call.site, &call.path));
+                let (meaning, footing) = self.collecting(|this| this.apart(|this| this.find_macro(&call.site, &call.path)));
                 if self.expansion.without_dependencies && meaning.is_err() {
                     unwanted.push(call);
                     continue;
                 }
                 self.collecting(|this| {
                     this.with_fresh_budget(|this| {
-                        this.expand_items(&mut call.site, &call.path, meaning, call.input.cursor());
+                        this.expand_items(&mut call.site, &call.path, (meaning, footing.condition()), call.input.cursor());
                     });
                 });
             }
@@ -224,8 +285,13 @@ impl Resolver<'_> {
         self.resolve_whole(site.module, path, Namespace::Macro)
     }
 
-    fn expand_items(&mut self, site: &mut Site, path: &Path, meaning: Answer<Meaning>, input: Cursor<'_>) {
-        let position = path.position;
+    fn expand_items(&mut self, site: &mut Site, path: &Path, (meaning, found): (Answer<Meaning>, Condition), input: Cursor<'_>) {
+        let (position, module) = (path.position, &mut self.tree[site.module]);
+        // Where the name means another macro, the call may declare anything. Where the call is not
+        // made, it does not matter what the name means.
+        let targets = found.targets | (TargetSet::ALL - module.condition.and(site.condition).targets);
+        module.complete = module.complete.and(Condition { targets, ..found });
+        site.condition = site.condition.and(Condition { targets, ..found });
         let expanded = meaning.and_then(|meaning| {
             self.within_call(position, |this| match this.expand(meaning, path, input)? {
                 Expanded::Standard(name) => this.standard_item_macro(site, &name, input, position),
@@ -243,41 +309,30 @@ impl Resolver<'_> {
         {
             let reason = format!("cannot expand `{}!`: {}", self.written(path), refusal.reason);
             let refusal = Refusal { reason: reason.into(), position, ..refusal };
-            self.note_unread(site.module, input.rest(), &refusal);
+            self.note_unread(site, input.rest(), &refusal);
             self.tree[site.module].gaps.unexpanded.get_or_insert(refusal);
         }
     }
 
-    /// Runs one call's expansion. Once it meets a limit, all of the outermost call is given up.
-    pub(crate) fn within_call<T>(
-        &mut self,
-        position: Position,
-        run: impl FnOnce(&mut Self) -> Answer<T>,
-    ) -> Answer<T> {
+    /// Says whether the call is the outermost, and fails if that has been given up.
+    pub(super) fn begin_call(&mut self) -> Answer<bool> {
         let is_outermost = self.expansion.call.is_none();
-        let fresh = OutermostCall {
-            budget: MACRO_CALL_TOKENS,
-            stopped: None,
-            modules_before: self.tree.modules.len(),
+        let fresh = OutermostCall { budget: MACRO_CALL_TOKENS, stopped: None, modules_before: self.tree.modules.len() };
+        self.expansion.call.get_or_insert(fresh).stopped.clone().map_or(Ok(is_outermost), Err)
+    }
+
+    /// Ends the outermost call, and fails if it was given up.
+    pub(super) fn end_call(&mut self) -> Answer<()> {
+        let Some(OutermostCall { stopped: Some(stopped), modules_before, .. }) = self.expansion.call.take() else {
+            return Ok(());
         };
-        if let Some(stopped) = &self.expansion.call.get_or_insert(fresh).stopped {
-            return Err(stopped.clone());
-        }
-        let is_too_deep = self.depth + 1 >= self.max_depth;
-        let answer = if is_too_deep {
-            Err(self.stop_call(self.too_deep(position)))
-        } else {
-            self.deeper(position, run)
-        };
-        let Some(call) = self.expansion.call.take_if(|_| is_outermost) else { return answer };
-        let Some(stopped) = call.stopped else { return answer };
-        for module in &mut self.tree.modules[call.modules_before..] {
+        for module in &mut self.tree.modules[modules_before..] {
             module.gaps.unseen.get_or_insert_with(|| stopped.clone());
         }
         Err(stopped)
     }
 
-    fn stop_call(&mut self, refusal: Refusal) -> Refusal {
+    pub(super) fn stop_call(&mut self, refusal: Refusal) -> Refusal {
         if let Some(call) = &mut self.expansion.call {
             call.stopped.get_or_insert_with(|| refusal.clone());
         }
@@ -298,9 +353,6 @@ impl Resolver<'_> {
     fn expand(&mut self, meaning: Meaning, path: &Path, input: Cursor<'_>) -> Answer<Expanded> {
         let position = path.position;
         let definition = match meaning {
-            Meaning::Macro(_) if self.confined => {
-                return Err(Refusal::unknown(position, "macros cannot be expanded here"));
-            }
             Meaning::Macro(id) => &self.expansion.macros[id.0 as usize],
             Meaning::Standard(path) => {
                 let path = self.symbols.text(path);
@@ -312,10 +364,10 @@ impl Resolver<'_> {
         let own = self.expansion.call.as_ref().map_or(MACRO_CALL_TOKENS, |call| call.budget);
         let allowed = overall.min(own);
         let mut budget = allowed.saturating_sub(OVERHEAD);
-        let expanded = match budget {
-            0 => Err(ExpandError::OverBudget),
-            _ => self.files.expander.expand(
-                &definition.rules,
+        let expanded = match (budget, &definition.rules) {
+            (0, _) | (_, None) => Err(ExpandError::OverBudget),
+            (_, Some(rules)) => self.files.expander.expand(
+                rules,
                 definition.krate,
                 input,
                 self.symbols,
@@ -346,20 +398,28 @@ impl Resolver<'_> {
     ) -> Answer<()> {
         match name {
             "include" => {
-                let included = self.string_argument(site, input).and_then(|file| {
+                let (file, footing) = self.apart(|this| this.string_argument(site, input));
+                if footing.condition() != Condition::ALWAYS {
+                    self.note_absent(site, (None, &[]), footing.condition());
+                    site.condition = site.condition.and(footing.condition());
+                }
+                let included = file.and_then(|file| {
                     self.collect_included(site, &site.files.include_base.join(file), position)
                 });
                 included.unwrap_or_else(|refusal| self.note_unseen(site.module, refusal));
             }
             "cfg_select" => {
-                let chosen = self.select_branch(self.tree[site.module].krate, input)?;
+                let (chosen, condition) = self.select_branch(self.asker(site.module, true), input)?;
+                self.tree.condition = self.tree.condition.and(condition);
+                self.note_absent(site, (None, &[]), condition);
+                site.condition = site.condition.and(condition);
                 self.collect_items(site, chosen);
             }
             "compile_error" => {
                 let message = self.string_argument(site, input).unwrap_or_default();
                 let reason =
                     format!("with these options and this target, the crate stops with an error: {message}");
-                self.note_unread(site.module, &[], &Refusal::unknown(position, reason));
+                self.note_unread(site, &[], &Refusal::unknown(position, reason));
             }
             _ if DECLARE_NOTHING.contains(&name) => {}
             _ => return Err(Refusal::unknown(position, "it gives no items")),
@@ -368,7 +428,8 @@ impl Resolver<'_> {
     }
 
     /// The branch of a `cfg_select!` that holds.
-    pub(crate) fn select_branch<'t>(&mut self, krate: CrateId, mut input: Cursor<'t>) -> Answer<Cursor<'t>> {
+    pub(crate) fn select_branch<'t>(&mut self, asker: Asker, mut input: Cursor<'t>) -> Answer<(Cursor<'t>, Condition)> {
+        let mut all = Condition::ALWAYS;
         loop {
             let start = input;
             while !input.is_empty() && !input.is_operator("=>") {
@@ -379,13 +440,18 @@ impl Resolver<'_> {
                 return Err(Refusal::unknown(start.position(), "none of its branches holds"));
             }
             let start = input;
-            let branch = match input.group(crate::Delimiter::Brace) {
+            let branch = match input.group(crate::tokens::Delimiter::Brace) {
                 Some(branch) => branch,
-                None => crate::Fragment::Expr.skip(&mut input).map(|()| start.up_to(input))?,
+                None => crate::tokens::Fragment::Expr.skip(&mut input).map(|()| start.up_to(input))?,
             };
             input.eat(b',');
-            if predicate.peek() == Some(Kind::Word(word::UNDERSCORE)) || self.cfg(krate, predicate, true)? {
-                return Ok(branch);
+            let (holds, condition) = match predicate.peek() {
+                Some(Kind::Word(word::UNDERSCORE)) => (true, Condition::ALWAYS),
+                _ => self.cfg(predicate, asker)?,
+            };
+            all = all.and(condition);
+            if holds {
+                return Ok((branch, all));
             }
         }
     }
@@ -408,7 +474,7 @@ impl Resolver<'_> {
         }
         let mut cursor = start;
         let call =
-            types::plain_path(&mut cursor).ok().and_then(|path| types::macro_call(start, &path, &mut cursor));
+            types::plain_path(&mut cursor).ok().and_then(|path| types::macro_call(&path, &mut cursor));
         let call = call.map_or_else(|| start.error("a string"), Ok)?;
         let (input, position) = (call.input.cursor(), call.path.position);
         self.within_call(position, |this| match this.expand_call(site.module, site.macros, &call)? {
@@ -419,9 +485,10 @@ impl Resolver<'_> {
                 "env" => {
                     let name = this.string_argument(site, input)?;
                     this.host.env(this.tree[site.module].krate, &name).ok_or_else(|| {
-                        let reason = format!(
-                            "`{name}` is not set, since no build script is run; pass `--env {name}=…`"
-                        );
+                        let reason = match this.is_for_macro {
+                            true => format!("`{name}` is not set in this build"),
+                            false => format!("`{name}` is not set, since no build script is run; pass `--env {name}=…`"),
+                        };
                         Refusal::unknown(position, reason)
                     })
                 }

@@ -1,8 +1,117 @@
-//! The modules of each crate, and what their names mean.
+//! The modules of each crate on one target, and what their names mean.
+//!
+//! `collect` splits the source into items, drops those whose `cfg` is off, expands macro calls and
+//! follows `mod` and `include!`. That gives the `tree`. `paths` and `imports` search it. Expanding a
+//! macro needs its name and may declare more, so the two go by turns.
 
 pub(crate) mod attributes;
+mod bodies;
 pub(crate) mod collect;
-pub(crate) mod imports;
+pub(crate) mod conditions;
+pub(crate) mod impls;
+mod imports;
+mod listing;
 pub(crate) mod macro_calls;
 pub(crate) mod paths;
+pub(crate) mod reprs;
 pub(crate) mod tree;
+
+use layout_core::Target;
+
+use crate::files::Files;
+use crate::footing::Footing;
+use crate::host::Host;
+use crate::limits::RUST_NESTING;
+use crate::refusal::{Answer, Refusal};
+use crate::tokens::symbols::{Symbol, Symbols};
+use crate::tokens::{Position, Tokens};
+
+pub(crate) struct Modules<'a> {
+    pub host: &'a dyn Host,
+    pub files: &'a Files,
+    pub symbols: &'a Symbols,
+    pub target: &'static Target,
+    /// Whether a macro is asking. rustc then confirms the answers, and `#[layout(…)]` counts.
+    pub is_for_macro: bool,
+    /// The predicate that stands for each of these options.
+    pub meanings: Vec<(Symbol, Tokens)>,
+    pub tree: tree::Tree,
+    pub expansion: macro_calls::Expansion,
+    pub search: paths::Search,
+    pub impls: impls::Impls,
+    /// What the answer in hand rests on.
+    pub footing: Footing,
+    pub warnings: Vec<String>,
+    /// How deep the resolver has recursed.
+    depth: usize,
+}
+
+impl<'a> Modules<'a> {
+    pub fn new(host: &'a dyn Host, files: &'a Files, target: &'static Target) -> Self {
+        Self {
+            host,
+            files,
+            symbols: &files.symbols,
+            target,
+            is_for_macro: false,
+            meanings: Vec::new(),
+            tree: tree::Tree::default(),
+            expansion: macro_calls::Expansion::default(),
+            search: paths::Search::default(),
+            impls: impls::Impls::default(),
+            footing: Footing::EVERYWHERE,
+            warnings: Vec::new(),
+            depth: 0,
+        }
+    }
+}
+
+/// This stage, or a later one that works through it. They share their limits and their footing.
+pub(crate) trait Stage<'a>: Sized {
+    fn modules(&mut self) -> &mut Modules<'a>;
+
+    /// Runs a step that may recurse, within the limit on nesting.
+    fn deeper<T>(&mut self, position: Position, step: impl FnOnce(&mut Self) -> Answer<T>) -> Answer<T> {
+        if self.modules().depth >= RUST_NESTING {
+            return Err(too_deep(position));
+        }
+        self.modules().depth += 1;
+        let answer = step(self);
+        self.modules().depth -= 1;
+        answer
+    }
+
+    /// Runs a step, and gives its footing instead of adding that to the answer in hand.
+    fn apart<T>(&mut self, step: impl FnOnce(&mut Self) -> T) -> (T, Footing) {
+        let outer = std::mem::replace(&mut self.modules().footing, Footing::EVERYWHERE);
+        let answer = step(self);
+        (answer, std::mem::replace(&mut self.modules().footing, outer))
+    }
+
+    /// Takes an answer that was found apart, now or earlier.
+    fn rely_on<T: Clone>(&mut self, (answer, footing): &(T, Footing)) -> T {
+        self.modules().footing.add(footing);
+        answer.clone()
+    }
+
+    /// Runs one call's expansion. Once it meets a limit, all of the outermost call is given up.
+    fn within_call<T>(&mut self, position: Position, run: impl FnOnce(&mut Self) -> Answer<T>) -> Answer<T> {
+        let is_outermost = self.modules().begin_call()?;
+        let answer = if self.modules().depth + 1 >= RUST_NESTING {
+            Err(self.modules().stop_call(too_deep(position)))
+        } else {
+            self.deeper(position, run)
+        };
+        if is_outermost { self.modules().end_call().and(answer) } else { answer }
+    }
+}
+
+impl<'a> Stage<'a> for Modules<'a> {
+    fn modules(&mut self) -> &mut Self {
+        self
+    }
+}
+
+pub(crate) fn too_deep(position: Position) -> Refusal {
+    Refusal::stopped(position, format!("definitions nest more than {RUST_NESTING} deep here, which is the limit"))
+}

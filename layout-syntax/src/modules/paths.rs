@@ -2,20 +2,25 @@
 
 use layout_core::scalar::Scalar;
 
-use crate::Resolver;
+use super::{Modules, Stage};
 use crate::grammar::types::{Path, Root};
-use crate::host::{CrateId, Edition};
-use crate::modules::imports::is_libc;
-use crate::modules::tree::{Meaning, ModuleId, Namespace};
-use crate::refusal::{Answer, Refusal};
+use crate::tokens::CrateId;
+use crate::host::Edition;
+use super::imports::is_libc;
+use super::tree::{Meaning, ModuleId};
+use crate::standard::Namespace;
+use crate::footing::Footing;
+use crate::refusal::{Answer, Cause, Refusal};
 use crate::standard;
 use crate::tokens::Position;
-use crate::tokens::symbols::{Map, Symbol, word};
+use crate::tokens::symbols::{Map, Set, Symbol, word};
 
 /// What has been learnt of names so far.
 #[derive(Default)]
 pub(crate) struct Search {
-    pub known: Map<(ModuleId, Symbol, Namespace), Option<Meaning>>,
+    pub known: Map<(ModuleId, Symbol, Namespace), (Option<Meaning>, Footing)>,
+    /// For the macros, the position of each path that led somewhere.
+    pub followed: Set<Position>,
     dependencies: Map<(CrateId, Symbol), Result<ModuleId, String>>,
     /// How many modules are still gaining items. Until none is, no answer is final.
     pub collecting: usize,
@@ -41,10 +46,10 @@ pub(crate) enum Standing {
     Ordinary,
 }
 
-impl Resolver<'_> {
+impl Modules<'_> {
     pub(crate) fn collecting<T>(&mut self, collect: impl FnOnce(&mut Self) -> T) -> T {
         self.search.collecting += 1;
-        let answer = collect(self);
+        let (answer, _) = self.apart(collect);
         self.search.collecting -= 1;
         self.search.generation += 1;
         answer
@@ -86,10 +91,14 @@ impl Resolver<'_> {
         standard::classify(&self.symbols.text(a)) == standard::classify(&self.symbols.text(b))
     }
 
-    /// C's number types, where `libc` itself cannot be read.
+    pub(crate) fn is_published_libc(&self, meaning: Meaning) -> bool {
+        matches!(meaning, Meaning::Dependency(krate, name) if self.host.is_libc(krate, &self.symbols.text(name)))
+    }
+
+    /// C's number types, where `libc` itself need not or cannot be read.
     pub(crate) fn libc_stand_in(&self, krate: Meaning, name: Symbol) -> Option<Meaning> {
         standard::libc_number(&self.symbols.text(name))
-            .filter(|_| is_libc(krate))
+            .filter(|_| is_libc(krate) || self.is_published_libc(krate))
             .map(|path| self.standard(&path))
     }
 
@@ -183,13 +192,13 @@ impl Resolver<'_> {
     }
 
     fn not_found(&self, module: ModuleId, path: &Path, namespace: Namespace) -> Refusal {
-        let is_lone_file = self.tree.crate_of(module).edition == Edition::Unknown && !self.confined;
+        let is_lone_file = self.tree.crate_of(module).edition == Edition::Unknown;
         let help = match namespace {
             Namespace::Macro => "; a procedural macro is never run",
             _ if is_lone_file => "; if it is in another file or crate, give the crate's directory",
             _ => " for this target and these features",
         };
-        Refusal::unknown(path.position, format!("cannot find `{}`{help}", self.written(path)))
+        Refusal::unknown(path.position, format!("cannot find `{}`{help}", self.written(path))).because(Cause::Missing)
     }
 
     fn follow(
@@ -211,6 +220,12 @@ impl Resolver<'_> {
         };
         while let Some(segment) = path.segments.get(used) {
             let name = segment.name;
+            if self.is_published_libc(reached)
+                && let Some(number) = self.libc_stand_in(reached, name)
+            {
+                (reached, used) = (number, used + 1);
+                continue;
+            }
             reached = match self.open(reached, path.position) {
                 Ok(Meaning::Module(module)) if name == word::SELF => Meaning::Module(module),
                 Ok(Meaning::Module(module)) => {
@@ -222,26 +237,20 @@ impl Resolver<'_> {
                     found
                 }
                 Ok(Meaning::Standard(path)) => Meaning::Standard(self.joined(path, name)),
-                Ok(Meaning::Outside(path)) => Meaning::Outside(self.joined(path, name)),
                 Ok(_) => break,
-                Err(refusal) => match (self.libc_stand_in(reached, name), reached) {
-                    (Some(number), _) => number,
-                    (_, Meaning::Dependency(_, krate)) if self.confined => {
-                        Meaning::Outside(self.joined(krate, name))
-                    }
-                    _ => return Err(refusal),
-                },
+                Err(refusal) => self.libc_stand_in(reached, name).ok_or(refusal)?,
             };
             used += 1;
+        }
+        if self.is_for_macro && self.search.collecting == 0 {
+            self.search.followed.insert(path.position);
         }
         Ok(Some((reached, used)))
     }
 
     fn parent(&self, module: ModuleId) -> Option<Meaning> {
-        match self.tree[self.tree.named_module(module)].parent {
-            Some(parent) => Some(Meaning::Module(self.tree.named_module(parent))),
-            None => self.confined.then_some(Meaning::Outside(word::SUPER)),
-        }
+        let parent = self.tree[self.tree.named_module(module)].parent?;
+        Some(Meaning::Module(self.tree.named_module(parent)))
     }
 
     /// What a path's first name means.
@@ -256,13 +265,12 @@ impl Resolver<'_> {
         let (krate, position) = (self.tree.crate_of(module), path.position);
         let (root, edition, is_global) = (krate.root, krate.edition, matches!(path.root, Root::Global));
         match name {
-            word::CRATE if self.confined => return Ok(Some(Meaning::Outside(name))),
             word::CRATE => return Ok(Some(Meaning::Module(root))),
             word::SELF => return Ok(Some(Meaning::Module(self.tree.named_module(module)))),
             word::SUPER => return Ok(self.parent(module)),
             _ => {}
         }
-        let may_start_at_root = (is_import || is_global) && edition != Edition::Later;
+        let may_start_at_root = (is_import || is_global) && matches!(edition, Edition::Rust2015 | Edition::Unknown);
         let extern_name = self.extern_name(module, name).filter(|_| namespace == Namespace::Type);
         let scope = if may_start_at_root && edition == Edition::Rust2015 { root } else { module };
         let mut found = None;
@@ -279,11 +287,6 @@ impl Resolver<'_> {
         }
         if found.is_none() && may_start_at_root && (module != root || is_global) {
             found = self.lookup(root, name, namespace, position)?;
-        }
-        if found.is_none() && self.confined {
-            let prefix = if is_global { "::" } else { "" };
-            found =
-                Some(Meaning::Outside(self.symbols.intern(&format!("{prefix}{}", self.symbols.text(name)))));
         }
         Ok(found)
     }

@@ -5,13 +5,17 @@ use std::collections::hash_map::Entry;
 use std::ops::{Index, IndexMut};
 use std::rc::Rc;
 
-use crate::Resolver;
+use super::Modules;
+use super::collect::Site;
+use crate::footing::Condition;
+use crate::standard::Namespace;
 use crate::grammar::declarations::{self, Declaration};
 use crate::grammar::items::Declared;
-use crate::host::{CrateId, Edition};
-use crate::modules::attributes::Reprs;
-use crate::modules::imports::Import;
-use crate::modules::macro_calls::{MacroId, PendingCall};
+use crate::tokens::CrateId;
+use crate::host::{Edition};
+use layout_model::Reprs;
+use super::imports::Import;
+use super::macro_calls::{MacroId, PendingCall};
 use crate::refusal::{Answer, Refusal};
 use crate::tokens::symbols::{Map, Set, Symbol, word};
 use crate::tokens::{Kind, Position, Token, Tokens};
@@ -21,13 +25,6 @@ pub(crate) struct ModuleId(u32);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct DefId(pub u32);
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Namespace {
-    Type,
-    Value,
-    Macro,
-}
 
 /// What a name stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,8 +39,6 @@ pub(crate) enum Meaning {
     Standard(Symbol),
     /// One crate's name for another, which is not read until a path leads into it.
     Dependency(CrateId, Symbol),
-    /// A path that leaves a confined module, as that module would write it.
-    Outside(Symbol),
 }
 
 /// The module whose descendants can see a name, or `None` for everyone.
@@ -52,6 +47,8 @@ pub(crate) type Reach = Option<ModuleId>;
 pub(crate) struct Binding {
     pub meaning: Answer<Meaning>,
     pub reach: Reach,
+    /// Within its module.
+    pub condition: Condition,
 }
 
 #[derive(Default)]
@@ -62,11 +59,27 @@ pub(crate) struct Tree {
     pub imports: Vec<Import>,
     /// The `cfg` options that were off and that decided whether something counts.
     pub options_off: BTreeSet<(CrateId, String)>,
+    /// Every `cfg` of the main crate's items so far.
+    pub condition: Condition,
+    /// For the macros, the main crate's types and its calls of other crates' macros, by position.
+    pub types_at: Map<Position, Vec<DefId>>,
+    pub calls_at: Map<Position, Vec<Site>>,
+    /// For the macros, the code that may hold more types and has not been searched.
+    pub bodies: Vec<(Site, Declared, Tokens)>,
+    /// The blocks that were found in it, by their parents and where they start.
+    pub blocks: Map<(ModuleId, Position), Vec<ModuleId>>,
+    /// For the macros, each file that was read, by identity and by path.
+    pub read: Set<usize>,
+    pub files: Vec<(CrateId, std::path::PathBuf)>,
+    /// Whether anything in the main crate is `#[deprecated]`.
+    pub has_deprecated: bool,
 }
 
 pub(crate) struct Crate {
     pub root: ModuleId,
     pub edition: Edition,
+    /// What collecting it took, in tokens.
+    pub cost: usize,
     /// What `extern crate` in the root makes known everywhere.
     pub extern_names: Map<Symbol, Meaning>,
     /// The crates under `#[macro_use]`.
@@ -91,6 +104,20 @@ pub(crate) struct Module {
     pub gaps: Gaps,
     /// Set if an attribute macro may have changed all that it holds.
     pub rewritten: Option<Refusal>,
+    /// Where its name is.
+    pub position: Position,
+    /// Where it starts, if it is a block of a body.
+    pub block: Option<Position>,
+    /// Whether it is inside a block that was read only for its `impl`s.
+    pub is_hidden: bool,
+    /// Whether `#[target_layout::module]` is on it, or on one around it.
+    pub is_checked: bool,
+    /// Its own `cfg`, and that of those around it.
+    pub condition: Condition,
+    /// The `cfg` that kept each of these names out of it.
+    pub absent: Map<Symbol, Condition>,
+    /// The same for the globs and macro calls, which might declare any name.
+    pub complete: Condition,
 }
 
 /// The parts of a module that could not be read, by the names that they may declare.
@@ -101,6 +128,8 @@ pub(crate) struct Gaps {
     /// A macro call, which may also declare names that its input does not mention.
     pub unexpanded: Option<Refusal>,
     pub mentioned: Map<Symbol, Refusal>,
+    /// What was not read and shows a struct, a union or an enum.
+    pub hidden_type: Option<Refusal>,
 }
 
 pub(crate) struct Definition {
@@ -118,6 +147,24 @@ pub(crate) struct Definition {
     /// Whether it is inside an `impl`.
     pub is_associated: bool,
     pub parsed: Option<Rc<Declaration>>,
+    /// Within its module.
+    pub condition: Condition,
+    /// That of its `cfg_attr`s that bear on layout.
+    pub attribute_condition: Condition,
+    /// What is inside each `#[layout(…)]`.
+    pub keys: Vec<Tokens>,
+    /// Whether our derive checks it.
+    pub is_derived: bool,
+    /// Whether a macro call made it, and so may have made others from the same tokens.
+    pub is_expanded: bool,
+    /// Whether it has an attribute that may be a procedural macro.
+    pub is_rewritten: bool,
+}
+
+impl Definition {
+    pub fn is_type(&self) -> bool {
+        matches!(self.declared, Declared::Struct | Declared::Union | Declared::Enum)
+    }
 }
 
 impl Index<ModuleId> for Tree {
@@ -157,6 +204,13 @@ impl Tree {
             pending_names: Set::default(),
             gaps: Gaps::default(),
             rewritten: parent.and_then(|parent| self[parent].rewritten.clone()),
+            position: Position::default(),
+            block: None,
+            is_hidden: parent.is_some_and(|parent| self[parent].is_hidden),
+            is_checked: parent.is_some_and(|parent| self[parent].is_checked),
+            condition: parent.map_or(Condition::ALWAYS, |parent| self[parent].condition),
+            absent: Map::default(),
+            complete: Condition::ALWAYS,
         });
         ModuleId(self.modules.len() as u32 - 1)
     }
@@ -164,7 +218,7 @@ impl Tree {
     pub fn add_crate(&mut self, krate: CrateId, edition: Edition) -> ModuleId {
         let root = self.add_module(krate, None, None);
         self.crates
-            .insert(krate, Crate { root, edition, extern_names: Map::default(), macro_sources: Vec::new() });
+            .insert(krate, Crate { root, edition, cost: 0, extern_names: Map::default(), macro_sources: Vec::new() });
         root
     }
 
@@ -175,6 +229,10 @@ impl Tree {
 
     pub fn module_id(&self, index: usize) -> Option<ModuleId> {
         (index < self.modules.len()).then_some(ModuleId(index as u32))
+    }
+
+    pub fn module_ids(&self) -> impl Iterator<Item = ModuleId> + use<> {
+        (0..self.modules.len() as u32).map(ModuleId)
     }
 
     pub fn crate_of(&self, module: ModuleId) -> &Crate {
@@ -226,19 +284,20 @@ pub(crate) fn declarable_names(tokens: &[Token]) -> impl Iterator<Item = Symbol>
     })
 }
 
-impl Resolver<'_> {
+impl Modules<'_> {
     pub(crate) fn declare(
         &mut self,
-        module: ModuleId,
+        site: &Site,
         key: (Symbol, Namespace),
         meaning: Meaning,
         reach: Reach,
         position: Position,
     ) {
-        match self.tree[module].names.entry(key) {
-            Entry::Vacant(vacant) => drop(vacant.insert(Binding { meaning: Ok(meaning), reach })),
+        match self.tree[site.module].names.entry(key) {
+            Entry::Vacant(vacant) => drop(vacant.insert(Binding { meaning: Ok(meaning), reach, condition: site.condition })),
             Entry::Occupied(mut taken) => {
                 let reason = format!("`{}` is defined twice in one module", self.symbols.text(key.0));
+                taken.get_mut().condition = taken.get().condition.and(site.condition);
                 taken.get_mut().meaning = Err(Refusal::stopped(position, reason));
             }
         }

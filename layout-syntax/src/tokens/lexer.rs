@@ -4,7 +4,8 @@
 //! in words.
 
 use crate::limits::RUST_SYNTAX_NESTING;
-use crate::{Delimiter, Kind, Position, Symbols, Token, continues_operator, word};
+use crate::tokens::{Delimiter, Kind, Position, Token, continues_operator};
+use crate::tokens::symbols::{Symbols, word};
 
 #[derive(Debug)]
 pub struct LexError {

@@ -8,11 +8,19 @@ use std::sync::Arc;
 
 use crate::limits::RUST_SYNTAX_NESTING;
 
-use crate::host::CrateId;
 use crate::tokens::symbols::{Symbol, Symbols, word};
 
-/// Where a token is. Only the [`Host`](crate::Host) knows what the number means.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+/// A crate, as the host numbers them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct CrateId(pub u32);
+
+impl CrateId {
+    /// The crate that was asked about.
+    pub const MAIN: Self = Self(0);
+}
+
+/// Where a token is. Only [`Files`](crate::Files) knows what the number means.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Position(pub u32);
 
 /// A token, or the start of a group.
@@ -137,6 +145,20 @@ impl<'a> Cursor<'a> {
     /// Every token that is left, those inside groups too.
     pub fn rest(&self) -> &'a [Token] {
         &self.buffer[self.at as usize..self.end as usize]
+    }
+
+    /// Whether any of these words is among the tokens that are left, in groups too.
+    pub fn mentions(&self, words: &[Symbol]) -> bool {
+        let (tokens, mut index) = (self.rest(), 0);
+        while index < tokens.len() {
+            if let Kind::Word(word) = tokens[index].kind
+                && words.contains(&word)
+            {
+                return true;
+            }
+            index += 1;
+        }
+        false
     }
 
     /// What is left, to keep.

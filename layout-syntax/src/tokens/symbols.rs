@@ -110,5 +110,6 @@ words! {
     ASYNC "async" AUTO "auto" DEFAULT "default" DYN "dyn" MACRO_RULES "macro_rules" SAFE "safe" UNION "union"
     ALL_OF "all" ANY "any" NOT "not" CFG "cfg" CFG_ATTR "cfg_attr" DERIVE "derive" DOC "doc" FEATURE "feature"
     INCLUDE "include" MACRO_EXPORT "macro_export" MACRO_USE "macro_use" PATH "path" REPR "repr"
+    LAYOUT "layout" ASSERT_LAYOUT "assert_layout" DEPRECATED "deprecated"
     ALLOC "alloc" CORE "core" LIBC "libc" STD "std" EMPTY_STRING "\"\""
 }

@@ -1,74 +1,113 @@
 //! From a [`Ty`] to the model's type, if Rust defines its layout.
 
-use std::sync::Arc;
+use std::rc::Rc;
 
-use layout_core::record::{RecordKind, Repr};
+use layout_check::derived::encoding::AGGREGATES;
+use layout_core::record::Extent;
 use layout_core::scalar::Scalar;
 use layout_core::{Align, Size};
-use layout_model::{Layout, Member, Type, TypeKind, UnresolvedKind};
+use layout_model::{Member, TypeId, TypeKind, UnresolvedKind};
 
-use crate::Resolver;
+use super::Typer;
+use super::hints::Hints;
+use super::ty::{Arg, Scope, Ty, TyId};
+use crate::footing::Condition;
 use crate::grammar::declarations::{Body, Field};
 use crate::grammar::items::Declared;
 use crate::grammar::types::PointerKind;
+use crate::limits::RUST_NESTING;
 use crate::modules::tree::DefId;
-use crate::refusal::{Answer, Refusal};
+use crate::modules::{Stage, too_deep};
+use crate::refusal::{Answer, Cause, Refusal};
 use crate::standard::Standard;
+use crate::tokens::symbols::Symbol;
 use crate::tokens::{Position, print};
-use crate::types::ty::{Arg, Scope, Ty, TyId};
 
-#[derive(Clone)]
+#[derive(Clone, Copy)]
 pub(crate) struct Built {
-    pub ty: Arc<Type>,
-    pub niche: Niche,
+    pub ty: TypeId,
+    /// Whether `Option` of it is promised to be laid out as it is.
+    pub has_niche: bool,
+    /// It is a slice or ends in one, which the model has as an array of no elements.
+    pub is_unsized: bool,
+    /// One of its own fields is what `as` or `aliases` says, with no definition to confirm that.
+    pub is_hinted: bool,
+    pub inside: Inside,
+}
+
+/// What a type takes from those that it holds.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Inside {
     /// How many types deep it is.
     pub depth: usize,
+    /// The sizes and alignments that its layout depends on, as `Footing::storage`.
+    pub storage: u16,
+    /// It is or holds an instance of a generic type that has `#[layout(…)]`.
+    pub has_keyed_generic: bool,
 }
 
-/// Whether `Option` of a type is promised to be laid out as the type is.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Niche {
-    Yes,
-    No,
-    /// It depends on a foreign type.
-    Unknown,
+impl Inside {
+    pub fn with(self, other: Self) -> Self {
+        Self {
+            depth: self.depth.max(other.depth),
+            storage: self.storage | other.storage,
+            has_keyed_generic: self.has_keyed_generic | other.has_keyed_generic,
+        }
+    }
+
+    pub fn deeper(self, levels: usize) -> Self {
+        Self { depth: self.depth + levels, ..self }
+    }
 }
 
-/// A struct's or a variant's fields.
 #[derive(Default)]
 pub(crate) struct Members {
     pub members: Vec<Member>,
-    pub niches: Vec<Niche>,
-    pub depth: usize,
+    pub built: Vec<Built>,
+    pub inside: Inside,
 }
 
-impl Resolver<'_> {
+impl Typer<'_, '_> {
     /// `position` is where the type is used.
     pub(crate) fn build(&mut self, id: TyId, position: Position) -> Answer<Built> {
         match self.types.built.get(&id) {
-            Some(Some(known)) => return known.clone(),
+            Some(Some(known)) => return self.rely_on(&known.clone()),
             Some(None) => {
                 let reason = format!("`{}` holds itself, in a cycle with no pointer", self.describe(id));
                 return Err(Refusal::stopped(position, reason));
             }
             None => drop(self.types.built.insert(id, None)),
         }
-        let built = self.deeper(position, |this| this.build_new(id, position));
-        let built = built.and_then(|built| {
-            if built.depth > self.max_depth { Err(self.too_deep(position)) } else { Ok(built) }
-        });
+        let known = Rc::new(self.apart(|this| {
+            let built = this.deeper(position, |this| this.build_new(id, position))?;
+            if built.inside.depth > RUST_NESTING { Err(too_deep(position)) } else { Ok(built) }
+        }));
         // Other types are refused where each is used.
-        if built.is_ok() || matches!(self.types[id], Ty::Defined(..)) {
-            self.types.built.insert(id, Some(built.clone()));
+        if known.0.is_ok() || matches!(self.types[id], Ty::Defined(..)) {
+            self.types.built.insert(id, Some(known.clone()));
         } else {
             self.types.built.remove(&id);
         }
-        built
+        self.rely_on(&known)
+    }
+
+    /// As [`build`](Self::build), for a type that was asked for in its own right.
+    pub(crate) fn build_whole(&mut self, id: TyId, position: Position) -> Answer<Built> {
+        match self.build(id, position)? {
+            built if built.is_unsized && !matches!(self.types[id], Ty::Defined(..)) => {
+                Err(self.undefined(id, position, "has no fixed size"))
+            }
+            built => Ok(built),
+        }
     }
 
     fn build_new(&mut self, id: TyId, position: Position) -> Answer<Built> {
         match self.types.resolved(id)?.clone() {
             Ty::Defined(definition, arguments) => self.build_defined(id, definition, &arguments),
+            Ty::Standard(Some(Standard::Unsized), path, _) if self.symbols.text(path).ends_with("str") => {
+                let byte = self.types.intern(Ty::Standard(Some(Standard::Scalar(Scalar::U8)), self.symbols.intern("u8"), Rc::new([])));
+                self.array(id, byte, None, position)
+            }
             Ty::Standard(Some(known), _, arguments) => self.build_standard(id, known, &arguments, position),
             Ty::Standard(None, path, _) => {
                 let reason = format!(
@@ -78,97 +117,77 @@ impl Resolver<'_> {
                 Err(Refusal::unknown(position, reason))
             }
             Ty::Pointer(PointerKind::Const | PointerKind::Mut, pointee) => {
-                self.pointer(id, pointee, Niche::No, position)
+                self.pointer(id, pointee, false, position)
             }
-            Ty::Pointer(_, pointee) => self.pointer(id, pointee, Niche::Yes, position),
-            Ty::Function => Ok(self.leaf(id, TypeKind::Scalar(Scalar::Pointer), Niche::Yes)),
-            Ty::Array(element, len) => {
-                let element = self.build(element, position)?;
-                let kind = TypeKind::Array { element: element.ty, len };
-                Ok(Built { depth: element.depth + 1, ..self.leaf(id, kind, Niche::No) })
-            }
-            Ty::Tuple(elements) if elements.is_empty() => Ok(self.leaf(id, TypeKind::Marker, Niche::No)),
+            Ty::Pointer(_, pointee) => self.pointer(id, pointee, true, position),
+            Ty::Function => Ok(self.leaf(id, TypeKind::Scalar(Scalar::Pointer), true)),
+            Ty::Array(element, len) => self.array(id, element, Some(len), position),
+            Ty::Slice(element) => self.array(id, element, None, position),
+            Ty::Tuple(elements) if elements.is_empty() => Ok(self.leaf(id, TypeKind::Marker, false)),
             Ty::Tuple(_) => Err(self.undefined(
                 id,
                 position,
                 "is a tuple, which has no defined layout; use a `repr(C)` struct",
             )),
-            Ty::Slice(_) | Ty::Dyn => Err(self.undefined(id, position, "has no fixed size")),
-            Ty::Never | Ty::Parameter(_) | Ty::Refused(_) => {
-                Err(self.undefined(id, position, "has no defined layout"))
+            Ty::Dyn => Err(self.undefined(id, position, "has no fixed size")),
+            Ty::Never | Ty::Refused(_) => Err(self.undefined(id, position, "has no defined layout")),
+            Ty::Parameter(_) => {
+                let reason = format!("its layout depends on `{}`", self.describe(id));
+                Err(Refusal::new(UnresolvedKind::Generic, position, reason))
             }
-            Ty::Foreign(..) => self.foreign(id, position),
+            Ty::StandIn { real, claimed, alias } => self.build_stand_in(real, claimed, alias, position),
         }
     }
 
-    fn leaf(&self, id: TyId, kind: TypeKind, niche: Niche) -> Built {
-        Built { ty: Type::new(self.describe(id), kind), niche, depth: 1 }
+    fn leaf(&mut self, id: TyId, kind: TypeKind, has_niche: bool) -> Built {
+        let storage = match kind {
+            TypeKind::Scalar(scalar) | TypeKind::Atomic(scalar) => 1 << scalar.storage() as u16,
+            _ => 0,
+        };
+        let (name, inside) = (self.describe(id), Inside { depth: 1, storage, has_keyed_generic: false });
+        Built { ty: self.model.add(name, kind, None), has_niche, is_unsized: false, is_hinted: false, inside }
+    }
+
+    fn array(&mut self, id: TyId, element: TyId, len: Option<u64>, position: Position) -> Answer<Built> {
+        let element = self.build(element, position)?;
+        let array = self.leaf(id, TypeKind::Array { element: element.ty, len: len.unwrap_or(0) }, false);
+        Ok(Built { is_unsized: len.is_none(), inside: element.inside.deeper(1), ..array })
+    }
+
+    /// A definition beats a hint, and one that it contradicts is wrong.
+    fn build_stand_in(&mut self, real: Option<TyId>, claimed: TyId, alias: Option<Symbol>, position: Position) -> Answer<Built> {
+        let stand_in = self.build(claimed, position)?;
+        let Some(Ok(real)) = real.map(|real| self.build(real, position)) else {
+            self.modules.footing.is_hinted = true;
+            return Ok(stand_in);
+        };
+        let numbers = |extent: Extent| (extent.size, extent.align);
+        let differ = |[a, b]: [Extent; 2]| Some((numbers(a), numbers(b))).filter(|(a, b)| a != b);
+        let Ok(Some(((size, align), (claimed_size, claimed_align)))) = self.measure([real.ty, stand_in.ty], differ) else {
+            return Ok(if alias.is_some() { real } else { stand_in });
+        };
+        let (key, name) = match alias {
+            Some(name) => ("aliases", format!("`{}`", self.symbols.text(name))),
+            None => ("as", "its type".into()),
+        };
+        let reason = format!(
+            "{name} is defined as `{}`, of {size} bytes and {align}-aligned, but `{key}` gives it a type that is \
+             {claimed_size} bytes and {claimed_align}-aligned; remove the hint, since the definition is read",
+            self.model[real.ty].name
+        );
+        Err(Refusal::unknown(position, reason).because(Cause::Contradicted))
     }
 
     fn undefined(&self, id: TyId, position: Position, why: &str) -> Refusal {
         Refusal::undefined(position, format!("`{}` {why}", self.describe(id)))
     }
 
-    fn foreign(&self, id: TyId, position: Position) -> Answer<Built> {
-        let Some(text) = self.source_text(id) else {
-            let reason = format!(
-                "`{}` is from outside the module, with arguments that are not resolved",
-                self.describe(id)
-            );
-            return Err(Refusal::unknown(position, reason));
-        };
-        Ok(self.leaf(id, TypeKind::Foreign(text), Niche::Unknown))
-    }
-
-    fn pointer(&mut self, id: TyId, pointee: TyId, niche: Niche, position: Position) -> Answer<Built> {
-        if !self.is_sized(pointee, position)? {
+    fn pointer(&mut self, id: TyId, pointee: TyId, has_niche: bool, position: Position) -> Answer<Built> {
+        if !self.is_thin(pointee, position)? {
             let why = "is a wide pointer, which has no defined layout; use a thin pointer and a length";
             return Err(self.undefined(id, position, why));
         }
-        Ok(self.leaf(id, TypeKind::Scalar(Scalar::Pointer), niche))
-    }
-
-    fn is_sized(&mut self, id: TyId, position: Position) -> Answer<bool> {
-        match self.types.sized.get(&id) {
-            // A type that ends in itself is refused as a cycle in its own right.
-            Some(known) => return known.clone().unwrap_or(Ok(true)),
-            None => drop(self.types.sized.insert(id, None)),
-        }
-        let sized = self.deeper(position, |this| match this.tail(id) {
-            Ok(Some(tail)) => this.is_sized(tail, position),
-            Ok(None) => Ok(!matches!(
-                this.types[id],
-                Ty::Slice(_) | Ty::Dyn | Ty::Standard(Some(Standard::Unsized), ..)
-            )),
-            Err(refusal) if refusal.may_be_unsized => Err(refusal),
-            Err(_) => Ok(true),
-        });
-        self.types.sized.insert(id, Some(sized.clone()));
-        sized
-    }
-
-    /// The part that a type ends with, if that part could be unsized.
-    fn tail(&mut self, id: TyId) -> Answer<Option<TyId>> {
-        Ok(match self.types.resolved(id)?.clone() {
-            Ty::Tuple(elements) => elements.last().copied(),
-            Ty::Standard(Some(Standard::Wrapper { .. } | Standard::UndefinedHolder), _, arguments) => {
-                first_type(&arguments)
-            }
-            Ty::Defined(definition, arguments) if self.tree[definition].declared == Declared::Struct => {
-                let (declaration, scope) =
-                    (self.declaration(definition)?, self.instance_scope(id, definition, &arguments)?);
-                let Body::Fields(fields) = &declaration.body else { return Ok(None) };
-                for field in fields.iter().rev() {
-                    if self.is_enabled(scope.module, &field.attributes)? {
-                        use crate::grammar::types::Type::{Array, Function, Pointer};
-                        let is_plainly_sized = matches!(field.ty, Array(..) | Function | Pointer(..));
-                        return Ok((!is_plainly_sized).then(|| self.lower(&scope, &field.ty, field.position)));
-                    }
-                }
-                None
-            }
-            _ => None,
-        })
+        Ok(self.leaf(id, TypeKind::Scalar(Scalar::Pointer), has_niche))
     }
 
     fn build_standard(
@@ -181,26 +200,26 @@ impl Resolver<'_> {
         let argument = first_type(arguments).ok_or_else(|| {
             Refusal::unknown(position, format!("`{}` needs a type argument", self.describe(id)))
         });
-        let renamed = |this: &Self, inner: Built, niche| match inner.ty.kind {
-            TypeKind::Scalar(scalar) => this.leaf(id, TypeKind::Scalar(scalar), niche),
-            _ => Built { niche, ..inner },
+        let renamed = |this: &mut Self, inner: Built, has_niche| match this.model[inner.ty].kind {
+            TypeKind::Scalar(scalar) => this.leaf(id, TypeKind::Scalar(scalar), has_niche),
+            _ => Built { has_niche, ..inner },
         };
         Ok(match known {
-            Standard::Scalar(scalar) => self.leaf(id, TypeKind::Scalar(scalar), Niche::No),
-            Standard::Void => self.leaf(id, TypeKind::Scalar(Scalar::U8), Niche::No),
-            Standard::Atomic(scalar) => self.leaf(id, TypeKind::Atomic(scalar), Niche::No),
-            Standard::Marker => self.leaf(id, TypeKind::Marker, Niche::No),
-            Standard::NonZero(Some(scalar)) => self.leaf(id, TypeKind::Scalar(scalar), Niche::Yes),
+            Standard::Scalar(scalar) => self.leaf(id, TypeKind::Scalar(scalar), false),
+            Standard::Void => self.leaf(id, TypeKind::Scalar(Scalar::U8), false),
+            Standard::Atomic(scalar) => self.leaf(id, TypeKind::Atomic(scalar), false),
+            Standard::Marker => self.leaf(id, TypeKind::Marker, false),
+            Standard::NonZero(Some(scalar)) => self.leaf(id, TypeKind::Scalar(scalar), true),
             Standard::NonZero(None) => {
                 let inner = self.build(argument?, position)?;
-                renamed(self, inner, Niche::Yes)
+                renamed(self, inner, true)
             }
             Standard::NonNullPointer if arguments.len() == 1 => {
-                self.pointer(id, argument?, Niche::Yes, position)?
+                self.pointer(id, argument?, true, position)?
             }
             Standard::Wrapper { keeps_niche } => {
                 let inner = self.build(argument?, position)?;
-                Built { niche: if keeps_niche { inner.niche } else { Niche::No }, ..inner }
+                Built { has_niche: keeps_niche && inner.has_niche, ..inner }
             }
             Standard::Option | Standard::Result => {
                 let payload = match (known, arguments) {
@@ -213,8 +232,7 @@ impl Resolver<'_> {
                     _ => None,
                 };
                 match payload.map(|payload| self.build(payload, position)).transpose()? {
-                    Some(inner) if inner.niche == Niche::Yes => renamed(self, inner, Niche::No),
-                    Some(inner) if inner.niche == Niche::Unknown => self.foreign(id, position)?,
+                    Some(inner) if inner.has_niche => renamed(self, inner, false),
                     _ => {
                         let why = "has no defined layout: only around a reference, a function pointer, `NonNull`, \
                                    `Box` or `NonZero` does it have one";
@@ -231,8 +249,8 @@ impl Resolver<'_> {
 
     /// Fails unless the definition has a `repr` that fixes its layout, and one that rustc accepts.
     pub(crate) fn check_reprs(&mut self, id: DefId) -> Answer<()> {
-        self.declaration(id)?;
-        let definition = &self.tree[id];
+        self.modules.declaration(id)?;
+        let definition = &self.modules.tree[id];
         let (reprs, is_enum) = (definition.reprs, definition.declared == Declared::Enum);
         let name = self.symbols.text(definition.name);
         let conflict = match reprs {
@@ -246,7 +264,7 @@ impl Resolver<'_> {
             {
                 "`transparent` allows no other `repr`"
             }
-            _ if reprs.c || reprs.transparent || reprs.int.is_some() => return Ok(()),
+            _ if reprs.define_layout() => return Ok(()),
             _ => {
                 let reason = format!("`{name}` has no `repr(C)`, so its layout is not defined");
                 return Err(Refusal::new(UnresolvedKind::NoRepr, definition.position, reason));
@@ -256,96 +274,109 @@ impl Resolver<'_> {
     }
 
     fn build_defined(&mut self, id: TyId, definition: DefId, arguments: &[Arg]) -> Answer<Built> {
-        self.check_reprs(definition)?;
-        let (declaration, scope) =
-            (self.declaration(definition)?, self.instance_scope(id, definition, arguments)?);
-        let (reprs, position, name) =
-            (self.tree[definition].reprs, self.tree[definition].position, self.describe(id));
-        let (kind, niche, depth) = match &declaration.body {
+        let condition = self.modules.tree[definition].attribute_condition;
+        self.modules.footing.add_name(&Condition { assumed: None, ..condition });
+        self.modules.footing.decisive = condition.assumed;
+        let scope = self.instance_scope(id, definition, arguments)?;
+        let mut built = self.check_reprs(definition).and_then(|()| self.build_body(id, definition, &scope));
+        let own = &self.modules.tree[definition];
+        if let Err(refusal) = &mut built
+            && own.is_derived
+            && self.modules.is_in_main_crate(own.module)
+        {
+            refusal.through_derived.push(own.position);
+        }
+        let footing = &mut self.modules.footing;
+        if let (Some(hints), Some(option)) = (&scope.hints, footing.decisive) {
+            let meaning = hints.meanings.iter().find(|(own, _)| *own == option);
+            footing.explanation = footing.explanation.or(meaning.map(|(_, predicate)| *predicate));
+            footing.decisive = Some(option).filter(|_| !hints.is_portable || footing.explanation.is_some());
+        }
+        let is_hinted = std::mem::take(&mut footing.is_hinted);
+        let mut built = Built { is_hinted, ..built? };
+        built.inside.storage |= AGGREGATES as u16;
+        built.inside.has_keyed_generic |= !arguments.is_empty() && !self.modules.tree[definition].keys.is_empty();
+        self.types.origins.insert(built.ty, id);
+        Ok(built)
+    }
+
+    fn build_body(&mut self, id: TyId, definition: DefId, scope: &Scope) -> Answer<Built> {
+        let (declaration, name) = (self.modules.declaration(definition)?, self.describe(id));
+        let own = &self.modules.tree[definition];
+        let (reprs, position, declared) = (own.reprs, own.position, own.declared);
+        let (kind, has_niche, is_unsized, inside) = match &declaration.body {
             Body::Variants(variants) if !reprs.transparent => {
-                let (kind, depth) = self.build_enum(&scope, definition, &name, variants)?;
-                (kind, Niche::No, depth)
+                let (kind, inside) = self.build_enum(scope, definition, &name, variants)?;
+                (kind, false, false, inside)
             }
             body => {
                 let fields = match body {
                     Body::Fields(fields) => fields,
                     Body::Variants(variants) if variants.len() == 1 => &variants[0].fields,
-                    _ => {
-                        return Err(Refusal::unknown(
-                            position,
-                            "a `transparent` enum needs exactly one variant",
-                        ));
-                    }
+                    _ => return Err(Refusal::unknown(position, "a `transparent` enum needs exactly one variant")),
                 };
-                let members = self.build_members(&scope, fields)?;
-                let (kind, niche) = match self.tree[definition].declared {
-                    Declared::Struct if reprs.transparent => {
-                        (RecordKind::Transparent, self.niche_within(&members, position)?)
-                    }
-                    Declared::Enum => {
-                        (RecordKind::Transparent, self.niche_within(&members, position).map(|_| Niche::No)?)
-                    }
-                    Declared::Union => (RecordKind::Union, Niche::No),
-                    _ => (RecordKind::Struct, Niche::No),
-                };
-                let repr = Repr { kind, pack: reprs.pack, align: reprs.align };
-                (TypeKind::Record { repr, members: members.members }, niche, members.depth)
+                let Members { members, built, inside } = self.build_members(scope, fields)?;
+                // Only a struct is promised its field's niche. For the macros, rustc confirms the rest.
+                let has_niche = reprs.transparent
+                    && self.niche_within(&built, position)?
+                    && (declared == Declared::Struct || (declared == Declared::Enum && self.modules.is_for_macro));
+                let is_unsized = built.last().is_some_and(|last| last.is_unsized);
+                (reprs.record(declared == Declared::Union, members), has_niche, is_unsized, inside)
             }
         };
-        Ok(Built {
-            ty: Arc::new(Type { name, kind, place: self.files.place(position) }),
-            niche,
-            depth: depth + 1,
-        })
+        let ty = self.model.add(name, kind, self.modules.files.place(position));
+        Ok(Built { ty, has_niche, is_unsized, is_hinted: false, inside: inside.deeper(1) })
     }
 
-    /// The niche of a transparent type's one real member.
-    fn niche_within(&mut self, members: &Members, position: Position) -> Answer<Niche> {
-        let mut real = Vec::new();
-        for (member, &niche) in members.members.iter().zip(&members.niches) {
-            match self.engine.layout(&member.ty) {
-                Ok(layout) if layout.size == Size::ZERO && layout.align == Align::ONE => {}
-                layout => real.push((niche, layout.is_ok())),
-            }
+    /// Whether a transparent type's one real member has a niche.
+    fn niche_within(&mut self, members: &[Built], position: Position) -> Answer<bool> {
+        let mut real = members.iter().filter(|member| {
+            let layout = self.sizes.layout(self.model, member.ty, self.target);
+            !layout.is_ok_and(|layout| layout.size == Size::ZERO && layout.align == Align::ONE)
+        });
+        match (real.next(), real.next()) {
+            (only, None) => Ok(only.is_some_and(|only| only.has_niche)),
+            _ => Err(Refusal::unknown(position, "a `transparent` type may have only one field with a size or an alignment")),
         }
-        if real.iter().filter(|&&(_, is_sure)| is_sure).count() > 1 {
-            return Err(Refusal::unknown(
-                position,
-                "a `transparent` type may have only one field with a size or an alignment",
-            ));
-        }
-        Ok(real.iter().max_by_key(|&&(_, is_sure)| is_sure).map_or(Niche::No, |&(niche, _)| niche))
     }
 
+    /// It fails with the refusal of each field that has one.
     pub(crate) fn build_members(&mut self, scope: &Scope, fields: &[Field]) -> Answer<Members> {
-        let mut all = Members::default();
-        all.members.reserve_exact(fields.len());
+        let (mut all, mut refusals) = (Members::default(), Vec::new());
         for field in fields {
-            if !self.is_enabled(scope.module, &field.attributes)? {
-                continue;
+            let Some(keys) = self.keys_if_enabled(scope.module, &field.attributes)? else { continue };
+            let hints = Hints::of(if self.modules.is_for_macro { &keys } else { &[] }, self.symbols);
+            let number = || (all.members.len() + refusals.len()).to_string();
+            let name = field.name.map_or_else(number, |name| self.symbols.text(name).as_ref().into());
+            match self.build_field(scope, field, &hints) {
+                Ok(built) => {
+                    let written = print(field.written.cursor().rest(), self.symbols);
+                    // The macros have spans, and a place takes time.
+                    let place = (!self.modules.is_for_macro).then(|| self.modules.files.place(field.position)).flatten();
+                    all.members.push(Member { name, written, c_name: hints.c_name, ty: built.ty, place });
+                    all.built.push(built);
+                    all.inside = all.inside.with(built.inside);
+                }
+                Err(refusal) => refusals.push(refusal.in_field(&name)),
             }
-            let name = field.name.map_or_else(
-                || all.members.len().to_string(),
-                |name| self.symbols.text(name).as_ref().into(),
-            );
-            let ty = self.lower(scope, &field.ty, field.position);
-            let built = self.build(ty, field.position).map_err(|refusal| refusal.in_field(&name))?;
-            let written = print(field.written.cursor().rest(), self.symbols);
-            all.members.push(Member { name, written, ty: built.ty, place: self.files.place(field.position) });
-            all.niches.push(built.niche);
-            all.depth = all.depth.max(built.depth);
         }
-        Ok(all)
+        Refusal::first_of(refusals).map_or(Ok(all), Err)
     }
 
-    /// rustc's layout of a type.
-    pub(crate) fn layout(&mut self, id: TyId, position: Position) -> Answer<Arc<Layout>> {
-        let built = self.build(id, position)?;
-        self.engine.layout(&built.ty).map_err(|error| Refusal::unknown(position, error.to_string()))
+    fn build_field(&mut self, scope: &Scope, field: &Field, hints: &Hints) -> Answer<Built> {
+        let ty = match &hints.stand_in {
+            _ if hints.is_opaque => {
+                let reason = "it is `opaque`, so only its size in this build is known; describe it with `#[layout(as = …)]`";
+                return Err(Refusal::unknown(field.position, reason));
+            }
+            Some(claimed) => self.stand_in(scope, (&field.ty, claimed), None, field.position),
+            None => self.lower(scope, &field.ty, field.position),
+        };
+        self.build(ty, field.position)
     }
 }
 
-fn first_type(arguments: &[Arg]) -> Option<TyId> {
+pub(super) fn first_type(arguments: &[Arg]) -> Option<TyId> {
     match arguments.first() {
         Some(&Arg::Type(id)) => Some(id),
         _ => None,

@@ -1,9 +1,15 @@
 //! Enums and their discriminants.
 
 use layout_core::scalar::Scalar;
-use layout_model::{Tag, TypeKind};
+use layout_model::TypeKind;
 
-use crate::Resolver;
+use super::build::Inside;
+use crate::footing::Footing;
+use crate::grammar::expressions::ExprKind;
+use crate::grammar::literals;
+
+use crate::modules::Stage;
+use crate::types::Typer;
 use crate::grammar::declarations::{Body, Variant};
 use crate::modules::tree::DefId;
 use crate::refusal::{Answer, Refusal};
@@ -11,44 +17,64 @@ use crate::tokens::Position;
 use crate::tokens::symbols::Symbol;
 use crate::types::ty::Scope;
 
-impl Resolver<'_> {
-    /// The enum, and how many types deep its fields are.
+impl Typer<'_, '_> {
     pub(crate) fn build_enum(
         &mut self,
         scope: &Scope,
         id: DefId,
         name: &str,
         variants: &[Variant],
-    ) -> Answer<(TypeKind, usize)> {
-        let reprs = self.tree[id].reprs;
-        let (mut built, mut depth, mut previous) = (Vec::new(), 0, None);
+    ) -> Answer<(TypeKind, Inside)> {
+        let reprs = self.modules.tree[id].reprs;
+        let (mut built, mut refusals, mut previous) = (Vec::new(), Vec::new(), None);
+        let mut inside = Inside { storage: 1 << reprs.int.unwrap_or(Scalar::CInt).storage() as u16, ..Inside::default() };
+        // Under an integer `repr` the values change no layout, and only the program shows them.
+        let needs_values = reprs.int.is_none() || !self.modules.is_for_macro;
+        let is_only_a_tag = !needs_values && variants.iter().all(|variant| variant.fields.is_empty());
         for variant in variants {
-            if !self.is_enabled(scope.module, &variant.attributes)? {
+            let (is_enabled, mut footing) = self.apart(|this| this.is_enabled(scope.module, &variant.attributes));
+            if is_only_a_tag {
+                footing = Footing::EVERYWHERE;
+            }
+            if !self.rely_on(&(is_enabled, footing))? {
                 continue;
             }
             let name = self.symbols.text(variant.name).to_string();
-            let value =
-                self.next_discriminant(id, variant, previous).map_err(|refusal| refusal.in_field(&name))?;
-            let members =
-                self.build_members(scope, &variant.fields).map_err(|refusal| refusal.in_field(&name))?;
-            (previous, depth) = (Some(value), depth.max(members.depth));
-            built.push((layout_model::Variant { name, value }, members.members));
+            let value = if needs_values { self.next_discriminant(id, variant, previous) } else { Ok(0) };
+            match value.and_then(|value| Ok((value, self.build_members(scope, &variant.fields)?))) {
+                Ok((value, members)) => {
+                    // The union and the struct of each variant lie between the enum and its fields.
+                    let levels = if members.members.is_empty() { 0 } else { 2 };
+                    (previous, inside) = (Some(value), inside.with(members.inside.deeper(levels)));
+                    let value = self.as_written(variant).filter(|_| reprs.int.is_none()).unwrap_or(value);
+                    built.push((layout_model::Variant { name, value }, members.members));
+                }
+                Err(refusal) => refusals.push(refusal.in_field(&name)),
+            }
+        }
+        if let Some(refusal) = Refusal::first_of(refusals) {
+            return Err(refusal);
         }
         if built.is_empty() {
             let reason = format!("rustc rejects `{name}`: an enum with no variants can have no `repr`");
-            return Err(Refusal::unknown(self.tree[id].position, reason));
+            return Err(Refusal::unknown(self.modules.tree[id].position, reason));
         }
-        let tag = reprs.int.map_or(Tag::C, Tag::Int);
-        if built.iter().all(|(_, members)| members.is_empty()) {
-            let variants = built.into_iter().map(|(variant, _)| variant).collect();
-            return Ok((TypeKind::Enum { tag, align: reprs.align, variants }, 0));
-        }
-        // The union and the struct of each variant lie between the enum and its fields.
-        Ok((TypeKind::tagged(name, tag, reprs.c, reprs.align, built), depth + 2))
+        Ok((self.model.enumeration(name, reprs, reprs.tag(), built), inside))
+    }
+
+    /// A literal discriminant as C has it. The engine wraps it where rustc does.
+    fn as_written(&self, variant: &Variant) -> Option<i128> {
+        let (literal, sign) = match &variant.discriminant.as_ref()?.kind {
+            ExprKind::Negate(operand) => (&operand.kind, -1),
+            kind => (kind, 1),
+        };
+        let ExprKind::Literal(text) = literal else { return None };
+        let (value, _) = literals::integer(&self.symbols.text(*text))?;
+        i64::try_from(i128::try_from(value).ok()? * sign).ok().map(i128::from)
     }
 
     fn next_discriminant(&mut self, id: DefId, variant: &Variant, previous: Option<i128>) -> Answer<i128> {
-        let ty = self.tree[id].reprs.int.unwrap_or(Scalar::Isize);
+        let ty = self.modules.tree[id].reprs.int.unwrap_or(Scalar::Isize);
         let value = match (&variant.discriminant, previous) {
             (Some(expr), _) => {
                 let scope = self.scope_of(id);
@@ -63,7 +89,8 @@ impl Resolver<'_> {
                 })?
             }
         };
-        self.constants.discriminants.insert((id, variant.name), value);
+        self.note_fit(value, ty);
+        self.constants.discriminants.insert((id, variant.name), (value, self.modules.footing));
         Ok(value)
     }
 
@@ -71,13 +98,13 @@ impl Resolver<'_> {
     /// variant's may be written in terms of another's.
     pub(crate) fn discriminant(&mut self, id: DefId, name: Symbol, position: Position) -> Answer<i128> {
         if let Some(&known) = self.constants.discriminants.get(&(id, name)) {
-            return Ok(known);
+            return Ok(self.rely_on(&known));
         }
-        let declaration = self.declaration(id)?;
+        let declaration = self.modules.declaration(id)?;
         let variants = if let Body::Variants(variants) = &declaration.body { &variants[..] } else { &[] };
         let mut run = Vec::new();
         for variant in variants {
-            if !self.is_enabled(self.tree[id].module, &variant.attributes)? {
+            if !self.is_enabled(self.modules.tree[id].module, &variant.attributes)? {
                 continue;
             }
             if variant.discriminant.is_some() {

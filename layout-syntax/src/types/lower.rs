@@ -6,34 +6,62 @@ use crate::limits::GENERIC_TOKENS;
 use layout_core::scalar::Scalar;
 use layout_model::UnresolvedKind;
 
-use crate::Resolver;
+use crate::modules::Stage;
+use crate::types::Typer;
 use crate::grammar::declarations::{Body, Parameter};
 use crate::grammar::expressions::{Expr, ExprKind};
 use crate::grammar::items::Declared;
 use crate::grammar::types::{self, Argument, MacroCall, Path, Root, Segment, Type};
 use crate::modules::macro_calls::Expanded;
 use crate::modules::paths::is_primitive;
-use crate::modules::tree::{DefId, Meaning, Namespace};
+use crate::modules::tree::{DefId, Meaning};
+use crate::standard::Namespace;
 use crate::refusal::{Answer, Refusal};
-use crate::standard;
+use crate::standard::{self, Standard};
 use crate::tokens::symbols::{Symbol, word};
-use crate::tokens::{Position, print};
+use crate::tokens::{Cursor, Position};
 use crate::types::ty::{Arg, Scope, Ty, TyId};
 
-impl Resolver<'_> {
+impl Typer<'_, '_> {
     pub(crate) fn lower(&mut self, scope: &Scope, ty: &Type, position: Position) -> TyId {
-        let lowered = self.deeper(position, |this| this.try_lower(scope, ty, position));
-        lowered.unwrap_or_else(|refusal| self.types.refused(refusal))
+        let (lowered, mut footing) = self.apart(|this| this.deeper(position, |this| this.try_lower(scope, ty, position)));
+        let lowered = lowered.unwrap_or_else(|refusal| self.types.refused(refusal));
+        let matters = |option: &Symbol| Some(*option) != scope.assumed;
+        let assumed = footing.assumed.take().filter(matters).filter(|_| self.is_aliased_number(ty, lowered));
+        // Where `cfg` defines a derived type twice, each definition answers for itself.
+        let contested = footing.contested.take().filter(matters).filter(|_| !self.names_derived(ty, lowered));
+        footing.decisive = footing.decisive.or(assumed).or(contested);
+        self.modules.footing.add(&footing);
+        lowered
+    }
+
+    /// Whether a name stands for numbers, other than those that it means to everyone.
+    fn is_aliased_number(&self, written: &Type, mut ty: TyId) -> bool {
+        let Type::Path(Path { segments, .. }) = written else { return matches!(written, Type::Macro(_)) };
+        while let Ty::Array(element, _) = self.types[ty] {
+            ty = element;
+        }
+        let well_known = segments.last().and_then(|last| standard::known_number(&self.symbols.text(last.name)));
+        matches!(self.types[ty], Ty::Standard(Some(Standard::Scalar(number)), ..) if Some(number) != well_known)
+    }
+
+    fn names_derived(&self, written: &Type, ty: TyId) -> bool {
+        let (Type::Path(path), Ty::Defined(id, _)) = (written, &self.types[ty]) else { return false };
+        let definition = &self.modules.tree[*id];
+        definition.is_derived && path.segments.last().is_some_and(|last| last.name == definition.name)
     }
 
     fn try_lower(&mut self, scope: &Scope, ty: &Type, position: Position) -> Answer<TyId> {
         let ty = match ty {
-            Type::Path(path) => return self.lower_path(scope, path),
+            Type::Path(path) => {
+                let found = self.lower_hinted(scope, path).map_or_else(|| self.lower_path(scope, path), Ok);
+                return if scope.is_attribute { self.lower_in_attribute(path, found) } else { found };
+            }
             Type::Macro(call) => return self.lower_macro(scope, call),
             Type::Inferred(position) => {
                 return Err(Refusal::unknown(*position, "`_` stands for no type here"));
             }
-            Type::Pointer(kind, pointee) => Ty::Pointer(*kind, self.lower(scope, pointee, position)),
+            Type::Pointer(kind, pointee) => Ty::Pointer(*kind, self.lower_pointee(scope, pointee, position)),
             Type::Slice(element) => Ty::Slice(self.lower(scope, element, position)),
             Type::Tuple(elements) => {
                 Ty::Tuple(elements.iter().map(|ty| self.lower(scope, ty, position)).collect())
@@ -42,25 +70,20 @@ impl Resolver<'_> {
             Type::Dyn => Ty::Dyn,
             Type::Never => Ty::Never,
             Type::Array(element, len) => {
-                let len =
-                    self.integer(scope, len, Scalar::Usize).map_err(|refusal| refusal.unsized_if(false))?;
-                Ty::Array(self.lower(scope, element, position), len as u64)
+                let len = self.length(scope, len).map_err(|refusal| refusal.unsized_if(false))?;
+                Ty::Array(self.lower(scope, element, position), len)
             }
         };
         Ok(self.types.intern(ty))
     }
 
     fn lower_macro(&mut self, scope: &Scope, call: &MacroCall) -> Answer<TyId> {
-        if self.confined {
-            let text = self.symbols.intern(&print(call.whole.cursor().rest(), self.symbols));
-            return Ok(self.types.intern(Ty::Foreign(text, Rc::new([]))));
-        }
         let position = call.path.position;
         self.within_call(position, |this| {
-            let tokens = match this.expand_call(scope.module, scope.macros, call)? {
+            let tokens = match this.modules.expand_call(scope.module, scope.macros, call)? {
                 Expanded::Tokens(tokens) => tokens,
                 Expanded::Standard(name) if &*name == "cfg_select" => {
-                    this.select_branch(this.tree[scope.module].krate, call.input.cursor())?.to_tokens()
+                    this.select_branch(scope, call.input.cursor())?.to_tokens()
                 }
                 Expanded::Standard(name) => {
                     return Err(Refusal::unknown(position, format!("`{name}!` is not evaluated in a type")));
@@ -68,6 +91,21 @@ impl Resolver<'_> {
             };
             this.try_lower(scope, &types::whole_type(tokens.cursor())?, position)
         })
+    }
+
+    /// The branch of a `cfg_select!` that holds.
+    pub(super) fn select_branch<'t>(&mut self, scope: &Scope, input: Cursor<'t>) -> Answer<Cursor<'t>> {
+        let (branch, condition) = self.modules.select_branch(self.asker(scope.module), input)?;
+        self.modules.footing.add_value(&condition);
+        Ok(branch)
+    }
+
+    /// Resolves a path. The user may also name a type by the end of its path, or `c_long` alone.
+    pub(super) fn resolve_in(&mut self, scope: &Scope, path: &Path, namespace: Namespace) -> Answer<(Meaning, usize)> {
+        match self.modules.resolve(scope.module, path, namespace) {
+            Err(_) if scope.is_query && matches!(path.root, Root::Relative) => self.modules.resolve_loosely(path, namespace),
+            resolved => resolved,
+        }
     }
 
     pub(crate) fn lower_path(&mut self, scope: &Scope, path: &Path) -> Answer<TyId> {
@@ -101,7 +139,7 @@ impl Resolver<'_> {
     /// The trait in `<T as Trait>::Member`.
     pub(crate) fn trait_of(&mut self, scope: &Scope, path: &Path) -> Option<Answer<Meaning>> {
         let Root::Qualified(_, Some(of_trait)) = &path.root else { return None };
-        Some(self.resolve_whole(scope.module, of_trait, Namespace::Type))
+        Some(self.modules.resolve_whole(scope.module, of_trait, Namespace::Type))
     }
 
     /// The type that the first `used` segments of `path` name.
@@ -114,19 +152,16 @@ impl Resolver<'_> {
     ) -> Answer<TyId> {
         let written = used.checked_sub(1).map_or(&[][..], |last| &path.segments[last].arguments);
         let ty = match meaning {
-            Meaning::Definition(id) => match self.tree[id].declared {
+            Meaning::Definition(id) => match self.modules.tree[id].declared {
                 Declared::Trait => Ty::Dyn,
                 _ => return self.instantiate(scope, id, written, path.position),
             },
             Meaning::Standard(name) => return self.standard_type(scope, name, written, path.position),
-            Meaning::Outside(text) => {
-                Ty::Foreign(text, self.loose_arguments(scope, written, true, path.position))
-            }
             _ => match path.single().filter(|&name| is_primitive(&self.symbols.text(name))) {
                 // A module may share a primitive type's name.
                 Some(name) => return self.standard_type(scope, name, written, path.position),
                 None => {
-                    let reason = format!("`{}` is no type with a layout", self.written(path));
+                    let reason = format!("`{}` is no type with a layout", self.modules.written(path));
                     return Err(Refusal::unknown(path.position, reason));
                 }
             },
@@ -143,29 +178,21 @@ impl Resolver<'_> {
     ) -> Answer<TyId> {
         let known =
             *self.types.standard.entry(path).or_insert_with(|| standard::classify(&self.symbols.text(path)));
-        let arguments = self.loose_arguments(scope, written, false, position);
+        let is_pointer = matches!(known, Some(Standard::Marker | Standard::NonNullPointer | Standard::Atomic(_)));
+        let arguments = self.loose_arguments(scope, written, is_pointer, position);
         Ok(self.types.intern(Ty::Standard(known, path, arguments)))
     }
 
     /// The arguments of a type whose parameters we cannot see.
-    fn loose_arguments(
-        &mut self,
-        scope: &Scope,
-        written: &[Argument],
-        lifetimes: bool,
-        position: Position,
-    ) -> Rc<[Arg]> {
+    fn loose_arguments(&mut self, scope: &Scope, written: &[Argument], is_pointer: bool, position: Position) -> Rc<[Arg]> {
         let lower = |argument: &Argument| {
-            let as_constant = |this: &mut Self| this.const_argument(scope, argument, None, position);
             Some(match argument {
-                Argument::Lifetime => return lifetimes.then_some(Arg::Lifetime),
-                Argument::Type(ty) if lifetimes => {
-                    as_constant(self).unwrap_or_else(|_| Arg::Type(self.lower(scope, ty, position)))
-                }
+                Argument::Lifetime => return None,
+                Argument::Type(ty) if is_pointer => Arg::Type(self.lower_pointee(scope, ty, position)),
                 Argument::Type(ty) => Arg::Type(self.lower(scope, ty, position)),
-                Argument::Const(_) => {
-                    as_constant(self).unwrap_or_else(|refusal| Arg::Type(self.types.refused(refusal)))
-                }
+                Argument::Const(_) => self
+                    .const_argument(scope, argument, None, position)
+                    .unwrap_or_else(|refusal| Arg::Type(self.types.refused(refusal))),
             })
         };
         written.iter().filter_map(lower).collect()
@@ -201,14 +228,9 @@ impl Resolver<'_> {
 
     /// Where a definition's own types are written, before its parameters are given.
     pub(crate) fn scope_of(&self, id: DefId) -> Scope {
-        let definition = &self.tree[id];
-        Scope {
-            module: definition.module,
-            macros: definition.macros,
-            generics: Vec::new(),
-            this: None,
-            is_query: false,
-        }
+        let definition = &self.modules.tree[id];
+        let assumed = definition.condition.assumed.or(self.modules.tree[definition.module].condition.assumed);
+        Scope { assumed, ..Scope::new(definition.module, definition.macros) }
     }
 
     /// Gives each of a definition's parameters its argument, or its default, in `inner`.
@@ -218,7 +240,7 @@ impl Resolver<'_> {
         (inner, id): (&mut Scope, DefId),
         position: Position,
     ) -> Answer<()> {
-        let declaration = self.declaration(id)?;
+        let declaration = self.modules.declaration(id)?;
         let mut written = written.iter().filter(|argument| !matches!(argument, Argument::Lifetime));
         for parameter in &declaration.parameters {
             if !self.is_enabled(inner.module, &parameter.attributes)? {
@@ -243,14 +265,14 @@ impl Resolver<'_> {
             inner.generics.push((parameter.name, arg));
         }
         if written.next().is_some() {
-            let name = self.symbols.text(self.tree[id].name);
+            let name = self.symbols.text(self.modules.tree[id].name);
             return Err(Refusal::unknown(position, format!("`{name}` is given too many generic arguments")));
         }
         Ok(())
     }
 
     fn lacks_argument(&self, id: DefId, parameter: &Parameter, position: Position) -> Refusal {
-        let (name, parameter) = (self.symbols.text(self.tree[id].name), self.symbols.text(parameter.name));
+        let (name, parameter) = (self.symbols.text(self.modules.tree[id].name), self.symbols.text(parameter.name));
         let reason = format!("`{name}` is generic over `{parameter}`; name an instance, as `{name}<…>`");
         Refusal::new(UnresolvedKind::Generic, position, reason)
     }
@@ -264,12 +286,12 @@ impl Resolver<'_> {
     ) -> Answer<TyId> {
         let mut inner = self.scope_of(id);
         // Most types have no parameters, and need not be parsed to be pointed at.
-        if !written.is_empty() || self.tree[id].tokens.cursor().is(b'<') {
+        if !written.is_empty() || self.modules.tree[id].tokens.cursor().is(b'<') {
             self.bind((scope, written), (&mut inner, id), position)?;
         }
         let arguments: Rc<[Arg]> = inner.generics.iter().map(|&(_, arg)| arg).collect();
         if !arguments.is_empty() && !self.types.instances.contains(&(id, arguments.clone())) {
-            self.types.instance_tokens += self.tree[id].tokens.cursor().rest().len();
+            self.types.instance_tokens += self.modules.tree[id].tokens.cursor().rest().len();
             if self.types.instance_tokens > GENERIC_TOKENS {
                 let reason = format!(
                     "instances of generic types come to more than {GENERIC_TOKENS} tokens, which is the limit"
@@ -278,33 +300,33 @@ impl Resolver<'_> {
             }
             self.types.instances.insert((id, arguments.clone()));
         }
-        if self.tree[id].declared != Declared::Alias {
+        if self.modules.tree[id].declared != Declared::Alias {
             return Ok(self.types.intern(Ty::Defined(id, arguments)));
         }
-        let (key, own_position) = ((id, arguments), self.tree[id].position);
+        let (key, own_position) = ((id, arguments), self.modules.tree[id].position);
         match self.types.aliases.get(&key) {
-            Some(Some(known)) => return Ok(*known),
+            Some(Some(known)) => return Ok(self.rely_on(&known.clone())),
             Some(None) => {
-                let name = self.symbols.text(self.tree[id].name);
+                let name = self.symbols.text(self.modules.tree[id].name);
                 return Err(Refusal::stopped(own_position, format!("the alias `{name}` is part of a cycle")));
             }
             None => {}
         }
-        let declaration = self.declaration(id)?;
+        let declaration = self.modules.declaration(id)?;
         let Body::Alias(aliased) = &declaration.body else {
             return Err(Refusal::unknown(position, "expected an alias"));
         };
         self.types.aliases.insert(key.clone(), None);
-        let ty = self.lower(&inner, aliased, own_position);
-        self.types.aliases.insert(key, Some(ty));
-        Ok(ty)
+        let known = Rc::new(self.apart(|this| this.lower(&inner, aliased, own_position)));
+        self.types.aliases.insert(key, Some(known.clone()));
+        Ok(self.rely_on(&known))
     }
 
     /// Where the fields of this instance of a struct, union or enum are written.
     pub(crate) fn instance_scope(&mut self, this: TyId, id: DefId, arguments: &[Arg]) -> Answer<Scope> {
-        let mut scope = Scope { this: Some(this), ..self.scope_of(id) };
+        let mut scope = Scope { this: Some(this), hints: self.hints_of(id), ..self.scope_of(id) };
         let mut arguments = arguments.iter();
-        for parameter in &self.declaration(id)?.parameters {
+        for parameter in &self.modules.declaration(id)?.parameters {
             if self.is_enabled(scope.module, &parameter.attributes)? {
                 scope.generics.extend(arguments.next().map(|&arg| (parameter.name, arg)));
             }

@@ -5,8 +5,11 @@ use std::ops::Index;
 use std::rc::Rc;
 
 use layout_core::scalar::Scalar;
+use layout_model::TypeId;
 
-use crate::Resolver;
+use super::hints::Hints;
+use crate::footing::Footing;
+use crate::types::Typer;
 use crate::grammar::types::PointerKind;
 use crate::modules::macro_calls::MacroId;
 use crate::modules::tree::{DefId, ModuleId};
@@ -17,8 +20,6 @@ use crate::types::build::Built;
 
 /// Where a type's name is cut short. Generics can double its length at each level.
 const NAME_BYTES: usize = 200;
-/// The same for a foreign type's text, which is refused if it is longer.
-const FOREIGN_BYTES: usize = 8192;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct TyId(u32);
@@ -36,9 +37,9 @@ pub(crate) enum Ty {
     Dyn,
     Tuple(Rc<[TyId]>),
     Never,
-    /// Outside a confined module.
-    Foreign(Symbol, Rc<[Arg]>),
-    /// An `impl`'s parameter, while we see which types the `impl` is for.
+    /// What `as`, or `aliases` for this name, claims of a type.
+    StandIn { real: Option<TyId>, claimed: TyId, alias: Option<Symbol> },
+    /// A parameter with no argument: an `impl`'s, while we see which types that is for, or a type's.
     Parameter(Symbol),
     /// Not an error yet: it may be behind a pointer, or in a `PhantomData`.
     Refused(usize),
@@ -48,8 +49,6 @@ pub(crate) enum Ty {
 pub(crate) enum Arg {
     Type(TyId),
     Const(i128, Scalar),
-    /// Kept only for a foreign type, whose text needs it.
-    Lifetime,
 }
 
 /// Where a type or an expression is written.
@@ -62,30 +61,44 @@ pub(crate) struct Scope {
     pub this: Option<TyId>,
     /// Whether the user typed it, and so may name a type without its module.
     pub is_query: bool,
+    /// Whether it is in `#[layout(…)]`.
+    pub is_attribute: bool,
+    pub hints: Option<Rc<Hints>>,
+    /// An option that was assumed for the definition to be there at all.
+    pub assumed: Option<Symbol>,
 }
 
+/// An answer and its footing, or `None` while it is being worked out.
+pub(crate) type Known<T> = Option<Rc<(T, Footing)>>;
+
 impl Scope {
+    pub fn new(module: ModuleId, macros: Option<MacroId>) -> Self {
+        let generics = Vec::new();
+        Self { module, macros, generics, this: None, is_query: false, is_attribute: false, hints: None, assumed: None }
+    }
+
     pub fn generic(&self, name: Symbol) -> Option<Arg> {
         self.generics.iter().rfind(|(own, _)| *own == name).map(|&(_, arg)| arg)
     }
 }
 
-/// In each table of answers, `None` marks one that is being worked out.
 #[derive(Default)]
-pub(crate) struct Types {
+pub(crate) struct Interned {
     all: Vec<Ty>,
     ids: Map<Ty, TyId>,
     pub refusals: Vec<Refusal>,
-    pub aliases: Map<(DefId, Rc<[Arg]>), Option<TyId>>,
-    pub sized: Map<TyId, Option<Answer<bool>>>,
-    pub built: Map<TyId, Option<Answer<Built>>>,
+    pub aliases: Map<(DefId, Rc<[Arg]>), Known<TyId>>,
+    pub sized: Map<TyId, Known<Answer<bool>>>,
+    pub built: Map<TyId, Known<Answer<Built>>>,
+    /// What each struct, union and enum of the model was built from.
+    pub origins: Map<TypeId, TyId>,
     pub standard: Map<Symbol, Option<Standard>>,
     /// Each instance of a generic type or alias, and how many tokens their definitions come to.
     pub instances: Set<(DefId, Rc<[Arg]>)>,
     pub instance_tokens: usize,
 }
 
-impl Index<TyId> for Types {
+impl Index<TyId> for Interned {
     type Output = Ty;
 
     fn index(&self, id: TyId) -> &Ty {
@@ -93,7 +106,7 @@ impl Index<TyId> for Types {
     }
 }
 
-impl Types {
+impl Interned {
     pub fn intern(&mut self, ty: Ty) -> TyId {
         *self.ids.entry(ty).or_insert_with_key(|ty| {
             self.all.push(ty.clone());
@@ -115,39 +128,22 @@ impl Types {
     }
 }
 
-/// Text that stops growing at a length.
-struct Spelling {
-    text: String,
-    /// Whether it is Rust for the confined module, rather than a name for people.
-    as_source: bool,
-    is_whole: bool,
-}
-
-impl Resolver<'_> {
+impl Typer<'_, '_> {
     /// How reports name a type.
     pub(crate) fn describe(&self, id: TyId) -> String {
-        let mut spelling = Spelling { text: String::new(), as_source: false, is_whole: true };
-        self.spell(id, &mut spelling);
-        spelling.text
+        let mut text = String::new();
+        self.spell(id, &mut text);
+        text
     }
 
-    /// A type as the confined module could write it, if it can be written.
-    pub(crate) fn source_text(&self, id: TyId) -> Option<String> {
-        let mut spelling = Spelling { text: String::new(), as_source: true, is_whole: true };
-        self.spell(id, &mut spelling);
-        spelling.is_whole.then_some(spelling.text)
-    }
-
-    fn spell(&self, id: TyId, out: &mut Spelling) {
-        if out.text.len() > if out.as_source { FOREIGN_BYTES } else { NAME_BYTES } {
-            out.text.push('…');
-            out.is_whole = false;
-            return;
+    fn spell(&self, id: TyId, out: &mut String) {
+        if out.len() > NAME_BYTES {
+            return out.push('…');
         }
         let mut around = |before: &str, inner: TyId, after: &str| {
-            out.text += before;
+            out.push_str(before);
             self.spell(inner, out);
-            out.text += after;
+            out.push_str(after);
         };
         match &self.types[id] {
             Ty::Pointer(PointerKind::Const, inner) => around("*const ", *inner, ""),
@@ -156,65 +152,46 @@ impl Resolver<'_> {
             Ty::Pointer(PointerKind::Exclusive, inner) => around("&mut ", *inner, ""),
             Ty::Array(element, len) => around("[", *element, &format!("; {len}]")),
             Ty::Slice(element) => around("[", *element, "]"),
-            Ty::Function => out.text += if out.as_source { "fn()" } else { "fn(…)" },
-            Ty::Never => out.text += "!",
-            Ty::Dyn | Ty::Parameter(_) | Ty::Refused(_) => {
-                out.text += if self.types[id] == Ty::Dyn { "dyn …" } else { "_" };
-                out.is_whole = false;
-            }
+            Ty::Function => out.push_str("fn(…)"),
+            Ty::Never => out.push_str("!"),
+            Ty::Dyn => out.push_str("dyn …"),
+            Ty::Parameter(name) => out.push_str(&self.symbols.text(*name)),
+            Ty::Refused(_) => out.push('_'),
+            Ty::StandIn { claimed, .. } => self.spell(*claimed, out),
             Ty::Tuple(elements) => {
                 let elements: Vec<_> = elements.iter().map(|&element| Arg::Type(element)).collect();
                 self.spell_list("(", &elements, if elements.len() == 1 { ",)" } else { ")" }, out);
             }
             Ty::Defined(id, arguments) => {
-                let definition = &self.tree[*id];
-                match out.as_source {
-                    true => out.text += &self.path_text(definition.module, definition.name),
-                    false => out.text += &self.symbols.text(definition.name),
-                }
+                out.push_str(&self.symbols.text(self.modules.tree[*id].name));
                 self.spell_arguments(arguments, out);
             }
             Ty::Standard(_, path, arguments) => {
-                let path = self.symbols.text(*path);
-                let (module, name) = path.rsplit_once("::").unwrap_or(("", &path));
-                if out.as_source && !module.is_empty() {
-                    let is_in_core =
-                        !matches!(module, "boxed" | "collections" | "rc" | "string" | "sync" | "vec")
-                            && (!module.starts_with("os") || module == "os::raw");
-                    out.text += if is_in_core { "::core::" } else { "::std::" };
-                    out.text += if module == "os::raw" { "ffi" } else { module };
-                    out.text += "::";
-                }
-                out.text += name;
-                self.spell_arguments(arguments, out);
-            }
-            Ty::Foreign(text, arguments) => {
-                out.text += &self.symbols.text(*text);
+                out.push_str(self.symbols.text(*path).rsplit("::").next().unwrap_or_default());
                 self.spell_arguments(arguments, out);
             }
         }
     }
 
-    fn spell_arguments(&self, arguments: &[Arg], out: &mut Spelling) {
+    fn spell_arguments(&self, arguments: &[Arg], out: &mut String) {
         if !arguments.is_empty() {
             self.spell_list("<", arguments, ">", out);
         }
     }
 
-    fn spell_list(&self, open: &str, list: &[Arg], close: &str, out: &mut Spelling) {
-        out.text += open;
+    fn spell_list(&self, open: &str, list: &[Arg], close: &str, out: &mut String) {
+        out.push_str(open);
         for (index, arg) in list.iter().enumerate() {
-            out.text += if index > 0 { ", " } else { "" };
+            out.push_str(if index > 0 { ", " } else { "" });
             match *arg {
                 Arg::Type(id) => self.spell(id, out),
-                Arg::Const(value, Scalar::Bool) => out.text += if value == 0 { "false" } else { "true" },
-                Arg::Const(value, _) => drop(write!(out.text, "{value}")),
-                Arg::Lifetime => out.text += "'static",
+                Arg::Const(value, Scalar::Bool) => out.push_str(if value == 0 { "false" } else { "true" }),
+                Arg::Const(value, _) => drop(write!(out, "{value}")),
             }
-            if out.text.ends_with('…') {
+            if out.ends_with('…') {
                 break;
             }
         }
-        out.text += close;
+        out.push_str(close);
     }
 }

@@ -84,24 +84,36 @@ impl Comparison<'_> {
                 return Ok(());
             }
             (View::Record(a), View::Record(b)) => (a, b),
+            // `cfg` may have put a number in the place of a record, whose inside then goes unmatched.
+            (View::Record(a), _) if a.len() == 1 => return self.parts(a.field(0), right, path),
+            (_, View::Record(b)) if b.len() == 1 => return self.parts(left, b.field(0), path),
+            (View::Record(_) | View::Array(_), _) | (_, View::Record(_) | View::Array(_)) => {
+                let size = self.left.known_extent(left).size.bytes();
+                if size == 0 || size != self.right.known_extent(right).size.bytes() {
+                    return Ok(());
+                }
+                let (here, there) = (self.left.who, self.right.who);
+                return self.out.fail(
+                    path,
+                    "`{}` is made of other parts {} than {}\n{}",
+                    &[Arg::Path(path), Arg::Where(&there), Arg::Where(&here), Arg::Text(explain::USE_EXPECT)],
+                );
+            }
             _ => return Ok(()),
         };
-        let is_one_definition = a.shape.id == b.shape.id;
-        if (is_one_definition && self.left.is_as_built(&a) && self.right.is_as_built(&b))
-            || self.seen.replace(mix(a.key(), b.key()))
-        {
+        if self.seen.replace(mix(a.key(), b.key())) {
             return Ok(());
         }
-        if !is_one_definition {
+        if a.id() != b.id() {
             const_try!(self.have_same_fields(&a, &b, path));
         }
 
-        let (mut a_builder, mut b_builder) = (self.left.builder(&a), self.right.builder(&b));
+        let (mut a_placer, mut b_placer) = (self.left.placer(&a), self.right.placer(&b));
         let mut position = 0;
         while position < a.len() {
             let (left, right) = (a.field(position), b.field(position));
             let field = Path::Field(path, &a, position);
-            let (x, y) = (self.left.place(&mut a_builder, left), self.right.place(&mut b_builder, right));
+            let (x, y) = (self.left.place(&mut a_placer, left), self.right.place(&mut b_placer, right));
             position += 1;
             if x.offset.bytes() != y.offset.bytes() {
                 return self.explain_field(
@@ -134,7 +146,7 @@ impl Comparison<'_> {
             return Ok(());
         }
         let is_left_only =
-            position == b.len() || (position < a.len() && b.position_of(a.field_name(position)).is_none());
+            position == b.len() || (position < a.len() && b.position_of(a.field_name(position), 0).is_none());
         let (members, has, lacks) = if is_left_only {
             (a, self.left.who, self.right.who)
         } else {

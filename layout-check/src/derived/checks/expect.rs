@@ -3,13 +3,10 @@
 use super::explain::single_table;
 use super::measure;
 use crate::derived::Offset;
-use crate::derived::encoding::{ENUM, UNION};
-use crate::derived::message::{Arg, Checked, Fault, Message};
+use crate::derived::encoding::record::{ENUM, UNION};
+use crate::derived::message::{Arg, Checked, Fault, Message, Site};
 use crate::derived::node::{Members, Node, Path, View};
 use crate::derived::side::{Side, Who};
-
-/// Added to the site of an `Offset::Name`, to tell it from a field's.
-pub(super) const NAMED_SITES: u32 = 1 << 30;
 
 const HELP: &str = "\nhelp: compare each field's type with the C definition; if they agree, correct `expect`";
 
@@ -17,7 +14,7 @@ pub(super) const fn check(
     node: Node<'_>,
     path: &Path<'_>,
     who: Who<'_>,
-    (size, align, offsets): (Option<u64>, Option<u64>, &[Offset]),
+    (size, align, offsets): (Option<u64>, Option<u64>, &[Offset<'_>]),
     out: &mut Message,
 ) -> Checked {
     let side = &mut Side::new(who);
@@ -55,43 +52,36 @@ pub(super) const fn check(
     out.fail(path, HELP, &[])
 }
 
-/// The derive lists offsets in field order, so that one pass places them all.
+/// Offsets that are listed in field order take one pass.
 const fn check_offsets(
     members: Option<&Members<'_>>,
     path: &Path<'_>,
     side: &mut Side<'_>,
-    mut offsets: &[Offset],
+    mut offsets: &[Offset<'_>],
     out: &mut Message,
 ) -> Checked {
     let mut placed = None;
     let mut last_right = None;
-    while let [entry, rest @ ..] = offsets {
+    while let [Offset(name, expected, entry), rest @ ..] = offsets {
+        let (expected, start) = (*expected, if let Some(last) = last_right { last } else { 0 });
         offsets = rest;
-        let (members, position, expected, site) = match (members, *entry) {
-            (Some(members), Offset::Position(position, expected)) => (members, position, expected, None),
-            (_, Offset::Name(name, expected, site)) => {
-                match find_field(members, name, path, &side.who, out) {
-                    Some((members, position)) => {
-                        (members, position, expected, Some(Fault { site: NAMED_SITES + site }))
-                    }
-                    None => return Err(Fault { site: NAMED_SITES + site }),
-                }
-            }
-            (None, Offset::Position(..)) => return out.fail(path, "`{}` has no fields", &[Arg::Path(path)]),
+        let Some((members, position)) = find_field(members, (name, start), path, &side.who, out) else {
+            return Err(Fault::at(if *entry == Offset::AT_FIELD { path.site() } else { Site::Entry(*entry) }));
         };
-        let (mut builder, mut next) = match placed {
-            Some((builder, next)) if next <= position => (builder, next),
-            _ => (side.builder(members), 0),
+        let (mut placer, mut next) = match placed {
+            Some((placer, next)) if next <= position => (placer, next),
+            _ => (side.placer(members), 0),
         };
         let mut actual = 0;
         while next <= position {
-            actual = side.place(&mut builder, members.field(next)).offset.bytes();
+            actual = side.place(&mut placer, members.field(next)).offset.bytes();
             next += 1;
         }
-        placed = Some((builder, next));
+        placed = Some((placer, next));
         if actual != expected {
-            let fault = report(members, path, side, (position, last_right), (actual, expected), out);
-            return if let Some(site) = site { Err(site) } else { fault };
+            let cause = report(members, path, side, (position, last_right), (actual, expected), out);
+            let site = if *entry == Offset::AT_FIELD { Path::Field(path, members, position).site() } else { Site::Entry(*entry) };
+            return Err(Fault { site, cause: Site::Field(members.field_name(cause)) });
         }
         last_right = Some(position);
     }
@@ -100,13 +90,13 @@ const fn check_offsets(
 
 const fn find_field<'a>(
     members: Option<&'a Members<'a>>,
-    name: &str,
+    (name, start): (&str, usize),
     path: &Path<'_>,
     who: &Who<'_>,
     out: &mut Message,
 ) -> Option<(&'a Members<'a>, usize)> {
     if let Some(members) = members
-        && let Some(position) = members.position_of(name)
+        && let Some(position) = members.position_of(name, start)
     {
         return Some((members, position));
     }
@@ -125,6 +115,7 @@ const fn find_field<'a>(
 }
 
 /// A wrong offset is as often the fault of the field before, so the message names that too.
+/// Gives the position of the likelier cause.
 const fn report(
     members: &Members<'_>,
     path: &Path<'_>,
@@ -132,7 +123,7 @@ const fn report(
     (position, last_right): (usize, Option<usize>),
     (actual, expected): (u64, u64),
     out: &mut Message,
-) -> Checked {
+) -> usize {
     let (field, who) = (Path::Field(path, members, position), side.who);
     out.say(
         "`{}` is at offset {} {}, but `expect` says {}\n",
@@ -142,8 +133,10 @@ const fn report(
 
     let align = side.known_extent(members.field(position)).align.bytes();
     let previous = if position > 0 { Some(side.placement(members, position - 1)) } else { None };
+    let mut cause = position;
     match previous {
         Some(previous) if previous.offset.bytes() + previous.size.bytes() > expected || expected > actual => {
+            cause -= 1;
             let is_placed_right = matches!(last_right, Some(right) if right + 1 == position);
             out.say(
                 if is_placed_right {
@@ -164,5 +157,6 @@ const fn report(
         ),
         None => out.text("\ncause: it is the first field"),
     }
-    out.fail(&field, HELP, &[])
+    out.text(HELP);
+    cause
 }

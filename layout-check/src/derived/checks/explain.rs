@@ -1,11 +1,12 @@
 //! Words a difference: the numbers, a table of both layouts, the cause and a fix.
 
 use super::difference::{Comparison, Difference, Goal};
+use crate::derived::encoding::record::PLAIN_ENUM;
 use crate::derived::message::{Arg, Checked, Message};
-use crate::derived::node::{Members, Node, Path, View};
-use crate::derived::side::{Side, Who, is_plain_enum};
+use crate::derived::node::{Members, Node, Path, Seen, View};
+use crate::derived::side::{Side, Who};
 use layout_core::record::{Extent, Placement};
-use layout_core::scalar::Storage;
+use layout_core::scalar::{ScalarKind, Storage};
 
 pub(super) const USE_EXPECT: &str = "help: if the layout is meant to differ by target, replace `target` with `expect(target = \"…\", size = …)`";
 
@@ -23,7 +24,7 @@ impl Comparison<'_> {
         let Some((left, position)) = path.field() else { return Ok(()) };
         let (a, b) = (left.field(position), right.field(position));
         let is_nested_record = matches!((difference, a.view()), (Difference::Size(..), View::Record(_)));
-        if is_plain_enum(left) || is_nested_record {
+        if left.is(PLAIN_ENUM) || is_nested_record {
             return self.explain(difference, path, a, b);
         }
         self.headline(difference, path);
@@ -42,7 +43,8 @@ impl Comparison<'_> {
         self.headline(difference, path);
         if let (View::Record(a), View::Record(b)) = (left.view(), right.view())
             && a.len() > 0
-            && !is_plain_enum(&a)
+            && a.len() == b.len()
+            && !a.is(PLAIN_ENUM)
         {
             self.table(&a, &b, None);
         }
@@ -65,7 +67,7 @@ impl Comparison<'_> {
             if matches!(self.goal, Goal::Abi) { Arg::Text("Rust") } else { Arg::Heading(&self.left.who) };
         let right_who = self.right.who;
         let mut table = Table::start(self.out, left, marked, &[heading, Arg::Heading(&right_who)]);
-        let (mut a, mut b) = (self.left.builder(left), self.right.builder(right));
+        let (mut a, mut b) = (self.left.placer(left), self.right.placer(right));
         let mut position = 0;
         while position < left.len() {
             let placements = [
@@ -140,12 +142,20 @@ impl Comparison<'_> {
                 ("help: use a fixed-width type of the size that C has", &[])
             }
             (_, Difference::Offset(a, b)) => {
-                ("help: add {} of explicit padding before `{}`", &[Arg::Bytes(a.abs_diff(b)), field])
+                self.out.say("help: add {} of explicit padding before `{}`", &[Arg::Bytes(a.abs_diff(b)), field]);
+                match path.field() {
+ Some((members, _)) => return note_floats(members, path, self.out),
+ None => ("", &[]),
+}
             }
-            (_, Difference::Size(a, b)) => (
-                "help: add {} of explicit padding after the last field of `{}`",
-                &[Arg::Bytes(a.abs_diff(b)), Arg::Path(path)],
-            ),
+            (_, Difference::Size(a, b)) => {
+                let args = [Arg::Bytes(a.abs_diff(b)), Arg::Path(path)];
+                self.out.say("help: add {} of explicit padding after the last field of `{}`", &args);
+                match left.view() {
+                    View::Record(members) => return note_floats(&members, path, self.out),
+                    _ => ("", &[]),
+                }
+            }
             (_, Difference::Align(a, b)) => {
                 ("help: add `#[repr(align({}))]`", &[Arg::Number(if a > b { a } else { b })])
             }
@@ -228,6 +238,29 @@ impl Comparison<'_> {
     }
 }
 
+/// Ends a message that advises padding for this record, and fails at `path`.
+pub(super) const fn note_floats(members: &Members<'_>, path: &Path<'_>, out: &mut Message) -> Checked {
+    const NOTE: &str = "\nnote: padding is a field, so it can change the registers in which a struct of floats \
+                        is passed by value; add it in C too, or pass a pointer";
+    out.fail(path, if has_float(members, &mut { Seen::NOTHING }) { NOTE } else { "" }, &[])
+}
+
+const fn has_float(members: &Members<'_>, seen: &mut Seen) -> bool {
+    let mut position = if seen.replace(members.key()) { members.len() } else { 0 };
+    while position < members.len() {
+        let mut view = members.field(position).view();
+        while let View::Array(array) = view {
+            view = array.element.view();
+        }
+        match view {
+            View::Scalar(leaf) if matches!(leaf.scalar.kind(true), ScalarKind::Float) => return true,
+            View::Record(inner) if has_float(&inner, seen) => return true,
+            _ => position += 1,
+        }
+    }
+    false
+}
+
 #[derive(Clone, Copy)]
 struct Culprit {
     name: &'static str,
@@ -281,12 +314,12 @@ pub(super) const fn single_table(
 ) {
     let who: Who<'_> = side.who;
     let mut table = Table::start(out, members, marked, &[Arg::Heading(&who)]);
-    let (mut builder, mut position) = (side.builder(members), 0);
+    let (mut placer, mut position) = (side.placer(members), 0);
     while position < members.len() {
-        table.field(position, &[side.place(&mut builder, members.field(position))]);
+        table.field(position, &[side.place(&mut placer, members.field(position))]);
         position += 1;
     }
-    if let Ok(extent) = builder.finish() {
+    if let Ok(extent) = placer.finish() {
         table.finish(&[extent]);
     }
 }

@@ -5,99 +5,86 @@ mod expect;
 mod explain;
 mod padding;
 mod pins;
+mod real;
 mod refusal;
 mod same_as;
 
-pub(super) use refusal::{Scrutiny, refuse};
-
-use super::facts::{self, DOUBTFUL, Flags, PENDING, Proofs, UNDEFINED};
-use super::message::{Arg, Checked, Fault, Message};
-use super::node::{Node, Path, Seen, View};
-use super::shape::Kind;
-use super::side::{NoExtent, Side, Who};
-use super::{Claim, Hint, Shape, Targets, encoding};
-use crate::limits::DERIVE_NESTING;
-use difference::{Goal, compare};
 use layout_core::record::Extent;
 use layout_core::rules::Rules;
-use layout_core::{DataLayout, Endian};
+use layout_core::{DataLayout, Endian, Target};
 
-/// What passing has shown, which spares the types that hold this one from showing it again.
-pub(super) struct Learnt {
-    pub(super) proofs: Proofs,
-    pub(super) cleared_flags: Flags,
-}
-
-pub(super) const fn run(shape: &Shape, out: &mut Message) -> Result<Learnt, Fault> {
-    let node = Node::new(shape, Hint::Unknown(""));
-    let (name, claims) = match (&shape.kind, node.view()) {
-        (Kind::Asserted(_, _, name, claims, _), _) => (*name, *claims),
-        (_, View::Record(members)) => (members.name(), members.record.claims),
-        _ => ("", &[] as &[Claim]),
-    };
-    let path = Path::Root(name);
-    let mut run = Run { out, learnt: Learnt { proofs: Proofs::NONE, cleared_flags: 0 } };
-    match run.all(node, &path, claims) {
-        Ok(()) => Ok(run.learnt),
-        // Away from the definition there is no field to point at, and on an enum no span for one.
-        Err(Fault { site }) => Err(Fault {
-            site: match shape.kind {
-                Kind::Record(record)
-                    if record.head & encoding::ENUM == 0 && site <= 1 + record.codes.len() as u32 =>
-                {
-                    site
-                }
-                Kind::Asserted(..) if site >= expect::NAMED_SITES => site - expect::NAMED_SITES + 1,
-                Kind::Asserted(.., (first, count)) if site >= 2 && site - 2 < count => first + site - 1,
-                _ => 1,
-            },
-        }),
-    }
-}
-
-struct Run<'a> {
-    out: &'a mut Message,
-    learnt: Learnt,
-}
-
-/// A type under check: as this build defines it, and as the targets of a claim do.
-#[derive(Clone, Copy)]
-struct Subject<'a> {
-    here: Node<'a>,
-    there: Node<'a>,
-    path: &'a Path<'a>,
-}
+use self::difference::{Goal, compare};
+pub(super) use self::real::confirm_record;
+pub(super) use self::refusal::refuse;
+use super::encoding::On;
+use super::message::{Arg, Checked, Fault, Message};
+use super::node::{Node, Path, Seen, View};
+use super::shape::{HAS_SLOTS, Kind, PENDING, UNDEFINED, UNNAMED, VARIES, mix};
+use super::side::{NoExtent, Side, Who};
+use super::{Claim, Hint, Shape, Targets, this_build};
+use crate::limits::DERIVE_NESTING;
 
 /// rustc and the C compiler on one target.
-#[derive(Clone, Copy)]
-struct Compilers<'a> {
+#[derive(Clone, Copy, Debug)]
+pub struct Compilers<'a> {
     rustc: Who<'a>,
     /// A datalayout does not say what C does.
     c: Option<Who<'a>>,
 }
 
-impl Run<'_> {
-    const fn all(&mut self, node: Node<'_>, path: &Path<'_>, claims: &[Claim]) -> Checked {
-        const_try!(check_depth(node, path, self.out));
-        if node.shape.flags & UNDEFINED != 0 {
-            const_try!(refuse(node, path, Scrutiny::Build, self.out));
-        }
-        if node.shape.proofs.identical() & Who::BUILD_C.bit == 0 {
-            const_try!(compare(Goal::Abi, path, (node, Who::REAL), (node, Who::BUILD_C), self.out));
-        }
-        if node.shape.flags & PENDING != 0 {
-            const_try!(self.pending(node, path, &mut { Seen::NOTHING }));
-        }
-        let subject = Subject { here: node, there: node, path };
-        const_try!(self.claims(subject, claims));
-        self.learn(node, Who::BUILD_C);
-        self.learn_from(node, claims);
-        Ok(())
-    }
+impl Compilers<'_> {
+    /// For the build that this crate is part of.
+    const REAL: Self = Self { rustc: Who::REAL, c: Some(Who { rules: &this_build::C, is_c: true, ..Who::REAL }) };
 
+    /// For a macro, which is built for another machine than its output is. Messages name the triple
+    /// if it `is_cross`.
+    pub fn building_for(target: &'static Target, is_cross: bool) -> Self {
+        let who = |is_c| Who {
+            on: On::ThisBuild,
+            target: None,
+            build_triple: (is_cross || is_c).then(|| target.triple()),
+            ..Who::on(target.index(), is_c)
+        };
+        Self { rustc: who(false), c: Some(who(true)) }
+    }
+}
+
+/// Checks one claim about a type that the macro resolved. `out` is told why it fails.
+///
+/// # Errors
+/// The claim's first fault.
+pub fn check_claim(shape: &Shape, name: &str, claim: &Claim<'_>, build: Compilers<'_>, out: &mut Message) -> Result<(), Fault> {
+    Run { build, out }.claim(Node::new(shape, Hint::Literal, build.rustc.on), &Path::Root(name), claim)
+}
+
+/// Checks all that is claimed of a shape, in rustc's constant evaluator.
+pub(super) const fn check_shape(shape: &Shape, out: &mut Message) -> Checked {
+    let node = Node::new(shape, Hint::Unknown(""), Who::REAL.on);
+    let (name, claims) = match (&shape.kind, node.view()) {
+        (Kind::Asserted(_, name, claims), _) => (*name, *claims),
+        (_, View::Record(members)) => (members.name(), members.described.claims),
+        _ => ("", &[] as &[Claim<'_>]),
+    };
+    let path = &Path::Root(name);
+    const_try!(check_depth(shape, path, out));
+    if shape.flags & UNDEFINED != 0 {
+        const_try!(refuse(node, path, Who::REAL, out));
+    }
+    let mut run = Run { build: Compilers::REAL, out };
+    const_try!(run.claim(node, path, &Claim::Abi(Targets::Build)));
+    const_try!(run.pending(node, path, &mut { Seen::NOTHING }));
+    run.claims(node, path, claims)
+}
+
+struct Run<'a> {
+    build: Compilers<'a>,
+    out: &'a mut Message,
+}
+
+impl Run<'_> {
     /// Checks the claims of the generic types in `node`, now that they have arguments.
     const fn pending(&mut self, node: Node<'_>, path: &Path<'_>, seen: &mut Seen) -> Checked {
-        if node.shape.flags & PENDING == 0 {
+        if node.flags() & PENDING == 0 {
             return Ok(());
         }
         match node.view() {
@@ -105,15 +92,11 @@ impl Run<'_> {
             View::Record(members) if !seen.replace(members.key()) => {
                 let mut position = 0;
                 while position < members.len() {
-                    const_try!(self.pending(
-                        members.field(position),
-                        &Path::Field(path, &members, position),
-                        seen
-                    ));
+                    const_try!(self.pending(members.field(position), &Path::Field(path, &members, position), seen));
                     position += 1;
                 }
-                if members.is(encoding::GENERIC) {
-                    return self.claims(Subject { here: node, there: node, path }, members.record.claims);
+                if members.is_whole && members.described.is_generic {
+                    return self.claims(node, path, members.described.claims);
                 }
                 Ok(())
             }
@@ -121,135 +104,97 @@ impl Run<'_> {
         }
     }
 
-    const fn claims(&mut self, subject: Subject<'_>, mut claims: &[Claim]) -> Checked {
+    const fn claims(&mut self, node: Node<'_>, path: &Path<'_>, mut claims: &[Claim<'_>]) -> Checked {
         while let [claim, rest @ ..] = claims {
+            const_try!(self.claim(node, path, claim));
             claims = rest;
-            let targets = match claim {
-                Claim::DefinedAs(shape, claims) => {
-                    let there = Node::new(shape, Hint::Literal);
-                    const_try!(check_depth(there, subject.path, self.out));
-                    const_try!(self.claims(Subject { there, ..subject }, claims));
-                    continue;
-                }
-                Claim::Refused(reason) => return self.out.fail(subject.path, "{}", &[Arg::Text(reason)]),
-                Claim::Same(targets)
-                | Claim::Exact(targets)
-                | Claim::Expect(targets, ..)
-                | Claim::NoPadding(targets)
-                | Claim::Pinned(targets, _)
-                | Claim::SameAs(targets, ..) => *targets,
-            };
-            const_try!(self.on_targets(subject, claim, targets));
         }
         Ok(())
     }
 
-    const fn on_targets(&mut self, subject: Subject<'_>, claim: &Claim, targets: Targets) -> Checked {
-        match targets {
-            Targets::Build => {
-                self.claim(subject, claim, Compilers { rustc: Who::REAL, c: Some(Who::BUILD_C) })
-            }
-            Targets::Table(_, mut indices) => {
-                let mut is_first = true;
-                while let [low, high, rest @ ..] = indices {
-                    indices = rest;
-                    let target = encoding::target_at([*low, *high]);
-                    if is_first {
-                        const_try!(self.scrutinise(subject, claim, Scrutiny::Triple(target.triple())));
-                        is_first = false;
-                    }
-                    let compilers =
-                        Compilers { rustc: Who::on(target, false), c: Some(Who::on(target, true)) };
-                    const_try!(self.claim(subject, claim, compilers));
-                }
-                Ok(())
-            }
-            Targets::Datalayout(text) => {
+    const fn claim(&mut self, node: Node<'_>, path: &Path<'_>, claim: &Claim<'_>) -> Checked {
+        match claim.targets() {
+            Targets::Build => self.claim_on(node, path, claim, self.build),
+            Targets::Table(set) => self.claim_on_each(node, path, claim, set),
+            Targets::Datalayout(text, laid_out) => {
                 let Some((rules, endian)) = datalayout_rules(text) else {
-                    return self.out.fail(subject.path, "`{}` is not a datalayout", &[Arg::Text(text)]);
+                    return self.out.fail(path, "`{}` is not a datalayout", &[Arg::Text(text)]);
                 };
-                const_try!(self.scrutinise(subject, claim, Scrutiny::Datalayout(text)));
-                let rustc = Who { rules: &rules, bit: 0, target: Some(text), is_c: false, endian };
-                self.claim(subject, claim, Compilers { rustc, c: None })
+                let rustc = Who { laid_out, ..Who::under(text, &rules, endian) };
+                const_try!(self.scrutinise(node, path, claim, rustc));
+                self.claim_on(node, path, claim, Compilers { rustc, c: None })
             }
         }
     }
 
-    /// Refuses what cannot be known for a named target.
-    const fn scrutinise(&mut self, subject: Subject<'_>, claim: &Claim, scrutiny: Scrutiny<'_>) -> Checked {
-        const_try!(refuse(subject.there, subject.path, scrutiny, self.out));
-        match claim {
-            Claim::SameAs(_, shape, hint, name) => {
-                same_as::refuse_other(subject.path, (shape, hint, name), scrutiny, self.out)
+    /// One target stands for all that have its rules and its definitions.
+    const fn claim_on_each(&mut self, node: Node<'_>, path: &Path<'_>, claim: &Claim<'_>, set: &[u8]) -> Checked {
+        let other = if let Claim::SameAs(_, other, _) = claim { Some(other.0) } else { None };
+        let flags = node.flags() | if let Some(other) = other { other.flags } else { 0 };
+        let (mut seen, mut is_first, mut index) = (Seen::NOTHING, true, 0);
+        while index < Target::all().len() {
+            if set[index / 8] >> (index % 8) == 0 {
+                index = (index | 7) + 1;
+                continue;
             }
+            if set[index / 8] & 1 << (index % 8) != 0 {
+                let target = &Target::all()[index];
+                let (rustc, c) = target.rule_rows();
+                let definitions = match (flags & VARIES, flags & HAS_SLOTS, other) {
+                    (0, ..) => 0,
+                    (_, 0, None) => node.variant(On::Target(index)),
+                    _ => index,
+                };
+                let class = (rustc as u64) << 16 | (c as u64) << 8 | target.endian() as u64;
+                if !seen.replace(mix(class, definitions as u64)) {
+                    let on = Compilers { rustc: Who::on(index, false), c: Some(Who::on(index, true)) };
+                    if flags & VARIES != 0 || (is_first && flags & (HAS_SLOTS | UNNAMED) != 0) {
+                        const_try!(self.scrutinise(node, path, claim, on.rustc));
+                    }
+                    const_try!(self.claim_on(node, path, claim, on));
+                    is_first = false;
+                }
+            }
+            index += 1;
+        }
+        Ok(())
+    }
+
+    /// Refuses what cannot be known for a named target.
+    const fn scrutinise(&mut self, node: Node<'_>, path: &Path<'_>, claim: &Claim<'_>, who: Who<'_>) -> Checked {
+        const_try!(refuse(node.on(who.on), path, who, self.out));
+        match *claim {
+            Claim::SameAs(_, other, name) => same_as::refuse_other(path, (other, name), who, self.out),
             _ => Ok(()),
         }
     }
 
-    const fn claim(&mut self, subject: Subject<'_>, claim: &Claim, on: Compilers<'_>) -> Checked {
-        let Subject { here, there, path } = subject;
-        let out = &mut *self.out;
+    const fn claim_on(&mut self, here: Node<'_>, path: &Path<'_>, claim: &Claim<'_>, on: Compilers<'_>) -> Checked {
+        let (there, built, out) = (here.on(on.rustc.on), self.build.rustc, &mut *self.out);
+        if let (Claim::Abi(_) | Claim::Expect(..), Some(c)) = (claim, on.c) {
+            const_try!(compare(Goal::Abi, path, (there, on.rustc), (there, c), out));
+        }
         match *claim {
+            Claim::Abi(_) => Ok(()),
             Claim::Same(_) | Claim::Exact(_) => {
                 let goal = if matches!(claim, Claim::Exact(_)) { Goal::Exact } else { Goal::Same };
-                const_try!(compare(goal, path, (here, Who::REAL), (there, on.rustc), out));
+                const_try!(compare(goal, path, (here, built), (there, on.rustc), out));
                 match on.c {
-                    Some(c) => compare(goal, path, (here, Who::REAL), (there, c), out),
+                    Some(c) => compare(goal, path, (here, built), (there, c), out),
                     None => Ok(()),
                 }
             }
-            Claim::Expect(_, size, align, offsets) => {
-                if let Some(c) = on.c {
-                    const_try!(compare(Goal::Abi, path, (there, on.rustc), (there, c), out));
+            Claim::Expect(_, size, align, offsets) => expect::check(there, path, on.rustc, (size, align, offsets), out),
+            Claim::NoPadding(_) => match (const_try!(padding::check(there, path, on.rustc, out)), on.c) {
+                // With no bytes it is an opaque handle, whose inside C never sees.
+                (extent, Some(c)) if extent.size.bytes() > 0 => {
+                    const_try!(padding::check(there, path, c, out));
+                    Ok(())
                 }
-                expect::check(there, path, on.rustc, (size, align, offsets), out)
-            }
-            Claim::NoPadding(_) => {
-                const_try!(padding::check(there, path, on.rustc, out));
-                match on.c {
-                    Some(c) if there.shape.extent.size.bytes() > 0 => padding::check(there, path, c, out),
-                    _ => Ok(()),
-                }
-            }
-            Claim::SameAs(_, shape, hint, name) => {
-                same_as::check(there, path, (shape, hint, name), on.rustc, out)
-            }
+                _ => Ok(()),
+            },
+            Claim::SameAs(_, other, name) => same_as::check(there, path, (other, name), on.rustc, out),
             Claim::Pinned(_, pin) => pins::check(there, path, on.rustc, pin, out),
-            Claim::Refused(_) | Claim::DefinedAs(..) => Ok(()),
-        }
-    }
-
-    const fn learn_from(&mut self, node: Node<'_>, mut claims: &[Claim]) {
-        while let [claim, rest @ ..] = claims {
-            claims = rest;
-            if let Claim::Same(Targets::Table(_, indices)) | Claim::Exact(Targets::Table(_, indices)) = claim
-            {
-                self.learnt.cleared_flags = DOUBTFUL;
-                let mut indices = *indices;
-                while let [low, high, rest @ ..] = indices {
-                    indices = rest;
-                    self.learn(node, Who::on(encoding::target_at([*low, *high]), false));
-                    self.learn(node, Who::on(encoding::target_at([*low, *high]), true));
-                }
-            }
-        }
-    }
-
-    /// Records the proofs for rules under which every offset and size was found to be this build's.
-    const fn learn(&mut self, node: Node<'_>, who: Who<'_>) {
-        let real = &node.shape.extent;
-        if (node.shape.proofs.compatible() | self.learnt.proofs.compatible()) & who.bit != 0
-            || real.size.bytes() == 0
-        {
-            return;
-        }
-        let there = Side::new(who).known_extent(node);
-        if there.leading_align.bytes() <= real.align.bytes()
-            && there.required_align.bytes() == 1
-            && !there.explicitly_aligned
-        {
-            let identical = if there.align.bytes() == real.align.bytes() { who.bit } else { 0 };
-            self.learnt.proofs.0 |= Proofs::new(identical, who.bit).0;
         }
     }
 }
@@ -261,8 +206,8 @@ pub(super) const fn datalayout_rules(text: &str) -> Option<(Rules, Endian)> {
     }
 }
 
-pub(super) const fn check_depth(node: Node<'_>, path: &Path<'_>, out: &mut Message) -> Checked {
-    if facts::depth(node.shape.flags) <= DERIVE_NESTING {
+pub(super) const fn check_depth(shape: &Shape, path: &Path<'_>, out: &mut Message) -> Checked {
+    if shape.depth <= DERIVE_NESTING {
         return Ok(());
     }
     out.fail(
@@ -302,5 +247,5 @@ pub(super) const fn measure(
             &[Arg::Path(path), Arg::Where(&side.who)],
         ),
     }
-    Err(Fault { site: path.site() })
+    Err(Fault::at(path.site()))
 }

@@ -1,17 +1,20 @@
 //! `no_padding`.
 
-use super::explain::single_table;
+use layout_core::record::Extent;
+
+use super::explain::{note_floats, single_table};
 use super::measure;
-use crate::derived::encoding::{ENUM, UNION};
-use crate::derived::facts::PADDED;
-use crate::derived::message::{Arg, Checked, Message};
+use crate::derived::encoding::record::{ENUM, UNION};
+use crate::derived::message::{Arg, Checked, Fault, Message};
 use crate::derived::node::{Node, Path, Seen, View};
 use crate::derived::side::{Side, Who};
 
-pub(super) const fn check(node: Node<'_>, path: &Path<'_>, who: Who<'_>, out: &mut Message) -> Checked {
+/// Gives the extent of a type that has no padding.
+pub(super) const fn check(node: Node<'_>, path: &Path<'_>, who: Who<'_>, out: &mut Message) -> Result<Extent, Fault> {
     let mut side = Side::new(who);
-    const_try!(measure(&mut side, node, path, out));
-    search(node, path, &mut side, &mut { Seen::NOTHING }, out)
+    let extent = const_try!(measure(&mut side, node, path, out));
+    const_try!(search(node, path, &mut side, &mut { Seen::NOTHING }, out));
+    Ok(extent)
 }
 
 const fn search(
@@ -26,7 +29,7 @@ const fn search(
         View::Array(array) if side.known_len(&array) > 0 => {
             return search(array.element, &Path::Element(path), side, seen, out);
         }
-        View::Opaque if node.shape.extent.size.bytes() > 1 => {
+        View::Opaque(extent) if extent.size.bytes() > 1 => {
             return out.fail(
                 path,
                 "`{}` is `opaque`, so it may hide padding\nhelp: derive `TargetLayout` for its type, or describe it with `#[layout(as = …)]`",
@@ -36,15 +39,15 @@ const fn search(
         View::Record(members) => members,
         _ => return Ok(()),
     };
-    if (side.is_as_built(&members) && members.shape.flags & PADDED == 0) || seen.replace(members.key()) {
+    if seen.replace(members.key()) {
         return Ok(());
     }
 
     let size = side.known_extent(node).size.bytes();
-    let (mut builder, mut position, mut end) = (side.builder(&members), 0, 0);
+    let (mut placer, mut position, mut end) = (side.placer(&members), 0, 0);
     while position < members.len() {
         let field = Path::Field(path, &members, position);
-        let placement = side.place(&mut builder, members.field(position));
+        let placement = side.place(&mut placer, members.field(position));
         // An empty member of a union only aligns it, but an enum's empty variant is a real state.
         let is_short = members.is(UNION)
             && placement.size.bytes() < size
@@ -61,7 +64,8 @@ const fn search(
                 &[Arg::Path(&field), gap, side_of, Arg::Where(&who)],
             );
             single_table(out, side, &members, Some(position));
-            return out.fail(&field, "\nhelp: `no_padding` needs {} of explicit padding there", &[gap]);
+            out.say("\nhelp: `no_padding` needs {} of explicit padding there", &[gap]);
+            return note_floats(&members, &field, out);
         }
         if placement.size.bytes() > 0 {
             const_try!(search(members.field(position), &field, side, seen, out));
@@ -75,11 +79,8 @@ const fn search(
             &[Arg::Path(path), Arg::Bytes(size - end), Arg::Where(&who)],
         );
         single_table(out, side, &members, None);
-        return out.fail(
-            path,
-            "\nhelp: `no_padding` needs {} of explicit padding after the last field",
-            &[Arg::Bytes(size - end)],
-        );
+        out.say("\nhelp: `no_padding` needs {} of explicit padding after the last field", &[Arg::Bytes(size - end)]);
+        return note_floats(&members, path, out);
     }
     Ok(())
 }

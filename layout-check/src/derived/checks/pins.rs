@@ -4,10 +4,10 @@ use super::explain::single_table;
 use super::measure;
 use crate::compare::{self, Graph, Kind, Member, pinned_fault};
 use crate::derived::claim::Pin;
-use crate::derived::encoding::UNION;
+use crate::derived::encoding::record::{PLAIN_ENUM, UNION};
 use crate::derived::message::{Arg, Checked, Message};
-use crate::derived::node::{Members, Node, Path, Seen, View, next_column, split_c_name};
-use crate::derived::side::{Side, Who, is_plain_enum};
+use crate::derived::node::{Members, Node, Path, Seen, View};
+use crate::derived::side::{Side, Who};
 use crate::limits::PINS_RUST_PARTS;
 use layout_core::scalar::Scalar;
 
@@ -15,7 +15,7 @@ pub(super) const fn check(
     node: Node<'_>,
     path: &Path<'_>,
     who: Who<'_>,
-    pin: &Pin,
+    pin: &Pin<'_>,
     out: &mut Message,
 ) -> Checked {
     let side = &mut Side::new(who);
@@ -39,7 +39,7 @@ const fn check_within<const N: usize>(
     node: Node<'_>,
     path: &Path<'_>,
     side: &mut Side<'_>,
-    pin: &Pin,
+    pin: &Pin<'_>,
     out: &mut Message,
 ) -> Option<Checked> {
     let mut flat = Flat {
@@ -62,7 +62,7 @@ const fn check_within<const N: usize>(
         None => None,
     };
     let members = match node.view() {
-        View::Record(members) if !is_plain_enum(&members) => Some(members),
+        View::Record(members) if !members.is(PLAIN_ENUM) => Some(members),
         _ => None,
     };
     if let Some(members) = &members {
@@ -110,13 +110,13 @@ impl Flat<'_> {
             View::Scalar(leaf) => (leaf.scalar.name(), Kind::scalar(side.who.rules.kind(leaf.scalar))),
             View::CEnum(..) => ("enum", Kind::Enum),
             View::Marker => ("PhantomData", Kind::Marker),
-            View::Opaque | View::Undefined(_) => ("opaque", Kind::Opaque),
+            View::Opaque(_) | View::Undefined(..) | View::Refused(_) => ("opaque", Kind::Opaque),
             View::Array(array) => {
                 let Some(element) = self.add(array.element, side) else { return None };
                 ("array", Kind::Array { element, len: side.known_len(&array) })
             }
             View::Record(members)
-                if is_plain_enum(&members)
+                if members.is(PLAIN_ENUM)
                     && side.known_extent(members.field(0)).size.bytes() == extent.size.bytes() =>
             {
                 (members.name(), Kind::Enum)
@@ -142,17 +142,13 @@ impl Flat<'_> {
         if self.member_count > self.members.len() {
             return None;
         }
-        let (mut builder, mut columns, mut position) = (side.builder(members), members.field_columns(), 0);
+        let (mut placer, mut position) = (side.placer(members), 0);
         while position < count {
-            let (name, rest) = next_column(columns);
-            let (written, rest) = next_column(rest);
-            let c_name = split_c_name(written).1;
-            let placement = side.place(&mut builder, members.field(position));
+            let placement = side.place(&mut placer, members.field(position));
             let Some(node) = self.add(members.field(position), side) else { return None };
-            let name = if c_name.is_empty() { name } else { c_name };
             self.members[first + position] =
-                Member::new(name, placement.offset.bytes(), placement.size.bytes(), node);
-            (columns, position) = (rest, position + 1);
+                Member::new(members.c_name(position), placement.offset.bytes(), placement.size.bytes(), node);
+            position += 1;
         }
         Some(if members.is(UNION) { Kind::Union { first, count } } else { Kind::Struct { first, count } })
     }

@@ -1,33 +1,32 @@
 //! `same_as`: two types have the same scalars at the same offsets, however they are grouped.
 
-use super::{Scrutiny, check_depth, measure, refuse};
-use crate::derived::encoding::UNION;
-use crate::derived::facts::REPORTED;
+use super::{check_depth, measure, refuse};
+use crate::derived::encoding::record::UNION;
 use crate::derived::message::{Arg, Checked, Fault, Message};
 use crate::derived::node::{Members, Node, Path, Seen, View};
-use crate::derived::shape::mix;
+use crate::derived::shape::{HAS_SLOTS, REPORTED, UNDEFINED, mix};
 use crate::derived::side::{Side, Who};
-use crate::derived::{Hint, Shape};
+use crate::derived::{Site, Slot};
 use crate::limits::SAME_AS_STEPS;
 use layout_core::scalar::ScalarKind;
 
-/// The other type's shape, hint and name.
-pub(super) type Other<'a> = (&'a Shape, &'a Hint, &'a str);
+/// The other type, and its name.
+pub(super) type Other<'a> = (Slot, &'a str);
 
 /// Refuses an other type that cannot be known. The error goes to the type under check.
 pub(super) const fn refuse_other(
     path: &Path<'_>,
-    (shape, hint, name): Other<'_>,
-    scrutiny: Scrutiny<'_>,
+    (Slot(shape, hint), name): Other<'_>,
+    who: Who<'_>,
     out: &mut Message,
 ) -> Checked {
-    let (node, root) = (Node::new(shape, *hint), Path::Root(name));
+    let (node, root) = (Node::new(shape, hint, who.on), Path::Root(name));
     if shape.flags & REPORTED != 0
-        || (check_depth(node, &root, out).is_ok() && refuse(node, &root, scrutiny, out).is_ok())
+        || ((shape.flags & HAS_SLOTS == 0 || check_depth(shape, &root, out).is_ok()) && refuse(node, &root, who, out).is_ok())
     {
         return Ok(());
     }
-    Err(Fault { site: path.site() })
+    Err(Fault::at(path.site()))
 }
 
 pub(super) const fn check(
@@ -37,16 +36,19 @@ pub(super) const fn check(
     who: Who<'_>,
     out: &mut Message,
 ) -> Checked {
-    if other.0.flags & REPORTED != 0 {
+    let (Slot(shape, hint), name) = other;
+    if shape.flags & REPORTED != 0 {
         return Ok(());
     }
-    const_try!(refuse_other(path, other, Scrutiny::Build, out));
-    let (other, name) = (Node::new(other.0, *other.1), other.2);
+    if who.target.is_none() && shape.flags & (HAS_SLOTS | UNDEFINED) != 0 {
+        const_try!(refuse_other(path, other, who, out));
+    }
+    let other = Node::new(shape, hint, who.on);
     let mut search =
         Search { side: Side::new(who), same: Seen::NOTHING, uniform: [(0, None); Seen::SLOTS], steps: 0 };
     let size = const_try!(measure(&mut search.side, node, path, out)).size.bytes();
     let Ok(other_extent) = measure(&mut search.side, other, &Path::Root(name), out) else {
-        return Err(Fault { site: path.site() });
+        return Err(Fault::at(path.site()));
     };
 
     let offset = match search.first_difference(node, other) {
@@ -81,7 +83,7 @@ pub(super) const fn check(
     let site = search.describe(node, path, offset, out);
     search.describe(other, &Path::Root(name), offset, out);
     out.text("\n\nhelp: `same_as` needs the same scalars, sign included, at the same offsets");
-    Err(Fault { site })
+    Err(Fault::at(site))
 }
 
 /// Equal scalars in a row, or one part that only its own structure can be compared with.
@@ -125,9 +127,9 @@ impl Search<'_> {
                 if self.same.replace(mix(x.key(), y.key())) {
                     return None;
                 }
-                let (mut builder, mut position) = (self.side.builder(&x), 0);
+                let (mut placer, mut position) = (self.side.placer(&x), 0);
                 while position < x.len() {
-                    let start = self.side.place(&mut builder, x.field(position)).offset.bytes();
+                    let start = self.side.place(&mut placer, x.field(position)).offset.bytes();
                     if let Some(offset) = self.first_difference(x.field(position), y.field(position)) {
                         return Some(start + offset);
                     }
@@ -165,11 +167,11 @@ impl Search<'_> {
         if a.len() != b.len() || a.is(UNION) || b.is(UNION) {
             return false;
         }
-        let (mut a_builder, mut b_builder, mut position) = (self.side.builder(a), self.side.builder(b), 0);
+        let (mut a_placer, mut b_placer, mut position) = (self.side.placer(a), self.side.placer(b), 0);
         while position < a.len() {
             let (x, y) = (
-                self.side.place(&mut a_builder, a.field(position)),
-                self.side.place(&mut b_builder, b.field(position)),
+                self.side.place(&mut a_placer, a.field(position)),
+                self.side.place(&mut b_placer, b.field(position)),
             );
             if x.offset.bytes() != y.offset.bytes() || x.size.bytes() != y.size.bytes() {
                 return false;
@@ -196,7 +198,7 @@ impl Search<'_> {
         }
         let class = match node.view() {
             // Nothing is known to be the same as what we cannot see into.
-            View::Scalar(_) | View::CEnum(_) | View::Marker | View::Opaque | View::Undefined(_) => {
+            View::Scalar(_) | View::CEnum(_) | View::Marker | View::Opaque(_) | View::Undefined(..) | View::Refused(_) => {
                 mix(7, self.steps as u64)
             }
             View::Array(array) => {
@@ -211,10 +213,10 @@ impl Search<'_> {
             }
             View::Record(members) if members.is(UNION) && members.len() > 1 => self.union_class(&members),
             View::Record(members) => {
-                let (mut builder, mut position) = (self.side.builder(&members), 0);
+                let (mut placer, mut position) = (self.side.placer(&members), 0);
                 while position < members.len() {
                     self.steps += 1;
-                    let start = self.side.place(&mut builder, members.field(position)).offset.bytes();
+                    let start = self.side.place(&mut placer, members.field(position)).offset.bytes();
                     if let Some(run) = self.next_run(members.field(position), from.saturating_sub(start)) {
                         return Some(Run { offset: start + run.offset, ..run });
                     }
@@ -231,7 +233,7 @@ impl Search<'_> {
         let rules = self.side.who.rules;
         let members = match node.view() {
             View::Scalar(leaf) => return Some((self.size(node), rules.kind(leaf.scalar) as u64)),
-            View::CEnum(values) => return Some((self.size(node), rules.kind(rules.enum_tag(values)) as u64)),
+            View::CEnum(values) => return Some((self.size(node), rules.kind(rules.enum_tag(&values)) as u64)),
             View::Array(array) => return self.uniform(array.element),
             View::Record(members) if !members.is(UNION) => members,
             _ => return None,
@@ -276,7 +278,7 @@ impl Search<'_> {
     }
 
     /// Says what is at `offset`, and gives its site.
-    const fn describe(&mut self, node: Node<'_>, path: &Path<'_>, offset: u64, out: &mut Message) -> u32 {
+    const fn describe(&mut self, node: Node<'_>, path: &Path<'_>, offset: u64, out: &mut Message) -> Site {
         let size = self.size(node);
         let what = match node.view() {
             _ if offset >= size => "has ended",
@@ -288,9 +290,9 @@ impl Search<'_> {
                 "is a union, which must have the same members"
             }
             View::Record(members) => {
-                let (mut builder, mut position) = (self.side.builder(&members), 0);
+                let (mut placer, mut position) = (self.side.placer(&members), 0);
                 while position < members.len() {
-                    let placement = self.side.place(&mut builder, members.field(position));
+                    let placement = self.side.place(&mut placer, members.field(position));
                     if placement.offset.bytes() <= offset
                         && offset < placement.offset.bytes() + placement.size.bytes()
                     {
@@ -314,7 +316,7 @@ impl Search<'_> {
                 }
             },
             View::CEnum(..) => "is a `repr(C)` enum",
-            View::Marker | View::Opaque | View::Undefined(_) => "is `opaque`, so its scalars are unknown",
+            View::Marker | View::Opaque(_) | View::Undefined(..) | View::Refused(_) => "is `opaque`, so its scalars are unknown",
         };
         out.say("\n  `{}` {}", &[Arg::Path(path), Arg::Text(what)]);
         path.site()

@@ -1,15 +1,22 @@
 //! Paths and calls in constants: named constants, variants, constructors and simple `const fn`s.
 
+use std::rc::Rc;
+
+use layout_core::TargetSet;
 use layout_core::scalar::Scalar;
 
-use super::{Frame, Local, Value, overflow, unsupported};
-use crate::Resolver;
+use crate::footing::Footing;
+
+use super::{Frame, Local, Value, unsupported};
+use crate::modules::Stage;
+use crate::types::Typer;
 use crate::grammar::declarations::Body;
 use crate::grammar::expressions::{Expr, ExprKind};
 use crate::grammar::items::Declared;
 use crate::grammar::types::{Argument, Path};
-use crate::modules::tree::{DefId, Meaning, Namespace};
-use crate::refusal::{Answer, Refusal};
+use crate::modules::tree::{DefId, Meaning};
+use crate::standard::Namespace;
+use crate::refusal::{Answer, Cause, Refusal};
 use crate::standard::{self, Standard};
 use crate::tokens::Position;
 use crate::tokens::symbols::{Symbol, word};
@@ -25,7 +32,7 @@ enum Target {
     Standard(String, String),
 }
 
-impl Resolver<'_> {
+impl Typer<'_, '_> {
     fn target_of(&mut self, scope: &Scope, path: &Path) -> Answer<Target> {
         let position = path.position;
         let (owner, members) = match self.path_owner(scope, path) {
@@ -39,17 +46,12 @@ impl Resolver<'_> {
                     let (owner, name) = full.rsplit_once("::").unwrap_or(("", &full));
                     return Ok(Target::Standard(owner.into(), name.into()));
                 }
-                (Meaning::Outside(_), _) => {
-                    let reason =
-                        format!("`{}` is defined outside this module; define it inside", self.written(path));
-                    return Err(Refusal::unknown(position, reason));
-                }
                 (Meaning::Definition(id), _)
-                    if matches!(self.tree[id].declared, Declared::Const | Declared::Function) =>
+                    if matches!(self.modules.tree[id].declared, Declared::Const | Declared::Function) =>
                 {
                     return Ok(Target::Item(id, self.scope_of(id)));
                 }
-                (Meaning::Definition(id), _) if self.tree[id].declared == Declared::Static => {
+                (Meaning::Definition(id), _) if self.modules.tree[id].declared == Declared::Static => {
                     return Err(unsupported(position, "a `static`"));
                 }
                 (meaning, used) => (self.lower_meaning(scope, meaning, path, used)?, &path.segments[used..]),
@@ -58,11 +60,11 @@ impl Resolver<'_> {
         let member = match members {
             [] => return Ok(Target::Constructor(owner)),
             [member] => member.name,
-            _ => return Err(unsupported(position, &format!("`{}`", self.written(path)))),
+            _ => return Err(unsupported(position, &format!("`{}`", self.modules.written(path)))),
         };
         let of_trait = self.trait_of(scope, path).transpose()?;
         match self.types.resolved(owner)?.clone() {
-            Ty::Defined(id, _) if of_trait.is_none() && self.has_variant(id, member)? => {
+            Ty::Defined(id, _) if of_trait.is_none() && self.modules.has_variant(id, member)? => {
                 return Ok(Target::Value(Value::Variant(self.discriminant(id, member, position)?)));
             }
             Ty::Standard(_, owner, _)
@@ -91,11 +93,12 @@ impl Resolver<'_> {
         }
         match self.target_of(frame.scope, path)? {
             Target::Value(value) => return Ok(value),
-            Target::Item(id, scope) if self.tree[id].declared == Declared::Const => {
+            Target::Item(id, scope) if self.modules.tree[id].declared == Declared::Const => {
                 return self.constant(id, &scope);
             }
             Target::Standard(owner, name) => {
                 if let Some(ty) = integer_named(&owner) {
+                    self.note_width(ty);
                     let width = self.width(ty);
                     match &*name {
                         "BITS" => return Ok(Value::Integer(width.bits.into(), Scalar::U32)),
@@ -104,7 +107,7 @@ impl Resolver<'_> {
                             return width
                                 .max()
                                 .map(|max| Value::Integer(max, ty))
-                                .ok_or_else(|| overflow(position, Scalar::I128));
+                                .ok_or_else(|| self.overflow(position, Scalar::I128));
                         }
                         _ => {}
                     }
@@ -112,29 +115,42 @@ impl Resolver<'_> {
             }
             _ => {}
         }
-        Err(unsupported(position, &format!("`{}`", self.written(path))))
+        Err(unsupported(position, &format!("`{}`", self.modules.written(path))))
     }
 
     fn constant(&mut self, id: DefId, scope: &Scope) -> Answer<Value> {
-        let (key, position) = ((id, scope.this), self.tree[id].position);
+        let (key, position) = ((id, scope.this), self.modules.tree[id].position);
         match self.constants.values.get(&key) {
-            Some(Some(known)) => return known.clone(),
+            Some(Some(known)) => return self.rely_on(&known.clone()),
             Some(None) => {
-                let name = self.symbols.text(self.tree[id].name);
+                let name = self.symbols.text(self.modules.tree[id].name);
                 return Err(Refusal::stopped(position, format!("the constant `{name}` is part of a cycle")));
             }
             None => {}
         }
-        let declaration = self.declaration(id)?;
+        let declaration = self.modules.declaration(id)?;
         let Body::Const(ty, expr) = &declaration.body else { return Err(unsupported(position, "this item")) };
         self.constants.values.insert(key, None);
-        let ty = self.lower(scope, ty, position);
-        let value = match self.types[ty] {
-            Ty::Array(_, len) => Ok(Value::Sequence(len as usize)),
-            _ => self.evaluate_as(&mut Frame { scope, locals: Vec::new(), is_call: false }, expr, ty),
-        };
-        self.constants.values.insert(key, Some(value.clone()));
-        value
+        let known = Rc::new(self.apart(|this| {
+            // What an alias is matters here only as far as the value shows.
+            let (ty, footing) = this.apart(|this| this.lower(scope, ty, position));
+            this.modules.footing.add(&Footing { decisive: None, ..footing });
+            match this.types[ty] {
+                Ty::Array(_, len) => Ok(Value::Sequence(len as usize)),
+                _ => this.evaluate_as(&mut Frame { scope, locals: Vec::new(), is_call: false }, expr, ty),
+            }
+            .map_err(|refusal| this.in_definition(id, refusal))
+        }));
+        self.constants.values.insert(key, Some(known.clone()));
+        self.rely_on(&known)
+    }
+
+    /// What cannot be evaluated may still be seen to ask about the target.
+    fn in_definition(&self, id: DefId, refusal: Refusal) -> Refusal {
+        let words = ["size_of", "align_of", "size_of_val", "offset_of", "BITS", "cfg"].map(|word| self.symbols.intern(word));
+        let asks = self.modules.tree[id].tokens.cursor().mentions(&words);
+        let cause = refusal.cause.or(if asks { Cause::Varying } else { Cause::Other });
+        refusal.because(cause)
     }
 
     pub(super) fn call(&mut self, frame: &mut Frame<'_>, path: &Path, arguments: &[Expr]) -> Answer<Value> {
@@ -150,23 +166,24 @@ impl Resolver<'_> {
             Target::Standard(owner, name) => match (&*owner, &*name, generics, arguments) {
                 ("mem", "size_of" | "align_of", [Argument::Type(ty)], []) => {
                     let ty = self.lower(frame.scope, ty, position);
-                    let layout = self.layout(ty, position).map_err(|refusal| {
-                        Refusal::unknown(
-                            refusal.position,
-                            format!("`{name}` has no answer: {}", refusal.reason),
-                        )
+                    let bytes = self.size_or_align(ty, name == "size_of", position).map_err(|refusal| {
+                        let reason = format!("`{name}` has no answer: {}", refusal.reason);
+                        Refusal::unknown(refusal.position, reason).because(refusal.cause.or(Cause::Varying))
                     })?;
-                    let bytes = if name == "size_of" { layout.size.bytes() } else { layout.align.bytes() };
                     Ok(Value::Integer(bytes.into(), Scalar::Usize))
                 }
                 (_, "min_value" | "max_value", [], []) => self.path_value(frame, path),
                 (_, "from_be_bytes" | "from_le_bytes" | "from_ne_bytes", [], [bytes]) => {
                     let ty = integer_named(&owner).ok_or_else(|| unsupported(position, "this call"))?;
+                    self.note_width(ty);
+                    if name == "from_ne_bytes" {
+                        self.modules.footing.values &= TargetSet::matching(|other| other.endian() == self.target.endian());
+                    }
                     let is_big = name == "from_be_bytes"
                         || (name == "from_ne_bytes" && self.target.endian().name() == "big");
                     self.integer_of_bytes(frame, bytes, ty, is_big)
                 }
-                _ => Err(unsupported(position, &format!("a call of `{}`", self.written(path)))),
+                _ => Err(unsupported(position, &format!("a call of `{}`", self.modules.written(path)))),
             },
             Target::Value(_) => Err(unsupported(position, "a variant with fields")),
         }
@@ -190,7 +207,7 @@ impl Resolver<'_> {
             values.reverse();
         }
         let value = self.width(ty).wrap(values.into_iter().fold(0, |value, byte| value << 8 | byte));
-        value.map(|value| Value::Integer(value, ty)).ok_or_else(|| overflow(bytes.position, ty))
+        value.map(|value| Value::Integer(value, ty)).ok_or_else(|| self.overflow(bytes.position, ty))
     }
 
     fn call_function(
@@ -201,7 +218,7 @@ impl Resolver<'_> {
         receiver: Option<Value>,
         arguments: &[Expr],
     ) -> Answer<Value> {
-        let (declaration, position) = (self.declaration(id)?, self.tree[id].position);
+        let (declaration, position) = (self.modules.declaration(id)?, self.modules.tree[id].position);
         let Body::Function { inputs, output: Some(output), value } = &declaration.body else {
             return Err(unsupported(position, "a call of this"));
         };
@@ -223,7 +240,7 @@ impl Resolver<'_> {
             locals.push((*name, Local::Value(value)));
         }
         let output = self.lower(&scope, output, position);
-        self.evaluate_as(&mut Frame { scope: &scope, locals, is_call: true }, value, output)
+        self.evaluate_as(&mut Frame { scope: &scope, locals, is_call: true }, value, output).map_err(|refusal| self.in_definition(id, refusal))
     }
 
     pub(super) fn method(
@@ -251,8 +268,11 @@ impl Resolver<'_> {
                     .width(ty)
                     .method(&text, value, argument.map(|(value, _)| value))
                     .ok_or_else(unknown)?;
+                if !matches!(&*text, "pow" | "min" | "max" | "abs" | "isqrt" | "ilog2" | "div_ceil" | "next_multiple_of" | "next_power_of_two") {
+                    self.note_width(ty);
+                }
                 let ty = if is_count { Scalar::U32 } else { ty };
-                result.map(|value| Value::Integer(value, ty)).ok_or_else(|| overflow(position, ty))
+                result.map(|value| Value::Integer(value, ty)).ok_or_else(|| self.overflow(position, ty))
             }
             _ => Err(unknown()),
         }
@@ -269,7 +289,7 @@ impl Resolver<'_> {
         let Ty::Defined(id, arguments) = self.types.resolved(ty)?.clone() else {
             return Err(unsupported(position, &format!("a value of type `{}`", self.describe(ty))));
         };
-        let (declaration, scope) = (self.declaration(id)?, self.instance_scope(ty, id, &arguments)?);
+        let (declaration, scope) = (self.modules.declaration(id)?, self.instance_scope(ty, id, &arguments)?);
         let Body::Fields(fields) = &declaration.body else {
             return Err(unsupported(position, "a variant with fields"));
         };

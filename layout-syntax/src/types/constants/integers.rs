@@ -1,21 +1,54 @@
 //! Integer arithmetic as rustc's constant evaluator does it: overflow is an error, and a cast wraps.
 
 use layout_core::scalar::{Scalar, ScalarKind};
+use layout_core::{Target, TargetSet};
 
-use crate::Resolver;
+use crate::types::sizes::BY_RULES;
+use crate::types::Typer;
 
 /// An integer type on one target. `bool` is one bit wide.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Width {
     pub bits: u32,
     pub signed: bool,
 }
 
-impl Resolver<'_> {
+impl Typer<'_, '_> {
     pub(crate) fn width(&self, ty: Scalar) -> Width {
-        let rules = self.target.rustc_rules();
-        let bits = if ty == Scalar::Bool { 1 } else { rules.scalar(ty).size().bytes() as u32 * 8 };
-        Width { bits, signed: rules.kind(ty) == ScalarKind::Signed }
+        Width::on(self.target, ty)
+    }
+
+    /// The answer in hand holds where `ty` has room for `value`.
+    pub(crate) fn note_fit(&mut self, value: i128, ty: Scalar) {
+        if !(0..128).contains(&value) {
+            self.keep_to_targets(ty, |width| width.holds(value));
+        }
+    }
+
+    /// The answer in hand holds where `ty` is what it is here.
+    pub(crate) fn note_width(&mut self, ty: Scalar) {
+        let own = self.width(ty);
+        if self.keep_to_targets(ty, |width| width == own) {
+            self.modules.footing.storage |= 1 << ty.storage() as u16;
+        }
+    }
+
+    /// A shift comes out alike wherever it loses no bit and is by less than the width.
+    pub(super) fn note_shift(&mut self, operator: &str, (value, by): (i128, i128), ty: Scalar) {
+        let whole = Width { bits: 128, signed: true }.operate(operator, value, by);
+        match self.width(ty).operate(operator, value, by) {
+            own if own == whole => drop(self.keep_to_targets(ty, |width| width.operate(operator, value, by) == own)),
+            _ => self.note_width(ty),
+        }
+    }
+
+    /// Says whether `ty` depends on the target at all.
+    fn keep_to_targets(&mut self, ty: Scalar, is_kept: impl Fn(Width) -> bool) -> bool {
+        let varies = self.modules.is_for_macro && (ty.fixed_size().is_none() || ty == Scalar::CChar);
+        for (targets, _) in BY_RULES.iter().filter(|(_, target)| varies && !is_kept(Width::on(target, ty))) {
+            self.modules.footing.values &= TargetSet::ALL - *targets;
+        }
+        varies
     }
 
     /// The primitive type that a C number is an alias of.
@@ -33,6 +66,12 @@ impl Resolver<'_> {
 }
 
 impl Width {
+    fn on(target: &Target, ty: Scalar) -> Self {
+        let rules = target.rustc_rules();
+        let bits = if ty == Scalar::Bool { 1 } else { rules.scalar(ty).size().bytes() as u32 * 8 };
+        Self { bits, signed: rules.kind(ty) == ScalarKind::Signed }
+    }
+
     pub fn min(self) -> i128 {
         if self.signed { i128::MIN >> (128 - self.bits) } else { 0 }
     }

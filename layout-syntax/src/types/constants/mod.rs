@@ -9,11 +9,12 @@ use std::rc::Rc;
 
 use crate::limits::CONSTANT_STEPS;
 use layout_core::scalar::{Scalar, ScalarKind};
-use syn::Lit;
 
-use crate::Resolver;
+use crate::modules::Stage;
+use crate::types::Typer;
 use crate::grammar::expressions::{self, Expr, ExprKind, Statement};
-use crate::grammar::literals;
+use crate::footing::Footing;
+use crate::grammar::literals::{self, Quoted};
 use crate::grammar::types::MacroCall;
 use crate::modules::macro_calls::Expanded;
 use crate::modules::tree::DefId;
@@ -21,13 +22,13 @@ use crate::refusal::{Answer, Refusal};
 use crate::standard::Standard;
 use crate::tokens::Position;
 use crate::tokens::symbols::{Map, Symbol};
-use crate::types::ty::{Scope, Ty, TyId};
+use crate::types::ty::{Known, Scope, Ty, TyId};
 
 #[derive(Default)]
 pub(crate) struct Constants {
-    /// By definition and `Self`. `None` marks one that is being evaluated.
-    values: Map<(DefId, Option<TyId>), Option<Answer<Value>>>,
-    pub discriminants: Map<(DefId, Symbol), i128>,
+    /// By definition and `Self`.
+    values: Map<(DefId, Option<TyId>), Known<Answer<Value>>>,
+    pub discriminants: Map<(DefId, Symbol), (i128, Footing)>,
     steps: usize,
 }
 
@@ -67,15 +68,35 @@ impl Constants {
     }
 }
 
-fn overflow(position: Position, ty: Scalar) -> Refusal {
-    Refusal::unknown(position, format!("this overflows `{}` or divides by zero on this target", ty.name()))
-}
-
 fn unsupported(position: Position, what: &str) -> Refusal {
     Refusal::unknown(position, format!("cannot evaluate {what} in a constant"))
 }
 
-impl Resolver<'_> {
+impl Typer<'_, '_> {
+    fn overflow(&mut self, position: Position, ty: Scalar) -> Refusal {
+        self.note_width(ty);
+        Refusal::unknown(position, format!("this overflows `{}` or divides by zero on this target", ty.name()))
+    }
+
+    /// An array's length. A literal one is left whole, for the engine to find too large or not.
+    pub(crate) fn length(&mut self, scope: &Scope, expr: &Expr) -> Answer<u64> {
+        if let ExprKind::Literal(text) = expr.kind
+            && let Some((len, None | Some(Scalar::Usize))) = literals::integer(&self.symbols.text(text))
+        {
+            return u64::try_from(len).map_err(|_| self.overflow(expr.position, Scalar::Usize));
+        }
+        self.integer(scope, expr, Scalar::Usize).map(|len| len as u64)
+    }
+
+    /// `value` as a `ty`.
+    fn wrapped(&mut self, value: i128, ty: Scalar, position: Position) -> Answer<Value> {
+        let wrapped = self.width(ty).wrap(value).ok_or_else(|| self.overflow(position, ty))?;
+        if wrapped != value {
+            self.note_width(ty);
+        }
+        Ok(Value::Integer(wrapped, ty))
+    }
+
     /// The value of an expression of type `ty`.
     pub(crate) fn integer(&mut self, scope: &Scope, expr: &Expr, ty: Scalar) -> Answer<i128> {
         self.typed_integer(scope, expr, Some(ty)).map(|(value, _)| value)
@@ -100,6 +121,9 @@ impl Resolver<'_> {
     pub(crate) fn integer_type(&self, id: TyId, position: Position) -> Answer<Scalar> {
         use ScalarKind::{Bool, Char, Signed, Unsigned};
         match self.types.resolved(id)? {
+            Ty::StandIn { real, claimed, .. } => {
+                real.and_then(|real| self.integer_type(real, position).ok()).map_or_else(|| self.integer_type(*claimed, position), Ok)
+            }
             Ty::Standard(Some(Standard::Scalar(ty)), ..)
                 if matches!(ty.kind(true), Signed | Unsigned | Bool | Char) =>
             {
@@ -112,12 +136,7 @@ impl Resolver<'_> {
     /// Evaluates `expr` where a value of type `ty` is needed.
     fn evaluate_as(&mut self, frame: &mut Frame<'_>, expr: &Expr, ty: TyId) -> Answer<Value> {
         // Without its type, a literal might wrap where rustc's does not.
-        if let Ty::Foreign(..) = self.types.resolved(ty)? {
-            return Err(unsupported(
-                expr.position,
-                &format!("`{}`, a type from outside the module,", self.describe(ty)),
-            ));
-        }
+        self.types.resolved(ty)?;
         let expected = self.integer_type(ty, expr.position).ok();
         self.evaluate(frame, expr, expected)
     }
@@ -139,7 +158,11 @@ impl Resolver<'_> {
         if frame.is_call {
             self.constants.step(expr.position)?;
         }
-        self.deeper(expr.position, |this| this.evaluate_kind(frame, expr, expected))
+        let value = self.deeper(expr.position, |this| this.evaluate_kind(frame, expr, expected))?;
+        if let Value::Integer(number, ty) = value {
+            self.note_fit(number, ty);
+        }
+        Ok(value)
     }
 
     fn evaluate_kind(
@@ -159,9 +182,11 @@ impl Resolver<'_> {
                     return self.literal(*text, true, expected, position);
                 }
                 let (value, ty) = self.number(frame, operand, expected)?;
-                let result =
-                    if negates { self.width(ty).operate("-", 0, value) } else { self.width(ty).wrap(!value) };
-                result.map(|value| Value::Integer(value, ty)).ok_or_else(|| overflow(position, ty))
+                if !negates {
+                    return self.wrapped(!value, ty, position);
+                }
+                let result = self.width(ty).operate("-", 0, value);
+                result.map(|value| Value::Integer(value, ty)).ok_or_else(|| self.overflow(position, ty))
             }
             ExprKind::Chain(first, rest) => self.chain(frame, first, rest, expected),
             ExprKind::Cast(operand, ty) => {
@@ -169,11 +194,7 @@ impl Resolver<'_> {
                 let ty = self.integer_type(ty, position)?;
                 let hint = if ty == Scalar::Char { Scalar::U8 } else { ty };
                 match self.evaluate(frame, operand, takes_type_from_cast(operand).then_some(hint))? {
-                    Value::Integer(value, _) | Value::Variant(value) => self
-                        .width(ty)
-                        .wrap(value)
-                        .map(|value| Value::Integer(value, ty))
-                        .ok_or_else(|| overflow(position, ty)),
+                    Value::Integer(value, _) | Value::Variant(value) => self.wrapped(value, ty, position),
                     _ => Err(unsupported(position, "this cast")),
                 }
             }
@@ -207,7 +228,7 @@ impl Resolver<'_> {
     }
 
     fn literal(
-        &self,
+        &mut self,
         text: Symbol,
         negated: bool,
         expected: Option<Scalar>,
@@ -217,15 +238,18 @@ impl Resolver<'_> {
         if let Some((value, suffix)) = literals::integer(&text) {
             let ty = suffix.or(expected).unwrap_or(Scalar::I32);
             let value = if negated { (value as i128).wrapping_neg() } else { value as i128 };
-            // rustc lints a literal that is too large, and wraps it where the lint is allowed.
-            let wrapped = self.width(ty).wrap(value).filter(|_| !negated || self.width(ty).signed);
-            return wrapped.map(|value| Value::Integer(value, ty)).ok_or_else(|| overflow(position, ty));
+            // rustc lints a literal that is too large, and wraps it where the lint is allowed. No one
+            // allows that of a length.
+            if (negated && !self.width(ty).signed) || (ty == Scalar::Usize && !self.width(ty).holds(value)) {
+                return Err(self.overflow(position, ty));
+            }
+            return self.wrapped(value, ty, position);
         }
         match literals::quoted(&text).filter(|_| !negated) {
-            Some(Lit::Byte(byte)) => Ok(Value::Integer(byte.value().into(), Scalar::U8)),
-            Some(Lit::Char(char)) => Ok(Value::Integer(u32::from(char.value()).into(), Scalar::Char)),
-            Some(Lit::Str(string)) => Ok(Value::Sequence(string.value().len())),
-            Some(Lit::ByteStr(string)) => Ok(Value::Sequence(string.value().len())),
+            Some(Quoted::Byte(byte)) => Ok(Value::Integer(byte.into(), Scalar::U8)),
+            Some(Quoted::Char(char)) => Ok(Value::Integer(u32::from(char).into(), Scalar::Char)),
+            Some(Quoted::Str(string)) => Ok(Value::Sequence(string.len())),
+            Some(Quoted::Bytes(bytes)) => Ok(Value::Sequence(bytes.len())),
             _ => Err(unsupported(position, &format!("the literal `{text}`"))),
         }
     }
@@ -290,15 +314,19 @@ impl Resolver<'_> {
                 );
                 return Err(Refusal::unknown(operand.position, reason));
             }
+            if is_shift {
+                self.note_shift(operator, (value, other), ty);
+            }
             (value, ty) = match integers::compare(operator, value, other) {
                 Some(holds) => (holds.into(), Scalar::Bool),
                 None => (
                     self.width(ty)
                         .operate(operator, value, other)
-                        .ok_or_else(|| overflow(operand.position, ty))?,
+                        .ok_or_else(|| self.overflow(operand.position, ty))?,
                     ty,
                 ),
             };
+            self.note_fit(value, ty);
         }
         Ok(Value::Integer(value, ty))
     }
@@ -340,7 +368,7 @@ impl Resolver<'_> {
                 Statement::Macro(call) => {
                     let (scope, position) = (frame.scope, call.path.position);
                     match self
-                        .within_call(position, |this| this.expand_call(scope.module, scope.macros, call))?
+                        .within_call(position, |this| this.modules.expand_call(scope.module, scope.macros, call))?
                     {
                         Expanded::Standard(name) if name.contains("assert") => {}
                         _ => return Err(unsupported(position, "a macro call as a statement")),
@@ -360,15 +388,14 @@ impl Resolver<'_> {
         expected: Option<Scalar>,
     ) -> Answer<Value> {
         let (scope, position, input) = (frame.scope, call.path.position, call.input.cursor());
-        let krate = self.tree[scope.module].krate;
-        self.within_call(position, |this| match this.expand_call(scope.module, scope.macros, call)? {
+        self.within_call(position, |this| match this.modules.expand_call(scope.module, scope.macros, call)? {
             Expanded::Tokens(tokens) => {
                 // A macro's own `let` is hidden from its arguments, and we do not track whose is whose.
                 let has_let = tokens
                     .cursor()
                     .rest()
                     .iter()
-                    .any(|token| token.kind == crate::Kind::Word(crate::word::LET));
+                    .any(|token| token.kind == crate::tokens::Kind::Word(crate::tokens::symbols::word::LET));
                 if has_let && !frame.locals.is_empty() {
                     return Err(unsupported(position, "a macro with `let` beside other variables"));
                 }
@@ -376,11 +403,13 @@ impl Resolver<'_> {
             }
             Expanded::Standard(name) => match &*name {
                 "cfg" => {
-                    let holds = this.cfg(krate, input.split_commas().next().unwrap_or(input), true)?;
+                    let predicate = input.split_commas().next().unwrap_or(input);
+                    let (holds, condition) = this.modules.cfg(predicate, this.asker(scope.module))?;
+                    this.modules.footing.add_value(&condition);
                     Ok(Value::Integer(holds.into(), Scalar::Bool))
                 }
                 "cfg_select" => {
-                    let branch = expressions::whole(this.select_branch(krate, input)?);
+                    let branch = expressions::whole(this.select_branch(scope, input)?);
                     this.evaluate(frame, &branch, expected)
                 }
                 _ => Err(unsupported(position, &format!("`{name}!`"))),

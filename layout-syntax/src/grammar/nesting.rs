@@ -1,0 +1,45 @@
+//! How deep another parser would recurse for some text.
+
+use crate::tokens::lexer::lex;
+use crate::tokens::symbols::{Symbols, word};
+use crate::tokens::{Cursor, Kind};
+
+/// Whether a parser of types and expressions may go more than `limit` levels deep in `text`.
+pub fn nests_too_deep(text: &str, limit: usize) -> bool {
+    match lex(text, 0, &Symbols::default()) {
+        Ok(tokens) => deepest(crate::tokens::Tokens::from(tokens).cursor(), 0) > limit,
+        Err(error) => error.message.contains("limit"),
+    }
+}
+
+fn deepest(mut cursor: Cursor<'_>, outer: usize) -> usize {
+    // The depth inside each open `<`, to which a comma returns.
+    let mut angles = Vec::new();
+    let (mut depth, mut most) = (outer, outer);
+    while let Some(kind) = cursor.peek() {
+        let start = cursor;
+        cursor.bump();
+        match kind {
+            Kind::Group(..) => most = most.max({ start }.any_group().map_or(0, |(_, inside)| deepest(inside, depth + 1))),
+            // A shift opens nothing: `A = 1 << 3, B = 1 << 4`.
+            Kind::Punct(b'<', true) if matches!(cursor.skipped().peek(), Some(Kind::Literal(_) | Kind::Group(..) | Kind::Word(_))) => {
+                cursor.bump();
+                depth += 1;
+            }
+            Kind::Punct(b'<', _) => {
+                depth += 1;
+                angles.push(depth);
+            }
+            Kind::Punct(b'-', true) => {
+                cursor.bump();
+                depth += 1;
+            }
+            Kind::Punct(b'>', _) => depth = angles.pop().map_or(depth + 1, |inside| inside - 1),
+            Kind::Punct(b',' | b';', _) => depth = angles.last().copied().unwrap_or(outer),
+            Kind::Punct(b'*' | b'&' | b'-' | b'+' | b'/' | b'%' | b'|' | b'^' | b'!' | b'.', _) | Kind::Word(word::AS) => depth += 1,
+            _ => {}
+        }
+        most = most.max(depth);
+    }
+    most
+}

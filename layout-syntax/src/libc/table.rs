@@ -1,0 +1,2 @@
+use super::Script;
+pub(super) static SCRIPTS: [Script; 0] = [];

@@ -1,0 +1,249 @@
+//! Finds an item from its span, and then finds it again among another target's modules.
+
+use std::path::Path;
+
+use layout_model::{Place, Reprs};
+
+use super::{Context, Tree, Worlds};
+use crate::grammar::declarations::Body;
+use crate::grammar::items::Declared;
+use crate::modules::tree::{DefId, Meaning, ModuleId};
+use crate::modules::{Modules, Stage};
+use crate::refusal::Answer;
+use crate::standard::Namespace;
+use crate::tokens::symbols::Symbol;
+use crate::tokens::{CrateId, Position};
+
+/// A place in the crate, in terms that hold on every target.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Anchor {
+    /// The way to its module, from the crate's root.
+    pub(super) steps: Vec<Step>,
+    /// `None` for a macro call.
+    pub(super) name: Option<Symbol>,
+    pub(super) position: Position,
+    /// How many steps lead to each module further out that has the same item under that name, innermost first.
+    pub(super) exported_by: Vec<usize>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Step {
+    Name(Symbol),
+    /// Where a block starts, and how many others that a macro made start there before it.
+    Block(Position, usize),
+    Detached(usize),
+}
+
+/// What a derive is told of its item, by which the item is known on disk.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Outline {
+    pub reprs: Reprs,
+    /// Its fields or variants.
+    pub members: Vec<String>,
+}
+
+impl Anchor {
+    /// Equal for the anchors of one definition, on whichever target.
+    pub fn key(&self) -> u32 {
+        self.position.0
+    }
+}
+
+impl Worlds<'_> {
+    /// The definitions whose name is at this place and that have this outline: more than one where
+    /// a macro or a file is used twice. With each goes whether another macro may have rewritten it.
+    pub fn locate(&mut self, file: &Path, (line, column): (usize, usize), outline: &Outline) -> Vec<(Anchor, bool)> {
+        let Some((home, position)) = self.reach(file, line, column, |modules, position| {
+            let found = modules.tree.types_at.get(&position)?;
+            Some(found.iter().any(|&id| modules.tree[id].is_expanded))
+        }) else {
+            return Vec::new();
+        };
+        let found = self.trees[home].modules.tree.types_at.get(&position).cloned().unwrap_or_default();
+        found.into_iter().filter_map(|id| self.matching(home, id, outline)).collect()
+    }
+
+    /// The same for an item of an adopted module, by its path in that module.
+    pub fn locate_adopted(&mut self, module: &Anchor, path: &[String], outline: &Outline) -> Vec<(Anchor, bool)> {
+        let home = self.tree(&Context::default(), self.build);
+        let mut steps = module.steps.clone();
+        steps.extend(path.iter().map(|name| Step::Name(self.files.symbols.intern(name))));
+        let Some(Step::Name(name)) = steps.pop() else { return Vec::new() };
+        let Ok(Some(module)) = self.module_at(home, &steps) else { return Vec::new() };
+        match self.trees[home].modules.tree[module].names.get(&(name, Namespace::Type)).map(|binding| &binding.meaning) {
+            Some(&Ok(Meaning::Definition(id))) => self.matching(home, id, outline).into_iter().collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// The calls of another crate's macro that start at this place, one for each module.
+    pub fn locate_call(&mut self, file: &Path, (line, column): (usize, usize)) -> Vec<Anchor> {
+        let Some((home, position)) = self.reach(file, line, column, |modules, position| {
+            Some(modules.tree.calls_at.get(&position)?.iter().any(|site| site.expanding.is_some()))
+        }) else {
+            return Vec::new();
+        };
+        let tree = &self.trees[home];
+        let sites = tree.modules.tree.calls_at.get(&position).into_iter().flatten();
+        let anchor = |module| Anchor { steps: tree.steps_to(module), name: None, position, exported_by: Vec::new() };
+        let mut anchors: Vec<_> = sites.map(|site| anchor(site.module)).collect();
+        anchors.dedup();
+        anchors
+    }
+
+    /// The inline module whose name is at this place, if just one is.
+    pub fn locate_module(&mut self, file: &Path, (line, column): (usize, usize)) -> Option<Anchor> {
+        let named_at = |modules: &Modules<'_>, position| -> Vec<ModuleId> {
+            modules.tree.module_ids().filter(|&id| modules.tree[id].position == position && modules.is_in_main_crate(id)).collect()
+        };
+        let (home, position) = self.reach(file, line, column, |modules, position| {
+            (!named_at(modules, position).is_empty()).then_some(true)
+        })?;
+        let [module] = named_at(&self.trees[home].modules, position)[..] else { return None };
+        Some(Anchor { steps: self.trees[home].steps_to(module), name: None, position, exported_by: Vec::new() })
+    }
+
+    /// Makes a module of items that are in no file, and gives its anchor.
+    pub fn adopt(&mut self, items: &str) -> Result<Anchor, String> {
+        self.detached.push((self.files.lex_argument(items)?, None));
+        let steps = vec![Step::Detached(self.detached.len() - 1)];
+        Ok(Anchor { steps, name: None, position: Position::default(), exported_by: Vec::new() })
+    }
+
+    pub fn place(&self, anchor: &Anchor) -> Option<Place> {
+        self.files.place(anchor.position)
+    }
+
+    /// Reads as much of this build as it takes for `look` to find something at a place. `look` also
+    /// says whether a macro made that, which may then have made more inside a function.
+    fn reach(
+        &mut self,
+        file: &Path,
+        line: usize,
+        column: usize,
+        look: impl Fn(&Modules<'_>, Position) -> Option<bool>,
+    ) -> Option<(usize, Position)> {
+        // A doctest's spans claim to be in the file that holds it.
+        self.root.as_ref()?;
+        let home = self.tree(&Context::default(), self.build);
+        let source = self.files.read(file).ok()?;
+        let position = self.files.position(source.identity, line, column)?;
+        let modules = &mut self.trees[home].modules;
+        if look(modules, position) != Some(false) {
+            modules.open_bodies();
+        }
+        if look(modules, position).is_none() {
+            modules.expand_pending_in_crate(CrateId::MAIN, &|_| true);
+            modules.open_bodies();
+        }
+        let is_this = |(_, own): &(_, Option<(_, usize)>)| own.as_ref().is_some_and(|(_, own)| *own == source.identity);
+        if look(modules, position).is_none() && !modules.tree.read.contains(&source.identity) && !self.detached.iter().any(is_this) {
+            // Only a procedural macro declares its module.
+            self.detached.push((source.tokens, Some((file.into(), source.identity))));
+            self.module_at(home, &[Step::Detached(self.detached.len() - 1)]).ok()?;
+            self.trees[home].modules.open_bodies();
+        }
+        Some((home, position))
+    }
+
+    fn matching(&mut self, home: usize, id: DefId, outline: &Outline) -> Option<(Anchor, bool)> {
+        let world = self.world(home, self.build, &Context::default());
+        let typer = &mut self.worlds[world].typing.over(&mut self.trees[home].modules);
+        let (module, reprs, is_rewritten) = {
+            let own = &typer.modules.tree[id];
+            (own.module, own.reprs, own.is_rewritten)
+        };
+        if !is_rewritten {
+            let declaration = typer.modules.declaration(id).ok()?;
+            let members: Vec<_> = match &declaration.body {
+                Body::Fields(fields) => fields.iter().map(|field| (field.name, &field.attributes)).collect(),
+                Body::Variants(variants) => variants.iter().map(|variant| (Some(variant.name), &variant.attributes)).collect(),
+                _ => return None,
+            };
+            let mut expected = outline.members.iter();
+            for (name, attributes) in members {
+                if typer.is_enabled(module, attributes).ok()? {
+                    let expected = expected.next()?;
+                    name.is_none_or(|name| *typer.symbols.text(name) == **expected).then_some(())?;
+                }
+            }
+            (expected.next().is_none() && reprs == outline.reprs).then_some(())?;
+        }
+        Some((self.trees[home].anchor_of(id), is_rewritten))
+    }
+
+    /// The module that these steps lead to, if this tree has it. The tree's footing says where else.
+    pub(super) fn module_at(&mut self, tree: usize, steps: &[Step]) -> Answer<Option<ModuleId>> {
+        let Tree { modules, detached, .. } = &mut self.trees[tree];
+        let mut module = modules.tree.crates[&CrateId::MAIN].root;
+        for step in steps {
+            let next = match *step {
+                Step::Name(name) => match modules.lookup(module, name, Namespace::Type, Position::default())? {
+                    Some(Meaning::Module(inner)) => Some(inner),
+                    _ => None,
+                },
+                Step::Block(position, earlier) => {
+                    modules.open_bodies();
+                    let block = modules.tree.blocks.get(&(module, position)).and_then(|all| all.get(earlier)).copied();
+                    modules.footing.add_name(&block.map_or(modules.tree.condition, |block| modules.tree[block].condition));
+                    block
+                }
+                Step::Detached(index) => Some(*detached.entry(index).or_insert_with(|| {
+                    let (tokens, file) = &self.detached[index];
+                    modules.collect_detached(tokens.cursor(), file.as_ref().map(|(file, identity)| (&**file, *identity)))
+                })),
+            };
+            let Some(next) = next else { return Ok(None) };
+            module = next;
+        }
+        Ok(Some(module))
+    }
+
+    /// What an item's name means in this tree, and the module that has it.
+    pub(super) fn meaning_at(&mut self, tree: usize, anchor: &Anchor, name: Symbol) -> Answer<Option<(ModuleId, Meaning)>> {
+        for depth in [anchor.steps.len()].into_iter().chain(anchor.exported_by.iter().copied()) {
+            let Some(module) = self.module_at(tree, &anchor.steps[..depth])? else { continue };
+            if let Some(meaning) = self.trees[tree].modules.lookup(module, name, Namespace::Type, anchor.position)? {
+                return Ok(Some((module, meaning)));
+            }
+        }
+        Ok(None)
+    }
+}
+
+impl Tree<'_> {
+    pub(super) fn steps_to(&self, module: ModuleId) -> Vec<Step> {
+        let (tree, mut steps) = (&self.modules.tree, Vec::new());
+        for id in tree.ancestors(module) {
+            if let Some((&index, _)) = self.detached.iter().find(|(_, own)| **own == id) {
+                steps.push(Step::Detached(index));
+                break;
+            }
+            steps.extend(match (tree[id].name, tree[id].block.zip(tree[id].parent)) {
+                (Some(name), _) => Some(Step::Name(name)),
+                (_, Some((position, parent))) => {
+                    tree.blocks[&(parent, position)].iter().position(|&own| own == id).map(|earlier| Step::Block(position, earlier))
+                }
+                _ => None,
+            });
+        }
+        steps.reverse();
+        steps
+    }
+
+    pub(super) fn anchor_of(&mut self, id: DefId) -> Anchor {
+        let definition = &self.modules.tree[id];
+        let (module, name, position) = (definition.module, definition.name, definition.position);
+        let steps = self.steps_to(module);
+        // `mod unix` and `mod windows` may each define the type that their parent exports.
+        let is_everywhere = self.modules.tree[module].condition.targets == layout_core::TargetSet::ALL;
+        let outer: Vec<_> = self.modules.tree.ancestors(module).skip(1).take(if is_everywhere { 0 } else { steps.len() }).collect();
+        let is_type = self.modules.tree[id].declared != Declared::Alias;
+        let mut exported_by = Vec::new();
+        for (outer, depth) in outer.into_iter().zip((0..steps.len()).rev()).filter(|_| is_type) {
+            let (found, _) = self.modules.apart(|modules| modules.lookup(outer, name, Namespace::Type, position));
+            exported_by.extend(matches!(found, Ok(Some(Meaning::Definition(own))) if own == id).then_some(depth));
+        }
+        Anchor { steps, name: Some(name), position, exported_by }
+    }
+}

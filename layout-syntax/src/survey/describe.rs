@@ -1,0 +1,106 @@
+//! A survey's results, in the forms that the checks and the generated code take.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use layout_core::record::{Extent, Placement};
+use layout_core::rules::Rules;
+use layout_core::{DataLayout, TargetSet};
+use layout_model::{Description, Engine, Layout, Lowering, NodeId, Type, TypeId, TypeKind};
+
+use super::{FaultKind, Outcome, Resolved, Survey, Worlds};
+
+impl Worlds<'_> {
+    /// A type that every target's outcome speaks for.
+    pub fn describe(&mut self, survey: &Survey) -> Vec<u8> {
+        let mut description = Description::default();
+        for (targets, outcome) in &survey.variants {
+            let node = self.node(&mut description, outcome);
+            description.define(*targets, node);
+        }
+        let here = self.node(&mut description, &survey.here);
+        let (extent, has_niche) = match &survey.here {
+            Outcome::Type(resolved) => {
+                let extent = self.layout(resolved).map(|layout| Extent::new(layout.size, layout.align));
+                (extent.unwrap_or(Extent::MARKER), resolved.built.has_niche)
+            }
+            _ => (Extent::MARKER, false),
+        };
+        description.finish((here, extent), survey.storage, has_niche, 0)
+    }
+
+    /// A type that only rustc can see in this build, and so has one slot. That slot also speaks for
+    /// each target on which the resolver stops at the same place; `None` if that is all of them.
+    pub fn describe_around_slot(&mut self, survey: &Survey, salt: u64) -> Option<Vec<u8>> {
+        let mut description = Description::default();
+        let (slot, mut left_to_slot) = (description.slot(), TargetSet::NONE);
+        let stops = |outcome: &Outcome| match outcome {
+            Outcome::Faults(faults) if faults.iter().all(|fault| fault.kind != FaultKind::Varying) => {
+                Some(faults.iter().map(|fault| (fault.position, fault.subject.clone())).collect::<Vec<_>>())
+            }
+            _ => None,
+        };
+        let here = stops(&survey.here);
+        for (targets, outcome) in &survey.variants {
+            if here.is_some() && stops(outcome) == here {
+                left_to_slot |= *targets;
+                description.define(*targets, slot);
+            } else {
+                let node = self.node(&mut description, outcome);
+                description.define(*targets, node);
+            }
+        }
+        (left_to_slot != TargetSet::ALL).then(|| description.finish((slot, Extent::MARKER), survey.storage, false, salt))
+    }
+
+    fn node(&mut self, description: &mut Description, outcome: &Outcome) -> NodeId {
+        match outcome {
+            Outcome::Type(Resolved { world, built }) => {
+                let typing = &mut self.worlds[*world].typing;
+                description.node(&mut typing.encoder, &typing.model, built.ty)
+            }
+            Outcome::Absent => description.refusal("it is not defined there"),
+            Outcome::Faults(faults) => description.refusal(&faults[0].explanation()),
+        }
+    }
+
+    /// Equal only for types that are made alike.
+    pub fn id(&mut self, resolved: &Resolved) -> u64 {
+        let typing = &mut self.worlds[resolved.world].typing;
+        typing.encoder.id(&typing.model, resolved.built.ty)
+    }
+
+    pub fn ty(&self, resolved: &Resolved) -> &Type {
+        &self.worlds[resolved.world].typing.model[resolved.built.ty]
+    }
+
+    /// rustc's layout of a type in this build, unless it is too large.
+    pub fn layout(&mut self, resolved: &Resolved) -> Option<Arc<Layout>> {
+        let typing = &mut self.worlds[resolved.world].typing;
+        typing.sizes.layout(&typing.model, resolved.built.ty, self.build).ok()
+    }
+
+    /// Lowers each variant to an IR type, and gives the id and the numbers under `target` of each
+    /// record in them, sorted by id. One that is too large is left for the checks to report.
+    pub fn lay_out_as_ir(&mut self, survey: &Survey, target: &DataLayout) -> Vec<(u64, Extent, Vec<Placement>)> {
+        let (rules, mut lowering, mut found) = (Rules::from_datalayout(target), Lowering::new(target), Vec::new());
+        for (_, outcome) in &survey.variants {
+            let Outcome::Type(Resolved { world, built }) = outcome else { continue };
+            let (typing, mut engine) = (&mut self.worlds[*world].typing, Engine::new(&rules));
+            let (mut seen, mut to_visit) = (BTreeSet::<TypeId>::new(), vec![built.ty]);
+            while let Some(ty) = to_visit.pop() {
+                to_visit.extend(typing.model[ty].parts().filter(|part| seen.insert(*part)));
+                if let TypeKind::Record { .. } = typing.model[ty].kind
+                    && let Ok(layout) = engine.layout(&typing.model, ty)
+                    && let Ok(ir) = lowering.lower(&layout)
+                {
+                    let fields = ir.fields.iter().zip(layout.fields());
+                    let fields = fields.map(|(&(_, offset), field)| Placement { offset, size: field.size }).collect();
+                    found.push((typing.encoder.id(&typing.model, ty), Extent::new(ir.layout.alloc_size(), ir.align), fields));
+                }
+            }
+        }
+        found.sort_by_key(|(id, ..)| *id);
+        found
+    }
+}

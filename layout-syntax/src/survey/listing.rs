@@ -1,0 +1,180 @@
+//! Every type in a module and below, on any of some targets.
+
+use layout_core::TargetSet;
+use layout_model::Place;
+
+use super::anchor::Step;
+use super::generics::source_text;
+use super::{Anchor, Context, Worlds};
+use crate::grammar::declarations::{Body, Field};
+use crate::grammar::items;
+use crate::grammar::types;
+use crate::modules::Modules;
+use crate::modules::tree::{DefId, Meaning, ModuleId};
+use crate::standard::Namespace;
+use crate::tokens::symbols::Set;
+use crate::tokens::{CrateId, Position};
+
+#[derive(Default)]
+pub struct Listing {
+    /// This build's in source order, then those that only other targets have.
+    pub types: Vec<Listed>,
+    /// What could not be read, and may hide more.
+    pub unread: Vec<String>,
+    /// Whether code that names them may meet `#[deprecated]`.
+    pub has_deprecated: bool,
+}
+
+pub struct Listed {
+    pub anchor: Anchor,
+    pub name: String,
+    /// The names of its modules below the one that was listed, then its own.
+    pub path: Vec<String>,
+    pub place: Option<Place>,
+    pub is_in_this_build: bool,
+    pub is_derived: bool,
+    pub is_generic: bool,
+    pub has_repr: bool,
+    pub is_transparent: bool,
+    /// What is inside each of its `#[layout(…)]`.
+    pub keys: Vec<String>,
+    pub access: Option<Access>,
+}
+
+/// How the macro call's own code can name a type.
+pub struct Access {
+    /// With its lifetimes.
+    pub path: String,
+    /// The fields that it may name too.
+    pub fields: Vec<String>,
+}
+
+impl Worlds<'_> {
+    /// The types of the module that `path` names at `call`, or with no path, of the module `call`.
+    /// It fails if none of the targets has that module.
+    pub fn list(&mut self, call: &Anchor, path: Option<&str>, context: &Context, named: TargetSet) -> Result<Listing, String> {
+        let (mut listing, mut seen) = (Listing::default(), Set::default());
+        let (mut steps, mut failure) = (path.is_none().then(|| call.steps.clone()), None);
+        let (mut open, mut next) = (named, Some(self.build));
+        while let Some(target) = next {
+            let tree = self.tree(context, target);
+            let caller = self.module_at(tree, &call.steps).ok().flatten();
+            let by_path = caller.zip(path).map(|(caller, path)| self.resolve_module(tree, caller, path));
+            let module = match (by_path, &steps) {
+                (Some(Ok(module)), _) => Some(module),
+                (Some(Err(reason)), None) => {
+                    failure.get_or_insert(reason);
+                    None
+                }
+                (_, Some(steps)) => self.module_at(tree, steps).ok().flatten(),
+                (None, None) => None,
+            };
+            if let Some(module) = module {
+                steps.get_or_insert_with(|| self.trees[tree].steps_to(module));
+                let caller = caller.filter(|_| std::ptr::eq(target, self.build));
+                self.list_module(tree, (module, caller), &mut listing, &mut seen);
+            }
+            open = open - self.trees[tree].modules.tree.condition.targets - TargetSet::of(target);
+            next = self.next_target(context, open, &[]);
+        }
+        match (steps, failure) {
+            (None, Some(reason)) => Err(reason),
+            _ => Ok(listing),
+        }
+    }
+
+    fn resolve_module(&mut self, tree: usize, caller: ModuleId, text: &str) -> Result<ModuleId, String> {
+        let (tokens, modules) = (self.files.lex_argument(text)?, &mut self.trees[tree].modules);
+        let path = types::plain_path(&mut tokens.cursor()).map_err(|error| format!("expected {}", error.expected))?;
+        match modules.resolve_whole(caller, &path, Namespace::Type).map_err(|refusal| refusal.reason.to_string())? {
+            Meaning::Module(module) if modules.is_in_main_crate(module) => Ok(module),
+            _ => Err(format!("`{text}` is no module of this crate")),
+        }
+    }
+
+    fn list_module(
+        &mut self,
+        tree: usize,
+        (top, caller): (ModuleId, Option<ModuleId>),
+        listing: &mut Listing,
+        seen: &mut Set<(Vec<Step>, Position)>,
+    ) {
+        let modules = &mut self.trees[tree].modules;
+        let is_inside = |modules: &Modules<'_>, module| modules.is_in_main_crate(module) && modules.tree.ancestors(module).any(|outer| outer == top);
+        let mut count = 0;
+        // A body may hold a macro call, and its expansion a body.
+        while count != modules.tree.modules.len() {
+            count = modules.tree.modules.len();
+            modules.open_bodies();
+            for module in modules.tree.module_ids() {
+                if is_inside(modules, module) {
+                    modules.expand_pending(module, &|_| true);
+                }
+            }
+        }
+        for module in modules.tree.module_ids().filter(|&module| is_inside(modules, module)) {
+            let gaps = &modules.tree[module].gaps;
+            let unread = gaps.unseen.iter().chain(&gaps.hidden_type).map(|gap| gap.located(self.files));
+            let unread: Vec<_> = unread.filter(|gap| !listing.unread.contains(gap)).collect();
+            listing.unread.extend(unread);
+        }
+        listing.has_deprecated |= modules.tree.has_deprecated;
+        let ids = (0..modules.tree.definitions.len() as u32).map(DefId);
+        let ids: Vec<_> = ids.filter(|&id| modules.tree[id].is_type() && is_inside(modules, modules.tree[id].module)).collect();
+        let depth = modules.module_path(top).len();
+        for id in ids {
+            let anchor = self.trees[tree].anchor_of(id);
+            if !seen.insert((anchor.steps.clone(), anchor.position)) {
+                continue;
+            }
+            let modules = &mut self.trees[tree].modules;
+            let access = caller.and_then(|caller| access(modules, id, caller));
+            let is_generic = modules.declaration(id).is_ok_and(|declaration| !declaration.parameters.is_empty());
+            let (definition, symbols) = (&modules.tree[id], modules.symbols);
+            let path = modules.module_path(definition.module).into_iter().skip(depth).chain([definition.name]);
+            listing.types.push(Listed {
+                anchor,
+                name: symbols.text(definition.name).to_string(),
+                path: path.map(|name| symbols.text(name).to_string()).collect(),
+                place: self.files.place(definition.position),
+                is_in_this_build: std::ptr::eq(modules.target, self.build),
+                is_derived: definition.is_derived,
+                is_generic,
+                has_repr: definition.reprs.define_layout(),
+                is_transparent: definition.reprs.transparent,
+                keys: definition.keys.iter().map(|keys| source_text(keys.cursor(), symbols)).collect(),
+                access,
+            });
+        }
+    }
+}
+
+fn access(modules: &mut Modules<'_>, id: DefId, caller: ModuleId) -> Option<Access> {
+    let declaration = modules.declaration(id).ok().filter(|declaration| declaration.parameters.is_empty())?;
+    let (tree, symbols) = (&modules.tree, modules.symbols);
+    let (own, mut path) = (tree[id].module, String::new());
+    let (mut module, mut name) = (own, tree[id].name);
+    loop {
+        let binding = tree[module].names.get(&(name, Namespace::Type))?;
+        (tree.can_see(Some(caller), binding.reach) && !tree[module].is_in_block).then_some(())?;
+        path = format!("::r#{}{path}", symbols.text(name));
+        if module == tree.crates[&CrateId::MAIN].root {
+            break;
+        }
+        (module, name) = (tree[module].parent?, tree[module].name?);
+    }
+    let fields = if let Body::Fields(fields) = &declaration.body { &fields[..] } else { &[] };
+    let is_visible = |field: &&Field| {
+        tree.can_see(Some(caller), modules.reach(own, items::visibility(&mut field.visibility.cursor())))
+    };
+    // A `cfg` may renumber a tuple's fields, so those are named all or not at all.
+    let names = match fields.first().map(|first| first.name) {
+        Some(None) if fields.iter().all(|field| is_visible(&field)) => (0..fields.len()).map(|index| index.to_string()).collect(),
+        _ => {
+            let hidden: Vec<_> = fields.iter().filter(|field| !is_visible(field)).map(|field| field.name).collect();
+            let names = fields.iter().map(|field| field.name).filter(|name| !hidden.contains(name));
+            names.flatten().map(|name| symbols.text(name).to_string()).collect()
+        }
+    };
+    Some(Access { path: format!("crate{path}<{}>", "'static,".repeat(declaration.lifetimes)), fields: names })
+}

@@ -1,0 +1,336 @@
+//! What a survey is about, and what one world makes of it.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use layout_core::Target;
+use layout_model::{Member, Place, TypeId, TypeKind, UnresolvedKind};
+
+use super::{Anchor, Context, Reply, Worlds};
+use crate::files::Files;
+use crate::footing::{Condition, Footing};
+use crate::grammar::declarations::{self, Body};
+use crate::grammar::types::{self, Path, Root, Segment, Type};
+use crate::modules::tree::{DefId, Meaning, ModuleId};
+use crate::refusal::{Answer, Cause, Refusal};
+use crate::standard::Namespace;
+use crate::tokens::symbols::Symbol;
+use crate::tokens::{Kind, Position, Tokens};
+use crate::types::Typer;
+use crate::types::build::Built;
+use crate::types::hints::Hints;
+use crate::types::ty::{Arg, Scope, Ty, TyId};
+
+#[derive(Clone, Debug)]
+pub struct Subject {
+    pub(super) anchor: Anchor,
+    what: What,
+    /// The way on from there to a type that it holds: a field's name, or `None` for an element.
+    pub(super) path: Vec<Option<String>>,
+    /// A type that is written in the keys of that one.
+    then: Option<Arc<Type>>,
+    /// The keys of the macro call at the anchor.
+    keys: Option<Tokens>,
+}
+
+#[derive(Clone, Debug)]
+enum What {
+    /// The anchor's item, with its default arguments.
+    Item,
+    /// The same with no arguments, which has a layout only if they cannot matter.
+    Open,
+    /// Which definition it is, and which fields that has, whatever their types.
+    Frame,
+    Written(Arc<Type>),
+}
+
+#[derive(Clone)]
+pub enum Outcome {
+    Type(Resolved),
+    /// The target has no such item.
+    Absent,
+    /// One for each field that has one.
+    Faults(Rc<[Fault]>),
+}
+
+#[derive(Clone, Copy)]
+pub struct Resolved {
+    pub(super) world: usize,
+    pub(super) built: Built,
+}
+
+#[derive(Clone, Debug)]
+pub struct Fault {
+    pub kind: FaultKind,
+    /// The subject's own field that leads to the cause.
+    pub field: Option<String>,
+    /// The cause and, after a semicolon, a fix.
+    pub reason: String,
+    /// Where the cause is.
+    pub place: Option<Place>,
+    /// The [keys](Anchor::key) of the derived types that hold the cause, the subject's among them.
+    pub held_by: Vec<u32>,
+    pub(super) position: Position,
+    pub(super) is_missing: bool,
+    /// Which type was being built, so that the same fault in another is known for another.
+    pub(super) subject: Rc<str>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FaultKind {
+    /// The subject itself has no `repr`.
+    NoRepr,
+    /// It holds something that has no defined layout.
+    Undefined,
+    /// `as` or `aliases` is wrong.
+    Contradicted,
+    /// Its layout depends on its arguments.
+    Generic,
+    /// It depends on the target in a way that is not known.
+    Varying,
+    /// It could not be resolved, and rustc may know better.
+    Unknown,
+}
+
+impl Subject {
+    fn new(anchor: &Anchor, what: What) -> Self {
+        Self { anchor: anchor.clone(), what, path: Vec::new(), then: None, keys: None }
+    }
+
+    pub fn item(anchor: &Anchor) -> Self {
+        Self::new(anchor, What::Item)
+    }
+
+    pub fn open(anchor: &Anchor) -> Self {
+        Self::new(anchor, What::Open)
+    }
+
+    pub fn frame(anchor: &Anchor) -> Self {
+        Self::new(anchor, What::Frame)
+    }
+
+    pub(super) fn parsed(anchor: &Anchor, ty: Type) -> Self {
+        Self::new(anchor, What::Written(ty.into()))
+    }
+}
+
+impl Resolved {
+    pub fn is_unsized(&self) -> bool {
+        self.built.is_unsized
+    }
+}
+
+impl Fault {
+    pub(super) fn assumed(option: &str) -> Self {
+        let reason = format!(
+            "`cfg({option})` decides a field, a `repr` or a number in it, and a build script may set that otherwise \
+             for another target; say what it means with `cfg({option} = …)`, or add `assume_portable` if it is the \
+             same on every target"
+        );
+        Self { kind: FaultKind::Varying, ..Self::new(&Refusal::unknown(Position::default(), reason), None, "".into()) }
+    }
+
+    pub(super) fn new(refusal: &Refusal, files: Option<&Files>, subject: Rc<str>) -> Self {
+        let kind = match (refusal.kind, refusal.cause) {
+            (UnresolvedKind::NoRepr, _) => FaultKind::NoRepr,
+            (UnresolvedKind::UndefinedMember, _) => FaultKind::Undefined,
+            (UnresolvedKind::Generic, _) => FaultKind::Generic,
+            (_, Cause::Contradicted) => FaultKind::Contradicted,
+            (_, Cause::Varying) => FaultKind::Varying,
+            _ => FaultKind::Unknown,
+        };
+        Self {
+            kind,
+            field: refusal.field.as_deref().map(String::from),
+            reason: refusal.reason.to_string(),
+            place: files.and_then(|files| files.place(refusal.position)),
+            held_by: refusal.through_derived.iter().map(|position| position.0).collect(),
+            position: refusal.position,
+            is_missing: refusal.cause == Cause::Missing,
+            subject,
+        }
+    }
+
+    /// The cause, and a `help:` line if there is a fix.
+    pub fn explanation(&self) -> String {
+        self.reason.replacen("; ", "\nhelp: ", 1)
+    }
+}
+
+impl Worlds<'_> {
+    /// A type that is written at `anchor`. `keys` are those of the macro call there, if it is one.
+    pub fn written(&self, anchor: &Anchor, ty: &str, keys: Option<&str>) -> Option<Subject> {
+        let keys = keys.and_then(|keys| self.files.lex_argument(keys).ok());
+        Some(Subject { keys, ..Subject::parsed(anchor, self.parse(ty)?) })
+    }
+
+    /// A type that is written in the keys of `subject`.
+    pub fn beside(&self, subject: &Subject, ty: &str) -> Option<Subject> {
+        Some(Subject { then: Some(self.parse(ty)?.into()), ..subject.clone() })
+    }
+
+    fn parse(&self, ty: &str) -> Option<Type> {
+        types::whole_type(self.files.lex_argument(ty).ok()?.cursor()).ok()
+    }
+
+    pub(super) fn ask(&mut self, tree: usize, target: &'static Target, subject: &Subject, context: &Context) -> Reply {
+        let world = self.world(tree, target, context);
+        self.trees[tree].modules.footing = Footing::EVERYWHERE;
+        let anchor = &subject.anchor;
+        let found = match (anchor.name, &subject.what) {
+            (None, _) | (_, What::Written(_)) => {
+                self.module_at(tree, &anchor.steps).map(|module| module.map(|module| (module, Meaning::Other)))
+            }
+            (Some(name), _) => self.meaning_at(tree, anchor, name),
+        };
+        let typer = &mut self.worlds[world].typing.over(&mut self.trees[tree].modules);
+        // Whatever `cfg` chose the item itself, it is the one that is asked about.
+        (typer.modules.footing.assumed, typer.modules.footing.contested) = (None, None);
+        let mut lowered = None;
+        let built = found.and_then(|found| {
+            found.map(|(module, meaning)| typer.build_subject(subject, module, meaning, &mut lowered)).transpose()
+        });
+        let mut footing = typer.modules.footing;
+        let outcome = match built.map(Option::flatten) {
+            Ok(None) => Outcome::Absent,
+            Ok(Some(built)) => {
+                footing.is_hinted |= built.is_hinted;
+                Outcome::Type(Resolved { world, built })
+            }
+            Err(refusal) => {
+                let name: Rc<str> = lowered.map(|ty| typer.identify(ty)).unwrap_or_default().into();
+                let all = [&refusal].into_iter().chain(&refusal.also);
+                Outcome::Faults(all.map(|refusal| Fault::new(refusal, Some(self.files), name.clone())).collect())
+            }
+        };
+        Reply { outcome, footing }
+    }
+}
+
+impl Typer<'_, '_> {
+    /// `None` if the subject's path leads to a field that this target lacks.
+    fn build_subject(&mut self, subject: &Subject, module: ModuleId, meaning: Meaning, lowered: &mut Option<TyId>) -> Answer<Option<Built>> {
+        let (position, mut scope) = (subject.anchor.position, self.scope_at(subject, module));
+        let ty = match (&subject.what, meaning) {
+            (What::Written(ty), _) => self.lower(&scope, ty, position),
+            (What::Frame, Meaning::Definition(id)) if self.modules.tree[id].is_type() => return self.frame(id).map(Some),
+            (What::Open, Meaning::Definition(id)) if self.modules.tree[id].is_type() => {
+                let arguments = self.open_arguments(id)?.into_iter().map(|(_, argument)| argument).collect();
+                self.types.intern(Ty::Defined(id, arguments))
+            }
+            _ => {
+                let segments = subject.anchor.name.map(Segment::plain).into_iter().collect();
+                self.lower_meaning(&scope, meaning, &Path { root: Root::Relative, segments, position }, 1)?
+            }
+        };
+        *lowered = Some(ty);
+        if let Some(other) = subject.then.as_ref().filter(|_| subject.path.is_empty()) {
+            // The other type is one in its own right, whatever is wrong with the first.
+            if let (Ty::Defined(id, arguments), None) = (self.types[ty].clone(), &subject.keys) {
+                scope = self.instance_scope(ty, id, &arguments)?;
+            }
+            return self.build_beside(&scope, other, position).map(Some);
+        }
+        let whole = self.build_whole(ty, position)?;
+        if subject.path.is_empty() {
+            return Ok(Some(whole));
+        }
+        let Some(&part) = self.follow(whole.ty, &subject.path).and_then(|part| self.types.origins.get(&part)) else {
+            return Ok(None);
+        };
+        match (&subject.then, self.types[part].clone()) {
+            (Some(other), Ty::Defined(id, arguments)) => {
+                let scope = self.instance_scope(part, id, &arguments)?;
+                self.build_beside(&scope, other, position).map(Some)
+            }
+            _ => self.build(part, position).map(Some),
+        }
+    }
+
+    fn build_beside(&mut self, scope: &Scope, ty: &Type, position: Position) -> Answer<Built> {
+        let ty = self.lower(scope, ty, position);
+        self.build_whole(ty, position)
+    }
+
+    fn follow(&self, mut ty: TypeId, path: &[Option<String>]) -> Option<TypeId> {
+        for step in path {
+            ty = match (&self.model[ty].kind, step) {
+                (TypeKind::Array { element, .. }, None) => *element,
+                (TypeKind::Record { members, .. }, Some(name)) => members.iter().find(|member| member.name == *name)?.ty,
+                _ => return None,
+            };
+        }
+        Some(ty)
+    }
+
+    /// Where what is written at the anchor stands. Its item's parameters have no arguments.
+    fn scope_at(&mut self, subject: &Subject, module: ModuleId) -> Scope {
+        let (tree, anchor) = (&self.modules.tree, &subject.anchor);
+        let named = anchor.name.and_then(|name| tree[module].names.get(&(name, Namespace::Type)));
+        if let (Some(&Ok(Meaning::Definition(id))), What::Written(_)) = (named.map(|binding| &binding.meaning), &subject.what) {
+            let generics = self.open_arguments(id).unwrap_or_default();
+            return Scope { generics, hints: self.hints_of(id), ..self.scope_of(id) };
+        }
+        let site = tree.calls_at.get(&anchor.position).into_iter().flatten().find(|site| site.module == module);
+        let hints = subject.keys.as_ref().map(|keys| Rc::new(Hints::of(std::slice::from_ref(keys), self.symbols)));
+        Scope { hints, ..Scope::new(module, site.and_then(|site| site.macros)) }
+    }
+
+    /// A stand-in for each parameter. One that may have no size makes even a pointer to it unknown.
+    fn open_arguments(&mut self, id: DefId) -> Answer<Vec<(Symbol, Arg)>> {
+        let (definition, declaration) = (self.modules.tree[id].tokens.clone(), self.modules.declaration(id)?);
+        let may_be_unsized = definition.cursor().rest().iter().any(|token| matches!(token.kind, Kind::Punct(b'?', _)));
+        let mut arguments = Vec::new();
+        for parameter in &declaration.parameters {
+            if self.is_enabled(self.modules.tree[id].module, &parameter.attributes)? {
+                let reason = format!("its layout depends on `{}`", self.symbols.text(parameter.name));
+                let refusal = Refusal::new(UnresolvedKind::Generic, self.modules.tree[id].position, reason);
+                let argument = match may_be_unsized {
+                    true => self.types.refused(refusal.unsized_if(true)),
+                    false => self.types.intern(Ty::Parameter(parameter.name)),
+                };
+                arguments.push((parameter.name, Arg::Type(argument)));
+            }
+        }
+        Ok(arguments)
+    }
+
+    /// A record that is equal on two targets only if they have the same definition, with the same
+    /// `repr` and the same fields.
+    fn frame(&mut self, id: DefId) -> Answer<Built> {
+        let own = &self.modules.tree[id];
+        let (module, condition, name) = (own.module, own.attribute_condition, format!("{:?} {:?}", own.position, own.reprs));
+        self.modules.footing.add_name(&Condition { assumed: None, ..condition });
+        self.modules.footing.add_value(&Condition { assumed: condition.assumed, ..Condition::ALWAYS });
+        let tokens = own.tokens.clone();
+        let declaration = declarations::declaration(own.declared, tokens.cursor())?;
+        let attributes: Vec<_> = match &declaration.body {
+            Body::Variants(variants) => {
+                let fields = variants.iter().flat_map(|variant| &variant.fields).map(|field| &field.attributes);
+                variants.iter().map(|variant| &variant.attributes).chain(fields).collect()
+            }
+            Body::Fields(fields) => fields.iter().map(|field| &field.attributes).collect(),
+            _ => Vec::new(),
+        };
+        let unit = self.types.intern(Ty::Tuple(Rc::new([])));
+        let (unit, mut members) = (self.build(unit, Position::default())?, Vec::new());
+        for attributes in attributes {
+            let keys = self.keys_if_enabled(module, attributes)?;
+            members.push(Member::new(format!("{:?}", keys.map(|keys| keys.len())), "", unit.ty));
+        }
+        let kind = layout_model::Reprs::default().record(false, members);
+        Ok(Built { ty: self.model.add(name, kind, None), ..unit })
+    }
+
+    /// A type's name, and where it is defined.
+    fn identify(&self, mut ty: TyId) -> String {
+        let name = self.describe(ty);
+        while let Ty::Array(element, _) = self.types[ty] {
+            ty = element;
+        }
+        match self.types[ty] {
+            Ty::Defined(id, _) => format!("{name} {:?}", self.modules.tree[id].position),
+            _ => name,
+        }
+    }
+}

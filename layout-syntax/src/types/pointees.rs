@@ -1,0 +1,79 @@
+//! What a pointer points to, of which only one thing matters to layout: whether it has a size.
+
+use std::rc::Rc;
+
+use super::Typer;
+use super::build::first_type;
+use super::ty::{Scope, Ty, TyId};
+use crate::footing::Footing;
+use crate::grammar::declarations::Body;
+use crate::grammar::items::Declared;
+use crate::grammar::types::Type;
+use crate::modules::Stage;
+use crate::refusal::Answer;
+use crate::standard::Standard;
+use crate::tokens::Position;
+
+impl Typer<'_, '_> {
+    pub(super) fn lower_pointee(&mut self, scope: &Scope, ty: &Type, position: Position) -> TyId {
+        self.aside(|this| this.lower(scope, ty, position))
+    }
+
+    pub(super) fn is_thin(&mut self, pointee: TyId, position: Position) -> Answer<bool> {
+        self.aside(|this| this.is_sized(pointee, position))
+    }
+
+    /// Keeps of a step's footing only what the crate's own rival definitions put there. Otherwise a
+    /// pointer to one of libc's types would have that crate read for every target.
+    fn aside<T>(&mut self, step: impl FnOnce(&mut Self) -> T) -> T {
+        let (answer, footing) = self.apart(step);
+        if footing.has_rival {
+            let Footing { names, likely_names, crates, .. } = footing;
+            self.modules.footing.add(&Footing { names, likely_names, crates, has_rival: true, ..Footing::EVERYWHERE });
+        }
+        answer
+    }
+
+    fn is_sized(&mut self, id: TyId, position: Position) -> Answer<bool> {
+        match self.types.sized.get(&id) {
+            // A type that ends in itself is refused as a cycle in its own right.
+            Some(None) => return Ok(true),
+            Some(Some(known)) => return self.rely_on(&known.clone()),
+            None => drop(self.types.sized.insert(id, None)),
+        }
+        let sized = Rc::new(self.apart(|this| this.deeper(position, |this| match this.tail(id) {
+            Ok(Some(tail)) => this.is_sized(tail, position),
+            Ok(None) => Ok(!matches!(
+                this.types[id],
+                Ty::Slice(_) | Ty::Dyn | Ty::Standard(Some(Standard::Unsized), ..)
+            )),
+            Err(refusal) if refusal.may_be_unsized => Err(refusal),
+            Err(_) => Ok(true),
+        })));
+        self.types.sized.insert(id, Some(sized.clone()));
+        self.rely_on(&sized)
+    }
+
+    /// The part that a type ends with, if that part could be unsized.
+    fn tail(&mut self, id: TyId) -> Answer<Option<TyId>> {
+        Ok(match self.types.resolved(id)?.clone() {
+            Ty::Tuple(elements) => elements.last().copied(),
+            Ty::Standard(Some(Standard::Wrapper { .. } | Standard::UndefinedHolder), _, arguments) => {
+                first_type(&arguments)
+            }
+            Ty::Defined(definition, arguments) if self.modules.tree[definition].declared == Declared::Struct => {
+                let (declaration, scope) =
+                    (self.modules.declaration(definition)?, self.instance_scope(id, definition, &arguments)?);
+                let Body::Fields(fields) = &declaration.body else { return Ok(None) };
+                for field in fields.iter().rev() {
+                    if self.is_enabled(scope.module, &field.attributes)? {
+                        let is_plainly_sized = matches!(field.ty, Type::Array(..) | Type::Function | Type::Pointer(..));
+                        return Ok((!is_plainly_sized).then(|| self.lower(&scope, &field.ty, field.position)));
+                    }
+                }
+                None
+            }
+            _ => None,
+        })
+    }
+}
