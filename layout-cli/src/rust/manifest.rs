@@ -1,178 +1,109 @@
-//! What a `Cargo.toml` says of a package's root, features and dependencies.
+//! The main package's `Cargo.toml`. A crate whose types need no dependency is read with this alone.
 
-use std::collections::BTreeMap;
+use std::cell::OnceCell;
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
-use layout_syntax::resolve::{CrateRoot, Edition, read_text};
+use anyhow::{Context, Result, anyhow, bail};
+use cargo_toml::{Dependency, DepsSet, OptionalFile};
 use toml::{Table, Value};
 
+use super::cargo::Workspace;
+use super::package::Package;
+use super::tables::{get, read_table};
+
 pub struct Manifest {
-    pub path: PathBuf,
-    pub name: String,
-    /// The name that code knows it by, unless a dependent renames it.
-    pub library_name: String,
-    pub build_script: Option<PathBuf>,
-    /// With the features that optional dependencies imply.
-    pub features: BTreeMap<String, Vec<String>>,
-    pub dependencies: Vec<Dependency>,
-    /// The directory and manifest of its workspace, or its own.
-    pub workspace: (PathBuf, Table),
-    pub is_procedural_macro: bool,
-    root_file: Option<PathBuf>,
-    edition: Edition,
-}
-
-/// A normal dependency: those of tests and build scripts do not reach the library.
-pub struct Dependency {
-    /// Its key in the manifest.
-    pub key: String,
-    /// Its package's name, if that is not the key.
-    pub package: Option<String>,
-    pub directory: Option<PathBuf>,
-    /// A triple or `cfg(…)`.
-    pub platform: Option<String>,
-    pub optional: bool,
-    pub default_features: bool,
-    pub features: Vec<String>,
-    /// Its entry in the manifest, or in the workspace's.
-    pub entry: Value,
-}
-
-fn read_table(path: &Path) -> Result<Table> {
-    let text = read_text(path).with_context(|| format!("cannot read {}", path.display()))?;
-    text.parse().with_context(|| format!("cannot parse {}", path.display()))
-}
-
-fn get<'t>(table: &'t Table, keys: &[&str]) -> Option<&'t Value> {
-    keys[1..].iter().try_fold(table.get(keys[0])?, |value, key| value.get(key))
-}
-
-fn strings(value: Option<&Value>) -> Vec<String> {
-    value
-        .and_then(Value::as_array)
-        .into_iter()
-        .flatten()
-        .filter_map(Value::as_str)
-        .map(String::from)
-        .collect()
-}
-
-fn entries(value: Option<&Value>) -> impl Iterator<Item = (&String, &Value)> {
-    value.and_then(Value::as_table).into_iter().flatten()
+    pub package: Package,
+    /// Canonical.
+    pub directory: PathBuf,
+    /// As it is written.
+    pub table: Table,
+    /// With what it inherits, and the targets that cargo would find.
+    pub complete: cargo_toml::Manifest,
+    workspace: OnceCell<Result<Workspace, String>>,
+    dependency_names: OnceCell<BTreeSet<String>>,
 }
 
 impl Manifest {
     pub fn read(path: &Path) -> Result<Self> {
         let table = read_table(path)?;
-        let directory = path.parent().unwrap_or(Path::new(""));
-        let text = |keys: &[&str]| get(&table, keys).and_then(Value::as_str);
-        let Some(name) = text(&["package", "name"]) else {
-            match &strings(get(&table, &["workspace", "members"]))[..] {
-                [] => bail!("{} has no `[package]` with a name", path.display()),
-                members => bail!(
-                    "{} is a workspace; give the directory of a member: {}",
-                    path.display(),
-                    members.join(", ")
-                ),
+        let beside = path.parent().unwrap_or(Path::new(""));
+        let directory = beside.join(".").canonicalize()?;
+        let mut complete = typed(&table).with_context(|| format!("cannot parse {}", path.display()))?;
+        // Where cargo cannot say, the nearest workspace is inherited from.
+        let found =
+            complete.needs_workspace_inheritance().then(|| Workspace::of(&directory, &table).ok()).flatten();
+        let root =
+            found.as_ref().map(|it| typed(&it.manifest)).transpose().context("cannot parse the workspace")?;
+        let root = root.as_ref().zip(found.as_ref().map(|it| it.directory.as_path()));
+        (complete.complete_from_path_and_workspace(&directory.join("Cargo.toml"), root))
+            .with_context(|| format!("cannot use {}", path.display()))?;
+        let Some(own) = &complete.package else {
+            match complete.workspace.map(|workspace| workspace.members).unwrap_or_default().join(", ") {
+                none if none.is_empty() => bail!("{} has no `[package]` with a name", path.display()),
+                members => {
+                    bail!("{} is a workspace; give the directory of a member: {members}", path.display())
+                }
             }
         };
-        let workspace = find_workspace(directory, &table);
-        let edition = match get(&table, &["package", "edition"]) {
-            Some(Value::Table(_)) => get(&workspace.1, &["workspace", "package", "edition"]),
-            own => own,
+        let main_program = complete.bin.iter().find(|bin| bin.path.as_deref() == Some("src/main.rs"));
+        let product = complete.lib.as_ref().or(main_program).or(complete.bin.first());
+        let edition = *own.edition.get()?;
+        let package = Package {
+            name: own.name.clone(),
+            version: own.version.get()?.to_string(),
+            manifest: path.into(),
+            crate_name: product.and_then(|it| it.name.as_ref()).unwrap_or(&own.name).replace('-', "_"),
+            root: product
+                .and_then(|it| Some((beside.join(it.path.as_ref()?), it.edition.unwrap_or(edition)))),
+            build_script: own.build.as_ref().and_then(OptionalFile::as_path).map(|file| beside.join(file)),
         };
-        let existing = |file: &str| Some(directory.join(file)).filter(|file| file.exists());
-        let binary = table.get("bin").and_then(|all| all.get(0)?.get("path")?.as_str());
-        let root_file = (text(&["lib", "path"]).map(|file| directory.join(file)))
-            .or_else(|| ["src/lib.rs", "src/main.rs"].into_iter().chain(binary).find_map(existing));
-        let build_script = match get(&table, &["package", "build"]) {
-            Some(Value::Boolean(false)) => None,
-            given => existing(given.and_then(Value::as_str).unwrap_or("build.rs")),
+        let workspace = found.map_or_else(OnceCell::new, |found| Ok(found).into());
+        Ok(Self { package, directory, table, complete, workspace, dependency_names: OnceCell::new() })
+    }
+
+    /// Cargo may have to be asked, so this waits until it is needed.
+    pub fn workspace(&self) -> Result<&Workspace> {
+        let find = || Workspace::of(&self.directory, &self.table).map_err(|error| format!("{error:#}"));
+        self.workspace.get_or_init(find).as_ref().map_err(|error| anyhow!("{error}"))
+    }
+
+    /// The normal, build and dev dependencies, for all targets first and then for each platform.
+    pub fn dependency_lists(&self) -> impl Iterator<Item = [&DepsSet; 3]> {
+        let all = &self.complete;
+        let narrower =
+            all.target.values().map(|it| [&it.dependencies, &it.build_dependencies, &it.dev_dependencies]);
+        [[&all.dependencies, &all.build_dependencies, &all.dev_dependencies]].into_iter().chain(narrower)
+    }
+
+    pub fn has_dev_dependencies(&self) -> bool {
+        self.dependency_lists().any(|[.., dev]| !dev.is_empty())
+    }
+
+    pub fn directory_of(&self, dependency: &Dependency) -> Option<PathBuf> {
+        Some(self.directory.join(dependency.detail()?.path.as_ref()?))
+    }
+
+    /// Whether code may know a dependency by this name, on some target and with some features.
+    pub fn may_depend_on(&self, name: &str) -> bool {
+        let name_in_code = |(key, dependency): (&String, &Dependency)| {
+            let library = || {
+                let table = read_table(&self.directory_of(dependency)?.join("Cargo.toml")).ok()?;
+                Some(get(&table, &["lib", "name"])?.as_str()?.to_owned())
+            };
+            dependency.package().is_none().then(library).flatten().unwrap_or_else(|| key.replace('-', "_"))
         };
-        let per_platform =
-            entries(table.get("target")).map(|(platform, table)| (Some(platform), table.get("dependencies")));
-        let dependencies: Vec<_> = ([(None, table.get("dependencies"))].into_iter().chain(per_platform))
-            .flat_map(|(platform, list)| entries(list).map(move |entry| (platform, entry)))
-            .map(|(platform, (key, own))| Dependency::new(key, own, platform, directory, &workspace))
-            .collect();
-        let is_true = |key| get(&table, &["lib", key]) == Some(&Value::Boolean(true));
-        Ok(Self {
-            path: path.into(),
-            name: name.into(),
-            library_name: text(&["lib", "name"]).unwrap_or(name).replace('-', "_"),
-            build_script,
-            features: features(&table, &dependencies),
-            dependencies,
-            is_procedural_macro: is_true("proc-macro") || is_true("proc_macro"),
-            root_file,
-            edition: match edition.and_then(Value::as_str) {
-                None | Some("2015") => Edition::Rust2015,
-                Some(_) => Edition::Later,
-            },
-            workspace,
-        })
-    }
-
-    pub fn directory(&self) -> &Path {
-        self.path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
-    }
-
-    /// The library, or else the main program.
-    pub fn root(&self) -> Result<CrateRoot> {
-        let file = self.root_file.clone();
-        let file =
-            file.with_context(|| format!("the package `{}` has no src/lib.rs or src/main.rs", self.name))?;
-        Ok(CrateRoot { file, edition: self.edition })
+        let names = || self.dependency_lists().flat_map(|[normal, ..]| normal).map(name_in_code).collect();
+        self.dependency_names.get_or_init(names).contains(name)
     }
 }
 
-fn find_workspace(directory: &Path, own: &Table) -> (PathBuf, Table) {
-    let directory = directory.join(".").canonicalize().unwrap_or_else(|_| directory.into());
-    let named = get(own, &["package", "workspace"]).and_then(Value::as_str).map(|path| directory.join(path));
-    let above = directory.ancestors().skip(1).map(PathBuf::from);
-    let found =
-        named.into_iter().chain(above).filter(|_| !own.contains_key("workspace")).find_map(|candidate| {
-            let table = read_table(&candidate.join("Cargo.toml")).ok()?;
-            table.contains_key("workspace").then_some((candidate, table))
-        });
-    found.unwrap_or_else(|| (directory, own.clone()))
-}
-
-fn features(table: &Table, dependencies: &[Dependency]) -> BTreeMap<String, Vec<String>> {
-    let mut features: BTreeMap<_, _> =
-        entries(table.get("features")).map(|(name, list)| (name.clone(), strings(Some(list)))).collect();
-    for dependency in dependencies.iter().filter(|dependency| dependency.optional) {
-        let explicit = format!("dep:{}", dependency.key);
-        if !features.values().flatten().any(|entry| *entry == explicit) {
-            features.entry(dependency.key.clone()).or_insert(vec![explicit]);
-        }
+/// Leaves out what bears on no layout, so that a value from a newer cargo there does no harm.
+fn typed(table: &Table) -> Result<cargo_toml::Manifest> {
+    let mut table = table.clone();
+    table.retain(|key, _| !matches!(key, "profile" | "badges" | "lints" | "test" | "bench" | "example"));
+    if let Some(Value::Table(workspace)) = table.get_mut("workspace") {
+        workspace.remove("lints");
     }
-    features
-}
-
-impl Dependency {
-    fn new(
-        key: &str,
-        own: &Value,
-        platform: Option<&String>,
-        directory: &Path,
-        workspace: &(PathBuf, Table),
-    ) -> Self {
-        let inherited =
-            own.get("workspace").and_then(|_| get(&workspace.1, &["workspace", "dependencies", key]));
-        let (source, base) = inherited.map_or((own, directory), |inherited| (inherited, &workspace.0));
-        let default_features =
-            |value: &Value| value.get("default-features").or(value.get("default_features"))?.as_bool();
-        Self {
-            key: key.into(),
-            entry: source.clone(),
-            package: source.get("package").and_then(Value::as_str).map(String::from),
-            directory: source.get("path").and_then(Value::as_str).map(|path| base.join(path)),
-            platform: platform.cloned(),
-            optional: own.get("optional").and_then(Value::as_bool).unwrap_or(false),
-            default_features: default_features(source) != Some(false) || default_features(own) == Some(true),
-            features: [own, source].into_iter().flat_map(|value| strings(value.get("features"))).collect(),
-        }
-    }
+    Ok(table.try_into()?)
 }

@@ -1,9 +1,14 @@
 //! Rust source as a catalog of layouts: cargo around the resolver.
 
+mod build_script;
 mod cargo;
 mod features;
+mod flags;
 mod manifest;
+mod package;
+mod project;
 mod session;
+mod tables;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -13,7 +18,7 @@ use layout_core::Target;
 use layout_model::{Catalog, Engine, Entry, Unresolved, UnresolvedKind};
 use layout_syntax::resolve::{CrateRoot, Edition, Files, NamedType, Resolver};
 
-use self::cargo::Packages;
+use self::project::Project;
 use self::session::Session;
 
 /// What cargo and a build script would tell rustc.
@@ -45,7 +50,7 @@ pub struct RustSource {
 
 enum Origin {
     File(PathBuf),
-    Package(Box<Packages>),
+    Package(Box<Project>),
 }
 
 impl RustSource {
@@ -57,9 +62,9 @@ impl RustSource {
             if !manifest.exists() {
                 bail!("{} has no Cargo.toml; give a crate's directory or a `.rs` file", path.display());
             }
-            Origin::Package(Box::new(Packages::open(&manifest)?))
+            Origin::Package(Box::new(Project::open(&manifest)?))
         } else if path.extension().is_some_and(|extension| extension == "toml") {
-            Origin::Package(Box::new(Packages::open(path)?))
+            Origin::Package(Box::new(Project::open(path)?))
         } else {
             Origin::File(path.into())
         };
@@ -74,11 +79,11 @@ impl RustSource {
         options: &RustOptions,
         names: &[String],
     ) -> Result<Catalog> {
-        let (root, packages) = match &self.origin {
+        let (root, project) = match &self.origin {
             Origin::File(file) => (CrateRoot { file: file.clone(), edition: Edition::Unknown }, None),
-            Origin::Package(packages) => (packages.main().root()?, Some(&**packages)),
+            Origin::Package(project) => (project.manifest.package.root()?, Some(&**project)),
         };
-        let session = Session::new(&self.files, packages, target, options)?;
+        let session = Session::new(project, target, options)?;
         let mut resolver =
             Resolver::new(&session, &self.files, target, &root).map_err(|reason| anyhow!(reason))?;
         let mut types = if names.is_empty() { resolver.all_types() } else { Vec::new() };

@@ -3,50 +3,36 @@
 use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
+use std::rc::Rc;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use layout_core::Target;
-use layout_syntax::resolve::{CrateId, CrateRoot, Delimiter, Files, Host, cfg_holds, word};
+use layout_syntax::resolve::{CrateId, CrateRoot, Host};
 
-use super::RustOptions;
-use super::cargo::Packages;
-use super::features::{Activation, requested_features};
-use super::manifest::{Dependency, Manifest};
+use super::cargo::{Build, Graph};
+use super::features::Features;
+use super::flags::Flags;
+use super::package::Package;
+use super::project::Project;
+use super::{RustOptions, build_script};
 
 /// The options that rustc, cargo and their tools set, and that no build script does.
 const TOOL_OPTIONS: &[&str] = &["clippy", "doc", "docsrs", "doctest", "miri", "rustfmt", "test"];
 
 pub struct Session<'a> {
-    files: &'a Files,
     /// `None` for a lone file.
-    packages: Option<&'a Packages>,
+    project: Option<&'a Project>,
     target: &'static Target,
-    cfg: Vec<(String, Option<String>)>,
+    flags: Flags,
     env: BTreeMap<String, String>,
-    /// The main package's features.
-    main: Activation,
-    graph: OnceCell<Graph>,
-    /// The dependencies of each crate that are on, by their names in code.
-    names: RefCell<BTreeMap<CrateId, BTreeMap<String, usize>>>,
-}
-
-/// Every package that the main one needs. Any of them may turn on another's features.
-#[derive(Default)]
-struct Graph {
-    activations: BTreeMap<CrateId, Activation>,
-    /// By the dependency's index in its manifest.
-    edges: BTreeMap<(CrateId, usize), Result<CrateId, String>>,
-}
-
-fn parse_cfg(option: &str) -> Result<(String, Option<String>)> {
-    let (name, value) =
-        option.split_once('=').map_or((option, None), |(name, value)| (name, Some(value.trim())));
-    let name = name.trim();
-    if name.is_empty() || !name.chars().all(unicode_ident::is_xid_continue) {
-        bail!("`--cfg {option}` should be NAME or NAME=\"VALUE\"");
-    }
-    // A shell takes the quotes off unless they are escaped.
-    Ok((name.into(), value.map(|value| value.trim_matches('"').into())))
+    /// The main package's.
+    features: Features,
+    /// Asked of cargo when a name first leads into a dependency.
+    graph: OnceCell<Result<Rc<Graph>, String>>,
+    /// The crates that asked about a feature that is off.
+    missed_features: RefCell<BTreeSet<CrateId>>,
+    /// Why an answer that was given may not be a real build's.
+    doubts: RefCell<BTreeSet<String>>,
 }
 
 fn parse_env(setting: &str) -> Result<(String, String)> {
@@ -59,41 +45,37 @@ fn parse_env(setting: &str) -> Result<(String, String)> {
 }
 
 impl<'a> Session<'a> {
-    pub fn new(
-        files: &'a Files,
-        packages: Option<&'a Packages>,
-        target: &'static Target,
-        options: &RustOptions,
-    ) -> Result<Self> {
-        let main = match packages {
-            Some(packages) => Activation::requested(&packages.main(), options)?,
-            None if options.all_features => {
-                bail!(
-                    "a lone file has no list of features; name them with `--features`, or give the crate's directory"
-                )
-            }
-            None => Activation {
-                features: requested_features(options).map(String::from).collect(),
-                ..Activation::default()
-            },
-        };
-        Ok(Self {
-            files,
-            packages,
+    pub fn new(project: Option<&'a Project>, target: &'static Target, options: &RustOptions) -> Result<Self> {
+        let mut session = Self {
+            project,
             target,
-            cfg: options.cfg.iter().map(|option| parse_cfg(option)).collect::<Result<_>>()?,
+            flags: Flags::new(project.map(|project| &project.config), target, &options.cfg)?,
             env: options.env.iter().map(|setting| parse_env(setting)).collect::<Result<_>>()?,
-            main,
+            features: match project {
+                Some(project) => Features::of_package(&project.manifest, options)?,
+                None => Features::of_file(options)?,
+            },
             graph: OnceCell::new(),
-            names: RefCell::default(),
-        })
+            missed_features: RefCell::default(),
+            doubts: RefCell::default(),
+        };
+        if session.features.needs_cargo {
+            match session.graph().map(|graph| Some(graph.crates.get(&CrateId::MAIN)?.features.clone())) {
+                Ok(Some(features)) => session.features.on = features,
+                Ok(None) => {}
+                Err(error) => {
+                    session.doubt(format!("the features may not be those of a real build: {error}"))
+                }
+            }
+        }
+        Ok(session)
     }
 
-    /// A warning for each crate whose types depend on options that a real build may set.
+    /// What a real build may set otherwise, among the options that the source asked about.
     pub fn cfg_warnings<'n>(&self, options_off: impl Iterator<Item = (CrateId, &'n str)>) -> Vec<String> {
         let mut by_crate = BTreeMap::<_, Vec<_>>::new();
-        let mut warnings = BTreeSet::new();
-        for (krate, name) in options_off.filter(|(_, name)| self.cfg.iter().all(|(given, _)| given != name)) {
+        let mut warnings = self.doubts.take();
+        for (krate, name) in options_off.filter(|(_, name)| !self.flags.mentions(name)) {
             if name == "debug_assertions" && krate == CrateId::MAIN {
                 warnings.insert(
                     "`debug_assertions` is off, as in a release build; `--cfg debug_assertions` sets it"
@@ -104,130 +86,100 @@ impl<'a> Session<'a> {
             }
         }
         for (krate, names) in by_crate {
-            let manifest = self.packages.map(|packages| packages.manifest(krate));
-            if let Some(manifest) = manifest.filter(|manifest| manifest.build_script.is_some()) {
-                let (package, names) = (&manifest.name, names.join(", "));
+            if let Some(package) = self.package(krate).filter(|package| package.build_script.is_some()) {
+                let (package, names) = (&package.name, names.join(", "));
                 warnings.insert(format!(
                     "the build script of `{package}` is not run, so these are off unless `--cfg` sets them: {names}"
+                ));
+            }
+        }
+        for package in self.missed_features.take().into_iter().filter_map(|krate| self.package(krate)) {
+            if package.build_script.as_deref().is_some_and(build_script::sets_features) {
+                warnings.insert(format!(
+                    "the build script of `{}` turns features on, and is not run; name each that you need with `--features`",
+                    package.name
                 ));
             }
         }
         warnings.into_iter().collect()
     }
 
-    fn activation(&self, krate: CrateId) -> Option<&Activation> {
-        if krate == CrateId::MAIN { Some(&self.main) } else { self.graph.get()?.activations.get(&krate) }
+    fn doubt(&self, warning: String) {
+        self.doubts.borrow_mut().insert(warning);
     }
 
-    fn is_given(&self, name: &str, value: Option<&str>) -> bool {
-        self.cfg.iter().any(|(own, own_value)| own == name && own_value.as_deref() == value)
-    }
-
-    fn is_on(&self, dependency: &Dependency, activation: &Activation) -> bool {
-        activation.has(dependency)
-            && dependency
-                .platform
-                .as_ref()
-                .is_none_or(|platform| platform == self.target.triple() || self.is_platform(platform))
-    }
-
-    fn is_platform(&self, platform: &str) -> bool {
-        let Ok(tokens) = self.files.lex_argument(platform) else { return false };
-        let mut cursor = tokens.cursor();
-        let predicate = cursor.eat_word(word::CFG).then(|| cursor.group(Delimiter::Paren)).flatten();
-        let mut is_given = |name: &str, value: Option<&str>| self.is_given(name, value);
-        predicate.is_some_and(|predicate| {
-            cfg_holds(predicate, &self.files.symbols, self.target, &mut is_given) == Ok(true)
-        })
-    }
-
-    /// Where in its manifest `krate` has the dependency that its code calls `name`.
-    fn dependency_index(&self, krate: CrateId, name: &str) -> Option<usize> {
-        let (packages, activation) = (self.packages?, self.activation(krate)?);
-        let mut names = self.names.borrow_mut();
-        let names = names.entry(krate).or_insert_with(|| {
-            let manifest = packages.manifest(krate);
-            let on = manifest
-                .dependencies
-                .iter()
-                .enumerate()
-                .filter(|(_, dependency)| self.is_on(dependency, activation));
-            on.map(|(index, dependency)| (self.name_in_code(packages, (krate, index), dependency), index))
-                .collect()
-        });
-        names.get(name).copied()
-    }
-
-    /// A library may have another name than its package, which we know only once it is found.
-    fn name_in_code(&self, packages: &Packages, edge: (CrateId, usize), dependency: &Dependency) -> String {
-        let found = match &dependency.directory {
-            Some(directory) => packages.add(&directory.join("Cargo.toml")).ok(),
-            None => self.graph.get().and_then(|graph| graph.edges.get(&edge)?.clone().ok()),
+    fn graph(&self) -> Result<&Graph, String> {
+        let project = self.project.ok_or("a lone file has no dependencies; give the crate's directory")?;
+        let ask = || {
+            let graph = project.graphs.of(&Build {
+                main: &project.manifest,
+                workspace: project.manifest.workspace()?,
+                config: &project.config,
+                target: self.target,
+                flags: &self.flags,
+                features: &self.features.arguments,
+            })?;
+            self.doubts.borrow_mut().extend(graph.doubt.clone());
+            anyhow::Ok(graph)
         };
-        let unrenamed = found.filter(|_| dependency.package.is_none());
-        unrenamed.map_or_else(
-            || dependency.key.replace('-', "_"),
-            |krate| packages.manifest(krate).library_name.clone(),
-        )
+        let graph = self.graph.get_or_init(|| ask().map_err(|error| format!("{error:#}")));
+        graph.as_deref().map_err(String::clone)
     }
 
-    fn build_graph(&self, packages: &Packages) -> Graph {
-        let mut graph =
-            Graph { activations: [(CrateId::MAIN, self.main.clone())].into(), ..Graph::default() };
-        let mut changed = vec![CrateId::MAIN];
-        while let Some(krate) = changed.pop() {
-            let (manifest, activation) = (packages.manifest(krate), graph.activations[&krate].clone());
-            for (index, dependency) in manifest.dependencies.iter().enumerate() {
-                if !self.is_on(dependency, &activation) {
-                    continue;
-                }
-                let locate = || {
-                    packages
-                        .locate(krate, dependency, &self.main, self.target)
-                        .map_err(|error| format!("{error:#}"))
-                };
-                let &mut Ok(found) = graph.edges.entry((krate, index)).or_insert_with(locate) else {
-                    continue;
-                };
-                let (manifest, is_new) = (packages.manifest(found), !graph.activations.contains_key(&found));
-                // A procedural macro is built for the host, with features of its own.
-                if !manifest.is_procedural_macro
-                    && (graph
-                        .activations
-                        .entry(found)
-                        .or_default()
-                        .enable(&manifest, activation.wanted_of(dependency))
-                        || is_new)
-                {
-                    changed.push(found);
-                }
-            }
+    /// `None` for a lone file.
+    fn package(&self, krate: CrateId) -> Option<&Package> {
+        match krate {
+            CrateId::MAIN => Some(&self.project?.manifest.package),
+            _ => Some(&self.graph().ok()?.crates.get(&krate)?.package),
         }
-        graph
     }
-}
 
-fn cargo_env(manifest: &Manifest, name: &str) -> Option<String> {
-    match name {
-        "CARGO_MANIFEST_DIR" => {
-            Some(std::path::absolute(manifest.directory()).ok()?.to_string_lossy().into())
+    fn has_feature(&self, krate: CrateId, feature: &str) -> bool {
+        let is_on = match krate {
+            CrateId::MAIN => self.features.on.contains(feature) || self.flags.sets("feature", Some(feature)),
+            _ => self
+                .graph()
+                .is_ok_and(|it| it.crates.get(&krate).is_some_and(|it| it.features.contains(feature))),
+        };
+        if !is_on {
+            self.missed_features.borrow_mut().insert(krate);
         }
-        "CARGO_PKG_NAME" => Some(manifest.name.clone()),
-        "CARGO_CRATE_NAME" => Some(manifest.library_name.clone()),
-        _ => None,
+        is_on
+    }
+
+    /// What `cfg(panic = "…")` is in a release build.
+    fn panic_strategy(&self) -> Result<&str> {
+        if let Some(strategy) = &self.flags.panic {
+            return Ok(strategy);
+        }
+        let own =
+            self.target.cfg().find_map(|(name, value)| value.filter(|_| name == "panic")).unwrap_or("unwind");
+        let Some(project) = self.project.filter(|_| own != "abort") else { return Ok(own) };
+        let aborts = project.aborts_in("release")?;
+        let strategy = if aborts { "abort" } else { own };
+        if aborts != project.aborts_in("dev")? {
+            self.doubt(format!("`panic` is `{strategy}`, as in a release build; the `dev` profile differs"));
+        }
+        Ok(strategy)
     }
 }
 
 impl Host for Session<'_> {
     fn cfg(&self, krate: CrateId, name: &str, value: Option<&str>) -> bool {
-        match (name, value) {
-            ("feature", Some(feature)) => {
-                self.activation(krate).is_some_and(|activation| activation.features.contains(feature))
-                    || (krate == CrateId::MAIN && self.is_given(name, value))
+        let of_build = match (name, value) {
+            ("feature", Some(feature)) => return self.has_feature(krate, feature),
+            ("test", None) if krate != CrateId::MAIN => return false,
+            ("panic", Some(strategy)) => self.panic_strategy().map(|own| own == strategy),
+            ("target_feature", Some(feature)) => {
+                self.flags.target_features(self.target).map(|all| all.iter().any(|own| own == feature))
             }
-            ("test", None) if krate != CrateId::MAIN => false,
-            _ => self.is_given(name, value),
-        }
+            _ => Ok(false),
+        };
+        let of_build = of_build.unwrap_or_else(|error| {
+            self.doubt(format!("`{name}` is the target's default, since {error:#}"));
+            self.target.cfg().any(|own| own == (name, value))
+        });
+        of_build || self.flags.sets(name, value)
     }
 
     fn env(&self, krate: CrateId, name: &str) -> Option<String> {
@@ -236,26 +188,27 @@ impl Host for Session<'_> {
             .env
             .get(name)
             .filter(|_| krate == CrateId::MAIN || !(name == "OUT_DIR" || name.starts_with("CARGO_")));
-        given.cloned().or_else(|| cargo_env(&self.packages?.manifest(krate), name))
+        let from_cargo =
+            || self.package(krate)?.variable(name).or_else(|| self.project?.config.variable(name));
+        given.cloned().or_else(from_cargo)
     }
 
     fn has_dependency(&self, krate: CrateId, name: &str) -> bool {
         // A lone file may use `libc`'s names for C's numbers.
-        self.dependency_index(krate, name).is_some() || (self.packages.is_none() && name == "libc")
+        let Some(project) = self.project else { return name == "libc" };
+        let built = self.graph.get().and_then(|graph| graph.as_ref().ok()?.crates.get(&krate));
+        built.is_some_and(|it| it.dependencies.contains_key(name) || it.procedural_macros.contains(name))
+            || (krate == CrateId::MAIN && project.manifest.may_depend_on(name))
     }
 
     fn dependency(&self, krate: CrateId, name: &str) -> Result<(CrateId, CrateRoot), String> {
-        let packages = self.packages.ok_or("a lone file has no dependencies; give the crate's directory")?;
-        let graph = self.graph.get_or_init(|| self.build_graph(packages));
-        self.names.borrow_mut().clear();
-        let index = self
-            .dependency_index(krate, name)
-            .ok_or("it is no dependency for this target and these features")?;
-        let found = graph.edges.get(&(krate, index)).ok_or("it was not found")?.clone()?;
-        let manifest = packages.manifest(found);
-        if manifest.is_procedural_macro {
+        let built = self.graph()?.crates.get(&krate);
+        if built.is_some_and(|built| built.procedural_macros.contains(name)) {
             return Err("it holds procedural macros, and none is run".into());
         }
-        Ok((found, manifest.root().map_err(|error| error.to_string())?))
+        let found = built.and_then(|built| built.dependencies.get(name).copied());
+        let (found, package) = (found.and_then(|found| Some((found, self.package(found)?))))
+            .ok_or("it is no dependency for this target and these features")?;
+        Ok((found, package.root().map_err(|error| error.to_string())?))
     }
 }

@@ -115,7 +115,7 @@ fn dependencies_give_types_and_macros_with_their_features_unified() {
     let main = "[package]\nname = \"main\"\nedition.workspace = true\n[dependencies]\nbase-sys.workspace = true\n\
                 [target.'cfg(windows)'.dependencies]\nrenamed = { path = \"../other\", package = \"other\" }";
     let directory = tree(&[
-        ("Cargo.toml", "[workspace]\n[workspace.package]\nedition = \"2021\"\n[workspace.dependencies]\nbase-sys = { path = \"base\" }"),
+        ("Cargo.toml", "[workspace]\nmembers = [\"main\"]\nresolver = \"2\"\n[workspace.package]\nedition = \"2021\"\n[workspace.dependencies]\nbase-sys = { path = \"base\" }"),
         ("main/Cargo.toml", main),
         (
             "main/src/main.rs",

@@ -1,0 +1,63 @@
+//! Starts cargo and rustc where no file of a stranger's can name a program for them to run.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result, bail};
+
+/// Cargo and rustup look for their configuration here and above, and nothing is above a root.
+pub fn working_directory() -> PathBuf {
+    let temporary = std::path::absolute(std::env::temp_dir()).unwrap_or_else(|_| "/".into());
+    temporary.ancestors().last().unwrap_or(&temporary).into()
+}
+
+pub fn cargo_home() -> Option<PathBuf> {
+    let given = std::env::var_os("CARGO_HOME").filter(|home| !home.is_empty());
+    std::path::absolute(given.map(PathBuf::from).or_else(|| Some(std::env::home_dir()?.join(".cargo")))?).ok()
+}
+
+fn program(variable: &str, name: &str) -> OsString {
+    let given = std::env::var_os(variable).filter(|path| !path.is_empty());
+    let path = given.map_or_else(|| name.into(), PathBuf::from);
+    let is_path = path.components().count() > 1;
+    std::path::absolute(&path).ok().filter(|_| is_path).unwrap_or(path).into()
+}
+
+pub struct Tool {
+    pub command: Command,
+    /// `cargo metadata`
+    name: String,
+}
+
+pub fn cargo(subcommand: &str) -> Tool {
+    let mut command = Command::new(program("CARGO", "cargo"));
+    command.args([subcommand, "--quiet", "--color=never"]);
+    // These win over the user's own configuration, which cargo reads wherever it runs.
+    command.env("RUSTC", program("RUSTC", "rustc"));
+    command
+        .envs(["RUSTC_WRAPPER", "RUSTC_WORKSPACE_WRAPPER", "CARGO_ENCODED_RUSTFLAGS"].map(|name| (name, "")));
+    command.envs(cargo_home().map(|home| ("CARGO_HOME", home)));
+    Tool { command, name: format!("cargo {subcommand}") }
+}
+
+pub fn rustc() -> Tool {
+    Tool { command: Command::new(program("RUSTC", "rustc")), name: "rustc".into() }
+}
+
+impl Tool {
+    /// What it printed or, if it failed, why, on one line.
+    pub fn run(mut self) -> Result<String> {
+        let output = self.command.current_dir(working_directory()).stdin(Stdio::null()).output();
+        let output = output.with_context(|| format!("cannot run `{}`", self.name))?;
+        if !output.status.success() {
+            let stderr = String::from_utf8_lossy(&output.stderr);
+            let error = stderr.split_once("error: ").map_or(&*stderr, |(_, error)| error);
+            let mut causes = error.split("Caused by:").filter_map(|cause| cause.trim().lines().next());
+            let first = causes.next().unwrap_or("it gave no reason");
+            let root = causes.last().map(|root| format!(": {root}")).unwrap_or_default();
+            bail!("`{}` failed: {first}{root}", self.name);
+        }
+        Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+    }
+}

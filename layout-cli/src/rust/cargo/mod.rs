@@ -1,0 +1,16 @@
+//! The facts that cargo owns: a package's workspace, its configuration, and its dependencies.
+//!
+//! Cargo writes nothing into the package, because it resolves a `stand_in`. It runs no program that
+//! a configuration file names, because of how `command` starts it.
+
+mod answers;
+mod command;
+mod config;
+mod graph;
+mod stand_in;
+mod workspace;
+
+pub use command::rustc;
+pub use config::Config;
+pub use graph::{Build, Graph, Graphs};
+pub use workspace::Workspace;

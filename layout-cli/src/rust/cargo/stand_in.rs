@@ -1,0 +1,97 @@
+//! A copy of the main package's manifest in a temporary directory, where cargo may write a lock file.
+//!
+//! It keeps the package's name and version, so that its entry in `Cargo.lock` still applies. A
+//! package that depended on the real one would not do: cargo drops a dependency with no library.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use tempfile::TempDir;
+use toml::{Table, Value};
+
+use super::command::{Tool, cargo};
+use super::{Config, Workspace};
+use crate::rust::manifest::Manifest;
+use crate::rust::tables::{anchor_paths, get};
+
+const BUILT_WITH: [&str; 3] = ["dependencies", "build-dependencies", "build_dependencies"];
+const TESTED_WITH: [&str; 2] = ["dev-dependencies", "dev_dependencies"];
+
+pub struct StandIn {
+    /// Removes the files when dropped.
+    _temporary: TempDir,
+    directory: PathBuf,
+}
+
+impl StandIn {
+    pub fn new(main: &Manifest, workspace: &Workspace, config: &Config, for_tests: bool) -> Result<Self> {
+        let temporary = tempfile::tempdir().context("cannot make a temporary directory")?;
+        let directory = std::path::absolute(temporary.path())?;
+        let manifest = manifest(main, workspace, &directory, for_tests);
+        std::fs::write(directory.join("Cargo.toml"), manifest.to_string())?;
+        std::fs::write(directory.join("config.toml"), config.for_resolution().to_string())?;
+        // Cargo keeps what rustc told it here, for the next command.
+        std::fs::create_dir(directory.join("target"))?;
+        let lock = workspace.directory.join("Cargo.lock");
+        if lock.is_file() {
+            let text = std::fs::read(&lock).with_context(|| format!("cannot read {}", lock.display()))?;
+            std::fs::write(directory.join("Cargo.lock"), text)?;
+        }
+        Ok(Self { _temporary: temporary, directory })
+    }
+
+    pub fn cargo(&self, subcommand: &str) -> Tool {
+        let mut tool = cargo(subcommand);
+        tool.command.arg("--manifest-path").arg(self.directory.join("Cargo.toml"));
+        tool.command.arg("--config").arg(self.directory.join("config.toml"));
+        let output = self.directory.join("target");
+        tool.command.env("CARGO_TARGET_DIR", &output).env("CARGO_BUILD_BUILD_DIR", &output);
+        tool
+    }
+}
+
+fn manifest(main: &Manifest, workspace: &Workspace, own_directory: &Path, for_tests: bool) -> Table {
+    // A path back to the main package must lead to the stand-in, or there would be two.
+    let anchor = |base: &Path, path: &str| {
+        let path = base.join(path);
+        if path.canonicalize().is_ok_and(|path| path == main.directory) { own_directory.into() } else { path }
+    };
+    let lists: Vec<_> = BUILT_WITH.into_iter().chain(TESTED_WITH.into_iter().filter(|_| for_tests)).collect();
+    let dependencies = |from: &Table| {
+        let mut kept = from.clone();
+        kept.retain(|key, _| lists.contains(&key));
+        anchor_paths(&mut kept, &["*", "*", "path"], &|path| anchor(&main.directory, path));
+        kept
+    };
+    let mut manifest = dependencies(&main.table);
+    let platforms = main.table.get("target").and_then(Value::as_table).into_iter().flatten();
+    let platforms =
+        platforms.filter_map(|(key, own)| Some((key.clone(), dependencies(own.as_table()?).into())));
+    manifest.insert("target".into(), Value::Table(platforms.collect()));
+    copy(&main.table, &["features"], &mut manifest);
+    copy(&main.table, &["cargo-features"], &mut manifest);
+
+    let (name, version, resolver) = (&*main.package.name, &*main.package.version, workspace.resolver());
+    let mut package = toml::toml! { name = name version = version };
+    copy(&main.table, &["package", "edition"], &mut package);
+    copy(&main.table, &["package", "rust-version"], &mut package);
+    let mut shared = toml::toml! { resolver = resolver };
+    copy(&workspace.manifest, &["workspace", "dependencies"], &mut shared);
+    copy(&workspace.manifest, &["workspace", "package"], &mut shared);
+    manifest.extend(toml::toml! { package = package workspace = shared lib = { path = "lib.rs" } });
+    copy(&workspace.manifest, &["patch"], &mut manifest);
+    copy(&workspace.manifest, &["replace"], &mut manifest);
+    for keys in [
+        &["workspace", "dependencies", "*", "path"][..],
+        &["patch", "*", "*", "path"],
+        &["replace", "*", "path"],
+    ] {
+        anchor_paths(&mut manifest, keys, &|path| anchor(&workspace.directory, path));
+    }
+    manifest
+}
+
+/// Copies what these keys lead to, under the last of them.
+fn copy(from: &Table, keys: &[&str], into: &mut Table) {
+    into.extend(keys.last().zip(get(from, keys)).map(|(key, value)| (key.to_string(), value.clone())));
+}
