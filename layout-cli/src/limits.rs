@@ -7,6 +7,9 @@ pub const COMMAND_STACK_BYTES: usize = 256 << 20;
 /// bit-fields and anonymous members. libclang visits them all for each answer.
 pub const C_EXPANDED_FIELDS: u64 = 10_000_000;
 
+/// How many pointers, dimensions and parameters a C type may have for reports to spell it out.
+pub const C_SPELLED_PARTS: usize = 1_024;
+
 /// How large a pin file or a file of settings may be.
 pub const TOML_FILE_BYTES: u64 = 256 << 20;
 

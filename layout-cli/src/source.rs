@@ -7,7 +7,7 @@ use anyhow::{Result, bail, ensure};
 use layout_core::Target;
 use layout_model::Catalog;
 
-use crate::header::{self, HeaderOptions};
+use crate::header::{self, CPP_EXTENSIONS, HeaderOptions};
 use crate::rust::{RustOptions, RustSource};
 use crate::targets::TargetOptions;
 
@@ -40,8 +40,10 @@ impl<'a> Source<'a> {
     pub fn open(path: &'a Path, options: &'a SourceOptions) -> Result<Self> {
         let SourceOptions { rust, header, .. } = options;
         let name = path.display();
+        let is_header =
+            |extension| matches!(extension, "h" | "H" | "c" | "i") || CPP_EXTENSIONS.contains(&extension);
         let language = match path.extension().and_then(|extension| extension.to_str()) {
-            Some("h" | "H" | "c" | "i") if !path.is_dir() => {
+            Some(extension) if is_header(extension) && !path.is_dir() => {
                 let features = !rust.features.is_empty() || rust.all_features || rust.no_default_features;
                 let is_plain = !features && rust.cfg.is_empty() && rust.env.is_empty();
                 ensure!(
@@ -60,7 +62,7 @@ impl<'a> Source<'a> {
                 Language::Rust(RustSource::open(path)?.into())
             }
             _ => bail!(
-                "cannot tell what `{name}` is; give a `.rs` file, a crate's directory or Cargo.toml, or a `.h` file"
+                "cannot tell what `{name}` is; give a `.rs` file, a crate's directory or Cargo.toml, or a `.h` or `.hpp` file"
             ),
         };
         Ok(Self { path, options, language })

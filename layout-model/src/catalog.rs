@@ -1,5 +1,6 @@
 //! The named types of one source, Rust or C, on one target.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::{Layout, Place};
@@ -8,8 +9,30 @@ use super::{Layout, Place};
 pub struct Catalog {
     /// In source order.
     pub entries: Vec<Entry>,
-    /// Parts of the source that could not be read, and so may hide types.
+    /// What could not be read, and why the entries may not be those of a real build.
     pub warnings: Vec<String>,
+    /// Where all types were asked for, the source that may hide some.
+    pub unread: Vec<Unread>,
+}
+
+impl Catalog {
+    /// The warnings that `unread` does not repeat.
+    pub fn other_warnings(&self) -> impl Iterator<Item = &String> {
+        let located = |it: &Unread| it.place.as_ref().map(|place| format!("{place}: {}", it.reason));
+        let told: BTreeSet<_> = self.unread.iter().filter_map(located).collect();
+        self.warnings.iter().filter(move |warning| !told.contains(*warning))
+    }
+}
+
+/// A module, file, item or macro call that could not be read.
+#[derive(Clone, Debug)]
+pub struct Unread {
+    /// The module that it is, or is in: `crate::ffi`.
+    pub module: String,
+    /// The paths of the types that it shows. With none, it may hide any.
+    pub types: Vec<String>,
+    pub reason: String,
+    pub place: Option<Place>,
 }
 
 #[derive(Clone, Debug)]

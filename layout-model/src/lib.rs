@@ -17,7 +17,7 @@ pub mod limits;
 pub mod pins;
 mod ty;
 
-pub use catalog::{Catalog, Entry, Unresolved, UnresolvedKind};
+pub use catalog::{Catalog, Entry, Unread, Unresolved, UnresolvedKind};
 pub use comparison::{Flattened, Workspace};
 pub use engine::{Engine, LayoutError};
 pub use layout::{BitField, Field, Layout, LayoutKind, Place};

@@ -3,7 +3,7 @@
 use std::process::Command;
 
 use crate::Measured;
-use crate::process::{limited, run_with_input};
+use crate::process::{limited, run_with_input, stdout_of};
 use crate::rustc::target_specs;
 
 /// clang 22, or the program that `CLANG` names. Older ones answer differently on some targets.
@@ -25,6 +25,10 @@ pub fn target_args(triple: &str) -> Option<Vec<String>> {
         // The driver takes these suffixes for malformed version numbers.
         _ => text("llvm-target").trim_end_matches("abiv2").trim_end_matches("spe"),
     };
+    let llvm_target = match text("vendor") {
+        "apple" => with_deployment_version(triple, llvm_target),
+        _ => llvm_target.to_owned(),
+    };
     let abi = text("llvm-abiname");
     let mabi = format!("-mabi={abi}");
     let extras = [
@@ -37,6 +41,18 @@ pub fn target_args(triple: &str) -> Option<Vec<String>> {
     ];
     let extras = extras.into_iter().filter(|(applies, _)| *applies).map(|(_, flag)| flag.to_owned());
     Some([format!("--target={llvm_target}")].into_iter().chain(extras).collect())
+}
+
+/// Alone, clang assumes a far older system than rustc does.
+fn with_deployment_version(triple: &str, llvm_target: &str) -> String {
+    let mut rustc = Command::new("rustc");
+    for system in ["MACOSX", "IPHONEOS", "TVOS", "WATCHOS", "XROS"] {
+        rustc.env_remove(format!("{system}_DEPLOYMENT_TARGET"));
+    }
+    let printed = stdout_of(rustc.args(["--print=deployment-target", "--target", triple]));
+    let mut parts: Vec<String> = llvm_target.split('-').map(Into::into).collect();
+    parts[2] += printed.trim().split_once('=').expect("rustc prints NAME=VERSION").1;
+    parts.join("-")
 }
 
 /// Evaluates integer constant expressions after `source`, or `None` where clang lacks the target.

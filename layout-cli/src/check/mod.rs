@@ -8,6 +8,7 @@ pub mod github;
 mod partners;
 mod report;
 pub mod text;
+mod unread;
 
 use anyhow::Result;
 use layout_check::compare::{Cause, Finding};
@@ -39,9 +40,10 @@ pub fn check(rust: &Catalog, headers: &Parsed, job: &Job, report: &mut Report) -
 }
 
 pub fn compare(rust: &Catalog, c: &Catalog, job: &Job, report: &mut Report) {
-    report.source_warnings.extend(rust.warnings.iter().chain(&c.warnings).cloned());
+    report.source_warnings.extend(rust.other_warnings().chain(&c.warnings).cloned());
     let partners = Partners::new(rust, c, job);
     let mut exceptions = Exceptions::new(job);
+    rust.unread.iter().for_each(|unread| unread::account_for(unread, &mut exceptions, report));
     let (mut ours, mut theirs, mut pairs) = (Flattened::default(), Flattened::default(), Vec::new());
     for entry in &rust.entries {
         if let Some(reason) = exceptions.reason_to_skip(&entry.path) {

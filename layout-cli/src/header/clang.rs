@@ -29,13 +29,26 @@ pub struct Type<'u>(CXType, PhantomData<&'u Unit>);
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct File<'u>(CXFile, PhantomData<&'u Unit>);
 
-pub struct Error {
+pub struct Diagnostic<'u> {
+    pub is_error: bool,
     /// `'x.h' file not found`
     pub message: String,
     /// The same, after its place and severity.
     pub formatted: String,
-    pub file: Option<String>,
+    /// The flag that turns a warning on, such as `-Wunknown-attributes`.
+    pub flag: String,
+    pub spot: Option<Spot<'u>>,
 }
+
+/// A byte of a file. For what a macro wrote, it is where the macro was used.
+#[derive(Clone, Copy)]
+pub struct Spot<'u> {
+    pub file: File<'u>,
+    pub offset: usize,
+}
+
+/// A file's name, and the text that clang is to read in its place.
+pub type Replacement = (String, Vec<u8>);
 
 pub fn version() -> String {
     string(unsafe { clang_getClangVersion() })
@@ -60,6 +73,28 @@ fn position<'u>(location: CXSourceLocation) -> Option<(File<'u>, u32, u32)> {
     (!file.is_null()).then_some((File(file, PhantomData), line, column))
 }
 
+fn spot<'u>(location: CXSourceLocation) -> Option<Spot<'u>> {
+    let (mut file, mut offset) = (ptr::null_mut(), 0);
+    unsafe { clang_getExpansionLocation(location, &mut file, ptr::null_mut(), ptr::null_mut(), &mut offset) };
+    (!file.is_null()).then_some(Spot { file: File(file, PhantomData), offset: offset as usize })
+}
+
+/// Lets libclang's handler for crashes run when the stack is full, on the spare stack that each of
+/// Rust's threads has. A header that nests too deeply then fails its parse, and not the program.
+pub fn recover_from_stack_overflow() {
+    #[cfg(unix)]
+    for signal in [libc::SIGSEGV, libc::SIGBUS] {
+        // SAFETY: the handler stays as it is, and gains one flag.
+        unsafe {
+            let mut action = std::mem::zeroed::<libc::sigaction>();
+            if libc::sigaction(signal, ptr::null(), &mut action) == 0 {
+                action.sa_flags |= libc::SA_ONSTACK;
+                libc::sigaction(signal, &action, ptr::null_mut());
+            }
+        }
+    }
+}
+
 impl Index {
     pub fn new() -> Self {
         Self(unsafe { clang_createIndex(0, 0) })
@@ -73,18 +108,20 @@ impl Drop for Index {
 }
 
 impl Unit {
-    /// Parses `source` as if it were the file `name`. `None` if clang would not start, or crashed.
-    pub fn parse(name: &str, source: &str, args: &[String]) -> Result<Option<Self>> {
+    /// Parses the file `name`. `None` if clang would not start, or crashed.
+    pub fn parse(name: &str, replacements: &[&Replacement], args: &[String]) -> Result<Option<Self>> {
         let c_string = |text: &str| CString::new(text).context("an argument for clang contains a NUL");
         let args = args.iter().map(|arg| c_string(arg)).collect::<Result<Vec<_>>>()?;
         let pointers: Vec<_> = args.iter().map(|arg| arg.as_ptr()).collect();
         ensure!(c_int::try_from(pointers.len()).is_ok(), "too many arguments for clang");
         let name = c_string(name)?;
-        let mut file = CXUnsavedFile {
+        let names = replacements.iter().map(|(name, _)| c_string(name)).collect::<Result<Vec<_>>>()?;
+        let unsaved = |(name, (_, text)): (&CString, &&Replacement)| CXUnsavedFile {
             Filename: name.as_ptr(),
-            Contents: source.as_ptr().cast(),
-            Length: source.len() as c_ulong,
+            Contents: text.as_ptr().cast(),
+            Length: text.len() as c_ulong,
         };
+        let mut files: Vec<_> = names.iter().zip(replacements).map(unsaved).collect();
         let (index, mut raw) = (Index::new(), ptr::null_mut());
         let outcome = unsafe {
             let (args, count) = (pointers.as_ptr(), pointers.len() as c_int);
@@ -93,45 +130,54 @@ impl Unit {
                 name.as_ptr(),
                 args,
                 count,
-                &mut file,
-                1,
-                CXTranslationUnit_None,
+                files.as_mut_ptr(),
+                files.len() as u32,
+                CXTranslationUnit_VisitImplicitAttributes,
                 &mut raw,
             )
         };
         Ok((outcome == CXError_Success && !raw.is_null()).then(|| Self { raw, _index: index }))
     }
 
-    pub fn errors(&self) -> Vec<Error> {
-        let error = |index| unsafe {
-            let diagnostic = clang_getDiagnostic(self.raw, index);
-            let error = (clang_getDiagnosticSeverity(diagnostic) >= CXDiagnostic_Error).then(|| {
-                let at = position(clang_getDiagnosticLocation(diagnostic));
-                let options = CXDiagnostic_DisplaySourceLocation | CXDiagnostic_DisplayColumn;
-                Error {
-                    message: string(clang_getDiagnosticSpelling(diagnostic)),
-                    formatted: string(clang_formatDiagnostic(diagnostic, options)),
-                    file: at.map(|(file, ..)| file.name()),
-                }
-            });
-            clang_disposeDiagnostic(diagnostic);
-            error
+    pub fn diagnostics(&self) -> Vec<Diagnostic<'_>> {
+        let read = |set, index| unsafe {
+            let raw = clang_getDiagnosticInSet(set, index);
+            let options = CXDiagnostic_DisplaySourceLocation | CXDiagnostic_DisplayColumn;
+            let diagnostic = Diagnostic {
+                is_error: clang_getDiagnosticSeverity(raw) >= CXDiagnostic_Error,
+                message: string(clang_getDiagnosticSpelling(raw)),
+                formatted: string(clang_formatDiagnostic(raw, options)),
+                flag: string(clang_getDiagnosticOption(raw, ptr::null_mut())),
+                spot: spot(clang_getDiagnosticLocation(raw)),
+            };
+            clang_disposeDiagnostic(raw);
+            diagnostic
         };
-        (0..unsafe { clang_getNumDiagnostics(self.raw) }).filter_map(error).collect()
+        // The unit owns the set. Asking the unit for each would build it anew each time.
+        let set = unsafe { clang_getDiagnosticSetFromTU(self.raw) };
+        (0..unsafe { clang_getNumDiagnosticsInSet(set) }).map(|index| read(set, index)).collect()
+    }
+
+    pub fn errors(&self) -> Vec<Diagnostic<'_>> {
+        self.diagnostics().into_iter().filter(|diagnostic| diagnostic.is_error).collect()
+    }
+
+    pub fn text<'u>(&'u self, file: File<'u>) -> &'u [u8] {
+        let mut length = 0;
+        let start = unsafe { clang_getFileContents(self.raw, file.0, &mut length) };
+        if start.is_null() { &[] } else { unsafe { std::slice::from_raw_parts(start.cast(), length) } }
     }
 
     pub fn root(&self) -> Cursor<'_> {
         Cursor(unsafe { clang_getTranslationUnitCursor(self.raw) }, PhantomData)
     }
 
-    /// The files that the source itself includes.
-    pub fn direct_includes(&self) -> Vec<File<'_>> {
+    /// Every file that was included, with its depth: 1 for those that the source itself includes.
+    pub fn includes(&self) -> Vec<(File<'_>, u32)> {
         extern "C" fn visit(file: CXFile, _: *mut CXSourceLocation, depth: u32, files: CXClientData) {
-            if depth == 1 {
-                unsafe { &mut *files.cast::<Vec<File>>() }.push(File(file, PhantomData));
-            }
+            unsafe { &mut *files.cast::<Vec<(File, u32)>>() }.push((File(file, PhantomData), depth));
         }
-        let mut files = Vec::<File>::new();
+        let mut files = Vec::<(File, u32)>::new();
         unsafe { clang_getInclusions(self.raw, visit, (&raw mut files).cast()) };
         files
     }
@@ -182,6 +228,10 @@ impl<'u> Cursor<'u> {
         children
     }
 
+    pub fn is_declaration(self) -> bool {
+        unsafe { clang_isDeclaration(self.kind()) != 0 }
+    }
+
     pub fn is_definition(self) -> bool {
         unsafe { clang_isCursorDefinition(self.0) != 0 }
     }
@@ -189,6 +239,41 @@ impl<'u> Cursor<'u> {
     /// Its file, line and column.
     pub fn position(self) -> Option<(File<'u>, u32, u32)> {
         position(unsafe { clang_getCursorLocation(self.0) })
+    }
+
+    /// Its first byte, and the one after its last.
+    pub fn extent(self) -> Option<(Spot<'u>, Spot<'u>)> {
+        let range = unsafe { clang_getCursorExtent(self.0) };
+        unsafe { spot(clang_getRangeStart(range)).zip(spot(clang_getRangeEnd(range))) }
+    }
+
+    /// The namespace, class or file that it belongs to.
+    pub fn parent(self) -> Self {
+        Self(unsafe { clang_getCursorSemanticParent(self.0) }, PhantomData)
+    }
+
+    /// Whether it is a struct, union or enum with no tag, which goes by this typedef's name.
+    pub fn is_known_only_as(self, name: &str) -> bool {
+        string(unsafe { clang_getCursorUSR(self.0) }).ends_with(&format!("A@{name}"))
+    }
+
+    /// The template that a C++ class is an instance of.
+    pub fn template(self) -> Option<Self> {
+        let template = unsafe { clang_getSpecializedCursorTemplate(self.0) };
+        (unsafe { clang_Cursor_isNull(template) } == 0).then_some(Self(template, PhantomData))
+    }
+
+    pub fn definition(self) -> Self {
+        Self(unsafe { clang_getCursorDefinition(self.0) }, PhantomData)
+    }
+
+    pub fn is_virtual(self) -> bool {
+        unsafe { clang_CXXMethod_isVirtual(self.0) != 0 }
+    }
+
+    /// Equal for two cursors of one declaration.
+    pub fn identity(self) -> usize {
+        self.0.data[0].addr()
     }
 
     pub fn is_in_system_header(self) -> bool {
@@ -257,6 +342,24 @@ impl<'u> Type<'u> {
 
     pub fn array_element(self) -> Self {
         Self(unsafe { clang_getArrayElementType(self.0) }, PhantomData)
+    }
+
+    /// The types that a pointer, an array or a function is written with.
+    #[allow(non_upper_case_globals)]
+    pub fn parts(self) -> Vec<Self> {
+        let parts = match self.kind() {
+            CXType_Pointer | CXType_LValueReference => vec![unsafe { clang_getPointeeType(self.0) }],
+            CXType_ConstantArray | CXType_IncompleteArray => vec![self.array_element().0],
+            CXType_FunctionProto | CXType_FunctionNoProto => unsafe {
+                let parameters = 0..clang_getNumArgTypes(self.0).try_into().unwrap_or(0);
+                parameters
+                    .map(|index| clang_getArgType(self.0, index))
+                    .chain([clang_getResultType(self.0)])
+                    .collect()
+            },
+            _ => Vec::new(),
+        };
+        parts.into_iter().map(|part| Self(part, PhantomData)).collect()
     }
 
     /// 0 for a flexible array.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::limits::C_EXPANDED_FIELDS;
+use crate::limits::{C_EXPANDED_FIELDS, C_SPELLED_PARTS};
 use clang_sys::*;
 use layout_core::record::RecordKind;
 use layout_core::scalar::ScalarKind;
@@ -13,14 +13,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::clang::{Cursor, File, Type};
 use super::declarations::{Chosen, Declarations, keyword, tag_identity};
-use super::invocation::Invocation;
 use super::offsets::{MOST_VISITS, Offsets};
-use super::old_clang::Doubts;
+use super::scrutiny::Scrutiny;
 
 pub struct Converter<'u> {
-    invocation: &'u Invocation,
     declarations: &'u Declarations<'u>,
-    doubts: &'u Doubts,
+    scrutiny: Scrutiny<'u>,
     offsets: &'u mut Offsets,
     /// By the identity of the canonical type.
     done: FxHashMap<usize, Result<Converted, Unresolved>>,
@@ -39,19 +37,18 @@ struct Converted {
     height: usize,
 }
 
-fn unknown(reason: String) -> Unresolved {
+pub fn unknown(reason: String) -> Unresolved {
     Unresolved { kind: UnresolvedKind::Unknown, reason, field: None, place: None }
 }
 
 impl<'u> Converter<'u> {
-    pub fn new(
-        invocation: &'u Invocation,
-        declarations: &'u Declarations<'u>,
-        doubts: &'u Doubts,
-        offsets: &'u mut Offsets,
-    ) -> Self {
+    pub fn new(declarations: &'u Declarations<'u>, scrutiny: Scrutiny<'u>, offsets: &'u mut Offsets) -> Self {
         let (done, files) = Default::default();
-        Self { invocation, declarations, doubts, offsets, done, reached: Vec::new(), files, too_deep: false }
+        Self { declarations, scrutiny, offsets, done, reached: Vec::new(), files, too_deep: false }
+    }
+
+    pub fn into_warnings(self) -> Vec<String> {
+        self.scrutiny.into_warnings()
     }
 
     pub fn entries(&mut self, chosen: &[Chosen], nested: bool) -> Vec<Entry> {
@@ -81,7 +78,8 @@ impl<'u> Converter<'u> {
         // clang lays a type out to answer, which is safe only once its depth is known.
         let align_of = |ty: &Type| converted.as_ref().ok().and_then(|_| Align::from_bytes(ty.align()?));
         let aligns: Vec<_> = declared.types.iter().map(align_of).collect();
-        let firsts = (0..aligns.len()).filter(|&name| !aligns[..name].contains(&aligns[name]));
+        let mut seen = FxHashSet::default();
+        let firsts = (0..aligns.len()).filter(|&name| seen.insert(aligns[name].map(Align::bytes)));
         for name in asked.map_or_else(|| firsts.collect(), |name| vec![name]) {
             let others = (0..aligns.len()).filter(|&other| other != name && aligns[other] == aligns[name]);
             let layout = converted.clone().map(|Converted { layout, .. }| match aligns[name] {
@@ -104,33 +102,8 @@ impl<'u> Converter<'u> {
 
     /// A type as the source spells it, typedefs and all.
     fn written(&mut self, ty: Type<'u>, depth: usize) -> Result<Converted, Unresolved> {
-        self.refuse_guessed_typedef(ty)?;
+        self.scrutiny.written(ty).map_err(unknown)?;
         self.convert(ty, depth)
-    }
-
-    /// Without the target's C library, `<stdint.h>` is clang's, which only guesses the fast types.
-    fn refuse_guessed_typedef(&self, mut ty: Type<'u>) -> Result<(), Unresolved> {
-        loop {
-            let declaration = ty.declaration();
-            if declaration.kind() == CXCursor_TypedefDecl {
-                let name = declaration.name().unwrap_or_default();
-                if name.trim_start_matches('u').starts_with("int_fast")
-                    && !name.ends_with("64_t")
-                    && declaration
-                        .position()
-                        .is_some_and(|(file, ..)| self.invocation.is_builtin(&file.name()))
-                {
-                    return Err(unknown(format!(
-                        "the width of `{name}` is the C library's choice; give the target's with `--sysroot` or `-I`"
-                    )));
-                }
-                ty = declaration.underlying();
-            } else if [CXType_ConstantArray, CXType_IncompleteArray].contains(&ty.kind()) {
-                ty = ty.array_element();
-            } else {
-                return Ok(());
-            }
-        }
     }
 
     fn convert(&mut self, ty: Type<'u>, depth: usize) -> Result<Converted, Unresolved> {
@@ -157,19 +130,22 @@ impl<'u> Converter<'u> {
     fn lay_out(&mut self, ty: Type<'u>, depth: usize) -> Result<Converted, Unresolved> {
         let declared = tag_identity(ty).and_then(|identity| self.declarations.of_tag(identity));
         self.reached.extend(declared);
+        // Spelling takes time in proportion to an array's dimensions, so too many are refused first.
+        let is_array = [CXType_ConstantArray, CXType_IncompleteArray].contains(&ty.kind());
+        let element = is_array.then(|| self.convert(ty.array_element(), depth + 1)).transpose()?;
         let name = match declared {
             Some(index) => self.declarations.all[index].path.trim_start_matches("typedef ").to_owned(),
             None => spelling(ty).trim_start_matches("const ").trim_start_matches("volatile ").to_owned(),
         };
-        if self.doubts.wrong.contains(&ty.kind()) {
-            let version = &self.invocation.library.version;
-            return Err(unknown(format!(
-                "libclang {version} may lay out `{name}` wrongly for this target; install a newer one"
-            )));
-        }
         let (mut expanded, mut height, mut place) = (0, 0, None);
-        let kind = match ty.kind() {
-            CXType_Record => {
+        let kind = match (ty.kind(), element) {
+            (CXType_Record, _) if self.scrutiny.has_hidden_members(ty) => {
+                let reason = format!(
+                    "`{name}` has a base class or a virtual function; only plain structs are laid out"
+                );
+                return Err(Unresolved { kind: UnresolvedKind::NoRepr, ..unknown(reason) });
+            }
+            (CXType_Record, _) => {
                 place = self.place(ty.declaration());
                 let kind = if keyword(ty.declaration()) == Some("union") {
                     RecordKind::Union
@@ -180,16 +156,15 @@ impl<'u> Converter<'u> {
                 (fields, expanded, height) = self.fields(ty, declared.map(|_| name.as_str()), depth)?;
                 LayoutKind::Record { kind, fields }
             }
-            CXType_Enum => {
+            (CXType_Enum, _) => {
                 place = self.place(ty.declaration());
                 enumeration(ty)
             }
-            CXType_ConstantArray | CXType_IncompleteArray => {
-                let element = self.convert(ty.array_element(), depth + 1)?;
+            (_, Some(element)) => {
                 height = element.height + 1;
                 LayoutKind::Array { element: element.layout, len: ty.array_len() }
             }
-            CXType_Atomic => {
+            (CXType_Atomic, _) => {
                 let value = self.convert(ty.atomic_value(), depth + 1)?;
                 height = value.height;
                 if ty.size() == Some(value.layout.size.bytes()) {
@@ -198,13 +173,15 @@ impl<'u> Converter<'u> {
                     LayoutKind::Opaque
                 }
             }
-            kind => scalar_kind(kind).map_or(LayoutKind::Opaque, LayoutKind::Scalar),
+            (CXType_WChar, _) => LayoutKind::Scalar(self.declarations.wide_char),
+            (kind, _) => scalar_kind(kind).map_or(LayoutKind::Opaque, LayoutKind::Scalar),
         };
         let size = if ty.kind() == CXType_IncompleteArray { Some(0) } else { ty.size() };
         let (Some(size), Some(align)) = (size, ty.align().and_then(Align::from_bytes)) else {
             let reason = format!("the headers declare `{name}` but do not define it");
             return Err(Unresolved { kind: UnresolvedKind::Incomplete, ..unknown(reason) });
         };
+        self.scrutiny.laid_out(ty, &name).map_err(unknown)?;
         // clang counts bits in 64, and wraps round without a word.
         let size = Size::from_bytes(size);
         let layout = Layout { name, size, align, kind, place };
@@ -226,7 +203,9 @@ impl<'u> Converter<'u> {
         for cursor in record.fields() {
             let converted = self.written(cursor.ty(), depth + 1).map_err(|cause| {
                 let place = cause.place.or_else(|| self.place(cursor));
-                Unresolved { field: cursor.name(), place, ..unknown(cause.reason) }
+                let kind =
+                    if cause.kind == UnresolvedKind::NoRepr { cause.kind } else { UnresolvedKind::Unknown };
+                Unresolved { kind, field: cursor.name(), place, reason: cause.reason }
             })?;
             typed.push((cursor, converted));
         }
@@ -281,6 +260,15 @@ impl<'u> Converter<'u> {
 
 /// How C writes a type, with `{…}` where clang gives the place of a record that has no name.
 fn spelling(ty: Type<'_>) -> String {
+    // clang recurses into each part, and writes a part out for each use.
+    let (mut parts, mut count) = (vec![ty], 0);
+    while let Some(part) = parts.pop() {
+        parts.extend(part.parts());
+        count += 1;
+        if count > C_SPELLED_PARTS {
+            return "{…}".into();
+        }
+    }
     let text = ty.spelling();
     if !text.contains("(unnamed") && !text.contains("(anonymous") {
         return text;
@@ -319,6 +307,7 @@ fn scalar_kind(kind: CXTypeKind) -> Option<ScalarKind> {
         | CXType_BlockPointer
         | CXType_ObjCObjectPointer
         | CXType_LValueReference
+        | CXType_RValueReference
         | CXType_NullPtr => ScalarKind::Pointer,
         CXType_Vector | CXType_ExtVector => ScalarKind::Vector,
         _ => return None,

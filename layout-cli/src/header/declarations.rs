@@ -3,10 +3,12 @@
 use anyhow::{Result, bail};
 use clang_sys::*;
 use layout_check::compare::names;
+use layout_core::scalar::ScalarKind;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::clang::{Cursor, Type, Unit};
 use super::invocation::Invocation;
+use super::platform::Language;
 
 /// Which of the headers' types to lay out.
 pub enum Selection<'a> {
@@ -35,6 +37,8 @@ pub struct Declarations<'u> {
     /// In source order.
     pub all: Vec<Declared<'u>>,
     by_tag: FxHashMap<usize, usize>,
+    /// What C++'s `wchar_t` is. libclang gives it one kind, whatever its sign.
+    pub wide_char: ScalarKind,
 }
 
 /// A declaration, and the name that it was asked for by.
@@ -48,27 +52,50 @@ pub fn tag_identity(ty: Type<'_>) -> Option<usize> {
 }
 
 pub fn keyword(cursor: Cursor<'_>) -> Option<&'static str> {
-    let keywords =
-        [(CXCursor_StructDecl, "struct"), (CXCursor_UnionDecl, "union"), (CXCursor_EnumDecl, "enum")];
+    let keywords = [
+        (CXCursor_StructDecl, "struct"),
+        (CXCursor_ClassDecl, "struct"),
+        (CXCursor_UnionDecl, "union"),
+        (CXCursor_EnumDecl, "enum"),
+    ];
     keywords.into_iter().find(|(kind, _)| *kind == cursor.kind()).map(|(_, keyword)| keyword)
+}
+
+pub fn is_typedef(cursor: Cursor<'_>) -> bool {
+    [CXCursor_TypedefDecl, CXCursor_TypeAliasDecl].contains(&cursor.kind())
+}
+
+/// A name after the C++ namespaces and classes that it is in.
+fn qualified(cursor: Cursor<'_>, name: &str, language: Language) -> String {
+    let is_inside = |it: &Cursor<'_>| language == Language::Cpp && it.is_declaration();
+    let scopes = std::iter::successors(Some(cursor.parent()), |it| Some(it.parent())).take_while(is_inside);
+    let mut names: Vec<_> = [name.to_owned()].into_iter().chain(scopes.filter_map(Cursor::name)).collect();
+    names.reverse();
+    names.join("::")
 }
 
 impl<'u> Declarations<'u> {
     pub fn of(unit: &'u Unit, invocation: &'u Invocation) -> Self {
-        let mut this = Self { unit, invocation, all: Vec::new(), by_tag: FxHashMap::default() };
+        let probe = "#ifndef __WCHAR_UNSIGNED__\n#error\n#endif\n";
+        let is_unsigned =
+            invocation.language == Language::Cpp && invocation.parse_without_headers(probe).is_ok();
+        let wide_char = if is_unsigned { ScalarKind::Unsigned } else { ScalarKind::Signed };
+        let mut this = Self { unit, invocation, all: Vec::new(), by_tag: FxHashMap::default(), wide_char };
         let (mut pending, mut entered) = (unit.root().children(), FxHashSet::default());
         let mut typedefs = FxHashSet::default();
         pending.reverse();
         while let Some(cursor) = pending.pop() {
             let kind = cursor.kind();
-            let mut has_declarations = [CXCursor_LinkageSpec, CXCursor_UnexposedDecl].contains(&kind);
+            let mut has_declarations =
+                [CXCursor_LinkageSpec, CXCursor_Namespace, CXCursor_UnexposedDecl].contains(&kind);
             if let Some(keyword) = keyword(cursor) {
                 this.add_tag(cursor, keyword);
                 // In C, a tag declared inside a record belongs to the file.
                 has_declarations =
                     keyword != "enum" && cursor.is_definition() && entered.insert(tag_identity(cursor.ty()));
-            } else if kind == CXCursor_TypedefDecl
-                && let Some(name) = cursor.name().filter(|name| typedefs.insert(name.clone()))
+            } else if is_typedef(cursor)
+                && let Some(name) = cursor.name()
+                && typedefs.insert(qualified(cursor, &name, invocation.language))
             {
                 this.add_typedef(cursor, name);
             }
@@ -81,10 +108,14 @@ impl<'u> Declarations<'u> {
 
     fn add_tag(&mut self, cursor: Cursor<'u>, keyword: &str) {
         let (ty, Some(name)) = (cursor.ty(), cursor.name()) else { return };
-        let path = format!("{keyword} {name}");
-        // Newer clangs give a record with no tag the name of its typedef, but not in its spelling.
+        let path = format!("{keyword} {}", qualified(cursor, &name, self.invocation.language));
+        // Newer clangs give a record with no tag the name of its typedef.
+        let has_tag = || match self.invocation.language {
+            Language::C => ty.spelling() == path,
+            Language::Cpp => !cursor.is_known_only_as(&name) && cursor.template().is_none(),
+        };
         if let Some(identity) = tag_identity(ty).filter(|identity| !self.by_tag.contains_key(identity))
-            && ty.spelling() == path
+            && has_tag()
         {
             self.by_tag.insert(identity, self.all.len());
             self.all.push(Declared { path, names: vec![name], types: vec![ty], cursor: ty.declaration() });
@@ -97,17 +128,16 @@ impl<'u> Declarations<'u> {
         if let Some(&index) = identity.and_then(|identity| self.by_tag.get(&identity)) {
             let declared = &mut self.all[index];
             // Where the tag and a typedef are one word, it is the typedef that C code writes.
-            match declared.names.iter().position(|known| *known == name) {
-                Some(tag) => declared.types[tag] = ty,
-                None => {
-                    declared.names.push(name);
-                    declared.types.push(ty);
-                }
+            if declared.names[0] == name {
+                declared.types[0] = ty;
+            } else {
+                declared.names.push(name);
+                declared.types.push(ty);
             }
         } else if ![CXType_FunctionProto, CXType_FunctionNoProto].contains(&ty.canonical().kind()) {
             self.by_tag.extend(identity.map(|identity| (identity, self.all.len())));
             self.all.push(Declared {
-                path: format!("typedef {name}"),
+                path: format!("typedef {}", qualified(cursor, &name, self.invocation.language)),
                 names: vec![name],
                 types: vec![ty],
                 cursor,
@@ -133,7 +163,11 @@ impl<'u> Declarations<'u> {
                 spellings.any(|spelling| keys.contains(&names::key(spelling).collect::<Vec<_>>()))
             }),
             Selection::Own { typedefs } => {
-                let asked_for = self.unit.direct_includes();
+                let direct = self.unit.includes().into_iter().filter(|&(_, depth)| depth == 1);
+                let asked_for: Vec<_> = direct
+                    .map(|(file, _)| file)
+                    .filter(|it| !self.invocation.is_prelude(&it.name()))
+                    .collect();
                 let file = |declared: &Declared<'u>| declared.cursor.position().map(|(file, ..)| file);
                 let is_own = |declared: &Declared<'u>| {
                     file(declared).is_some_and(|file| {
@@ -153,9 +187,14 @@ impl<'u> Declarations<'u> {
         })
     }
 
-    /// By tag, by typedef, or as `struct stat`.
+    /// By tag, by typedef, as `struct stat`, or as `wire::frame`.
     fn find(&self, name: &str, prefixes: &[String]) -> Result<Chosen> {
-        if let Some(index) = self.all.iter().position(|declared| declared.path == name) {
+        let is_qualified = |it: &Declared<'u>| {
+            name.contains("::") && it.path.split_once(' ').is_some_and(|(_, own)| own == name)
+        };
+        if let Some(index) =
+            self.all.iter().position(|declared| declared.path == name || is_qualified(declared))
+        {
             return Ok((index, None));
         }
         let candidates =

@@ -6,6 +6,8 @@ use std::sync::{Arc, OnceLock};
 use anyhow::{Result, anyhow};
 use clang_sys::SharedLibrary;
 
+use super::search_path::HostPaths;
+
 const OLDEST: u32 = 14;
 /// The clang that measured the table of targets.
 pub const CURRENT: u32 = 22;
@@ -22,6 +24,7 @@ pub struct Library {
     pub major: u32,
     /// Where clang's own headers, such as `stddef.h`, are under `include`.
     pub resource_dir: Option<PathBuf>,
+    pub host_paths: HostPaths,
 }
 
 /// Makes libclang callable on this thread.
@@ -43,6 +46,13 @@ fn open() -> Result<Library, String> {
     if chosen.as_ref().is_some_and(|path| path.parent().is_some() && path.file_name().is_none()) {
         return Err(not_found());
     }
+    // SAFETY: `std::env` has a lock of its own, and the only C code of ours that reads the environment
+    // is libclang, which is not loaded yet.
+    let host_paths = unsafe {
+        // libclang would parse on a thread of its own, with a small stack and no spare one.
+        std::env::set_var("LIBCLANG_NOTHREADS", "1");
+        HostPaths::take_from_environment()
+    };
     let shared = Arc::new(load_shared(chosen.is_some()).map_err(|cause| {
         if cause.contains("could not be opened") { format!("{needed}, but {cause}") } else { not_found() }
     })?);
@@ -59,7 +69,14 @@ fn open() -> Result<Library, String> {
     }
     // The first index sets up LLVM's global state, which must not happen on two threads at once.
     drop(super::clang::Index::new());
-    Ok(Library { resource_dir: resource_dir(&path, major), shared, version: version.to_owned(), major })
+    super::clang::recover_from_stack_overflow();
+    Ok(Library {
+        resource_dir: resource_dir(&path, major),
+        host_paths,
+        shared,
+        version: version.to_owned(),
+        major,
+    })
 }
 
 /// clang-sys searches every directory two levels below `/usr/lib`, which takes longer than most

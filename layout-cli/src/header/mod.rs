@@ -4,25 +4,35 @@ mod clang;
 mod convert;
 mod declarations;
 mod each_target;
+mod ignored;
 mod invocation;
 mod library;
 mod offsets;
 mod old_clang;
+mod pack_macros;
+mod platform;
+mod scrutiny;
+mod search_path;
 mod system_headers;
+mod unlike_gcc;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use layout_core::Target;
 use layout_model::Catalog;
 
 use self::clang::Unit;
-use self::convert::Converter;
+use self::convert::{Converter, unknown};
 use self::declarations::Declarations;
 pub use self::declarations::Selection;
 pub use self::each_target::each_target;
+use self::ignored::Ignored;
 use self::invocation::Invocation;
 use self::offsets::Offsets;
+pub use self::platform::CPP_EXTENSIONS;
+use self::platform::Compiler;
+use self::scrutiny::Scrutiny;
 
 #[derive(Clone, Debug, Default, clap::Args)]
 #[command(next_help_heading = "C headers")]
@@ -73,22 +83,69 @@ pub struct Parsed {
 
 impl Parsed {
     pub fn new(headers: &[PathBuf], target: &'static Target, options: &HeaderOptions) -> Result<Self> {
-        let invocation = Invocation::new(library::load()?, headers, target, options)?;
-        Ok(Self { unit: invocation.parse("")?, invocation })
+        let mut invocation = Invocation::new(library::load()?, headers, target, options)?;
+        Ok(Self { unit: invocation.parse_headers()?, invocation })
     }
 
     /// Lays out the selected types only. With `nested`, the named types that they hold are listed too.
     pub fn catalog(&self, selection: &Selection<'_>, nested: bool) -> Result<Catalog> {
+        let mut catalog = self.as_clang_reads(selection, nested)?;
+        catalog.warnings.extend(self.borrowed_header());
+        let compiler = Compiler::of(self.invocation.target);
+        let replacements =
+            if compiler == Compiler::Other { Vec::new() } else { pack_macros::as_gcc_reads(&self.unit) };
+        if replacements.is_empty() {
+            return Ok(catalog);
+        }
+        let invocation = self.invocation.replacing(replacements);
+        // Headers that assert their own layouts may compile in one way only.
+        let gccs =
+            invocation.parse("").and_then(|unit| Self { invocation, unit }.as_clang_reads(selection, nested));
+        let Ok(gccs) = gccs else {
+            catalog
+                .warnings
+                .push("the headers need a macro in `#pragma pack` expanded, which GCC does not do".into());
+            return Ok(catalog);
+        };
+        for entry in pack_macros::changed(&mut catalog.entries, &gccs.entries) {
+            // Elsewhere the library may well be built with clang.
+            if compiler == Compiler::MingwGcc {
+                entry.layout = Err(unknown(pack_macros::CAUSE.into()));
+            } else {
+                catalog.warnings.push(format!("`{}` has clang's layout; {}", entry.path, pack_macros::CAUSE));
+            }
+        }
+        Ok(catalog)
+    }
+
+    fn as_clang_reads(&self, selection: &Selection<'_>, nested: bool) -> Result<Catalog> {
         let declarations = Declarations::of(&self.unit, &self.invocation);
         let chosen = declarations.select(selection)?;
         let doubts = old_clang::Doubts::new(&self.invocation)?;
+        let ignored = Ignored::of(&self.unit, self.invocation.target);
         let mut offsets = Offsets::default();
         loop {
-            let mut converter = Converter::new(&self.invocation, &declarations, &doubts, &mut offsets);
+            let scrutiny = Scrutiny::new(&self.invocation, &doubts, &ignored);
+            let mut converter = Converter::new(&declarations, scrutiny, &mut offsets);
             let entries = converter.entries(&chosen, nested);
+            let warnings = converter.into_warnings();
             if !offsets.settle(&self.invocation)? {
-                return Ok(Catalog { entries, warnings: doubts.warning.into_iter().collect() });
+                return Ok(Catalog { entries, warnings, ..Catalog::default() });
             }
         }
+    }
+
+    /// A warning if a foreign target read a header that the environment gives this machine's compiler.
+    fn borrowed_header(&self) -> Option<String> {
+        let dir = self.invocation.borrowed_directories().find(|dir| {
+            let dir = dir.strip_prefix(".").unwrap_or(dir);
+            let is_inside = |file: String| Path::new(&file).starts_with(dir);
+            self.unit.includes().into_iter().any(|(file, depth)| depth > 1 && is_inside(file.name()))
+        })?;
+        Some(format!(
+            "a foreign target read headers in {}, which `CPATH` or its kin gives this machine's compiler; \
+             if they suit every target, give the directory with `-I`",
+            dir.display()
+        ))
     }
 }

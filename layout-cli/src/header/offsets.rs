@@ -39,7 +39,7 @@ impl Offsets {
         let (mut source, mut enumerators) = (String::new(), String::new());
         for (index, (record, field)) in self.asked.iter().enumerate() {
             // These are identifiers that clang gave us. A later macro may have taken the name.
-            let tag = record.rsplit(' ').next().unwrap_or(record);
+            let tag = record.rsplit([' ', ':']).next().unwrap_or(record);
             writeln!(source, "#undef {tag}\n#undef {field}")?;
             writeln!(enumerators, "target_layout_offset_{index} = __builtin_offsetof({record}, {field}),")?;
         }

@@ -11,7 +11,7 @@ use super::library::CURRENT;
 const CHANGED: [&str; 4] = ["avr", "m68k", "msp430", "sparc"];
 
 /// A C type, its row in the table, and the kinds of type that share its layout.
-const PROBES: [(&str, Scalar, &[CXTypeKind]); 7] = [
+const PROBES: [(&str, Scalar, &[CXTypeKind]); 8] = [
     ("short", Scalar::I16, &[CXType_Short, CXType_UShort]),
     ("int", Scalar::CInt, &[CXType_Int, CXType_UInt, CXType_Enum]),
     ("long", Scalar::CLong, &[CXType_Long, CXType_ULong]),
@@ -19,6 +19,7 @@ const PROBES: [(&str, Scalar, &[CXTypeKind]); 7] = [
     ("float", Scalar::F32, &[CXType_Float]),
     ("double", Scalar::CDouble, &[CXType_Double, CXType_LongDouble]),
     ("void *", Scalar::Pointer, &[CXType_Pointer]),
+    ("__int128", Scalar::I128, &[CXType_Int128, CXType_UInt128]),
 ];
 
 #[derive(Default)]
@@ -35,8 +36,12 @@ impl Doubts {
         if library.major >= CURRENT {
             return Ok(doubts);
         }
-        let mut source: String =
-            PROBES.iter().enumerate().map(|(n, (ty, ..))| format!("extern {ty} probe{n};\n")).collect();
+        let mut source = String::new();
+        for (n, (ty, scalar, _)) in PROBES.iter().enumerate() {
+            // It comes last, so that the others keep their places where a target lacks it.
+            let condition = if *scalar == Scalar::I128 { "defined __SIZEOF_INT128__" } else { "1" };
+            source += &format!("#if {condition}\nextern {ty} probe{n};\n#endif\n");
+        }
         if target.cfg().any(|option| option == ("target_vendor", Some("apple"))) {
             // An Apple system that is newer than the library is silently taken for bare metal.
             source += "#ifndef __APPLE__\n#error\n#endif\n";
@@ -56,7 +61,8 @@ impl Doubts {
             // The table has no row to try it against.
             doubts.wrong.push(CXType_LongDouble);
         }
-        if !doubts.wrong.is_empty() {
+        // Few headers have 128-bit integers, so those are spoken of only where they are refused.
+        if doubts.wrong.iter().any(|kind| ![CXType_Int128, CXType_UInt128].contains(kind)) {
             doubts.warning = Some(format!(
                 "libclang {} is known to lay out some C types wrongly for {target}; install libclang {CURRENT} or later",
                 library.version

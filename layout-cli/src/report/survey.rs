@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use anyhow::Result;
 use layout_core::Target;
-use layout_model::{Catalog, Entry, Field, LayoutKind, Unresolved, UnresolvedKind};
+use layout_model::{Catalog, Entry, Field, LayoutKind, Unread, Unresolved, UnresolvedKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::names;
@@ -164,7 +164,14 @@ fn salvage(source: &Source, target: &'static Target, names: &[String], error: &a
         [name] => failed(name, error),
         _ => names.iter().flat_map(alone).collect(),
     };
-    Catalog { entries, warnings: Vec::new() }
+    Catalog { entries, ..Catalog::default() }
+}
+
+/// Stands for the types that unread source may hold.
+fn hidden_types(Unread { module, reason, place, .. }: Unread) -> Entry {
+    let path = format!("{module}::*");
+    let layout = Err(Unresolved { kind: UnresolvedKind::Unknown, reason, field: None, place: place.clone() });
+    Entry { name: path.clone(), path, other_names: Vec::new(), place, layout }
 }
 
 /// Keeps one copy of what several targets agree on, so that memory grows with the number of
@@ -179,12 +186,13 @@ struct Pool {
 
 impl Pool {
     fn add(&mut self, catalog: Catalog) -> Vec<Rc<Found>> {
-        for warning in catalog.warnings {
+        for warning in catalog.other_warnings() {
             if self.warned.insert(warning.clone()) {
                 output::warning(warning);
             }
         }
-        let found = catalog.entries.into_iter().map(|entry| self.share(entry)).collect();
+        let entries = catalog.entries.into_iter().chain(catalog.unread.into_iter().map(hidden_types));
+        let found = entries.map(|entry| self.share(entry)).collect();
         self.shapes.release();
         found
     }

@@ -98,8 +98,9 @@ impl RustSource {
         let mut engine = Engine::new(target.rustc_rules());
         let entries = types.into_iter().map(|named| entry(named, &mut engine)).collect();
         let mut warnings = resolver.warnings().to_vec();
+        let unread = if names.is_empty() { resolver.unread().to_vec() } else { Vec::new() };
         warnings.extend(session.cfg_warnings(resolver.options_off()));
-        Ok(Catalog { entries, warnings })
+        Ok(Catalog { entries, warnings, unread })
     }
 
     fn find(&self, resolver: &mut Resolver<'_>, name: &str, target: &Target) -> Result<Vec<NamedType>> {

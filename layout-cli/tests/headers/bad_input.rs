@@ -144,3 +144,31 @@ fn nesting_past_the_limit_is_refused() {
             .complains("nests more than");
     }
 }
+
+#[test]
+#[ignore = "needs libclang"]
+fn a_header_that_fills_clangs_stack_is_an_error_and_no_crash() {
+    let sum = Project::pair("", &format!("struct T {{ char a[0{}]; }};", "+1".repeat(200_000)));
+    sum.run("show api.h").exits(0).prints("size 200000,");
+    let negations = Project::pair(RUST, &format!("struct T {{ int a[{}1]; }};", "!".repeat(2_000_000)));
+    negations.check(&format!("-t {I686} -t {MSVC}")).exits(2).complains("nest too deeply");
+}
+
+#[test]
+#[ignore = "needs libclang"]
+fn long_chains_of_typedefs_pointers_and_dimensions_come_to_an_end() {
+    let chain = |first: &str, link: fn(usize) -> String, length| {
+        format!(
+            "typedef {first} t0;\n{}struct T {{ t{length} a; }};",
+            (0..length).map(link).collect::<String>()
+        )
+    };
+    let aliases = chain("int", |n| format!("typedef t{n} t{};\n", n + 1), 8_000);
+    let callbacks = chain("int", |n| format!("typedef void (*t{})(t{n}, t{n});\n", n + 1), 16);
+    let pointers = format!("struct T {{ char {}a; }};", "*".repeat(400_000));
+    for (header, count) in [(aliases, "8002 types"), (callbacks, "18 types"), (pointers, "1 type")] {
+        Project::pair("", &header).run("pin --header api.h -o pins.toml").exits(0).prints(count);
+    }
+    let dimensions = Project::pair(RUST, &format!("struct T {{ int a{}; }};", "[1]".repeat(4_000)));
+    dimensions.check("").exits(2).prints("nests more than");
+}

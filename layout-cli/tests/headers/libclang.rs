@@ -1,7 +1,5 @@
 //! What we read from libclang is what the compiler computes, on every target and in old versions too.
 
-use std::path::PathBuf;
-
 use layout_cli::header::{self, HeaderOptions};
 use layout_core::Target;
 use layout_model::pins::PinFile;
@@ -34,11 +32,6 @@ const TYPES: [(&str, &str); 8] = [
     ("struct nested", "ab"),
     ("packed_t", "ab"),
 ];
-
-/// The oldest libclang that we support, or the one that `OLDEST_LIBCLANG` names.
-fn oldest() -> PathBuf {
-    std::env::var_os("OLDEST_LIBCLANG").map_or("/usr/lib/llvm-14/lib".into(), PathBuf::from)
-}
 
 fn served() -> Vec<&'static Target> {
     Target::all().iter().filter(|target| target.clang_args().is_some()).collect()
@@ -79,8 +72,9 @@ fn an_old_libclang_gives_the_same_layout_or_a_refusal() {
         seen.insert((std::ptr::from_ref(target.c_rules()), apple_system))
     });
     let outcomes = testkit::parallel_map(&targets, |target| {
-        let old =
-            Run::of(project.command(show).arg(format!("--target={target}")).env("LIBCLANG_PATH", oldest()));
+        let old = Run::of(
+            project.command(show).arg(format!("--target={target}")).env("LIBCLANG_PATH", oldest_libclang()),
+        );
         if old.stderr.contains("does not support") {
             old.exits(2);
             return false;
@@ -115,7 +109,7 @@ fn an_old_libclang_writes_the_same_pins_and_signs_them() {
     let project = Project::pair("", HEADER);
     let args = format!("pin --header api.h -o - --target {I686} --target {MSVC} --target {AARCH64}");
     let new = project.run(&args).exits(0).stdout;
-    let old = Run::of(project.command(&args).env("LIBCLANG_PATH", oldest())).exits(0).stdout;
+    let old = Run::of(project.command(&args).env("LIBCLANG_PATH", oldest_libclang())).exits(0).stdout;
     let versions = [&old, &new].map(|text| PinFile::parse(text).unwrap().clang);
     assert!(versions[0].starts_with("14.") && versions[0] != versions[1], "{versions:?}");
     assert_eq!(old.replace(versions[0], versions[1]), new);

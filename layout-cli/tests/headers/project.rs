@@ -1,6 +1,6 @@
 //! A directory of files to run the program in.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use serde_json::Value;
@@ -12,6 +12,11 @@ pub const AARCH64: &str = "aarch64-unknown-linux-gnu";
 pub const S390X: &str = "s390x-unknown-linux-gnu";
 pub const MINGW: &str = "x86_64-pc-windows-gnu";
 pub const MSVC: &str = "x86_64-pc-windows-msvc";
+
+/// The oldest libclang that we support, or the one that `OLDEST_LIBCLANG` names.
+pub fn oldest_libclang() -> PathBuf {
+    std::env::var_os("OLDEST_LIBCLANG").map_or("/usr/lib/llvm-14/lib".into(), PathBuf::from)
+}
 
 pub struct Project(tempfile::TempDir);
 

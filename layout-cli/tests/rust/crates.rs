@@ -4,11 +4,7 @@ use std::path::Path;
 
 use layout_cli::rust::RustOptions;
 
-use crate::support::{LINUX, WINDOWS, assert_has, catalog, refusal, size, tree, try_catalog};
-
-fn package(name: &str, rest: &str) -> String {
-    format!("[package]\nname = \"{name}\"\nversion = \"0.1.0\"\nedition = \"2021\"\n{rest}")
-}
+use crate::support::{LINUX, WINDOWS, assert_has, catalog, package, refusal, size, tree, try_catalog};
 
 fn files_under(directory: &Path) -> usize {
     let count = |entry: std::io::Result<std::fs::DirEntry>| {

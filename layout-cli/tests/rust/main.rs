@@ -2,6 +2,7 @@
 
 mod against_rustc;
 mod bad_input;
+mod cargo;
 mod crates;
 mod limits;
 mod macros;

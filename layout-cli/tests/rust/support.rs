@@ -23,6 +23,11 @@ pub fn tree(files: &[(&str, &str)]) -> TempDir {
     directory
 }
 
+/// A manifest.
+pub fn package(name: &str, rest: &str) -> String {
+    format!("[package]\nname = \"{name}\"\nversion = \"0.1.0\"\nedition = \"2021\"\n{rest}")
+}
+
 pub fn try_catalog(
     path: &Path,
     triple: &str,

@@ -32,7 +32,8 @@ struct Pin {
 }
 
 impl TargetPins {
-    /// A type with no layout is an error, unless it is merely declared and was not `asked_for`.
+    /// A type with no layout is an error, unless it was not `asked_for`, and is merely declared or is
+    /// a C++ class that is not plain.
     pub fn new(catalog: &Catalog, asked_for: bool) -> Result<Self> {
         let mut pins = Self::default();
         let paths: BTreeSet<&str> = catalog.entries.iter().map(|entry| entry.path.as_str()).collect();
@@ -42,7 +43,9 @@ impl TargetPins {
                     let names: Vec<_> = std::iter::once(&entry.name).chain(&entry.other_names).collect();
                     pins.add(&entry.path, format!("names = {}\n", list(names, false)?), layout, &paths)?;
                 }
-                Err(cause) if cause.kind == UnresolvedKind::Incomplete && !asked_for => {}
+                Err(cause)
+                    if matches!(cause.kind, UnresolvedKind::Incomplete | UnresolvedKind::NoRepr)
+                        && !asked_for => {}
                 Err(cause) => return Err(format!("cannot pin `{}`: {}", entry.name, cause.reason)),
             }
         }

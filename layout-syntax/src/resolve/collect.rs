@@ -3,6 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use layout_model::Unread;
+
 use super::Resolver;
 use super::attributes::Attributes;
 use super::host::{CrateId, CrateRoot, SourceFile};
@@ -91,6 +93,7 @@ impl Resolver<'_> {
             let collected =
                 parsed.map_err(Refusal::from).and_then(|item| self.collect_item(site, item, attributes));
             if let Err(refusal) = collected {
+                self.note_hidden(site.module, &[], &refusal);
                 self.note_unread(site.module, start.up_to(items).rest(), &refusal);
             }
         }
@@ -111,10 +114,45 @@ impl Resolver<'_> {
         }) {
             gaps.unexpanded.get_or_insert_with(|| refusal.clone());
         }
+        let declared = tokens.windows(2).filter_map(|pair| match (pair[0].kind, pair[1].kind) {
+            (Kind::Word(word::INCLUDE), Kind::Punct(b'!', _)) | (Kind::Word(word::MOD), _) => Some(None),
+            (Kind::Word(word::STRUCT | word::UNION | word::ENUM), next) => match next {
+                Kind::Word(name) | Kind::RawWord(name) => Some(Some(name)),
+                Kind::Group(Delimiter::Paren, ..) => None,
+                _ => Some(None),
+            },
+            _ => None,
+        });
+        let declared: Vec<_> = declared.collect();
+        if !declared.is_empty() || refusal.may_be_unsized {
+            self.note_hidden(
+                module,
+                &declared.into_iter().collect::<Option<Vec<_>>>().unwrap_or_default(),
+                refusal,
+            );
+        }
         self.warn(module, refusal);
     }
 
+    /// Records that types may be missing: these, or with none named, any.
+    fn note_hidden(&mut self, module: ModuleId, types: &[Symbol], refusal: &Refusal) {
+        let (place, reason) = (self.files.place(refusal.position), refusal.reason.to_string());
+        let is_new = self.unread.last().is_none_or(|last| (&last.place, &last.reason) != (&place, &reason));
+        if self.tree[module].krate == CrateId::MAIN && !self.tree.is_block(module) && is_new {
+            let path =
+                self.module_path(module).into_iter().map(|name| format!("::{}", self.symbols.text(name)));
+            let types = types.iter().map(|&name| self.path_text(module, name)).collect();
+            self.unread.push(Unread {
+                module: format!("crate{}", path.collect::<String>()),
+                types,
+                reason,
+                place,
+            });
+        }
+    }
+
     pub(super) fn note_unseen(&mut self, module: ModuleId, refusal: Refusal) {
+        self.note_hidden(module, &[], &refusal);
         self.warn(module, &refusal);
         self.tree[module].gaps.unseen.get_or_insert(refusal);
     }

@@ -68,6 +68,7 @@ pub struct Resolver<'a> {
     depth: usize,
     max_depth: usize,
     warnings: Vec<String>,
+    unread: Vec<layout_model::Unread>,
 }
 
 impl<'a> Resolver<'a> {
@@ -100,6 +101,7 @@ impl<'a> Resolver<'a> {
             depth: 0,
             max_depth: if confined { MODULE_NESTING } else { RUST_NESTING },
             warnings: Vec::new(),
+            unread: Vec::new(),
         }
     }
 }

@@ -98,6 +98,11 @@ impl Resolver<'_> {
         &self.warnings
     }
 
+    /// Those of the warnings that leave [`Self::all_types`] incomplete.
+    pub fn unread(&self) -> &[layout_model::Unread] {
+        &self.unread
+    }
+
     /// The `cfg` options, other than features and the target's, that were off where it mattered.
     pub fn options_off(&self) -> impl Iterator<Item = (CrateId, &str)> {
         self.tree.options_off.iter().map(|(krate, name)| (*krate, name.as_str()))

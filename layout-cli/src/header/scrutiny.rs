@@ -1,0 +1,134 @@
+//! Decides whether clang's layout of a type can be taken for that of a real build.
+
+use std::collections::BTreeSet;
+
+use clang_sys::*;
+use rustc_hash::FxHashMap;
+
+use super::clang::{Cursor, Type};
+use super::declarations::is_typedef;
+use super::ignored::{Ignored, Verdict};
+use super::invocation::Invocation;
+use super::old_clang::Doubts;
+use super::platform::{Compiler, Language};
+use super::unlike_gcc;
+
+/// An error is the reason for a refusal.
+pub struct Scrutiny<'u> {
+    invocation: &'u Invocation,
+    doubts: &'u Doubts,
+    ignored: &'u Ignored<'u>,
+    compiler: Compiler,
+    /// What was found of each typedef and of those that it names, by its declaration.
+    typedefs: FxHashMap<usize, Result<(), String>>,
+    warnings: BTreeSet<String>,
+}
+
+impl<'u> Scrutiny<'u> {
+    pub fn new(invocation: &'u Invocation, doubts: &'u Doubts, ignored: &'u Ignored<'u>) -> Self {
+        let warnings = doubts.warning.iter().chain(&ignored.warnings).cloned().collect();
+        let compiler = Compiler::of(invocation.target);
+        Self { invocation, doubts, ignored, compiler, typedefs: FxHashMap::default(), warnings }
+    }
+
+    pub fn into_warnings(self) -> Vec<String> {
+        self.warnings.into_iter().collect()
+    }
+
+    /// The typedefs that a type is written with.
+    pub fn written(&mut self, mut ty: Type<'u>) -> Result<(), String> {
+        let (mut chain, mut outcome) = (Vec::new(), Ok(()));
+        while outcome.is_ok() {
+            let declaration = ty.declaration();
+            if is_typedef(declaration) {
+                if let Some(known) = self.typedefs.get(&declaration.identity()) {
+                    outcome = known.clone();
+                    break;
+                }
+                chain.push(declaration.identity());
+                outcome = self.typedef(declaration);
+                ty = declaration.underlying();
+            } else if [CXType_ConstantArray, CXType_IncompleteArray].contains(&ty.kind()) {
+                ty = ty.array_element();
+            } else {
+                break;
+            }
+        }
+        self.typedefs.extend(chain.into_iter().map(|typedef| (typedef, outcome.clone())));
+        outcome
+    }
+
+    fn typedef(&mut self, declaration: Cursor<'u>) -> Result<(), String> {
+        let name = declaration.name().unwrap_or_default();
+        // Without the target's C library, `<stdint.h>` is clang's, which only guesses the fast types.
+        if name.trim_start_matches('u').starts_with("int_fast")
+            && !name.ends_with("64_t")
+            && declaration.position().is_some_and(|(file, ..)| self.invocation.is_builtin(&file.name()))
+        {
+            return Err(format!(
+                "the width of `{name}` is the C library's choice; give the target's with `--sysroot` or `-I`"
+            ));
+        }
+        self.attributes(declaration, &name, false)
+    }
+
+    /// A canonical type, whose parts have passed.
+    #[allow(non_upper_case_globals)]
+    pub fn laid_out(&mut self, ty: Type<'u>, name: &str) -> Result<(), String> {
+        match ty.kind() {
+            kind if self.doubts.wrong.contains(&kind) => {
+                let version = &self.invocation.library.version;
+                Err(format!(
+                    "libclang {version} may lay out `{name}` wrongly for this target; install a newer one"
+                ))
+            }
+            CXType_Atomic if self.compiler != Compiler::Other && unlike_gcc::atomic_differs(ty) => {
+                let size = ty.atomic_value().size().unwrap_or(0);
+                Err(format!("clang and GCC lay out an `_Atomic` struct of {size} bytes differently"))
+            }
+            CXType_Enum => self.attributes(ty.declaration(), name, false),
+            CXType_Record => self.record(ty, name),
+            _ => Ok(()),
+        }
+    }
+
+    /// Whether the record is a C++ class with more in it than its own fields.
+    pub fn has_hidden_members(&self, record: Type<'u>) -> bool {
+        self.invocation.language == Language::Cpp && !is_plain(record.declaration())
+    }
+
+    fn record(&mut self, ty: Type<'u>, name: &str) -> Result<(), String> {
+        let is_mingw = self.compiler == Compiler::MingwGcc;
+        if let Some(construct) = is_mingw.then(|| unlike_gcc::mingw_record(ty)).flatten() {
+            return Err(format!("`{name}` has {construct}, which clang and MinGW's GCC lay out differently"));
+        }
+        let is_windows = self.invocation.target.cfg().any(|option| option == ("windows", None));
+        let has_ms_bit_fields = is_windows && ty.fields().iter().any(|field| field.bit_width().is_some());
+        self.attributes(ty.declaration(), name, has_ms_bit_fields)
+    }
+
+    fn attributes(
+        &mut self,
+        declaration: Cursor<'u>,
+        name: &str,
+        has_ms_bit_fields: bool,
+    ) -> Result<(), String> {
+        for verdict in self.ignored.verdicts(declaration, has_ms_bit_fields) {
+            match verdict {
+                Verdict::Warn(warning) => self.warnings.extend([warning]),
+                Verdict::Refuse(reason) => {
+                    return Err(format!("clang has no layout to rely on for `{name}`: {reason}"));
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Whether a C++ class holds nothing but its own fields. An instance shows its members in its template.
+fn is_plain(class: Cursor<'_>) -> bool {
+    let mut members = class.children();
+    let templates = std::iter::successors(class.template(), |template| template.template());
+    members.extend(templates.flat_map(|template| template.definition().children()));
+    !members.iter().any(|member| member.kind() == CXCursor_CXXBaseSpecifier || member.is_virtual())
+}
