@@ -262,3 +262,32 @@ fn a_crate_whose_types_need_no_dependency_needs_no_cargo() {
     let case = Case::new("[dependencies]\nunpublished = \"1\"", "u16");
     assert_eq!(size_shown(case.show("").env("CARGO", "no-such-cargo")), 2);
 }
+
+#[test]
+fn nothing_is_downloaded_where_that_could_start_a_credential_provider() {
+    let case = Case::new("[dependencies]\nabsent = \"1\"", "absent::T").vendor("other", "1.0.0", "", "");
+    assert!(!case.warnings("").contains("cargo fetch"));
+    let case = case.file("home/config.toml", "registry.global-credential-providers = [\"vault --print\"]");
+    assert_has(&case.warnings(""), "run `cargo fetch`");
+}
+
+#[test]
+fn packages_of_one_name_and_version_are_told_apart() {
+    let manifest = "[dependencies]\nbase = \"0.1\"\nfork = { package = \"base\", path = \"../fork\", features = [\"wide\"] }";
+    Case::new(manifest, "base::T, [fork::T; 2]")
+        .vendor("base", "0.1.0", "[features]\nwide = []", WIDE_OR_NOT)
+        .library("fork", &package("base", "[features]\nwide = []"), WIDE_OR_NOT)
+        .agrees(1 + 2 * 9);
+}
+
+#[test]
+fn a_package_that_depends_on_itself_for_tests_gains_features_under_resolver_1() {
+    for (resolver, size) in [(1, 9), (2, 1)] {
+        let manifest = format!(
+            "resolver = \"{resolver}\"\n[features]\nwide = []\n[dev-dependencies]\napp = {{ path = \".\", features = [\"wide\"] }}"
+        );
+        let library = format!("{WIDE_OR_NOT} #[repr(C)] pub struct S(T);");
+        let case = Case::new(&manifest, "").file("app/src/lib.rs", &library);
+        case.file("app/src/main.rs", &format!("use app::S; {MAIN}")).agrees(size);
+    }
+}

@@ -96,7 +96,11 @@ impl Metadata {
             let [depth, features, shown] = line.splitn(3, '|').collect::<Vec<_>>()[..] else {
                 bail!(unreadable())
             };
-            above.truncate(depth.parse().map_err(|_| unreadable())?);
+            let depth = depth.parse().map_err(|_| unreadable())?;
+            if depth > above.len() {
+                continue;
+            }
+            above.truncate(depth);
             let (id, listed) = match above.last() {
                 None => (CrateId::MAIN, *packages.get(&self.resolve.root).ok_or_else(unreadable)?),
                 Some(&(parent, listed)) => {
@@ -107,7 +111,7 @@ impl Metadata {
                     if edges.len() > 1 {
                         edges.retain(|(_, it)| it.has_source_of(shown));
                     }
-                    // A package with no library is in the tree alone, and no code can name it.
+                    // A package with no library is in the tree alone, and no code can name it or its own.
                     let (name, listed) = match edges[..] {
                         [edge] => edge,
                         [] => continue,

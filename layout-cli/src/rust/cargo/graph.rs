@@ -50,6 +50,16 @@ pub struct Build<'a> {
     pub features: &'a [String],
 }
 
+impl Build<'_> {
+    /// Whether to try again online, after this error offline.
+    fn may_download(&self, error: anyhow::Error) -> Result<()> {
+        if self.config.has_credential_program {
+            bail!("{error}; run `cargo fetch`, since a download could start a credential provider");
+        }
+        Ok(())
+    }
+}
+
 fn remember<K: Ord, V>(known: &Remembered<K, V>, key: K, ask: impl FnOnce() -> Result<V>) -> Result<Rc<V>> {
     let ask = || ask().map(Rc::new).map_err(|error| format!("{error:#}"));
     known.borrow_mut().entry(key).or_insert_with(ask).clone().map_err(anyhow::Error::msg)
@@ -97,12 +107,7 @@ impl Graphs {
             true => metadata(&[])?,
             false => metadata(&["--offline"])
                 .or_else(|_| metadata(&["--offline", "--filter-platform", triple]))
-                .or_else(|error| match build.config.has_credential_program {
-                    true => bail!(
-                        "{error}; run `cargo fetch`, since a download could start a credential provider"
-                    ),
-                    false => metadata(&[]),
-                })?,
+                .or_else(|error| build.may_download(error).and_then(|()| metadata(&[])))?,
         };
         let mut cfg = build.flags.for_platforms(build.target)?;
         // Cargo has it on when it chooses dependencies, whatever the profile.
@@ -110,9 +115,15 @@ impl Graphs {
         // Targets on which the same platforms hold have one graph, so cargo is asked about one of them.
         let holding = metadata.platforms().map(|platform| platform.matches(triple, &cfg)).collect();
         remember(&self.graphs, (for_tests, arguments, holding), || {
-            let mut tree = cargo("tree", &with_features(&["--offline", "--target", triple]));
-            tree.command.args(["--edges=normal,no-proc-macro", "--prefix=depth", "--format=|{f}|{p}"]);
-            Ok(Graph { crates: metadata.read_tree(&tree.run()?, |id| self.id(id))?, doubt })
+            let tree = |network: &[&str]| {
+                let mut tool = cargo("tree", &with_features(network));
+                tool.command.args(["--target", triple, "--edges=normal,no-proc-macro"]);
+                tool.command.args(["--prefix=depth", "--format=|{f}|{p}"]);
+                tool.run()
+            };
+            let tree =
+                tree(&["--offline"]).or_else(|error| build.may_download(error).and_then(|()| tree(&[])))?;
+            Ok(Graph { crates: metadata.read_tree(&tree, |id| self.id(id))?, doubt })
         })
     }
 
