@@ -103,7 +103,15 @@ fn measure(jobs: &[(&'static Target, Job)]) -> Result<(String, usize)> {
         jobs,
         |_, _| (),
         |_, job, headers, ()| {
-            let names: Vec<_> = job.types.iter().map(|name| c_name_of(name, job).to_owned()).collect();
+            // `struct wire::frame` is C++'s own name, and no Rust path.
+            let c_name = |name: &String| {
+                if name.contains(' ') && !name.contains('<') {
+                    name.clone()
+                } else {
+                    c_name_of(name, job).into()
+                }
+            };
+            let names: Vec<_> = job.types.iter().map(c_name).collect();
             let selection = match &names[..] {
                 [] => Selection::Own { typedefs: true },
                 names => Selection::Named { names, prefixes: &job.prefixes },

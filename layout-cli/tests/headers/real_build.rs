@@ -114,5 +114,7 @@ fn plain_cpp_structs_are_compared_and_other_classes_refused() {
     }
     project.run("show api.hxx wire::Header").exits(0).prints("struct wire::Header");
     project.run("pin --header api.hxx -o -").exits(0).prints("id = \"struct Sample\"");
+    project.write("two.hpp", "struct id { char a; }; namespace wire { struct id { short a; }; }");
+    Run::of(project.command("pin --header two.hpp -o -").arg("struct wire::id")).exits(0).prints("size = 2");
     project.run("pin --header api.hxx Derived -o -").exits(2).complains("base class");
 }
