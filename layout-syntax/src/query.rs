@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use layout_core::Target;
-use layout_model::Entry;
+use layout_model::{Entry, Unread};
 
 use crate::files::Files;
 use crate::grammar::items::Declared;
@@ -51,6 +51,11 @@ impl<'a> Resolver<'a> {
     /// What could not be read, and so may hide types.
     pub fn warnings(&self) -> &[String] {
         &self.modules.warnings
+    }
+
+    /// Those of the warnings that leave [`Self::all_types`] incomplete.
+    pub fn unread(&self) -> Vec<Unread> {
+        self.modules.unread.iter().map(|(_, unread)| unread.clone()).collect()
     }
 
     /// The `cfg` options, other than features and the target's, that were off where it mattered.

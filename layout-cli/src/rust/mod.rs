@@ -1,19 +1,24 @@
 //! Rust source as a catalog of layouts: cargo around the resolver.
 
+mod build_script;
 mod cargo;
 mod features;
+mod flags;
 mod manifest;
+mod package;
+mod project;
 mod session;
+mod tables;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
 use layout_core::Target;
-use layout_model::{Catalog, Engine, Entry, Unresolved, UnresolvedKind};
-use layout_syntax::{CrateRoot, Edition, Files, NamedType, Resolver};
+use layout_model::{Catalog, Entry};
+use layout_syntax::{CrateRoot, Edition, Files, Resolver};
 
-use self::cargo::Packages;
+use self::project::Project;
 use self::session::Session;
 
 /// What cargo and a build script would tell rustc.
@@ -45,7 +50,7 @@ pub struct RustSource {
 
 enum Origin {
     File(PathBuf),
-    Package(Box<Packages>),
+    Package(Box<Project>),
 }
 
 impl RustSource {
@@ -57,9 +62,9 @@ impl RustSource {
             if !manifest.exists() {
                 bail!("{} has no Cargo.toml; give a crate's directory or a `.rs` file", path.display());
             }
-            Origin::Package(Box::new(Packages::open(&manifest)?))
+            Origin::Package(Box::new(Project::open(&manifest)?))
         } else if path.extension().is_some_and(|extension| extension == "toml") {
-            Origin::Package(Box::new(Packages::open(path)?))
+            Origin::Package(Box::new(Project::open(path)?))
         } else {
             Origin::File(path.into())
         };
@@ -74,30 +79,27 @@ impl RustSource {
         options: &RustOptions,
         names: &[String],
     ) -> Result<Catalog> {
-        let (root, packages) = match &self.origin {
+        let (root, project) = match &self.origin {
             Origin::File(file) => (CrateRoot { file: file.clone(), edition: Edition::Unknown }, None),
-            Origin::Package(packages) => (packages.main().root()?, Some(&**packages)),
+            Origin::Package(project) => (project.manifest.package.root()?, Some(&**project)),
         };
-        let session = Session::new(&self.files, packages, target, options)?;
+        let session = Session::new(project, target, options)?;
         let mut resolver =
             Resolver::new(&session, &self.files, target, &root).map_err(|reason| anyhow!(reason))?;
-        let mut types = if names.is_empty() { resolver.all_types() } else { Vec::new() };
+        let mut entries = if names.is_empty() { resolver.all_types() } else { Vec::new() };
         let mut paths = BTreeSet::new();
         for name in names {
             let found = self.find(&mut resolver, name, target)?;
-            let is_new = |named: &NamedType| {
-                paths.insert((named.path.clone(), named.ty.as_ref().ok().map(|ty| ty.name.clone())))
-            };
-            types.extend(found.into_iter().filter(is_new));
+            let is_new = |entry: &Entry| paths.insert((entry.path.clone(), entry.layout.as_ref().ok().map(|it| it.name.clone())));
+            entries.extend(found.into_iter().filter(is_new));
         }
-        let mut engine = Engine::new(target.rustc_rules());
-        let entries = types.into_iter().map(|named| entry(named, &mut engine)).collect();
         let mut warnings = resolver.warnings().to_vec();
+        let unread = if names.is_empty() { resolver.unread() } else { Vec::new() };
         warnings.extend(session.cfg_warnings(resolver.options_off()));
-        Ok(Catalog { entries, warnings })
+        Ok(Catalog { entries, warnings, unread })
     }
 
-    fn find(&self, resolver: &mut Resolver<'_>, name: &str, target: &Target) -> Result<Vec<NamedType>> {
+    fn find(&self, resolver: &mut Resolver<'_>, name: &str, target: &Target) -> Result<Vec<Entry>> {
         let found = self.files.lex_argument(name).and_then(|query| resolver.find_types(&query));
         let found = found.map_err(|reason| anyhow!("`{name}` is no type's name: {reason}"))?;
         if !found.is_empty() {
@@ -123,16 +125,4 @@ impl RustSource {
         }
         Err(anyhow!(message))
     }
-}
-
-fn entry(NamedType { name, path, place, ty }: NamedType, engine: &mut Engine<'_>) -> Entry {
-    let layout = ty.and_then(|ty| {
-        engine.layout(&ty).map_err(|error| Unresolved {
-            kind: UnresolvedKind::Unknown,
-            reason: error.to_string(),
-            field: None,
-            place: place.clone(),
-        })
-    });
-    Entry { name, path, other_names: Vec::new(), place, layout }
 }

@@ -4,11 +4,7 @@ use std::path::Path;
 
 use layout_cli::rust::RustOptions;
 
-use crate::support::{LINUX, WINDOWS, assert_has, catalog, refusal, size, tree, try_catalog};
-
-fn package(name: &str, rest: &str) -> String {
-    format!("[package]\nname = \"{name}\"\nversion = \"0.1.0\"\nedition = \"2021\"\n{rest}")
-}
+use crate::support::{LINUX, WINDOWS, assert_has, catalog, package, refusal, size, tree, try_catalog};
 
 fn files_under(directory: &Path) -> usize {
     let count = |entry: std::io::Result<std::fs::DirEntry>| {
@@ -115,7 +111,7 @@ fn dependencies_give_types_and_macros_with_their_features_unified() {
     let main = "[package]\nname = \"main\"\nedition.workspace = true\n[dependencies]\nbase-sys.workspace = true\n\
                 [target.'cfg(windows)'.dependencies]\nrenamed = { path = \"../other\", package = \"other\" }";
     let directory = tree(&[
-        ("Cargo.toml", "[workspace]\n[workspace.package]\nedition = \"2021\"\n[workspace.dependencies]\nbase-sys = { path = \"base\" }"),
+        ("Cargo.toml", "[workspace]\nmembers = [\"main\"]\nresolver = \"2\"\n[workspace.package]\nedition = \"2021\"\n[workspace.dependencies]\nbase-sys = { path = \"base\" }"),
         ("main/Cargo.toml", main),
         (
             "main/src/main.rs",

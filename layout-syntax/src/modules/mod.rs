@@ -42,6 +42,8 @@ pub(crate) struct Modules<'a> {
     /// What the answer in hand rests on.
     pub footing: Footing,
     pub warnings: Vec<String>,
+    /// What may hide a type of the main crate.
+    pub unread: Vec<(tree::ModuleId, layout_model::Unread)>,
     /// How deep the resolver has recursed.
     depth: usize,
 }
@@ -61,6 +63,7 @@ impl<'a> Modules<'a> {
             impls: impls::Impls::default(),
             footing: Footing::EVERYWHERE,
             warnings: Vec::new(),
+            unread: Vec::new(),
             depth: 0,
         }
     }

@@ -128,8 +128,6 @@ pub(crate) struct Gaps {
     /// A macro call, which may also declare names that its input does not mention.
     pub unexpanded: Option<Refusal>,
     pub mentioned: Map<Symbol, Refusal>,
-    /// What was not read and shows a struct, a union or an enum.
-    pub hidden_type: Option<Refusal>,
 }
 
 pub(crate) struct Definition {

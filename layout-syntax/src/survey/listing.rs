@@ -1,5 +1,7 @@
 //! Every type in a module and below, on any of some targets.
 
+use std::collections::BTreeSet;
+
 use layout_core::TargetSet;
 use layout_model::Place;
 
@@ -20,7 +22,7 @@ pub struct Listing {
     /// This build's in source order, then those that only other targets have.
     pub types: Vec<Listed>,
     /// What could not be read, and may hide more.
-    pub unread: Vec<String>,
+    pub unread: BTreeSet<String>,
     /// Whether code that names them may meet `#[deprecated]`.
     pub has_deprecated: bool,
 }
@@ -112,11 +114,9 @@ impl Worlds<'_> {
                 }
             }
         }
-        for module in modules.tree.module_ids().filter(|&module| is_inside(modules, module)) {
-            let gaps = &modules.tree[module].gaps;
-            let unread = gaps.unseen.iter().chain(&gaps.hidden_type).map(|gap| gap.located(self.files));
-            let unread: Vec<_> = unread.filter(|gap| !listing.unread.contains(gap)).collect();
-            listing.unread.extend(unread);
+        for (_, unread) in modules.unread.iter().filter(|(module, _)| is_inside(modules, *module)) {
+            let place = unread.place.as_ref().map(|place| format!("{place}: ")).unwrap_or_default();
+            listing.unread.insert(place + &unread.reason);
         }
         listing.has_deprecated |= modules.tree.has_deprecated;
         let ids = (0..modules.tree.definitions.len() as u32).map(DefId);
