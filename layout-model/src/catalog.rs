@@ -40,6 +40,8 @@ pub struct Unresolved {
 pub enum UnresolvedKind {
     /// The type itself has no `repr` that defines a layout.
     NoRepr,
+    /// It has no `repr`, and no fields or variants to lay out: `enum Handle {}`.
+    Empty,
     /// It has one, but holds something without: `String`, a tuple, `Option<u32>`, a wide pointer.
     UndefinedMember,
     /// A generic type, which has a layout only once it is given arguments.
@@ -48,4 +50,11 @@ pub enum UnresolvedKind {
     Incomplete,
     /// It may well have a layout, but we could not work it out.
     Unknown,
+}
+
+impl UnresolvedKind {
+    /// Whether the type itself has no `repr`.
+    pub fn lacks_repr(self) -> bool {
+        matches!(self, Self::NoRepr | Self::Empty)
+    }
 }

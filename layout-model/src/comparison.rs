@@ -30,7 +30,8 @@ impl Layout {
 pub struct Flattened<'a> {
     pub nodes: Vec<Node<'a>>,
     pub members: Vec<Member<'a>>,
-    /// The field that each member was made from. The tag of an over-aligned enum has none.
+    /// The field that each member was made from. The tag of an over-aligned enum has none, nor do
+    /// the halves of a complex number.
     pub fields: Vec<Option<&'a Field>>,
     by_address: BTreeMap<usize, usize>,
 }
@@ -60,7 +61,11 @@ impl<'a> Flattened<'a> {
                 let fields = fields.iter().filter(|field| !(field.name.is_empty() && field.bits.is_some()));
                 let typed: Vec<_> = fields.map(|field| (field, self.add(&field.layout))).collect();
                 let (first, count) = (self.members.len(), typed.len());
-                for (field, node) in typed {
+                for (field, mut node) in typed {
+                    if let Some(bits) = field.bits {
+                        self.nodes.push(self.nodes[node].bit_field(bits.offset.get() % 8, bits.width.get()));
+                        node = self.nodes.len() - 1;
+                    }
                     let member = Member::new(&field.name, field.offset.bytes(), field.size.bytes(), node);
                     self.members.push(Member { bit_field: field.bits.is_some(), ..member });
                     self.fields.push(Some(field));
@@ -70,11 +75,31 @@ impl<'a> Flattened<'a> {
                     _ => Kind::Struct { first, count },
                 }
             }
+            LayoutKind::Opaque => self.number_that_rust_lacks(name, size, align),
             _ => layout.leaf_kind().unwrap_or(Kind::Opaque),
         };
         self.nodes.push(Node { name, size, align, kind });
         self.by_address.insert(address, self.nodes.len() - 1);
         self.nodes.len() - 1
+    }
+
+    /// A `_BitInt` is an integer and a `_Complex` two numbers. `name` is clang's, with no typedefs.
+    fn number_that_rust_lacks(&mut self, name: &'a str, size: u64, align: u64) -> Kind {
+        let integer = if name.contains("unsigned") { Kind::Unsigned } else { Kind::Signed };
+        let kind = match name.strip_prefix("_Complex ") {
+            Some("float" | "double") => Kind::Float,
+            Some("long double") => Kind::OtherFloat,
+            Some(_) => Kind::Opaque,
+            None if name.trim_start_matches("unsigned ").starts_with("_BitInt(") => return integer,
+            None => return Kind::Opaque,
+        };
+        let (half, first) = (size / 2, self.members.len());
+        for (part, offset) in [("re", 0), ("im", half)] {
+            self.members.push(Member::new(part, offset, half, self.nodes.len()));
+            self.fields.push(None);
+        }
+        self.nodes.push(Node { name, size: half, align, kind });
+        Kind::Struct { first, count: 2 }
     }
 }
 
@@ -89,7 +114,7 @@ pub struct Workspace<'a> {
 
 impl<'a> Workspace<'a> {
     pub fn new(rust: Graph<'a>, c: Graph<'a>) -> Self {
-        let members = rust.members.len() + c.members.len();
+        let members = rust.members.len() + 3 * c.members.len();
         let widest = |graph: &Graph| {
             graph.nodes.iter().map(Node::members).map(|(first, end)| end - first).max().unwrap_or(0)
         };
@@ -98,8 +123,8 @@ impl<'a> Workspace<'a> {
             c,
             partners: vec![NONE; members + layout_check::limits::PINS_COMPARE_MEMBERS],
             memo: vec![None; 7 * rust.nodes.len() + c.nodes.len() + 1],
-            // One for each member, and for the size and the alignment.
-            findings: vec![None; widest(&rust) + widest(&c) + 2],
+            // One for each Rust member, two for each C member, and three for the whole.
+            findings: vec![None; widest(&rust) + 2 * widest(&c) + 3],
         }
     }
 

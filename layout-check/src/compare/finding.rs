@@ -2,7 +2,7 @@
 
 use super::{Graph, NONE, Verdict};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Cause {
     Offset,
     Size,
@@ -23,12 +23,38 @@ pub enum Cause {
     Regrouped,
     /// A warning: a C union has a member that the Rust one lacks.
     MissingAlternative,
+    /// A warning: a Rust union has a member beside all of the C one's.
+    ExtraAlternative,
+    /// A warning: the bytes are there, but not as C's scalars.
+    StandIn,
+    /// A warning: C's bit-fields are in a Rust field that is not private storage.
+    BitStorage,
+    /// A warning: the elements agree, but the two sides' arrays start or end apart.
+    Boundary,
+    /// A warning: some bytes of a C member are in a hole of the Rust type.
+    Hole,
+    /// A warning: it would be a fault, but for a name that filler may have.
+    LikeFiller,
 }
 
 impl Cause {
     /// Whether the bytes are all where they should be, in spite of it.
     pub const fn is_warning(self) -> bool {
-        matches!(self, Self::Sign | Self::Regrouped | Self::MissingAlternative)
+        self.is_about_storage()
+            || matches!(
+                self,
+                Self::Sign
+                    | Self::Regrouped
+                    | Self::MissingAlternative
+                    | Self::ExtraAlternative
+                    | Self::Hole
+                    | Self::LikeFiller
+            )
+    }
+
+    /// Whether a private name on the Rust member excuses it.
+    pub(super) const fn is_about_storage(self) -> bool {
+        matches!(self, Self::StandIn | Self::BitStorage | Self::Boundary)
     }
 }
 
@@ -88,6 +114,16 @@ impl Finding {
     /// The innermost C member at fault.
     pub const fn c_member(&self) -> Option<usize> {
         present(self.c.member)
+    }
+
+    /// The Rust type and the C type that differ. A side that lacks the member has [`NONE`].
+    pub const fn nodes(&self) -> (usize, usize) {
+        (self.rust.node, self.c.node)
+    }
+
+    /// Whether the fault is in a type that the compared one holds.
+    pub const fn is_nested(&self) -> bool {
+        self.record != NONE && self.record != self.root
     }
 
     /// The name of the compared type's field at fault: Rust's, or else C's.

@@ -1,6 +1,6 @@
 //! One side of a comparison, as plain data.
 
-use super::{NONE, names};
+use super::{Cause, NONE, names};
 use layout_core::scalar::ScalarKind;
 
 /// Types that refer to each other by index. Members lie inside their record, and sizes are below
@@ -33,7 +33,7 @@ pub enum Kind {
     OtherFloat,
     Pointer,
     Vector,
-    /// Bytes of which only the size is known. They match anything of that size.
+    /// Bytes of which only the size is known. In Rust they match anything of that size.
     Opaque,
     /// Rust only: `PhantomData` and its kin.
     Marker,
@@ -61,7 +61,7 @@ pub struct Member<'a> {
     pub offset: u64,
     /// For a bit-field, the bytes that its bits touch.
     pub size: u64,
-    /// Its type.
+    /// Its type. For a bit-field, see [`Node::bit_field`].
     pub node: usize,
     pub bit_field: bool,
     /// The user excused it: it holds its bytes, and nothing is asked of it.
@@ -79,11 +79,35 @@ impl Kind {
             ScalarKind::Vector => Self::Vector,
         }
     }
+
+    /// How a Rust scalar differs from a C scalar of its size.
+    pub(super) const fn against(self, c: Self) -> Option<Cause> {
+        match (self, c) {
+            (Self::Signed, Self::Unsigned) | (Self::Unsigned, Self::Signed) => Some(Cause::Sign),
+            (Self::Float, Self::Float | Self::OtherFloat)
+            | (Self::Pointer, Self::Pointer)
+            | (Self::Vector, Self::Vector) => None,
+            _ if self.is_integer() && c.is_integer() => None,
+            _ => Some(Cause::Kind),
+        }
+    }
+
+    const fn is_integer(self) -> bool {
+        matches!(self, Self::Signed | Self::Unsigned | Self::Bool | Self::Enum)
+    }
 }
 
 impl Node<'_> {
     /// What to fill an array with before the real nodes are known.
     pub const UNUSED: Self = Self { name: "", size: 0, align: 1, kind: Kind::Marker };
+
+    /// The type of a bit-field that was declared as this one, and has `width` bits from `bit` of its
+    /// first byte: an integer if it fills the bytes that it touches, and opaque if not.
+    pub const fn bit_field(&self, bit: u64, width: u64) -> Self {
+        let kind =
+            if bit == 0 && width.is_multiple_of(8) && self.is_integer() { self.kind } else { Kind::Opaque };
+        Self { size: (bit + width).div_ceil(8), kind, ..*self }
+    }
 
     /// The range of its members, which is empty unless it is a record.
     pub const fn members(&self) -> (usize, usize) {
@@ -102,7 +126,11 @@ impl Node<'_> {
     }
 
     pub(super) const fn is_integer(&self) -> bool {
-        matches!(self.kind, Kind::Signed | Kind::Unsigned | Kind::Bool | Kind::Enum)
+        self.kind.is_integer()
+    }
+
+    pub(super) const fn has_parts(&self) -> bool {
+        self.is_record() || matches!(self.kind, Kind::Array { .. })
     }
 
     /// Whether Rust has no plain counterpart of this C type, and so must make do with storage.
@@ -130,24 +158,56 @@ impl<'a> Member<'a> {
 }
 
 impl<'a> Graph<'a> {
-    /// Whether this Rust type stands for a C type that is only ever used through pointers: it has
-    /// no bytes or, as bindgen once wrote it, one private byte, and none of C's members.
-    pub const fn is_opaque_handle(&self, node: usize, c: &Graph<'_>, c_node: usize) -> bool {
+    /// Whether this Rust type is defined to be used only through pointers: it has no bytes or, as
+    /// bindgen once wrote it, one private byte.
+    pub const fn is_handle(&self, node: usize) -> bool {
+        let (size, sole) = (self.nodes[node].size, self.sole_member(node));
+        size == 0 || (size == 1 && sole != NONE && self.is_filler(sole) && self.type_of(sole).is_integer())
+    }
+
+    /// Whether a handle has a private member to show that it is one. If not, it may as well be a
+    /// mirror that has lost its fields.
+    pub const fn says_it_is_a_handle(&self, node: usize) -> bool {
         let (mut member, end) = self.nodes[node].members();
         while member < end {
-            let (mut other, other_end) = c.nodes[c_node].members();
+            let name = self.members[member].name;
+            if names::is_private(name)
+                || names::is_padding(name)
+                || matches!(name.as_bytes(), b"0")
+                || self.is_marker(member)
+            {
+                return true;
+            }
+            member += 1;
+        }
+        false
+    }
+
+    /// Whether this Rust type is a handle for a C type that has more bytes, and none of its members.
+    pub const fn is_opaque_handle(&self, node: usize, c: &Graph<'_>, c_node: usize) -> bool {
+        if c.nodes[c_node].size <= self.nodes[node].size || !self.is_handle(node) {
+            return false;
+        }
+        let (mut member, end) = self.nodes[node].members();
+        while member < end {
+            let (ours, (mut other, other_end)) = (&self.members[member], c.nodes[c_node].members());
             while other < other_end {
-                if layout_core::text::equal(self.members[member].name, c.members[other].name) {
+                if names::same(ours.name, c.members[other].name, true)
+                    || (ours.size > 0 && names::same(ours.name, c.members[other].name, false))
+                {
                     return false;
                 }
                 other += 1;
             }
             member += 1;
         }
-        let (size, sole) = (self.nodes[node].size, self.sole_member(node));
-        let is_placeholder =
-            size == 1 && sole != NONE && self.is_filler(sole) && self.type_of(sole).is_integer();
-        (size == 0 || is_placeholder) && c.nodes[c_node].size > size
+        true
+    }
+
+    /// Whether a member is an array with no bytes, bare or wrapped.
+    pub(super) const fn is_flexible(&self, member: usize) -> bool {
+        let member = &self.members[member];
+        member.size == 0 && matches!(self.nodes[self.unwrapped(member.node)].kind, Kind::Array { .. })
     }
 
     pub(super) const fn type_of(&self, member: usize) -> &'a Node<'a> {
@@ -206,14 +266,5 @@ impl<'a> Graph<'a> {
 
     pub(super) const fn is_byte_array(&self, node: usize) -> bool {
         matches!(self.nodes[node].kind, Kind::Array { .. }) && matches!(self.integer_width(node), Some(1))
-    }
-
-    /// Whether a Rust member only claims its bytes: it is padding, or private and has no parts.
-    pub(super) const fn is_filler(&self, member: usize) -> bool {
-        let member = &self.members[member];
-
-        member.skipped
-            || names::is_padding(member.name)
-            || (names::is_private(member.name) && !self.nodes[self.unwrapped(member.node)].is_record())
     }
 }

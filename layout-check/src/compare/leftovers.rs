@@ -206,14 +206,16 @@ impl Comparison<'_, '_> {
             return None;
         }
         let node = self.c.type_of(theirs);
-        let (mut part, end) = node.members();
+        let ((mut part, end), mut doubtful) = (node.members(), None);
         while part < end {
-            if let Some(found) = self.unheld(r, only_unpaired, part, offset, depth + 1) {
-                return Some(found);
+            match self.unheld(r, only_unpaired, part, offset, depth + 1) {
+                Some(found) if self.c.may_be_filler(member.node, found.0) => doubtful = Some(found),
+                Some(found) => return Some(found),
+                None => {}
             }
             part += 1;
         }
-        if node.is_record() { None } else { Some((theirs, offset)) }
+        if node.is_record() { doubtful } else { Some((theirs, offset)) }
     }
 
     /// Whether every byte of `start..end` belongs to a part of the Rust type `r`.

@@ -29,6 +29,17 @@ impl Finding {
             Cause::TooComplex => " is too large or too deeply nested to compare with C",
             Cause::Regrouped => " holds the same bytes in Rust and C, but cut into different integers",
             Cause::MissingAlternative => " is a member of the C union that the Rust one lacks",
+            Cause::ExtraAlternative => " is a member of the Rust union that the C one lacks",
+            Cause::StandIn if self.kinds_read_alike(rust, c) => {
+                " holds the same bytes in Rust and C, but not as the same scalars"
+            }
+            Cause::StandIn => " is %k in Rust, which only stands in for %K in C",
+            Cause::BitStorage => " holds bits of a C bit-field, whose place in it is not compared",
+            Cause::Boundary => {
+                " is an array in both Rust and C, but does not start and end at the same bytes"
+            }
+            Cause::Hole => " has bytes in C where Rust has a hole, which a copy may lose",
+            Cause::LikeFiller => " differs between Rust and C, which is harmless only if it is filler",
         };
         let mut message = Message { bytes: [0; 7 * LONGEST_NAME + 300], len: 0 };
         self.subject(&mut message, rust, c);
@@ -52,6 +63,9 @@ impl Finding {
             Cause::Align => "set the alignment with `repr(align(N))` or `repr(packed(N))`",
             Cause::Extra => "remove it or, if it is padding, start its name with an underscore",
             Cause::BitField => "hold adjacent bit-fields in one field of another name, such as `_bits`",
+            Cause::StandIn | Cause::BitStorage => {
+                "mirror C's type or, if the field is only storage, start its name with an underscore"
+            }
             _ => return None,
         })
     }

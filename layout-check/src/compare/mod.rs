@@ -26,16 +26,21 @@
 //! );
 //! ```
 //!
-//! Members pair up by name (`pairing`), and pairs are compared as values (`values`). What is left
-//! must account for the same bytes (`leftovers`). `records` orders the findings, cause first.
+//! Members pair up (`namesakes`, `pairing`), and pairs are compared as values (`values`). What is
+//! left must account for the same bytes (`leftovers`, `unions`). Whatever passes by its bytes alone is then
+//! proved scalar by scalar, or is a warning (`facing`, `filler`). `records` orders the findings.
 
+mod facing;
+mod filler;
 mod finding;
 mod graph;
 mod leftovers;
 mod message;
 pub mod names;
+mod namesakes;
 mod pairing;
 mod records;
+mod unions;
 mod values;
 
 pub use finding::{Cause, Finding};
@@ -78,7 +83,10 @@ pub const fn pinned_fault(
     (c, c_type): (&Graph<'_>, usize),
     pinning: Pinning,
 ) -> Option<Finding> {
-    if !pinning.is_asked_for && rust.is_opaque_handle(rust_type, c, c_type) {
+    if !pinning.is_asked_for
+        && rust.is_opaque_handle(rust_type, c, c_type)
+        && (!pinning.is_strict || rust.says_it_is_a_handle(rust_type))
+    {
         None
     } else if pinning.is_strict {
         first_finding(rust, rust_type, c, c_type)
@@ -92,7 +100,7 @@ const fn first_finding(rust: &Graph<'_>, rust_type: usize, c: &Graph<'_>, c_type
     let mut comparison = Comparison {
         rust: *rust,
         c: *c,
-        partners: &mut [NONE; limits::PINS_COMPARE_MEMBERS],
+        partners: &mut [0; 2 * limits::PINS_COMPARE_MEMBERS],
         partners_used: 0,
         memo: &mut [None; 61],
         findings: &mut [],
@@ -106,7 +114,7 @@ const fn first_finding(rust: &Graph<'_>, rust_type: usize, c: &Graph<'_>, c_type
 
 /// The memory and the limits for [`all_findings`], which a caller with an allocator provides.
 pub struct Room<'w> {
-    /// A slot for each member of both graphs.
+    /// A slot for each Rust member, and three for each C member.
     pub partners: &'w mut [usize],
     pub memo: &'w mut [Remembered],
     pub findings: &'w mut [Verdict],
@@ -143,7 +151,7 @@ pub type Remembered = Option<(usize, usize, Verdict)>;
 struct Comparison<'a, 'w> {
     rust: Graph<'a>,
     c: Graph<'a>,
-    /// A stack, with a slot for each member of the records being compared.
+    /// A stack, with a slot for each member of the records being compared, and their names' index.
     partners: &'w mut [usize],
     partners_used: usize,
     memo: &'w mut [Remembered],

@@ -68,9 +68,30 @@ pub const fn alike(a: &str, b: &str) -> bool {
     }
 }
 
-/// Whether a member's name ends in a word for padding: `__pad0`, `f_spare`, `dwReserved1`, but not
-/// `keypad` or `padding_mode`.
+/// A hash on which names that are [`alike`] agree: FNV-1a of their [`key`].
+pub(super) const fn hash(name: &str) -> u64 {
+    let (mut rest, mut hash) = (name.as_bytes(), 0xcbf2_9ce4_8422_2325_u64);
+    while let [byte, later @ ..] = rest {
+        if *byte != b'_' {
+            hash = (hash ^ byte.to_ascii_lowercase() as u64).wrapping_mul(0x100_0000_01b3);
+        }
+        rest = later;
+    }
+    hash ^ (hash >> 32)
+}
+
+/// Whether a member's name is a word for padding, with only underscores and a number around it:
+/// `__pad0` and `Reserved1`, but not `left_padding` or `bytesReserved`.
 pub const fn is_padding(name: &str) -> bool {
+    let Some(mut prefix) = before_padding_word(name) else { return false };
+    while let [b'_', rest @ ..] = prefix {
+        prefix = rest;
+    }
+    prefix.is_empty()
+}
+
+/// What comes before a name's last word, if that is a word for padding. `keypad` is one word.
+pub(super) const fn before_padding_word(name: &str) -> Option<&[u8]> {
     let mut stem = name.as_bytes();
     while let [rest @ .., b'_' | b'0'..=b'9'] = stem {
         stem = rest;
@@ -87,14 +108,31 @@ pub const fn is_padding(name: &str) -> bool {
             break;
         }
     }
-    let Ok(word) = str::from_utf8(stem.split_at(start).1) else { return false };
+    let (prefix, word) = stem.split_at(start);
+    let Ok(word) = str::from_utf8(word) else { return None };
     let mut words: &[&str] =
         &["pad", "padding", "reserved", "resv", "rsvd", "unused", "spare", "filler", "dummy"];
     while let [candidate, later @ ..] = words {
         if candidate.len() == word.len() && alike(candidate, word) {
-            return true;
+            return Some(prefix);
         }
         words = later;
+    }
+    None
+}
+
+pub(super) const fn starts_with(name: &str, prefix: &[u8]) -> bool {
+    matches!(name.as_bytes().split_at_checked(prefix.len()), Some((start, _)) if start.eq_ignore_ascii_case(prefix))
+}
+
+/// Whether the name of an empty Rust array says that it is there for its alignment.
+pub(super) const fn is_alignment(name: &str) -> bool {
+    let mut rest = name.as_bytes();
+    while let [_, later @ ..] = rest {
+        if let [b'a' | b'A', b'l', b'i', b'g', b'n', ..] = rest {
+            return true;
+        }
+        rest = later;
     }
     false
 }

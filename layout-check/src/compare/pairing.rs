@@ -18,11 +18,11 @@ pub(super) struct Pairing {
     pub base: usize,
 }
 
-/// The grounds for pairing two members, from the strongest.
+/// The grounds for pairing two members that have no namesakes, from the strongest.
 #[derive(Clone, Copy)]
 enum Grounds {
-    ExactName,
-    LooseName,
+    /// A member of a C union whose type does not differ at all.
+    SameType,
     /// The same bytes as a named C member.
     Renamed,
     /// A record that has a member of an anonymous C member.
@@ -31,15 +31,8 @@ enum Grounds {
     SameBytes,
     /// The first records that are left over in two unions.
     Remaining,
-}
-
-/// A C member found by name.
-#[derive(Clone, Copy)]
-pub(super) struct Namesake {
-    pub member: usize,
-    /// The record that declares it, and that record's offset.
-    pub owner: usize,
-    pub base: u64,
+    /// C's flexible array, and Rust's last empty one.
+    Flexible,
 }
 
 impl Pairing {
@@ -57,14 +50,8 @@ impl Comparison<'_, '_> {
     pub(super) const fn pair_up(&mut self, r: usize, c: usize, depth: u32) -> Option<Pairing> {
         let (ours, theirs) = (self.rust.nodes[r].members(), self.c.nodes[c].members());
         let pairing = Pairing { rust: r, c, ours, theirs, base: self.partners_used };
-        let end = pairing.their_slot(theirs.1);
-        if end > self.partners.len() {
-            self.gave_up = true;
+        if !self.push_slots(pairing.their_slot(theirs.1) - pairing.base) {
             return None;
-        }
-        while self.partners_used < end {
-            self.partners[self.partners_used] = NONE;
-            self.partners_used += 1;
         }
         // bindgen writes some unions as a struct of zero-sized accessors, and storage.
         let has_accessors = self.c.nodes[c].is_union() && !self.rust.nodes[r].is_union();
@@ -75,13 +62,53 @@ impl Comparison<'_, '_> {
             }
             member += 1;
         }
+        self.pair_by_name(&pairing, depth + 1);
+        self.ignore_empty_members(&pairing, false);
         use Grounds::*;
-        let mut passes: &[Grounds] = &[ExactName, LooseName, Renamed, SharedMember, SameBytes, Remaining];
+        let mut passes: &[Grounds] = &[SameType, Renamed, SharedMember, SameBytes, Remaining, Flexible];
         while let [grounds, later @ ..] = passes {
-            self.pair_on(*grounds, &pairing, depth + 1);
+            if self.c.nodes[c].is_union() || !matches!(grounds, SameType | Remaining) {
+                self.pair_on(*grounds, &pairing, depth + 1);
+            }
             passes = later;
         }
+        self.ignore_empty_members(&pairing, true);
         Some(pairing)
+    }
+
+    /// Whether the stack has room for this many more slots, which start with no partner.
+    pub(super) const fn push_slots(&mut self, count: usize) -> bool {
+        let end = self.partners_used + count;
+        if end > self.partners.len() {
+            self.gave_up = true;
+            return false;
+        }
+        while self.partners_used < end {
+            self.partners[self.partners_used] = NONE;
+            self.partners_used += 1;
+        }
+        true
+    }
+
+    pub(super) const fn partner_of(&self, pairing: &Pairing, theirs: usize) -> Option<usize> {
+        let ours = self.partners[pairing.their_slot(theirs)];
+        if ours < NESTED { Some(ours) } else { None }
+    }
+
+    /// Sets aside the Rust members that have no bytes and no partner: `all`, or those that cannot be
+    /// a flexible array.
+    const fn ignore_empty_members(&mut self, pairing: &Pairing, all: bool) {
+        let mut ours = pairing.ours.0;
+        while ours < pairing.ours.1 {
+            let member = &self.rust.members[ours];
+            if member.size == 0
+                && self.partners[pairing.our_slot(ours)] == NONE
+                && (all || !self.rust.is_flexible(ours) || names::is_alignment(member.name))
+            {
+                self.partners[pairing.our_slot(ours)] = IGNORED;
+            }
+            ours += 1;
+        }
     }
 
     const fn pair_on(&mut self, grounds: Grounds, pairing: &Pairing, depth: u32) {
@@ -101,14 +128,6 @@ impl Comparison<'_, '_> {
                     start += tried;
                 }
             }
-            if matches!(grounds, Grounds::LooseName) && self.partners[slot] == NONE {
-                let member = &self.rust.members[ours];
-                match self.namesake(member.name, pairing.c, 0, depth + 1) {
-                    Some(found) if found.owner != pairing.c => self.partners[slot] = NESTED,
-                    _ if member.size == 0 => self.partners[slot] = IGNORED,
-                    _ => {}
-                }
-            }
             ours += 1;
         }
     }
@@ -124,58 +143,87 @@ impl Comparison<'_, '_> {
         let (a, b) = (&self.rust.members[ours], &self.c.members[theirs]);
         let (rust_record, c_record) = (&self.rust.nodes[pairing.rust], &self.c.nodes[pairing.c]);
         let anonymous = b.name.is_empty();
+        if anonymous && self.is_flattened(pairing, theirs, depth + 1) {
+            return false;
+        }
         match grounds {
-            Grounds::ExactName => {
-                names::same(a.name, b.name, true)
-                    && !self.is_resized_padding(pairing, ours, theirs, depth + 1)
+            Grounds::SameType | Grounds::Renamed | Grounds::SameBytes => {
+                let is_exact = matches!(grounds, Grounds::SameType);
+                if a.offset != b.offset
+                    || a.size != b.size
+                    || b.bit_field
+                    || (a.size == 0 && !self.c.is_flexible(theirs))
+                    || (!is_exact && anonymous != matches!(grounds, Grounds::SameBytes))
+                {
+                    return false;
+                }
+                if !c_record.is_union() || !rust_record.is_union() {
+                    return !c_record.is_union();
+                }
+                // All of a union's members start together, so their bytes alone say little.
+                let verdict = self.value(a.node, b.node, depth + 1);
+                (verdict.is_none()
+                    || !(is_exact
+                        || is_fault(&verdict)
+                        || self.mirrors_an_alternative(a.node, pairing.c, depth + 1)))
+                    && (anonymous || !self.stands_for_anonymous(a.node, pairing.c, depth + 1))
             }
-            Grounds::LooseName => names::same(a.name, b.name, false),
-            Grounds::Renamed | Grounds::SameBytes => {
-                a.offset == b.offset
-                    && a.size == b.size
-                    && !b.bit_field
-                    && (rust_record.is_union() || !c_record.is_union())
-                    && anonymous == matches!(grounds, Grounds::SameBytes)
-                    // All of a union's members start together, so their bytes alone say little.
-                    && !(c_record.is_union() && is_fault(&self.value(a.node, b.node, depth + 1)))
-                    && !(c_record.is_union() && !anonymous && self.stands_for_anonymous(a.node, pairing.c, depth + 1))
+            Grounds::Flexible => {
+                a.size == 0
+                    && theirs + 1 == pairing.theirs.1
+                    && self.c.is_flexible(theirs)
+                    && self.is_last_empty(pairing, ours)
             }
             Grounds::SharedMember => {
                 let wraps_the_whole = a.size == c_record.size && a.size != b.size && !rust_record.is_union();
-                anonymous && !wraps_the_whole && self.shares_a_member(a.node, b.node, depth + 1)
+                anonymous
+                    && !wraps_the_whole
+                    && self.shares_a_member(a.node, b.node, depth + 1)
+                    && !self.groups_more_than(pairing, ours, theirs, depth + 1)
             }
             Grounds::Remaining => {
                 anonymous
                     && rust_record.is_union()
                     && c_record.is_union()
                     && self.rust.type_of(ours).is_record()
+                    && !self.mirrors_an_alternative(a.node, pairing.c, depth + 1)
             }
         }
     }
 
-    /// Whether two paddings of one name start together and differ in size, to no effect. They then
-    /// match by their bytes, as padding of any other name does.
-    const fn is_resized_padding(
-        &mut self,
-        pairing: &Pairing,
-        ours: usize,
-        theirs: usize,
-        depth: u32,
-    ) -> bool {
-        let (a, b) = (&self.rust.members[ours], &self.c.members[theirs]);
-        if a.offset != b.offset || a.size == b.size || !names::is_padding(b.name) {
-            return false;
-        }
-        if ours + 1 < pairing.ours.1 {
-            let next = &self.rust.members[ours + 1];
-            if let Some(found) = self.namesake(next.name, pairing.c, 0, depth + 1)
-                && found.base + self.c.members[found.member].offset != next.offset
-            {
+    /// Whether no later Rust member has no bytes and no partner.
+    const fn is_last_empty(&self, pairing: &Pairing, mut ours: usize) -> bool {
+        while ours + 1 < pairing.ours.1 {
+            ours += 1;
+            if self.rust.members[ours].size == 0 && self.partners[pairing.our_slot(ours)] == NONE {
                 return false;
             }
         }
-        a.end() <= self.c.nodes[pairing.c].size
-            && self.holds(pairing.rust, None, b.offset, b.end(), depth + 1)
+        true
+    }
+
+    /// Whether a Rust record rightly holds an anonymous C member together with its neighbours.
+    const fn groups_more_than(&mut self, pairing: &Pairing, ours: usize, theirs: usize, depth: u32) -> bool {
+        let (a, b) = (&self.rust.members[ours], &self.c.members[theirs]);
+        if self.c.nodes[pairing.c].is_union() {
+            self.rust.type_of(ours).is_union() && self.mirrors_an_alternative(a.node, pairing.c, depth + 1)
+        } else {
+            a.size > b.size && self.place(self.item(ours), pairing.c, 0, depth + 1).is_none()
+        }
+    }
+
+    /// Whether Rust has written some member of an anonymous C member in place.
+    const fn is_flattened(&mut self, pairing: &Pairing, theirs: usize, depth: u32) -> bool {
+        let (mut ours, c) = (pairing.ours.0, self.c.members[theirs].node);
+        while ours < pairing.ours.1 && self.afford(0, depth) {
+            if self.partners[pairing.our_slot(ours)] == NESTED
+                && self.namesake(self.rust.members[ours].name, c, 0, depth + 1).is_some()
+            {
+                return true;
+            }
+            ours += 1;
+        }
+        false
     }
 
     /// Whether a Rust record has a member of one of a C record's anonymous members.
@@ -208,37 +256,5 @@ impl Comparison<'_, '_> {
             }
             r = self.rust.members[first].node;
         }
-    }
-
-    /// The member that C reaches by this name in a record at `base`, anonymous members included.
-    pub(super) const fn namesake(&mut self, name: &str, c: usize, base: u64, depth: u32) -> Option<Namesake> {
-        match self.search(name, true, c, base, depth + 1) {
-            None => self.search(name, false, c, base, depth + 1),
-            found => found,
-        }
-    }
-
-    const fn search(
-        &mut self,
-        name: &str,
-        exactly: bool,
-        c: usize,
-        base: u64,
-        depth: u32,
-    ) -> Option<Namesake> {
-        let (mut member, end) = self.c.nodes[c].members();
-        while member < end && self.afford(0, depth) {
-            let theirs = &self.c.members[member];
-            if theirs.name.is_empty() {
-                if let Some(found) = self.search(name, exactly, theirs.node, base + theirs.offset, depth + 1)
-                {
-                    return Some(found);
-                }
-            } else if names::same(name, theirs.name, exactly) {
-                return Some(Namesake { member, owner: c, base });
-            }
-            member += 1;
-        }
-        None
     }
 }

@@ -3,15 +3,26 @@
 //! Findings sort by their place in the C record. At one place, a member that only one side has
 //! comes before the member that it displaces.
 
+use super::filler::only_by_name;
 use super::finding::{about, is_fault, within};
 use super::leftovers::Item;
-use super::pairing::{IGNORED, NESTED, Namesake, Pairing};
+use super::namesakes::Namesake;
+use super::pairing::{IGNORED, NESTED, Pairing};
 use super::values::differ;
-use super::{Cause, Comparison, Kind, NONE, Verdict, names};
+use super::{Cause, Comparison, Finding, NONE, Verdict, names};
 
 impl Comparison<'_, '_> {
     /// Compares members only: the records' own sizes are the caller's business.
     pub(super) const fn records(&mut self, r: usize, c: usize, outermost: bool, depth: u32) -> Verdict {
+        let sole = if self.rust.nodes[r].is_union() && !self.c.nodes[c].is_union() {
+            self.c.sole_member(c)
+        } else {
+            NONE
+        };
+        if sole != NONE && self.c.type_of(sole).is_union() && self.c.members[sole].offset == 0 {
+            // C has only wrapped its union in a struct.
+            return self.records(r, self.c.members[sole].node, outermost, depth + 1);
+        }
         let Some(pairing) = self.pair_up(r, c, depth + 1) else { return None };
         let mut verdict = None;
         // The end, in C, of the partner of the last Rust member that has one.
@@ -19,7 +30,11 @@ impl Comparison<'_, '_> {
         while ours < pairing.ours.1 {
             let found = match self.partners[pairing.our_slot(ours)] {
                 IGNORED => None,
-                NONE | NESTED => self.only_in_rust(&pairing, ours, floor, depth + 1),
+                NESTED => self.only_in_rust(&pairing, ours, floor, depth + 1),
+                NONE => {
+                    let found = self.only_in_rust(&pairing, ours, floor, depth + 1);
+                    self.give_benefit_of_doubt(&pairing, found)
+                }
                 theirs => {
                     floor = self.c.members[theirs].end();
                     None
@@ -32,55 +47,118 @@ impl Comparison<'_, '_> {
         while theirs < pairing.theirs.1 {
             let found = match self.partners[pairing.their_slot(theirs)] {
                 IGNORED => None,
-                NONE => self.only_in_c(&pairing, theirs, depth + 1),
-                ours if self.only_holds_bytes(ours, theirs) => None,
-                ours => {
-                    let namesake = Namesake { member: theirs, owner: c, base: 0 };
-                    let found = self.partners_agree(self.item(ours), namesake, depth + 1);
-                    within(found, r, (ours, theirs), 2 * self.c.members[theirs].offset + 1)
+                NONE => {
+                    let found = self.only_in_c(&pairing, theirs, depth + 1);
+                    self.give_benefit_of_doubt(&pairing, found)
                 }
+                ours => self.in_both(&pairing, ours, theirs, depth + 1),
             };
             verdict = self.keep(verdict, found, outermost);
             theirs += 1;
+        }
+        // With no fault, what was accepted by its bytes alone has yet to be proved.
+        let mut theirs = if is_fault(&verdict) { pairing.theirs.1 } else { pairing.theirs.0 };
+        while theirs < pairing.theirs.1 {
+            if self.partners[pairing.their_slot(theirs)] == NONE {
+                let found = self.unfaced(&pairing, theirs, depth + 1);
+                verdict = self.keep(verdict, found, outermost && !self.is_reported(&found));
+            }
+            theirs += 1;
+        }
+        if let Some((ours, theirs)) = self.swapped_with_filler(&pairing) {
+            let (a, b) = (&self.rust.members[ours], &self.c.members[theirs]);
+            let found =
+                about(differ(Cause::LikeFiller, a.node, b.node), (ours, a.offset), (theirs, b.offset));
+            verdict = self.keep(verdict, within(found, r, (ours, theirs), 2 * b.offset + 1), outermost);
         }
         self.partners_used = pairing.base;
         verdict
     }
 
-    const fn item(&self, member: usize) -> Item {
-        let ours = &self.rust.members[member];
-        Item { member, node: ours.node, offset: ours.offset, window: (0, 0) }
+    /// Whether the list has a finding on the same field.
+    const fn is_reported(&self, verdict: &Verdict) -> bool {
+        let Some(new) = verdict else { return false };
+        let mut listed = self.findings.split_at(self.findings_used).0;
+        while let [earlier @ .., Some(old)] = listed {
+            if (new.rust.field != NONE && new.rust.field == old.rust.field)
+                || (new.c.field == old.c.field && old.rust.field == NONE)
+            {
+                return true;
+            }
+            listed = earlier;
+        }
+        false
     }
 
-    /// Whether two members have the same bytes, and one of them makes no claim about their type.
-    const fn only_holds_bytes(&self, ours: usize, theirs: usize) -> bool {
+    /// Two members that have been paired.
+    const fn in_both(&mut self, pairing: &Pairing, ours: usize, theirs: usize, depth: u32) -> Verdict {
         let (a, b) = (&self.rust.members[ours], &self.c.members[theirs]);
-        let is_stand_in = if names::alike(a.name, b.name) {
-            let is_array = matches!(self.rust.type_of(ours).kind, Kind::Array { .. });
-            (names::is_padding(b.name) || (is_array && self.rust.is_filler(ours)))
-                && self.rust.integer_width(a.node).is_some()
-                && self.c.integer_width(b.node).is_some()
+        let found = if !self.only_holds_bytes(ours, theirs) {
+            self.partners_agree(
+                self.item(ours),
+                Namesake { member: theirs, owner: pairing.c, base: 0 },
+                depth + 1,
+            )
+        } else if names::is_padding(b.name) {
+            None
+        } else if self.is_storage_for(ours, theirs) {
+            // An array of records is more than storage, whatever it is called.
+            let element =
+                &self.rust.nodes[self.rust.unwrapped(self.rust.innermost(self.rust.unwrapped(a.node)).0)];
+            if !element.is_record() || a.skipped {
+                return None;
+            }
+            only_by_name(about(self.value(a.node, b.node, depth + 1), (ours, a.offset), (theirs, b.offset)))
         } else {
-            names::is_padding(b.name)
-                || (self.rust.is_filler(ours) && !(b.name.is_empty() && self.rust.type_of(ours).is_record()))
+            about(self.stand_in(a.node, b.node, depth + 1), (ours, a.offset), (theirs, b.offset))
         };
-        a.offset == b.offset && a.size == b.size && is_stand_in
+        let found = within(found, pairing.rust, (ours, theirs), 2 * b.offset + 1);
+        if found.is_none() || names::same(a.name, b.name, true) {
+            found
+        } else if names::alike(a.name, b.name) {
+            // Libraries number and underscore their private padding at whim.
+            if names::is_private(b.name) { self.give_benefit_of_doubt(pairing, found) } else { found }
+        } else if a.size == 0 && (self.rust.is_filler(ours) || ours + 1 < pairing.ours.1) {
+            // It may be a marker, and C's flexible array left out.
+            only_by_name(found)
+        } else {
+            self.give_benefit_of_doubt(pairing, found)
+        }
+    }
+
+    pub(super) const fn item(&self, member: usize) -> Item {
+        let ours = &self.rust.members[member];
+        Item { member, node: ours.node, offset: ours.offset, window: (0, 0) }
     }
 
     /// Compares two members that are meant to be the same one.
     pub(super) const fn partners_agree(&mut self, item: Item, namesake: Namesake, depth: u32) -> Verdict {
         let theirs = &self.c.members[namesake.member];
         let (r, c, offset) = (item.node, theirs.node, namesake.base + theirs.offset);
-        let verdict = if self.rust.members[item.member].skipped || theirs.skipped {
+        let mut verdict = if self.rust.members[item.member].skipped || theirs.skipped {
             None
         } else if theirs.bit_field {
-            if self.stores_alone(item, namesake) { None } else { differ(Cause::BitField, r, c) }
+            if !self.stores_alone(item, namesake) {
+                differ(Cause::BitField, r, c)
+            } else if names::is_padding(theirs.name) {
+                None
+            } else if self.rust.nodes[r].size == theirs.size && self.c.nodes[c].is_integer() {
+                self.stand_in(r, c, depth + 1)
+            } else {
+                differ(Cause::BitStorage, r, c)
+            }
         } else if item.offset != offset && self.rust.nodes[r].size == theirs.size {
             differ(Cause::Offset, r, c)
         } else {
             // A type of the wrong size is more likely the cause of a wrong offset than its effect.
             self.value(r, c, depth + 1)
         };
+        if matches!(verdict, Some(finding) if finding.cause.is_about_storage())
+            && theirs.size > 0
+            && self.is_storage_for(item.member, namesake.member)
+        {
+            verdict = None;
+        }
         about(verdict, (item.member, item.offset), (namesake.member, offset))
     }
 
@@ -117,6 +195,9 @@ impl Comparison<'_, '_> {
         }
         let c_record = &self.c.nodes[pairing.c];
         let both_unions = self.rust.nodes[pairing.rust].is_union() && c_record.is_union();
+        if both_unions && self.mirrors_an_alternative(member.node, pairing.c, depth + 1) {
+            return None;
+        }
         let is_extra = if both_unions {
             member.size != c_record.size && !self.has_alternative_of_size(pairing.c, member.size, depth + 1)
         } else {
@@ -126,6 +207,11 @@ impl Comparison<'_, '_> {
         let mut verdict = if is_extra { extra } else { self.place(item, pairing.c, 0, depth + 1) };
         verdict = about(verdict, (ours, member.offset), (NONE, 0));
         let Some(finding) = verdict else { return None };
+        if both_unions && member.size <= c_record.size && self.has_every_alternative(pairing, depth + 1) {
+            let Some(extra) = extra else { return None };
+            let extra = Some(Finding { cause: Cause::ExtraAlternative, ..extra });
+            return within(extra, pairing.rust, (ours, NONE), 0);
+        }
         let mut theirs = NONE;
         if matches!(finding.cause, Cause::Extra | Cause::Size | Cause::Kind) && !c_record.is_union() {
             theirs = self.likely_partner(pairing, ours, depth + 1);
@@ -153,7 +239,10 @@ impl Comparison<'_, '_> {
             return None;
         }
         let (cause, missing) = if rust_record.is_union() && c_record.is_union() {
-            if is_padding || member.name.is_empty() {
+            if is_padding
+                || member.name.is_empty()
+                || self.is_regrouped_alternative(pairing, theirs, depth + 1)
+            {
                 return None;
             }
             let cause =
@@ -245,21 +334,6 @@ impl Comparison<'_, '_> {
                 return true;
             }
             ours += 1;
-        }
-        false
-    }
-
-    const fn has_alternative_of_size(&mut self, c: usize, size: u64, depth: u32) -> bool {
-        let (mut member, end) = self.c.nodes[c].members();
-        while member < end && self.afford(0, depth) {
-            let theirs = &self.c.members[member];
-            let is_flattened = theirs.name.is_empty() && self.c.type_of(member).is_union();
-            if theirs.size == size
-                || (is_flattened && self.has_alternative_of_size(theirs.node, size, depth + 1))
-            {
-                return true;
-            }
-            member += 1;
         }
         false
     }

@@ -75,30 +75,53 @@ impl Comparison<'_, '_> {
         if inner != r {
             // A handle: Vulkan's are a `u64` in a newtype, which C declares as a pointer.
             let is_handle = self.rust.nodes[inner].is_integer() && matches!(c_node.kind, Kind::Pointer);
-            return if is_handle && rust_node.size == c_node.size {
-                None
-            } else {
-                self.value(inner, c, depth + 1)
+            if is_handle && rust_node.size == c_node.size {
+                return self.stand_in(r, c, depth + 1);
+            }
+            return match self.value(inner, c, depth + 1) {
+                // The wrapper's field may be private.
+                Some(finding) if finding.cause.is_about_storage() && rust_node.size > 0 => {
+                    self.stand_in(r, c, depth + 1)
+                }
+                verdict => verdict,
             };
         }
         if rust_node.size != c_node.size {
             return differ(Cause::Size, r, c);
         }
+        if rust_node.size == 0 {
+            return self.without_bytes(r, c, depth + 1);
+        }
+        match rust_node.kind.against(c_node.kind) {
+            None => None,
+            Some(Cause::Sign) => differ(Cause::Sign, r, c),
+            Some(_) => match self.unlike_kinds(r, c, depth + 1) {
+                None => self.stand_in(r, c, depth + 1),
+                verdict => verdict,
+            },
+        }
+    }
+
+    /// Two types with no bytes, which are not both records or both arrays.
+    const fn without_bytes(&mut self, r: usize, c: usize, depth: u32) -> Verdict {
+        let inner = self.c.unwrapped(c);
+        if inner != c {
+            self.value(r, inner, depth + 1)
+        } else if matches!(self.c.nodes[c].kind, Kind::Array { .. }) {
+            differ(Cause::StandIn, r, c)
+        } else {
+            None
+        }
+    }
+
+    /// Whether a Rust type is ruled out as a stand-in for a C type of its size and another kind.
+    const fn unlike_kinds(&mut self, r: usize, c: usize, depth: u32) -> Verdict {
+        let (rust_node, c_node) = (&self.rust.nodes[r], &self.c.nodes[c]);
         let is_storage = self.rust.integer_width(r).is_some();
         match (rust_node.kind, c_node.kind) {
-            _ if rust_node.size == 0 => None,
             (Kind::Opaque, _) | (_, Kind::Opaque) => None,
-            (Kind::Signed, Kind::Unsigned) | (Kind::Unsigned, Kind::Signed) => differ(Cause::Sign, r, c),
-            _ if rust_node.is_integer() && c_node.is_integer() => None,
-            (Kind::Float, Kind::Float | Kind::OtherFloat) | (Kind::Pointer, Kind::Pointer) => None,
-            (Kind::Vector, Kind::Vector | Kind::Array { .. } | Kind::Struct { .. } | Kind::Union { .. }) => {
-                None
-            }
-            (Kind::Array { .. } | Kind::Struct { .. } | Kind::Union { .. }, _) if c_node.needs_storage() => {
-                None
-            }
-            _ if is_storage && c_node.needs_storage() => None,
-
+            (Kind::Vector, _) if c_node.has_parts() => None,
+            _ if (is_storage || rust_node.has_parts()) && c_node.needs_storage() => None,
             (_, Kind::Array { element, len: 1 }) => self.value(r, element, depth + 1),
             (_, Kind::Union { .. }) | (Kind::Array { .. }, Kind::Struct { .. }) if is_storage => None,
             (_, Kind::Union { .. }) | (Kind::Union { .. }, _) => self.any_alternative(r, c, depth + 1),
@@ -111,9 +134,11 @@ impl Comparison<'_, '_> {
 
     /// The elements of two arrays of one length.
     const fn elements(&mut self, array: usize, r: usize, c: usize, depth: u32) -> Verdict {
-        // `[u8; 0]` says only that something follows.
-        let is_tail = self.rust.nodes[array].size == 0 && self.rust.is_byte_array(array);
-        if is_tail { None } else { self.value(r, c, depth + 1) }
+        let verdict = self.value(r, c, depth + 1);
+        // `[u8; 0]` may say only that something follows.
+        let is_tail =
+            is_fault(&verdict) && self.rust.nodes[array].size == 0 && self.rust.is_byte_array(array);
+        if is_tail { differ(Cause::StandIn, r, c) } else { verdict }
     }
 
     /// Arrays of different lengths agree if one is the other flattened, or is storage for it.
@@ -124,7 +149,7 @@ impl Comparison<'_, '_> {
             if (theirs.needs_storage() && self.rust.integer_width(r).is_some())
                 || (theirs.is_record() && self.rust.is_byte_array(r))
             {
-                return None;
+                return self.stand_in(r, c, depth + 1);
             }
             if (our_dimensions == 1) != (their_dimensions == 1) {
                 return self.value(a, b, depth + 1);

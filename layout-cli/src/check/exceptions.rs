@@ -39,8 +39,10 @@ impl<'a> Exceptions<'a> {
         reason
     }
 
-    pub fn note_rename(&mut self, path: &str) {
-        let renames = |rule: &&Rule| matches!(rule.action, Action::Rename(_)) && rule.field.is_none();
+    /// Counts the type's own rename as used and, if it is not compared, those of its fields.
+    pub fn note_renames(&mut self, path: &str, is_compared: bool) {
+        let renames =
+            |rule: &&Rule| matches!(rule.action, Action::Rename(_)) && (rule.field.is_none() || !is_compared);
         self.used.extend(self.job.rules.iter().filter(renames).filter(|rule| rule.names_type(path)));
     }
 
@@ -59,9 +61,9 @@ impl<'a> Exceptions<'a> {
             if !ours.nodes[node].is_record() && kind != Kind::Enum {
                 continue;
             }
-            let path = listed.get(&node).map_or(name, |pair| &pair.rust.path);
+            let path = listed.get(&node).map_or(name, |pair| &pair.types.rust.path);
             for rule in self.job.rules.iter().filter(|rule| rule.names_type(path)) {
-                let partner = listed.get(&node).map(|pair| pair.c).or_else(|| partners.of_name(name));
+                let partner = listed.get(&node).map(|pair| pair.types.c).or_else(|| partners.of_name(name));
                 let partner =
                     partner.and_then(|entry| entry.layout.as_ref().ok()).map(|layout| theirs.add(layout));
                 let applied = match (&rule.action, &rule.field) {
@@ -71,7 +73,19 @@ impl<'a> Exceptions<'a> {
                         true
                     }
                     (Action::CIsPrefix, _) => partner.is_some_and(|c| cut_to_prefix(ours, node, theirs, c)),
-                    (Action::Rename(c_name), Some(field)) => rename_field(ours, node, field, c_name),
+                    (Action::Rename(c_name), Some(field)) => {
+                        let renamed = rename_field(ours, node, field, c_name);
+                        if renamed && !has_member(theirs, partner, c_name) {
+                            let reason =
+                                format!("it is renamed to `{c_name}`, which is no member of the C type");
+                            report.unresolved.push(Note {
+                                name: format!("{name}.{field}"),
+                                reason,
+                                place: None,
+                            });
+                        }
+                        renamed
+                    }
                     (Action::Skip(reason), Some(field)) => {
                         let in_c = partner.into_iter().flat_map(|c| skip_fields(theirs, c, field));
                         let skipped: BTreeSet<_> =
@@ -98,6 +112,16 @@ fn rename_field<'a>(ours: &mut Flattened<'a>, node: usize, field: &str, c_name: 
     let (first, end) = ours.nodes[node].members();
     let found = (first..end).find(|&member| ours.fields[member].is_some_and(|it| it.name == field));
     found.map(|member| ours.members[member].name = c_name).is_some()
+}
+
+/// Whether C reaches a member of this name in `record` or, if that is not known, in any record.
+fn has_member(c: &Flattened, record: Option<usize>, name: &str) -> bool {
+    let (first, end) = record.map_or((0, c.members.len()), |record| c.nodes[record].members());
+    c.members[first..end].iter().any(|member| {
+        member.name == name
+            || names::alike(member.name, name) && !names::is_padding(name)
+            || member.name.is_empty() && record.is_some() && has_member(c, Some(member.node), name)
+    })
 }
 
 /// Excuses the members that match, those of anonymous members included, and gives their names.

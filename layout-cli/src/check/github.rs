@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use super::report::{Story, mismatches, warnings};
-use super::{Difference, Report, Site, grouped, name_targets};
+use super::{Report, Site, grouped, name_targets};
 use crate::output::safe_lines;
 
 pub fn print(
@@ -14,10 +14,10 @@ pub fn print(
     notices: &[String],
 ) -> io::Result<()> {
     let on = |targets: &[&str]| name_targets(targets, reports.len());
-    for (Story(differences), targets) in grouped(reports, mismatches) {
+    for (differences, targets) in grouped(reports, mismatches) {
         difference(out, "error", differences, &on(&targets))?;
     }
-    for (Story(warning), targets) in grouped(reports, warnings) {
+    for (warning, targets) in grouped(reports, warnings) {
         difference(out, "warning", warning, &on(&targets))?;
     }
     for (note, targets) in grouped(reports, |report| &report.unresolved) {
@@ -33,16 +33,11 @@ pub fn print(
     super::text::counts(out, reports)
 }
 
-fn difference(
-    out: &mut impl Write,
-    level: &str,
-    differences: &[Difference],
-    targets: &str,
-) -> io::Result<()> {
-    let Some(first) = differences.first() else { return Ok(()) };
+fn difference(out: &mut impl Write, level: &str, story: Story, targets: &str) -> io::Result<()> {
+    let Some(first) = story.own().next() else { return Ok(()) };
     let at = first.c.position().unwrap_or_default();
     let mut message = format!("{}\non {targets}\nC: {at} {}", first.message, first.c.declaration);
-    message.extend(first.help.map(|help| format!("\nhelp: {help}")));
+    message.extend(first.remarks().iter().map(|(label, remark)| format!("\n{label}: {remark}")));
     annotate(out, level, Some(&first.rust), &format!("Layout of {}", first.ty), &message)
 }
 

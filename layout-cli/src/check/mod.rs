@@ -1,11 +1,14 @@
 //! Checks a catalog of Rust types against C headers, on one target.
 //!
 //! `partners` finds each Rust type's C type, `exceptions` applies the user's rules, and
-//! `layout_check::compare` does the comparing. The result is a [`Report`], which the rest prints.
+//! `layout_check::compare` does the comparing. `handles` deals with types that have nothing to
+//! compare, and `repeats` with causes that several types share. The result is a [`Report`], which the rest prints.
 
 mod exceptions;
 pub mod github;
+mod handles;
 mod partners;
+mod repeats;
 mod report;
 pub mod text;
 
@@ -17,16 +20,25 @@ use layout_model::{Flattened, Workspace};
 use self::exceptions::Exceptions;
 pub use self::partners::c_name_of;
 use self::partners::{Partner, Partners};
+use self::repeats::Compared;
 pub use self::report::{Counts, Difference, Note, Report, Site, grouped, name_targets};
 use crate::header::{Parsed, Selection};
 use crate::settings::Job;
 
-const HANDLE: &str = "an opaque handle in Rust, with no bytes to compare";
+const WRAPPER: &str = "it has no `repr`, and a type of its name that has one mirrors C";
 
-/// A Rust type and its C partner, and their nodes.
-struct Pair<'a> {
+/// A Rust type and its C partner.
+#[derive(Clone, Copy)]
+struct Types<'a> {
     rust: &'a Entry,
     c: &'a Entry,
+    /// Their names differ in case or underscores.
+    is_loose: bool,
+}
+
+/// Two types to compare, and their nodes.
+struct Pair<'a> {
+    types: Types<'a>,
     nodes: (usize, usize),
 }
 
@@ -44,72 +56,73 @@ pub fn compare(rust: &Catalog, c: &Catalog, job: &Job, report: &mut Report) {
     let mut exceptions = Exceptions::new(job);
     let (mut ours, mut theirs, mut pairs) = (Flattened::default(), Flattened::default(), Vec::new());
     for entry in &rust.entries {
+        let paired = pairs.len();
         if let Some(reason) = exceptions.reason_to_skip(&entry.path) {
             report.skipped.push(Note::about(entry, reason));
-            continue;
+        } else {
+            match partners.of_entry(entry) {
+                Partner::Found(c) => {
+                    let is_loose = partners.is_loose(entry, c);
+                    report.loosely_paired.extend(is_loose.then(|| entry.name.clone()));
+                    let types = Types { rust: entry, c, is_loose };
+                    pairs.extend(pair_up(types, &mut ours, &mut theirs, job, report));
+                }
+                Partner::Unclear(reason) => report.unresolved.push(Note::about(entry, reason)),
+                Partner::Wrapper => report.skipped.push(Note::about(entry, WRAPPER)),
+                Partner::None => unmatched(entry, job, report),
+            }
         }
-        exceptions.note_rename(&entry.path);
-        match partners.of_entry(entry) {
-            Partner::Found(c) => match (&entry.layout, &c.layout) {
-                (Ok(a), Ok(b)) => pairs.push(Pair { rust: entry, c, nodes: (ours.add(a), theirs.add(b)) }),
-                _ => without_layout(entry, c, job, report),
-            },
-            Partner::Unclear(reason) => report.unresolved.push(Note::about(entry, reason)),
-            Partner::Wrapper => report
-                .skipped
-                .push(Note::about(entry, "it has no `repr`, and a type of its name that has one mirrors C")),
-            Partner::None => unmatched(entry, job, report),
-        }
+        exceptions.note_renames(&entry.path, pairs.len() > paired);
     }
-    // Before the rules, which can make a type look empty.
-    pairs.retain(|pair| {
-        let is_handle = ours.graph().is_opaque_handle(pair.nodes.0, &theirs.graph(), pair.nodes.1);
-        if is_handle {
-            report.skipped.push(Note::about(pair.rust, HANDLE));
-        }
-        !is_handle
-    });
     exceptions.apply(&pairs, &partners, &mut ours, &mut theirs, report);
     let mut workspace = Workspace::new(ours.graph(), theirs.graph());
+    let mut all = Vec::new();
     for pair in &pairs {
         let findings = workspace.compare(pair.nodes.0, pair.nodes.1);
-        record(pair, &findings, &ours, &theirs, job, report);
+        let found: Vec<_> =
+            findings.into_iter().map(|it| (it, describe(pair.types, &it, &ours, &theirs))).collect();
+        match found.first() {
+            Some((finding, refusal)) if finding.cause == Cause::TooComplex => {
+                report.unresolved.push(Note::about(pair.types.rust, &refusal.message));
+            }
+            _ => all.push(Compared { nodes: pair.nodes, found }),
+        }
+    }
+    repeats::link(&mut all, &ours.graph(), &theirs.graph());
+    for Compared { found, .. } in all {
+        record(
+            found.into_iter().map(|(finding, words)| (job.strict || !finding.cause.is_warning(), words)),
+            report,
+        );
     }
     report.used_rules = exceptions.into_used();
 }
 
-fn unmatched(entry: &Entry, job: &Job, report: &mut Report) {
-    let was_asked_for = !job.types.is_empty();
-    // Unasked, only types with a defined layout are ours to speak of.
-    if was_asked_for || !matches!(kind(entry), Some(UnresolvedKind::NoRepr | UnresolvedKind::Generic)) {
-        report.unmatched.push(entry.name.clone());
-        report.unmatched_by_name |= was_asked_for;
-    }
-}
-
-fn kind(entry: &Entry) -> Option<UnresolvedKind> {
-    entry.layout.as_ref().err().map(|unresolved| unresolved.kind)
-}
-
-/// Whether a type is `enum Name {}` or `struct Name;`. A catalog does not say, so the source must.
-fn is_declared_empty(entry: &Entry) -> bool {
-    let body = || {
-        let place = entry.place.as_ref()?;
-        let text = std::fs::read_to_string(&*place.file).ok()?;
-        let from_line = text.split_inclusive('\n').skip(place.line as usize - 1).flat_map(str::chars);
-        let after_name =
-            from_line.skip(place.column as usize - 1).skip_while(|&c| c.is_alphanumeric() || c == '_');
-        Some(after_name.filter(|c| !c.is_whitespace()).take(2).collect::<String>())
-    };
-    body().is_some_and(|body| body == "{}" || body.starts_with(';'))
-}
-
-/// Partners of which at least one has no layout.
-fn without_layout(rust: &Entry, c: &Entry, job: &Job, report: &mut Report) {
+/// The two types as a pair to compare, or else reports why they are none.
+fn pair_up<'a>(
+    types: Types<'a>,
+    ours: &mut Flattened<'a>,
+    theirs: &mut Flattened<'a>,
+    job: &Job,
+    report: &mut Report,
+) -> Option<Pair<'a>> {
     use UnresolvedKind::*;
+    let Types { rust, c, .. } = types;
     match (&rust.layout, &c.layout) {
-        (Ok(layout), Err(Unresolved { kind: Incomplete, .. })) if layout.size.bytes() == 0 => {
-            report.checked += 1
+        (Ok(a), Ok(b)) => {
+            let nodes = (ours.add(a), theirs.add(b));
+            // Before the rules, which can make a type look empty.
+            if !ours.graph().is_opaque_handle(nodes.0, &theirs.graph(), nodes.1) {
+                return Some(Pair { types, nodes });
+            }
+            handles::defined_in_c(types, ours.graph().says_it_is_a_handle(nodes.0), job, report);
+        }
+        (Ok(layout), Err(Unresolved { kind: Incomplete, .. })) => {
+            let node = ours.add(layout);
+            handles::declared_in_c(types, ours.graph().is_handle(node), job, report);
+        }
+        (Err(Unresolved { kind: Empty, .. }), Err(Unresolved { kind: Incomplete, .. })) => {
+            handles::declared_in_c(types, true, job, report);
         }
         // C cannot see inside the type, so Rust is free to lay it out.
         (
@@ -119,61 +132,62 @@ fn without_layout(rust: &Entry, c: &Entry, job: &Job, report: &mut Report) {
             report.skipped.push(Note::about(rust, "opaque in C, and with no defined layout in Rust"));
         }
         (_, Err(Unresolved { kind: Incomplete, .. })) if job.types.is_empty() => unmatched(rust, job, report),
-        (Err(Unresolved { kind: NoRepr, .. }), _) if is_declared_empty(rust) => {
-            report.skipped.push(Note::about(rust, HANDLE));
-        }
+        (Err(Unresolved { kind: Empty, .. }), _) => handles::defined_in_c(types, true, job, report),
         (Err(cause @ Unresolved { kind: NoRepr | UndefinedMember, .. }), _) => {
-            report.checked += 1;
-            report.mismatched += 1;
-            let c_fields = c.layout.as_ref().map_or(&[][..], |layout| layout.fields());
-            let c_field = c_fields.iter().find(|field| Some(&field.name) == cause.field.as_ref());
-            let subject = cause
-                .field
-                .as_ref()
-                .map_or_else(|| rust.name.clone(), |field| format!("{}::{field}", rust.name));
-            report.mismatches.push(Difference {
-                field: cause.field.clone(),
-                message: format!("`{subject}` cannot be relied on to match C: {}", cause.reason),
-                rust: Site::at(cause.place.as_ref().or(rust.place.as_ref()), subject),
-                c: c_field.map_or_else(|| Site::of_type(c), Site::of_c_field),
-                ..Difference::between(rust, c, "undefined")
-            });
+            record([(true, undefined(types, cause))], report);
         }
         (Err(cause), _) => report.unresolved.push(Note::because(rust, cause, "")),
         (_, Err(cause)) => report.unresolved.push(Note::because(rust, cause, "in C, ")),
-        (Ok(_), Ok(_)) => {}
+    }
+    None
+}
+
+fn unmatched(entry: &Entry, job: &Job, report: &mut Report) {
+    let was_asked_for = !job.types.is_empty();
+    // Unasked, only types with a defined layout are ours to speak of.
+    let is_plain_rust = |cause: &Unresolved| cause.kind.lacks_repr() || cause.kind == UnresolvedKind::Generic;
+    if was_asked_for || !entry.layout.as_ref().is_err_and(is_plain_rust) {
+        report.unmatched.push(entry.name.clone());
+        report.unmatched_by_name |= was_asked_for;
     }
 }
 
-fn record(
-    pair: &Pair,
-    findings: &[Finding],
-    ours: &Flattened,
-    theirs: &Flattened,
-    job: &Job,
-    report: &mut Report,
-) {
-    let (rust, c) = (ours.graph(), theirs.graph());
+/// The difference of a Rust type that has no defined layout.
+fn undefined(types: Types, cause: &Unresolved) -> Difference {
+    let Types { rust, c, .. } = types;
+    let c_fields = c.layout.as_ref().map_or(&[][..], |layout| layout.fields());
+    let c_field = c_fields.iter().find(|field| Some(&field.name) == cause.field.as_ref());
+    let subject =
+        cause.field.as_ref().map_or_else(|| rust.name.clone(), |field| format!("{}::{field}", rust.name));
+    Difference {
+        field: cause.field.clone(),
+        message: format!("`{subject}` cannot be relied on to match C: {}", cause.reason),
+        rust: Site::at(cause.place.as_ref().or(rust.place.as_ref()), subject),
+        c: c_field.map_or_else(|| Site::of_type(c), Site::of_c_field),
+        ..Difference::between(types, "undefined")
+    }
+}
+
+fn describe(types: Types, finding: &Finding, ours: &Flattened, theirs: &Flattened) -> Difference {
+    let our_field = |member: Option<usize>| ours.fields[member?];
+    let their_field = |member: Option<usize>| theirs.fields[member?];
+    let field = our_field(finding.rust_field()).or(their_field(finding.c_field()));
+    let whole = Difference::between(types, report::cause_name(finding.cause));
+    Difference {
+        field: field.map(|field| field.name.clone()),
+        message: finding.message(&ours.graph(), &theirs.graph()).as_str().to_owned(),
+        help: finding.help(),
+        rust: our_field(finding.rust_member()).map_or(whole.rust, Site::of_rust_field),
+        c: their_field(finding.c_member()).map_or(whole.c, Site::of_c_field),
+        ..whole
+    }
+}
+
+/// Counts one type as checked, given its differences and whether each is a fault.
+fn record(differences: impl IntoIterator<Item = (bool, Difference)>, report: &mut Report) {
     let mut is_mismatched = false;
-    for finding in findings {
-        let message = finding.message(&rust, &c).as_str().to_owned();
-        if finding.cause == Cause::TooComplex {
-            return report.unresolved.push(Note::about(pair.rust, message));
-        }
-        let our_field = |member: Option<usize>| ours.fields[member?];
-        let their_field = |member: Option<usize>| theirs.fields[member?];
-        let field = our_field(finding.rust_field()).or(their_field(finding.c_field()));
-        let is_fault = job.strict || !finding.cause.is_warning();
-        let difference = Difference {
-            field: field.map(|field| field.name.clone()),
-            message,
-            help: finding.help(),
-            first: !(is_fault && is_mismatched),
-            rust: our_field(finding.rust_member())
-                .map_or_else(|| Site::of_type(pair.rust), Site::of_rust_field),
-            c: their_field(finding.c_member()).map_or_else(|| Site::of_type(pair.c), Site::of_c_field),
-            ..Difference::between(pair.rust, pair.c, report::cause_name(finding.cause))
-        };
+    for (is_fault, difference) in differences {
+        let difference = Difference { first: !(is_fault && is_mismatched), ..difference };
         is_mismatched |= is_fault;
         if is_fault { &mut report.mismatches } else { &mut report.warnings }.push(difference);
     }

@@ -1,7 +1,7 @@
 //! Which C type a Rust type mirrors.
 
 use layout_check::compare::names;
-use layout_model::{Catalog, Entry, UnresolvedKind};
+use layout_model::{Catalog, Entry};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::settings::{Action, Job};
@@ -97,6 +97,12 @@ impl<'a> Partners<'a> {
         Some(&self.c.entries[self.find(name, name).ok()??])
     }
 
+    /// Whether two partners' names differ in case or underscores.
+    pub fn is_loose(&self, rust: &Entry, c: &Entry) -> bool {
+        let name = last_word(c_name_of(&rust.path, self.job));
+        !all_names(c).flat_map(|name| names::spellings(name, &self.job.prefixes)).any(|it| it == name)
+    }
+
     /// Whether the names match without leaving underscores out.
     fn is_close(&self, entry: &Entry, index: usize) -> bool {
         let name = last_word(c_name_of(&entry.path, self.job));
@@ -125,5 +131,5 @@ fn all_names(entry: &Entry) -> impl Iterator<Item = &str> {
 }
 
 fn lacks_repr(entry: &Entry) -> bool {
-    entry.layout.as_ref().is_err_and(|cause| cause.kind == UnresolvedKind::NoRepr)
+    entry.layout.as_ref().is_err_and(|cause| cause.kind.lacks_repr())
 }

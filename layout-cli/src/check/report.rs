@@ -1,5 +1,6 @@
 //! What `check` found on one target. Serialised, it is `--format json`.
 
+use std::borrow::Borrow;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 
@@ -7,6 +8,7 @@ use layout_check::compare::Cause;
 use layout_model::{Entry, Field, Place, Unresolved};
 use serde::Serialize;
 
+use super::Types;
 use crate::settings::Rule;
 use crate::status::Status;
 
@@ -22,6 +24,8 @@ pub struct Report {
     pub unmatched: Vec<String>,
     pub unresolved: Vec<Note>,
     pub skipped: Vec<Note>,
+    /// The Rust types whose names are their C partners' only if case and underscores are ignored.
+    pub loosely_paired: Vec<String>,
     /// Why nothing could be checked.
     pub error: Option<String>,
     #[serde(skip)]
@@ -47,6 +51,12 @@ pub struct Difference {
     pub c_type: String,
     pub rust: Site,
     pub c: Site,
+    /// Whether the two types' names differ in case or underscores.
+    pub loosely_paired: bool,
+    /// The path of the type under which its cause is reported, if this type only holds that cause.
+    pub comes_from: Option<String>,
+    /// The types that have this difference too, because they hold the same type.
+    pub held_by: Vec<String>,
 }
 
 /// A declaration in Rust or C.
@@ -110,7 +120,7 @@ impl fmt::Display for Counts {
 
 impl Difference {
     /// A first cause with no details yet.
-    pub(super) fn between(rust: &Entry, c: &Entry, cause: &'static str) -> Self {
+    pub(super) fn between(Types { rust, c, is_loose }: Types, cause: &'static str) -> Self {
         Self {
             ty: rust.name.clone(),
             field: None,
@@ -120,9 +130,28 @@ impl Difference {
             first: true,
             path: rust.path.clone(),
             c_type: c.path.clone(),
-            rust: Site::default(),
-            c: Site::default(),
+            rust: Site::of_type(rust),
+            c: Site::of_type(c),
+            loosely_paired: is_loose,
+            comes_from: None,
+            held_by: Vec::new(),
         }
+    }
+
+    /// What else a reader should know, each with its label.
+    pub(super) fn remarks(&self) -> Vec<(&'static str, String)> {
+        let mut remarks = Vec::from_iter(self.help.map(|help| ("help", help.to_owned())));
+        if self.loosely_paired {
+            let Self { ty, c_type, .. } = self;
+            let note = format!(
+                "`{ty}` was paired with `{c_type}` by a loose name; if that is wrong, use `rename` or `skip`"
+            );
+            remarks.push(("note", note));
+        }
+        if !self.held_by.is_empty() {
+            remarks.push(("also", format!("in what holds it: {}", shortened(&self.held_by))));
+        }
+        remarks
     }
 }
 
@@ -181,6 +210,12 @@ pub(super) fn cause_name(cause: Cause) -> &'static str {
         Cause::Sign => "sign",
         Cause::Regrouped => "regrouped",
         Cause::MissingAlternative => "missing-alternative",
+        Cause::ExtraAlternative => "extra-alternative",
+        Cause::StandIn => "stand-in",
+        Cause::BitStorage => "bit-storage",
+        Cause::Boundary => "boundary",
+        Cause::Hole => "hole",
+        Cause::LikeFiller => "like-filler",
     }
 }
 
@@ -206,22 +241,30 @@ pub fn grouped<'a, T: Eq + Hash + Copy, I: IntoIterator<Item = T>>(
 
 /// A list of targets short enough to read, out of `all`.
 pub fn name_targets(targets: &[&str], all: usize) -> String {
+    if targets.len() == all && all > 2 { format!("all {all} targets") } else { shortened(targets) }
+}
+
+fn shortened(names: &[impl Borrow<str>]) -> String {
     const MOST: usize = 4;
-    match targets.len() {
-        count if count == all && count > 2 => format!("all {count} targets"),
-        count if count > MOST => format!("{} and {} more", targets[..MOST - 1].join(", "), count - MOST + 1),
-        _ => targets.join(", "),
+    match names.len() {
+        count if count > MOST => format!("{} and {} more", names[..MOST - 1].join(", "), count - MOST + 1),
+        _ => names.join(", "),
     }
 }
 
 /// One type's differences, the first cause first. Each target has its own system headers, so two
 /// that say the same of one Rust type are equal, wherever C declares it.
 #[derive(Clone, Copy)]
-pub struct Story<'a>(pub &'a [Difference]);
+pub struct Story<'a>(&'a [Difference]);
 
-impl Story<'_> {
+impl<'a> Story<'a> {
+    /// The differences that are not told of another type.
+    pub fn own(self) -> impl Iterator<Item = &'a Difference> {
+        self.0.iter().filter(|difference| difference.comes_from.is_none())
+    }
+
     fn told(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.0.iter().map(|difference| (difference.path.as_str(), difference.message.as_str()))
+        self.own().map(|difference| (difference.path.as_str(), difference.message.as_str()))
     }
 }
 

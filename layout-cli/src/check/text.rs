@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use super::report::{Story, mismatches, warnings};
-use super::{Counts, Difference, Report, grouped, name_targets};
+use super::{Counts, Report, grouped, name_targets};
 use crate::output::style::{BAD, FAINT, GOOD, HEADING, TARGET, WARNING};
 use crate::output::{count, safe, width};
 use crate::status::Status;
@@ -34,7 +34,7 @@ pub fn print(out: &mut impl Write, reports: &[Report]) -> io::Result<()> {
     for list in lists.chunk_by(|a, b| a.0 == b.0) {
         names(out, &list[0].0, list.iter().map(|(_, name)| name.as_str()))?;
     }
-    for (Story(warning), targets) in grouped(reports, warnings) {
+    for (warning, targets) in grouped(reports, warnings) {
         difference(out, &format!("{WARNING}warning{WARNING:#}"), warning, &on(&targets))?;
     }
     for (note, targets) in grouped(reports, |report| &report.unresolved) {
@@ -47,19 +47,15 @@ pub fn print(out: &mut impl Write, reports: &[Report]) -> io::Result<()> {
         let text = format!("`{}`{at}{}: {}", note.name, only_on(&targets), note.reason);
         writeln!(out, "{BAD}unresolved{BAD:#}: {}\n", safe(&text))?;
     }
-    for (Story(differences), targets) in grouped(reports, mismatches) {
+    for (differences, targets) in grouped(reports, mismatches) {
         difference(out, &format!("{BAD}mismatch{BAD:#}"), differences, &on(&targets))?;
     }
     counts(out, reports)
 }
 
-fn difference(
-    out: &mut impl Write,
-    level: &str,
-    differences: &[Difference],
-    targets: &str,
-) -> io::Result<()> {
-    let [first, effects @ ..] = differences else { return Ok(()) };
+fn difference(out: &mut impl Write, level: &str, story: Story, targets: &str) -> io::Result<()> {
+    let differences: Vec<_> = story.own().collect();
+    let [first, effects @ ..] = &differences[..] else { return Ok(()) };
     writeln!(out, "{level}: {HEADING}{}{HEADING:#}", safe(&first.message))?;
     writeln!(out, "    on  {TARGET}{targets}{TARGET:#}")?;
     let sites = [("Rust", &first.rust), ("C", &first.c)]
@@ -69,8 +65,8 @@ fn difference(
         let gap = Some(widest - width(&safe(at))).filter(|&gap| gap <= WIDEST_GAP).unwrap_or(0);
         writeln!(out, "  {side:>4}  {}{:gap$}  {}", safe(at), "", safe(&site.declaration))?;
     }
-    if let Some(help) = first.help {
-        writeln!(out, "  help  {help}")?;
+    for (label, remark) in first.remarks() {
+        writeln!(out, "  {label}  {}", safe(&remark))?;
     }
     for effect in effects.iter().take(MOST_EFFECTS) {
         writeln!(out, "  {FAINT}then  {}{FAINT:#}", safe(&effect.message))?;

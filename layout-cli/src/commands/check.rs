@@ -91,9 +91,15 @@ pub fn run(args: Args) -> Result<Status> {
     let expected =
         finished.flat_map(|((_, job), _)| if given.types.is_empty() { &job.rules } else { &given.rules });
     let used: BTreeSet<_> = reports.iter().flat_map(|report| &report.used_rules).collect();
-    let unused: BTreeSet<_> = expected.filter(|rule| !used.contains(rule)).map(Rule::to_string).collect();
+    let unused: BTreeSet<_> = expected.filter(|rule| !used.contains(rule)).collect();
     print(args.format, &reports, &unused)?;
-    Ok(reports.iter().map(Report::status).max().unwrap_or(Status::Unchecked))
+    let status = reports.iter().map(Report::status).max().unwrap_or(Status::Unchecked);
+    Ok(status.max(Status::of(false, unused.iter().any(|rule| is_rename(rule)))))
+}
+
+/// Left unused, such a rule leaves a pairing to chance.
+fn is_rename(rule: &Rule) -> bool {
+    matches!(rule.action, Action::Rename(_))
 }
 
 impl Args {
@@ -119,15 +125,17 @@ fn manifest_of(source: &Path) -> Option<PathBuf> {
         .then_some(manifest)
 }
 
-fn print(format: Format, reports: &[Report], unused_rules: &BTreeSet<String>) -> Result<()> {
+fn print(format: Format, reports: &[Report], unused_rules: &BTreeSet<&Rule>) -> Result<()> {
     let mut notices: Vec<String> = grouped(reports, |report| &report.source_warnings)
         .into_iter()
         .map(|(text, _)| text.clone())
         .collect();
-    notices.extend(
-        unused_rules.iter().map(|rule| format!("{rule} matches nothing; remove it, or mend its name")),
-    );
-    let problems = problems(reports);
+    let mut problems = problems(reports);
+    for rule in unused_rules {
+        let list = if is_rename(rule) { &mut problems } else { &mut notices };
+        list.push(format!("{rule} matches nothing; remove it, or mend its name"));
+    }
+    let unused_rules: BTreeSet<_> = unused_rules.iter().map(ToString::to_string).collect();
     notices.iter().for_each(output::warning);
     problems.iter().for_each(output::error);
     let mut out = output::stdout();

@@ -102,9 +102,10 @@ impl Survey {
             _ if self.named => Standing::Unchecked,
             UnresolvedKind::Unknown => Standing::Unchecked,
             UnresolvedKind::UndefinedMember => Standing::Suspect,
-            UnresolvedKind::NoRepr | UnresolvedKind::Generic | UnresolvedKind::Incomplete => {
-                Standing::Skipped
-            }
+            UnresolvedKind::NoRepr
+            | UnresolvedKind::Empty
+            | UnresolvedKind::Generic
+            | UnresolvedKind::Incomplete => Standing::Skipped,
         }
     }
 

@@ -2,10 +2,13 @@
 
 mod bad_input;
 mod bugs;
+mod confirmation;
+mod guesses;
 mod libclang;
 mod mutations;
 mod pins;
 mod project;
 mod real_crates;
+mod record_dump;
 mod reports;
 mod settings;

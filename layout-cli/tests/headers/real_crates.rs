@@ -1,27 +1,69 @@
-//! Published bindings against Debian 12's headers. Every mismatch is listed, with why it is real.
+//! Published bindings against Debian 12's headers. Every mismatch is listed with why it is real, and
+//! confirmed by compiling both sides.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use testkit::crates::fetch;
+use testkit::process::{limited, stdout_of};
 
+use crate::confirmation::unconfirmed;
 use crate::project::*;
 
 const LINUX: [&str; 4] = [X86_64, I686, AARCH64, S390X];
 
 /// A crate, and a directory that has its settings in `layout.toml`.
 pub struct Bindings {
+    pub name: &'static str,
     pub source: PathBuf,
-    pub project: Project,
+    pub features: Vec<String>,
+    project: Project,
+    /// First causes that no number shows, and that have a test of their own.
+    pub of_kind: &'static [&'static str],
 }
 
 impl Bindings {
-    /// `headers` are names without `.h`, and `features` are cargo's, both separated by spaces.
-    fn new(source: PathBuf, headers: &str, features: &str, more: &str) -> Self {
+    /// `headers` are names without `.h`, and `features` are cargo's, both separated by spaces. In
+    /// `more`, `CRATE` is the crate's directory.
+    fn new((name, version): (&'static str, &str), headers: &str, features: &str, more: &str) -> Self {
+        let source = fetch(name, version);
         let headers: Vec<_> = headers.split_whitespace().map(|name| format!("{name}.h")).collect();
-        let features: Vec<_> = features.split_whitespace().collect();
-        let settings = format!("headers = {headers:?}\nfeatures = {features:?}\n{more}");
-        Self { source, project: Project::new(&[("layout.toml", &settings)]) }
+        let features: Vec<_> = features.split_whitespace().map(String::from).collect();
+        let more = more.replace("CRATE", source.to_str().unwrap());
+        let project = Project::new(&[(
+            "layout.toml",
+            &format!("headers = {headers:?}\nfeatures = {features:?}\n{more}"),
+        )]);
+        Self { name, source, features, project, of_kind: &[] }
+    }
+
+    /// The `#include` lines and clang's flags that the settings come to on one target.
+    pub fn c_input(&self, triple: &str) -> (String, Vec<String>) {
+        let settings: toml::Table = self.project.read("layout.toml").parse().unwrap();
+        let list = |key: &str| {
+            let narrow = settings.get("target").and_then(|tables| tables.get(triple)?.get(key));
+            let items = settings.get(key).into_iter().chain(narrow).flat_map(|list| list.as_array().unwrap());
+            items.map(|item| item.as_str().unwrap())
+        };
+        let includes = list("include").map(|path| format!("-I{}", self.project.path().join(path).display()));
+        let flags = includes.chain(list("defines").map(|define| format!("-D{define}")));
+        let flags = flags.chain(triple.ends_with("windows-gnu").then(|| "-fms-extensions".into()));
+        (list("headers").map(|header| format!("#include <{header}>\n")).collect(), flags.collect())
+    }
+
+    /// A manifest's line for a copy of the crate that builds no C library.
+    pub fn dependency(&self) -> String {
+        let copied = self.project.path().join("crate");
+        if !copied.exists() {
+            copy(&self.source, &copied);
+            let mut manifest: toml::Table = self.project.read("crate/Cargo.toml").parse().unwrap();
+            let package = manifest["package"].as_table_mut().unwrap();
+            if package.remove("links").is_some() {
+                package.insert("build".into(), false.into());
+            }
+            self.project.write("crate/Cargo.toml", manifest.to_string());
+        }
+        format!("{} = {{ path = {:?}, features = {:?} }}", self.name, copied.to_str().unwrap(), self.features)
     }
 
     /// Makes some of this machine's headers, and no others, visible to every target.
@@ -36,7 +78,7 @@ impl Bindings {
     fn differ_only_in(&self, at_least_checked: u64, known: &[(&str, &str)]) {
         let run = Run::of(self.project.command("check --config layout.toml --format json").arg(&self.source));
         let reports = run.exits(i32::from(!known.is_empty())).targets();
-        assert!(reports.len() >= 2);
+        assert!(!reports.is_empty());
         for report in reports {
             let triple = report["target"].as_str().unwrap();
             let applies = |on: &str| on.is_empty() || on.split(' ').any(|arch| triple.starts_with(arch));
@@ -48,11 +90,12 @@ impl Bindings {
                 report["checked"]
             );
             assert!(report["error"].is_null() && report["unresolved"][0].is_null(), "on {triple}");
+            assert_eq!(unconfirmed(self, &report), [""; 0], "on {triple}");
         }
     }
 }
 
-pub fn copy(from: &Path, to: &Path) {
+fn copy(from: &Path, to: &Path) {
     if !from.is_dir() {
         return std::fs::write(to, std::fs::read(from).unwrap()).unwrap();
     }
@@ -63,22 +106,26 @@ pub fn copy(from: &Path, to: &Path) {
 }
 
 fn cross_headers() -> String {
+    headers_of(&LINUX)
+}
+
+fn headers_of(triples: &[&str]) -> String {
     let table = |triple: &str| {
         format!("[target.{triple}]\ninclude = [\"/usr/{}/include\"]\n", triple.replace("-unknown", ""))
     };
-    LINUX.map(table).concat()
+    triples.iter().copied().map(table).collect()
 }
 
-pub fn libz_sys() -> Bindings {
-    Bindings::new(fetch("libz-sys", "1.1.33"), "zlib", "", &cross_headers()).exposing(&["zlib.h", "zconf.h"])
+fn libz_sys() -> Bindings {
+    Bindings::new(("libz-sys", "1.1.33"), "zlib", "", &cross_headers()).exposing(&["zlib.h", "zconf.h"])
 }
 
-pub fn ash() -> Bindings {
+fn ash() -> Bindings {
     let more = format!("include = [\".\"]\nprefixes = [\"Vk\"]\ntargets = {LINUX:?}\n");
-    Bindings::new(fetch("ash", "0.38.0"), "vulkan/vulkan", "", &more).exposing(&["vulkan", "vk_video"])
+    Bindings::new(("ash", "0.38.0"), "vulkan/vulkan", "", &more).exposing(&["vulkan", "vk_video"])
 }
 
-pub fn libc() -> Bindings {
+fn libc() -> Bindings {
     let headers = "aio dirent dlfcn elf fcntl glob grp ifaddrs link locale malloc mntent mqueue netdb poll pthread pwd
         regex sched semaphore shadow signal spawn stddef stdio termios time ucontext utime utmpx net/if net/if_arp
         net/route netinet/in netinet/tcp netpacket/packet sys/epoll sys/fanotify sys/inotify sys/ioctl sys/ipc
@@ -87,14 +134,14 @@ pub fn libc() -> Bindings {
         linux/can linux/filter linux/genetlink linux/input linux/netlink linux/seccomp linux/uinput
         linux/vm_sockets linux/tls";
     Bindings::new(
-        fetch("libc", "0.2.192"),
+        ("libc", "0.2.192"),
         headers,
         "",
         &format!("defines = [\"_GNU_SOURCE\"]\n{}", cross_headers()),
     )
 }
 
-pub fn linux_raw_sys() -> Bindings {
+fn linux_raw_sys() -> Bindings {
     let headers =
         "stddef linux/types linux/capability linux/eventpoll linux/fcntl linux/fs linux/futex linux/inotify
         linux/openat2 linux/poll linux/resource linux/sched linux/signal linux/stat linux/termios linux/time
@@ -102,10 +149,10 @@ pub fn linux_raw_sys() -> Bindings {
         linux/netlink linux/rtnetlink linux/if_ether linux/if_packet linux/io_uring linux/landlock linux/loop
         linux/prctl linux/sysinfo linux/if_xdp linux/btrfs linux/btrfs_tree linux/elf";
     let features = "general net netlink if_ether if_packet io_uring landlock loop_device prctl system xdp btrfs elf_uapi";
-    Bindings::new(fetch("linux-raw-sys", "0.12.1"), headers, features, &cross_headers())
+    Bindings::new(("linux-raw-sys", "0.12.1"), headers, features, &cross_headers())
 }
 
-pub fn windows_sys() -> Bindings {
+fn windows_sys() -> Bindings {
     let features = "Win32_Graphics_Gdi Win32_Networking_WinSock Win32_Security Win32_Storage_FileSystem
         Win32_System_Console Win32_System_Diagnostics_Debug Win32_System_Diagnostics_ToolHelp Win32_System_IO
         Win32_System_Kernel Win32_System_Memory Win32_System_ProcessStatus Win32_System_SystemInformation
@@ -114,12 +161,7 @@ pub fn windows_sys() -> Bindings {
         "include = [\"/usr/share/mingw-w64/include\"]\ndefines = [\"_WIN32_WINNT=0x0A00\"]\n\
          targets = [\"{MINGW}\", \"i686-pc-windows-gnu\"]\n"
     );
-    Bindings::new(
-        fetch("windows-sys", "0.101.0"),
-        "winsock2 ws2tcpip windows tlhelp32 psapi",
-        features,
-        &more,
-    )
+    Bindings::new(("windows-sys", "0.101.0"), "winsock2 ws2tcpip windows tlhelp32 psapi", features, &more)
 }
 
 #[test]
@@ -211,5 +253,79 @@ fn windows_sys_differs_from_mingw_in_known_ways() {
         // A pointer in C, and an `isize` in the crate.
         ("TP_CALLBACK_ENVIRON_V3.Pool", ""),
     ];
-    windows_sys().differ_only_in(570, &known);
+    let of_kind = &[
+        "SOCKET_PEER_TARGET_NAME.AllStrings",
+        "SOCKET_SECURITY_SETTINGS_IPSEC.AllStrings",
+        "TP_CALLBACK_ENVIRON_V3.Pool",
+    ];
+    Bindings { of_kind, ..windows_sys() }.differ_only_in(570, &known);
+}
+
+#[test]
+#[ignore = "needs clang, MinGW's headers and published crates"]
+fn the_compilers_confirm_where_windows_sys_has_another_kind_of_field() {
+    let bindings = windows_sys();
+    let (includes, flags) = bindings.c_input(MINGW);
+    let flags: Vec<_> = flags.iter().map(String::as_str).collect();
+    // Only a flexible array is compatible with arrays of two lengths.
+    let facts = [
+        ("TP_CALLBACK_ENVIRON_V3", "Pool", "struct _TP_POOL *"),
+        ("SOCKET_PEER_TARGET_NAME", "AllStrings", "wchar_t[1]"),
+        ("SOCKET_PEER_TARGET_NAME", "AllStrings", "wchar_t[2]"),
+        ("SOCKET_SECURITY_SETTINGS_IPSEC", "AllStrings", "wchar_t[1]"),
+        ("SOCKET_SECURITY_SETTINGS_IPSEC", "AllStrings", "wchar_t[2]"),
+    ];
+    let facts = facts.map(|(record, field, ty)| {
+        format!("__builtin_types_compatible_p(__typeof__((({record} *)0)->{field}), {ty})")
+    });
+    assert_eq!(testkit::clang::values(MINGW, &flags, &includes, &facts).unwrap(), [1; 5]);
+    let manifest =
+        format!("[package]\nname = 'probe'\nedition = '2021'\n[dependencies]\n{}", bindings.dependency());
+    let source = "use windows_sys::Win32::{Networking::WinSock::*, System::Threading::*};
+        pub fn pool(it: TP_CALLBACK_ENVIRON_V3) -> isize { it.Pool }
+        pub fn name(it: SOCKET_PEER_TARGET_NAME) -> [u16; 1] { it.AllStrings }
+        pub fn settings(it: SOCKET_SECURITY_SETTINGS_IPSEC) -> [u16; 1] { it.AllStrings }";
+    let probe = Project::new(&[("Cargo.toml", &manifest), ("src/lib.rs", source)]);
+    stdout_of(limited("cargo", 600, 12).arg("check").current_dir(probe.path()));
+}
+
+#[test]
+#[ignore = "needs libclang, cross headers and published crates"]
+fn the_kernels_virtual_machine_bindings_differ_where_the_header_is_older() {
+    let more = headers_of(&[X86_64, AARCH64]);
+    Bindings::new(("kvm-bindings", "0.14.2"), "linux/kvm", "", &more).differ_only_in(60, &[]);
+    let headers = "linux/virtio_blk linux/virtio_gpu linux/virtio_input linux/virtio_net linux/virtio_ring linux/virtio_scsi";
+    Bindings::new(("virtio-bindings", "0.2.7"), headers, "", &more)
+        .differ_only_in(65, &[("virtio_blk_config.zoned", "")]);
+}
+
+#[test]
+#[ignore = "needs libclang, cross headers and published crates"]
+fn crates_differ_from_their_own_headers_in_known_ways() {
+    let bundling = |package, directory: &str, headers| {
+        Bindings::new(
+            package,
+            headers,
+            "",
+            &format!("include = ['CRATE/{directory}']\n{}", headers_of(&[X86_64])),
+        )
+    };
+    bundling(("lzma-sys", "0.1.20"), "xz-5.2/src/liblzma/api", "lzma").differ_only_in(7, &[]);
+    bundling(("curl-sys", "0.4.91"), "curl/include", "curl/curl").differ_only_in(9, &[]);
+    bundling(("libgit2-sys", "0.18.9"), "libgit2/include", "git2 git2/sys/transport git2/sys/odb_backend")
+        .differ_only_in(65, &[]);
+    // The crate lacks the last two fields.
+    bundling(
+        ("freetype-sys", "0.23.0"),
+        "freetype2/include",
+        "freetype/ftglyph freetype/ftmodapi freetype/tttables",
+    )
+    .differ_only_in(30, &[("TT_OS2.usLowerOpticalPointSize", "")]);
+    let known = [
+        // Pointers in C, and the structs themselves in the crate.
+        ("libusb_bos_descriptor.dev_capability", ""),
+        // A `uint16_t` in C, and a `u8` in the crate.
+        ("libusb_ss_usb_device_capability_descriptor.bU2DevExitLat", ""),
+    ];
+    bundling(("libusb1-sys", "0.7.0"), "libusb/libusb", "libusb").differ_only_in(16, &known);
 }

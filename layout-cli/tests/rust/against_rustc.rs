@@ -19,7 +19,14 @@ fn compare(fixture: &str, expected_types: usize) {
     let (mut probes, mut ours, mut count) = (String::new(), String::new(), 0);
     for entry in &catalog.entries {
         let layout = match &entry.layout {
-            Err(why) if matches!(why.kind, UnresolvedKind::NoRepr | UnresolvedKind::Generic) => continue,
+            Err(why)
+                if matches!(
+                    why.kind,
+                    UnresolvedKind::NoRepr | UnresolvedKind::Empty | UnresolvedKind::Generic
+                ) =>
+            {
+                continue;
+            }
             layout => layout.as_ref().unwrap_or_else(|why| panic!("{}: {why:?}", entry.path)),
         };
         let ty = &entry.path;

@@ -1,6 +1,6 @@
 //! What has no defined layout, or one that we cannot be sure of, is refused.
 
-use layout_model::UnresolvedKind::{Generic, NoRepr, UndefinedMember, Unknown};
+use layout_model::UnresolvedKind::{Empty, Generic, NoRepr, UndefinedMember, Unknown};
 
 use crate::support::{LINUX, LINUX_32, assert_has, of_source, refusal, size};
 
@@ -49,7 +49,7 @@ fn each_kind_of_type_without_a_layout_says_which_it_is() {
         LINUX,
     );
     let kinds = ["Plain", "Packed", "Never", "Ring", "Lost"].map(|name| refusal(&catalog, name).kind);
-    assert_eq!(kinds, [NoRepr, NoRepr, NoRepr, Generic, Unknown]);
+    assert_eq!(kinds, [NoRepr, NoRepr, Empty, Generic, Unknown]);
     assert_has(&refusal(&catalog, "Lost").reason, "missing::Type");
     assert_eq!(size(&catalog, "Points"), 8);
 }

@@ -194,9 +194,7 @@ impl Checker<'_> {
                     None => String::new(),
                     Some(Ok(ty)) => self.variants.shape(ty).0.to_string(),
                     // A type with no `repr` is plain Rust, unless C has one of its name.
-                    Some(Err(why))
-                        if why.kind == UnresolvedKind::NoRepr && !has_layout_here && !claim.is_pin() =>
-                    {
+                    Some(Err(why)) if why.kind.lacks_repr() && !has_layout_here && !claim.is_pin() => {
                         continue;
                     }
                     Some(Err(why)) => why.reason.clone(),

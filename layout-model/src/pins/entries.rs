@@ -6,7 +6,7 @@ use crate::limits::C_NESTING;
 use layout_check::compare::{Kind, names};
 use layout_core::Target;
 
-use super::syntax::{Reader, Table, Value, number};
+use super::syntax::{Reader, Table, number};
 use super::{PinError, VERSION};
 
 /// A pin file that has been read in full and found consistent.
@@ -48,8 +48,8 @@ pub(super) struct Field<'a> {
     line: usize,
     pub name: &'a str,
     pub offset: u64,
-    /// The bytes that a bit-field touches.
-    pub bit_bytes: Option<u64>,
+    /// A bit-field's first bit in its first byte, and its width.
+    pub bits: Option<(u64, u64)>,
     /// A scalar, or an entry's id.
     pub element: &'a str,
     /// Array lengths, outermost first.
@@ -60,19 +60,23 @@ impl<'a> PinFile<'a> {
     /// Reads a whole file. A byte-order mark and CRLF make no difference.
     pub fn parse(text: &'a str) -> Result<Self, PinError> {
         let mut reader = Reader::new(text);
-        // The version comes first, since a later format may differ in anything after it.
-        match reader.pair()? {
-            Some(("version", Value::Number(VERSION), _)) => {}
-            Some(("version", Value::Number(version), line)) if version > VERSION => {
+        let mut head = reader.table()?;
+        let line = head.line_of("version");
+        match head.number("version") {
+            Ok(VERSION) => {}
+            Ok(version) if version > VERSION => {
                 let message = format!(
                     "this pin file has format version {version}, and this release reads version {VERSION}; \
                      upgrade target-layout"
                 );
                 return Err(PinError { line, message });
             }
-            _ => return Err(PinError::damaged(reader.line, "a pin file starts with `version = 1`")),
+            _ => return Err(PinError::damaged(line, "a pin file starts with `version = 1`")),
         }
-        let mut head = reader.table()?;
+        if head.has("type") || head.has("end") {
+            let line = head.line_of(if head.has("type") { "type" } else { "end" });
+            return Err(PinError::rewritten(line, "`[[type]]` and `[end]` must be table headers"));
+        }
         if reader.at_end() {
             return Err(reader.expected("`[[type]]` or `[end]`"));
         }
@@ -91,11 +95,11 @@ impl<'a> PinFile<'a> {
         if file.targets.is_empty() || file.targets.iter().enumerate().any(repeats) {
             return Err(PinError::damaged(line, "`targets` must list at least one target, and each once"));
         }
-        while !reader.header("[end]")? {
-            if !reader.header("[[type]]")? {
+        while !reader.header(&["[", "end", "]"])? {
+            if !reader.header(&["[[", "type", "]]"])? {
                 return Err(reader.expected("`[[type]]` or `[end]`"));
             }
-            let table = reader.table()?;
+            let table = reader.type_table()?;
             if reader.at_end() {
                 return Err(reader.expected("`[end]`"));
             }
@@ -145,10 +149,10 @@ impl<'a> PinFile<'a> {
                 "union" => true,
                 _ => return Err(PinError::damaged(kind_line, "`kind` must be \"struct\" or \"union\"")),
             };
-            Body::Record {
-                is_union,
-                fields: table.tables("fields")?.into_iter().map(field).collect::<Result<_, _>>()?,
-            }
+            let mut fields = table.tables("fields")?.into_iter().map(field).collect::<Result<Vec<_>, _>>()?;
+            // A formatter may have sorted them by name.
+            fields.sort_by_key(|field| field.offset);
+            Body::Record { is_union, fields }
         };
         table.finish()?;
         for spelling in names.iter().flat_map(|name| names::spellings(name, &self.prefixes)) {
@@ -191,7 +195,7 @@ impl<'a> PinFile<'a> {
                     .filter(|&size| size < 1 << 61)
                     .ok_or_else(|| damaged("makes too large an array"))?;
             }
-            let end = field.offset + field.bit_bytes.unwrap_or(size);
+            let end = field.offset + field.bits.map_or(size, |(bit, width)| (bit + width).div_ceil(8));
             if end > entry.size || (end < entry.size && matches!(entry.body, Body::Other(_))) {
                 return Err(damaged(&format!(
                     "ends at byte {end} here, but `{}` has {} bytes",
@@ -228,7 +232,7 @@ fn field(mut table: Table<'_>) -> Result<Field<'_>, PinError> {
                 "a bit-field needs a name, a `bit` below 8 and a `width` above 0",
             ));
         }
-        field.bit_bytes = Some((bit + width).div_ceil(8));
+        field.bits = Some((bit, width));
     }
     table.finish()?;
     Ok(field)
@@ -243,7 +247,7 @@ fn typed<'a>(table: &mut Table<'a>) -> Result<Field<'a>, PinError> {
     let lengths = parts.map(|part| number(part.strip_suffix(']')?)).collect::<Option<_>>();
     let lengths =
         lengths.ok_or_else(|| PinError::damaged(line, format!("`{text}` has a malformed array length")))?;
-    Ok(Field { line, name: "", offset: 0, bit_bytes: None, element, lengths })
+    Ok(Field { line, name: "", offset: 0, bits: None, element, lengths })
 }
 
 /// How pin files spell each kind of scalar. Its width in bits follows.

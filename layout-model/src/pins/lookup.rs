@@ -103,12 +103,12 @@ impl<'a> PinFile<'a> {
     fn add_entry(&self, index: usize, out: &mut Pinned<'a>, added: &mut HashMap<&'a str, usize>) -> usize {
         let entry = &self.entries[index];
         let add_field = |field: &Field<'a>| {
-            let node = self.add_type(field, entry.targets[0], out, added);
-            let size = field.bit_bytes.unwrap_or(out.nodes[node].size);
-            Member {
-                bit_field: field.bit_bytes.is_some(),
-                ..Member::new(field.name, field.offset, size, node)
+            let mut node = self.add_type(field, entry.targets[0], out, added);
+            if let Some((bit, width)) = field.bits {
+                node = out.push(out.nodes[node].bit_field(bit, width));
             }
+            let member = Member::new(field.name, field.offset, out.nodes[node].size, node);
+            Member { bit_field: field.bits.is_some(), ..member }
         };
         let members: Vec<_> = entry.fields().iter().map(add_field).collect();
         let (first, count) = (out.members.len(), members.len());

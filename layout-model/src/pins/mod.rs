@@ -61,6 +61,14 @@ impl PinError {
     fn damaged(line: usize, cause: impl fmt::Display) -> Self {
         Self { line, message: format!("{cause}; write the file again with `target-layout pin`") }
     }
+
+    /// For what is not in our subset of TOML, or not where we wrote it.
+    fn rewritten(line: usize, cause: impl fmt::Display) -> Self {
+        Self::damaged(
+            line,
+            format!("{cause}; if a TOML formatter rewrote the file, make it leave the file alone"),
+        )
+    }
 }
 
 impl fmt::Display for PinError {

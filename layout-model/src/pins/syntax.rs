@@ -1,7 +1,7 @@
-//! The subset of TOML that pin files use: table headers, plain strings, decimal numbers, lists, and
-//! inline tables.
+//! The subset of TOML that pin files use, however it is spaced, quoted and ordered: table headers,
+//! plain strings, decimal numbers, lists, and inline tables.
 
-use super::PinError;
+use super::{PinError, VERSION};
 
 /// A list of inline tables is as deep as a pin file goes.
 const DEEPEST: u32 = 2;
@@ -31,7 +31,7 @@ impl<'a> Reader<'a> {
     }
 
     /// The next `key = value` line, or `None` at a table header or the end.
-    pub fn pair(&mut self) -> Result<Option<(&'a str, Value<'a>, usize)>, PinError> {
+    fn pair(&mut self) -> Result<Option<(&'a str, Value<'a>, usize)>, PinError> {
         if self.at_end() || self.rest.starts_with('[') {
             return Ok(None);
         }
@@ -44,15 +44,38 @@ impl<'a> Reader<'a> {
     pub fn table(&mut self) -> Result<Table<'a>, PinError> {
         let mut table = Table { line: self.line, entries: Vec::new() };
         while let Some(pair) = self.pair()? {
+            // A later format may differ in anything after its version.
+            let is_newer = matches!(pair, ("version", Value::Number(version), _) if version > VERSION);
             table.insert(pair)?;
+            if is_newer {
+                break;
+            }
         }
         Ok(table)
     }
 
-    /// Reads this table header, if it is next.
-    pub fn header(&mut self, header: &str) -> Result<bool, PinError> {
+    /// The same for a `[[type]]`, whose fields may follow it as `[[type.fields]]`.
+    pub fn type_table(&mut self) -> Result<Table<'a>, PinError> {
+        let (mut table, mut fields) = (self.table()?, Vec::new());
+        let line = self.line;
+        while self.header(&["[[", "type", ".", "fields", "]]"])? {
+            fields.push(Value::Table(self.table()?));
+        }
+        if !fields.is_empty() {
+            table.insert(("fields", Value::List(fields), line))?;
+        }
+        Ok(table)
+    }
+
+    /// Reads the table header that has these tokens, if it is next.
+    pub fn header(&mut self, tokens: &[&str]) -> Result<bool, PinError> {
         self.skip_blank_lines();
-        Ok(self.eat(header) && self.end_line().map(|()| true)?)
+        let start = self.rest;
+        if !tokens.iter().all(|token| self.eat(token)) {
+            self.rest = start;
+            return Ok(false);
+        }
+        self.end_line().map(|()| true)
     }
 
     pub fn at_end(&mut self) -> bool {
@@ -62,20 +85,29 @@ impl<'a> Reader<'a> {
 
     pub fn expected(&self, what: &str) -> PinError {
         let found: String = self.rest.lines().next().unwrap_or_default().chars().take(24).collect();
-        let cause = if self.rest.trim_start().is_empty() {
-            format!("the file is cut short: expected {what}")
+        if self.rest.trim_start().is_empty() {
+            PinError::damaged(self.line, format!("the file is cut short: expected {what}"))
         } else if ["<<<<<<<", "=======", ">>>>>>>"].iter().any(|mark| found.starts_with(mark)) {
-            "this is a merge conflict".to_owned()
+            PinError::damaged(self.line, "this is a merge conflict")
         } else if found.is_empty() {
-            format!("expected {what} before the end of the line")
+            PinError::rewritten(self.line, format!("expected {what} before the end of the line"))
         } else {
-            format!("expected {what}, found `{}`", found.escape_debug())
-        };
-        PinError::damaged(self.line, cause)
+            PinError::rewritten(self.line, format!("expected {what}, found `{}`", found.escape_debug()))
+        }
+    }
+
+    /// A string in either kind of quotes, if one is next.
+    fn text(&mut self) -> Result<Option<&'a str>, PinError> {
+        let Some(quote) = ["\"", "'"].into_iter().find(|quote| self.eat(quote)) else { return Ok(None) };
+        let text = self.take_while(|c| !quote.contains(c) && c != '\\' && !c.is_control());
+        self.rest =
+            self.rest.strip_prefix(quote).ok_or_else(|| self.expected(&format!("a closing `{quote}`")))?;
+        Ok(Some(text))
     }
 
     fn key_and_value(&mut self, depth: u32) -> Result<(&'a str, Value<'a>, usize), PinError> {
-        let (line, key) = (self.line, self.take_while(|c| c.is_ascii_alphabetic() || c == '_'));
+        let (line, quoted) = (self.line, self.text()?);
+        let key = quoted.unwrap_or_else(|| self.take_while(|c| c.is_ascii_alphabetic() || c == '_'));
         if key.is_empty() {
             return Err(self.expected("a key"));
         }
@@ -84,9 +116,7 @@ impl<'a> Reader<'a> {
     }
 
     fn value(&mut self, depth: u32) -> Result<Value<'a>, PinError> {
-        if self.eat("\"") {
-            let text = self.take_while(|c| !matches!(c, '"' | '\\') && !c.is_control());
-            self.rest = self.rest.strip_prefix('"').ok_or_else(|| self.expected("a closing `\"`"))?;
+        if let Some(text) = self.text()? {
             Ok(Value::Text(text))
         } else if depth == 0 && self.eat("[") {
             let mut items = Vec::new();
@@ -104,11 +134,14 @@ impl<'a> Reader<'a> {
         } else if depth < DEEPEST && self.eat("{") {
             let mut table = Table { line: self.line, entries: Vec::new() };
             loop {
-                self.skip_spaces();
-                table.insert(self.key_and_value(DEEPEST)?)?;
-                if !self.eat(",") {
-                    self.require("}")?;
+                self.skip_blank_lines();
+                if self.eat("}") {
                     return Ok(Value::Table(table));
+                }
+                table.insert(self.key_and_value(DEEPEST)?)?;
+                self.skip_blank_lines();
+                if !self.rest.starts_with('}') {
+                    self.require(",")?;
                 }
             }
         } else {
@@ -154,7 +187,7 @@ impl<'a> Reader<'a> {
         self.rest.strip_prefix(token).map(|rest| self.rest = rest).is_some()
     }
 
-    fn take_while(&mut self, accepts: fn(char) -> bool) -> &'a str {
+    fn take_while(&mut self, accepts: impl Fn(char) -> bool) -> &'a str {
         let (taken, rest) = self.rest.split_at(self.rest.find(|c| !accepts(c)).unwrap_or(self.rest.len()));
         self.rest = rest;
         taken
@@ -224,7 +257,9 @@ impl<'a> Table<'a> {
 
     pub fn finish(self) -> Result<(), PinError> {
         match self.entries.first() {
-            Some((key, _, line)) => Err(PinError::damaged(*line, format!("`{key}` is no key of this table"))),
+            Some((key, _, line)) => {
+                Err(PinError::rewritten(*line, format!("`{key}` is no key of this table")))
+            }
             None => Ok(()),
         }
     }

@@ -79,10 +79,41 @@ fn a_byte_order_mark_and_crlf_change_nothing() {
 }
 
 #[test]
+fn what_a_formatter_rewrote_reads_the_same_or_is_blamed_on_it() {
+    let read = |text: &str| format!("{:?}", PinFile::parse(text).unwrap().find("outer").unwrap());
+    let (anonymous, grid) =
+        (r#"offset = 0, type = "struct inner""#, r#"name = "grid", offset = 2, type = "struct inner[2][3]""#);
+    let fields = format!("fields = [\n  {{ {anonymous} }},\n  {{ {grid} }},\n]");
+    let as_tables =
+        format!("[[type.fields]]\n{anonymous}\n\n  [[ type . fields ]]\n{grid}").replace(", ", "\n");
+    for text in [
+        SAMPLE.replace('"', "'"),
+        SAMPLE.replace(" = ", "=").replace("[[type]]", "\t[[ type ]]").replace("[end]", "[ end ]"),
+        SAMPLE.replace("size =", "\"size\" ="),
+        SAMPLE.replace("{ ", "{\n    ").replace(" }", ",\n  }"),
+        SAMPLE.replace("version = 1\n", "").replacen("[[type]]", "version = 1\n[[type]]", 1),
+        SAMPLE.replace(&fields, &format!("fields = [{{{grid}}}, {{{anonymous}}}]")),
+        SAMPLE.replace(&fields, &as_tables),
+    ] {
+        assert_ne!(text, SAMPLE);
+        assert_eq!(read(&text), read(SAMPLE), "{text}");
+    }
+    for text in [
+        SAMPLE.replace("[end]\n", "").replacen("[[type]]", "[end]\n[[type]]", 1),
+        SAMPLE.replace("[end]\n", "").replacen("[[type]]", "end = {}\n[[type]]", 1),
+        SAMPLE.replacen("[[type]]", "type = [{ id = \"a\", names = [\"a\"] }]\n[[type]]", 1),
+        SAMPLE.replace("size = 14", "size = 1_4"),
+        SAMPLE.replace("grid", "gr\\u0069d"),
+    ] {
+        assert!(error(&text).message.contains("formatter"), "{text}");
+    }
+}
+
+#[test]
 fn damage_is_named_with_its_line() {
     let rows = [
         ("version = 1", "version = 2\n???", 2, "upgrade"),
-        ("version = 1\n", "", 2, "starts with `version = 1`"),
+        ("version = 1\n", "", 1, "starts with `version = 1`"),
         ("\"avr-none\",\n  ", "\"avr-nine\",\n  ", 5, "did you mean `avr-none`"),
         ("\"msp430-none-elf\",\n", "\"avr-none\",\n", 5, "each once"),
         ("size = 14", "size = 13", 31, "ends at byte 14"),

@@ -53,11 +53,11 @@ fn width_past_the_limits_is_refused() {
     let wide = |prefix: &str, count| record((0..count).map(|n| format!("{prefix}{n}")), &parse("u8"));
     let half = PINS_COMPARE_MEMBERS / 2;
     assert_eq!(causes(&wide("a", 5000), &wide("a", 5000)), (None, None));
-    assert_eq!(causes(&wide("A", 300), &wide("a", 300)), (None, None));
+    // The limit on steps would refuse these if each name were compared with every other.
+    assert_eq!(causes(&wide("A", half), &wide("a", half)), (None, None));
+    assert_eq!(causes(&wide("b", half), &wide("a", half)), (None, None));
     assert_eq!(causes(&wide("a", half), &wide("a", half - 1)), (Some(Cause::Extra), Some(Cause::Extra)));
-    assert_eq!(causes(&wide("a", half + 1), &wide("a", half - 1)).0, Some(Cause::Extra));
     assert_eq!(causes(&wide("a", half + 1), &wide("a", half)), (Some(Cause::TooComplex), Some(Cause::Extra)));
-    assert_eq!(causes(&wide("b", 600), &wide("a", 600)), (Some(Cause::TooComplex), None));
 }
 
 const CHAIN: usize = 120;

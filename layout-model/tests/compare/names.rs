@@ -12,13 +12,24 @@ fn case_and_underscores_do_not_count() {
 }
 
 #[test]
-fn padding_is_known_by_its_last_word() {
-    for name in
-        ["pad", "__pad0", "f_spare", "dwReserved1", "__glibc_reserved_4_", "RESERVED", "X_PAD", "MBZUnused"]
-    {
+fn padding_is_a_word_for_it_and_no_other() {
+    for name in ["pad", "__pad0", "Reserved1", "__reserved_4_", "RESERVED"] {
         assert!(is_padding(name), "{name}");
     }
-    for name in ["keypad", "padding_mode", "KEYPAD", "Keypad", "res", "pat", "", "_1", "é"] {
+    for name in [
+        "left_padding",
+        "bytesReserved",
+        "X_PAD",
+        "keypad",
+        "padding_mode",
+        "KEYPAD",
+        "Keypad",
+        "res",
+        "pat",
+        "",
+        "_1",
+        "é",
+    ] {
         assert!(!is_padding(name), "{name}");
     }
 }

@@ -19,8 +19,10 @@ pub fn layout(name: &str, size: u64, align: u64, kind: LayoutKind) -> Arc<Layout
 }
 
 pub fn field(name: &str, offset: u64, layout: Arc<Layout>) -> Field {
-    let bits =
-        (layout.name == "bits").then_some(BitField { offset: Bits::new(offset * 8), width: Bits::new(1) });
+    let bits = (layout.name == "bits").then_some(BitField {
+        offset: Bits::new(offset * 8),
+        width: Bits::new((layout.size.bytes() * 8).saturating_sub(1)),
+    });
     let (offset, size) = (Size::from_bytes(offset), layout.size);
     Field { name: name.into(), written: String::new(), offset, size, bits, layout, place: None }
 }

@@ -231,7 +231,11 @@ impl Resolver<'_> {
 
     /// Fails unless the definition has a `repr` that fixes its layout, and one that rustc accepts.
     pub(super) fn check_reprs(&mut self, id: DefId) -> Answer<()> {
-        self.declaration(id)?;
+        let kind = match &self.declaration(id)?.body {
+            Body::Fields(fields) if fields.is_empty() => UnresolvedKind::Empty,
+            Body::Variants(variants) if variants.is_empty() => UnresolvedKind::Empty,
+            _ => UnresolvedKind::NoRepr,
+        };
         let definition = &self.tree[id];
         let (reprs, is_enum) = (definition.reprs, definition.declared == Declared::Enum);
         let name = self.symbols.text(definition.name);
@@ -249,7 +253,7 @@ impl Resolver<'_> {
             _ if reprs.c || reprs.transparent || reprs.int.is_some() => return Ok(()),
             _ => {
                 let reason = format!("`{name}` has no `repr(C)`, so its layout is not defined");
-                return Err(Refusal::new(UnresolvedKind::NoRepr, definition.position, reason));
+                return Err(Refusal::new(kind, definition.position, reason));
             }
         };
         Err(Refusal::unknown(definition.position, format!("rustc rejects `{name}`: {conflict}")))

@@ -46,8 +46,7 @@ impl Refusal {
 
     /// The refusal of the type that has this in a field.
     pub fn in_field(self, field: &str) -> Self {
-        let kind =
-            if self.kind == UnresolvedKind::NoRepr { UnresolvedKind::UndefinedMember } else { self.kind };
+        let kind = if self.kind.lacks_repr() { UnresolvedKind::UndefinedMember } else { self.kind };
         Self { kind, field: Some(field.into()), ..self }
     }
 }

@@ -1,0 +1,101 @@
+//! What a member's name excuses.
+
+use super::pairing::Pairing;
+use super::{Cause, Comparison, Finding, Graph, Kind, NONE, Verdict, names};
+
+impl Graph<'_> {
+    /// Whether a Rust member only claims its bytes: it is padding, or private and has no parts.
+    pub(super) const fn is_filler(&self, member: usize) -> bool {
+        let member = &self.members[member];
+        member.skipped
+            || names::is_padding(member.name)
+            || (names::is_private(member.name) && !self.nodes[self.unwrapped(member.node)].is_record())
+    }
+
+    pub(super) const fn is_all_filler(&self, record: usize) -> bool {
+        let (mut member, end) = self.nodes[record].members();
+        while member < end && self.is_filler(member) {
+            member += 1;
+        }
+        member == end
+    }
+
+    /// Whether a member is named as padding often is, and data may be: `f_spare`, `st_pad1`.
+    pub(super) const fn may_be_filler(&self, record: usize, member: usize) -> bool {
+        let name = self.members[member].name;
+        let Some(prefix) = names::before_padding_word(name) else { return false };
+        let (first, end) = self.nodes[record].members();
+        let has_records_tag =
+            first < member && member < end && names::starts_with(self.members[first].name, prefix);
+        let is_short = matches!(prefix, [_] | [_, _] | [_, _, b'_']);
+        let is_marked = matches!(name.as_bytes(), [b'_', ..] | [.., b'0'..=b'9']);
+        (has_records_tag || is_short || is_marked || self.is_integer_array(self.members[member].node))
+            && !names::is_padding(name)
+    }
+
+    pub(super) const fn is_integer_array(&self, node: usize) -> bool {
+        matches!(self.nodes[node].kind, Kind::Array { .. }) && self.integer_width(node).is_some()
+    }
+}
+
+impl Comparison<'_, '_> {
+    /// Whether a Rust member is private storage for its C partner. An underscore that C's name has
+    /// too says nothing.
+    pub(super) const fn is_storage_for(&self, ours: usize, theirs: usize) -> bool {
+        let (a, b) = (self.rust.members[ours].name, self.c.members[theirs].name);
+        self.rust.is_filler(ours) && !(names::is_private(b) && names::alike(a, b))
+    }
+
+    /// Whether two partners have the same bytes, and one of them makes no claim about their type.
+    pub(super) const fn only_holds_bytes(&self, ours: usize, theirs: usize) -> bool {
+        let (a, b) = (&self.rust.members[ours], &self.c.members[theirs]);
+        if a.offset != b.offset || a.size != b.size || a.size == 0 {
+            false
+        } else if names::alike(a.name, b.name) {
+            (names::is_padding(b.name) || (self.rust.is_integer_array(a.node) && self.rust.is_filler(ours)))
+                && self.rust.integer_width(a.node).is_some()
+                && self.c.integer_width(b.node).is_some()
+        } else {
+            names::is_padding(b.name)
+                || (self.rust.is_filler(ours) && !(b.name.is_empty() && self.rust.type_of(ours).is_record()))
+        }
+    }
+
+    /// Makes a fault a warning if a member at fault may be filler. It is for members that have no
+    /// namesake to say otherwise.
+    pub(super) const fn give_benefit_of_doubt(&self, pairing: &Pairing, verdict: Verdict) -> Verdict {
+        let Some(finding) = verdict else { return None };
+        let (ours, theirs) = (finding.rust.member, finding.c.member);
+        let is_doubtful =
+            (ours != NONE && ours == finding.rust.field && self.rust.may_be_filler(pairing.rust, ours))
+                || (theirs != NONE && self.c.may_be_filler(pairing.c, theirs));
+        if is_doubtful && finding.record == pairing.rust { only_by_name(verdict) } else { verdict }
+    }
+
+    /// A Rust field over C's filler, in a record that also has filler over a C field. Either alone
+    /// is a header of another age; together they look like a swap.
+    pub(super) const fn swapped_with_filler(&self, pairing: &Pairing) -> Option<(usize, usize)> {
+        let (mut theirs, mut in_filler, mut hides_a_field) = (pairing.theirs.0, None, false);
+        while theirs < pairing.theirs.1 && !self.c.nodes[pairing.c].is_union() {
+            if let Some(ours) = self.partner_of(pairing, theirs)
+                && !names::alike(self.rust.members[ours].name, self.c.members[theirs].name)
+            {
+                if !names::is_padding(self.c.members[theirs].name) {
+                    hides_a_field |= names::is_padding(self.rust.members[ours].name);
+                } else if !self.rust.is_filler(ours) {
+                    in_filler = Some((ours, theirs));
+                }
+            }
+            theirs += 1;
+        }
+        if hides_a_field { in_filler } else { None }
+    }
+}
+
+/// A fault as the warning that only a name excuses it.
+pub(super) const fn only_by_name(verdict: Verdict) -> Verdict {
+    match verdict {
+        Some(finding) if !finding.cause.is_warning() => Some(Finding { cause: Cause::LikeFiller, ..finding }),
+        _ => verdict,
+    }
+}
