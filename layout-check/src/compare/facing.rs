@@ -50,9 +50,7 @@ impl Comparison<'_, '_> {
         while ours < pairing.ours.1 && !self.rust.members[ours].overlaps(gap.c.offset, gap.c.offset + 1) {
             ours += 1;
         }
-        if self.rust.nodes[pairing.rust].is_union() && self.c.nodes[pairing.c].is_union() {
-            (cause, ours) = (Cause::MissingAlternative, NONE);
-        } else if ours == pairing.ours.1 || matches!(cause, Cause::Hole) {
+        if ours == pairing.ours.1 || matches!(cause, Cause::Hole) {
             (cause, ours) = (Cause::Hole, NONE);
         }
         let node = if ours == NONE || matches!(cause, Cause::Sign) {
@@ -64,11 +62,6 @@ impl Comparison<'_, '_> {
             about(differ(cause, node, gap.c.node), (ours, gap.c.offset), (gap.c.member, gap.c.offset));
         let field = if self.c.members[theirs].name.is_empty() { gap.c.member } else { theirs };
         within(verdict, pairing.rust, (ours, field), 2 * gap.c.offset + 1)
-    }
-
-    /// Whether the Rust type `r` has every scalar of a member of the C record `c`.
-    pub(super) const fn faces(&mut self, r: usize, c: usize, theirs: usize, depth: u32) -> bool {
-        self.member_gap(r, c, theirs, self.c.members[theirs].offset, depth + 1).is_none()
     }
 
     const fn member_gap(
@@ -119,7 +112,7 @@ impl Comparison<'_, '_> {
         let may_be_storage = !ours.is_union() || self.rust.is_all_filler(r);
         while member < last && self.afford(0, depth) {
             let part = &self.rust.members[member];
-            if part.overlaps(private_to, private_to + 1) && may_be_storage && self.rust.is_filler(member) {
+            if part.overlaps(private_to, private_to + 1) && may_be_storage && self.rust.is_storage(member) {
                 private_to = part.end();
                 if private_to >= end {
                     return None;

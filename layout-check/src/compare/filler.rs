@@ -1,7 +1,9 @@
 //! What a member's name excuses.
 
+use super::finding::{about, within};
 use super::pairing::Pairing;
-use super::{Cause, Comparison, Finding, Graph, Kind, NONE, Verdict, names};
+use super::values::differ;
+use super::{Cause, Comparison, Finding, Graph, Kind, Member, NONE, Verdict, names};
 
 impl Graph<'_> {
     /// Whether a Rust member only claims its bytes: it is padding, or private and has no parts.
@@ -10,6 +12,13 @@ impl Graph<'_> {
         member.skipped
             || names::is_padding(member.name)
             || (names::is_private(member.name) && !self.nodes[self.unwrapped(member.node)].is_record())
+    }
+
+    /// Whether it also excuses the C members under it. An array of records is more than storage.
+    pub(super) const fn is_storage(&self, member: usize) -> bool {
+        let Member { name, node, skipped, .. } = self.members[member];
+        let element = &self.nodes[self.unwrapped(self.innermost(self.unwrapped(node)).0)];
+        skipped || names::is_padding(name) || (self.is_filler(member) && !element.is_record())
     }
 
     pub(super) const fn is_all_filler(&self, record: usize) -> bool {
@@ -74,7 +83,7 @@ impl Comparison<'_, '_> {
 
     /// A Rust field over C's filler, in a record that also has filler over a C field. Either alone
     /// is a header of another age; together they look like a swap.
-    pub(super) const fn swapped_with_filler(&self, pairing: &Pairing) -> Option<(usize, usize)> {
+    pub(super) const fn swapped_with_filler(&self, pairing: &Pairing) -> Verdict {
         let (mut theirs, mut in_filler, mut hides_a_field) = (pairing.theirs.0, None, false);
         while theirs < pairing.theirs.1 && !self.c.nodes[pairing.c].is_union() {
             if let Some(ours) = self.partner_of(pairing, theirs)
@@ -83,12 +92,39 @@ impl Comparison<'_, '_> {
                 if !names::is_padding(self.c.members[theirs].name) {
                     hides_a_field |= names::is_padding(self.rust.members[ours].name);
                 } else if !self.rust.is_filler(ours) {
-                    in_filler = Some((ours, theirs));
+                    in_filler = self.like_filler(pairing, ours, theirs);
                 }
             }
             theirs += 1;
         }
         if hides_a_field { in_filler } else { None }
+    }
+
+    /// The warning for a C member whose likely partner has another size, with only filler to explain it.
+    pub(super) const fn resized(&self, pairing: &Pairing, theirs: usize) -> Verdict {
+        let b = &self.c.members[theirs];
+        let (may_be_filler, is_record) =
+            (self.c.may_be_filler(pairing.c, theirs), self.c.type_of(theirs).is_record());
+        let next = if theirs + 1 < pairing.theirs.1 { self.c.members[theirs + 1].offset } else { u64::MAX };
+        let mut ours = if may_be_filler || is_record { pairing.ours.0 } else { pairing.ours.1 };
+        while ours < pairing.ours.1 {
+            let a = &self.rust.members[ours];
+            let overruns = is_record && a.offset == b.offset && b.end() < a.end() && a.end() <= next;
+            if self.partners[pairing.our_slot(ours)] == NONE
+                && ((may_be_filler && names::alike(a.name, b.name))
+                    || (overruns && !self.rust.is_storage(ours)))
+            {
+                return self.like_filler(pairing, ours, theirs);
+            }
+            ours += 1;
+        }
+        None
+    }
+
+    const fn like_filler(&self, pairing: &Pairing, ours: usize, theirs: usize) -> Verdict {
+        let (a, b) = (&self.rust.members[ours], &self.c.members[theirs]);
+        let found = about(differ(Cause::LikeFiller, a.node, b.node), (ours, a.offset), (theirs, b.offset));
+        within(found, pairing.rust, (ours, theirs), 2 * b.offset + 1)
     }
 }
 

@@ -28,11 +28,12 @@ impl Index {
 
 impl Comparison<'_, '_> {
     /// Pairs members by exact name, then by loose name, then marks those that an anonymous member has.
-    pub(super) const fn pair_by_name(&mut self, pairing: &Pairing, depth: u32) {
+    /// Gives whether there is one.
+    pub(super) const fn pair_by_name(&mut self, pairing: &Pairing, depth: u32) -> bool {
         let (first, count) = (pairing.theirs.0, pairing.theirs.1 - pairing.theirs.0);
         let index = Index { buckets: self.partners_used, links: self.partners_used + count };
         if count == 0 || !self.push_slots(2 * count) {
-            return;
+            return false;
         }
         let (mut position, mut has_anonymous) = (count, false);
         while position > 0 {
@@ -58,6 +59,7 @@ impl Comparison<'_, '_> {
             }
             ours += 1;
         }
+        has_anonymous
     }
 
     const fn pair_namesakes(&mut self, pairing: &Pairing, index: Index, exactly: bool, depth: u32) {

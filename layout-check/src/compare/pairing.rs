@@ -21,6 +21,8 @@ pub(super) struct Pairing {
 /// The grounds for pairing two members that have no namesakes, from the strongest.
 #[derive(Clone, Copy)]
 enum Grounds {
+    /// A record that has a member of an anonymous C member, and its bytes.
+    SameAnonymous,
     /// A member of a C union whose type does not differ at all.
     SameType,
     /// The same bytes as a named C member.
@@ -62,12 +64,18 @@ impl Comparison<'_, '_> {
             }
             member += 1;
         }
-        self.pair_by_name(&pairing, depth + 1);
+        let has_anonymous = self.pair_by_name(&pairing, depth + 1);
         self.ignore_empty_members(&pairing, false);
         use Grounds::*;
-        let mut passes: &[Grounds] = &[SameType, Renamed, SharedMember, SameBytes, Remaining, Flexible];
+        let mut passes: &[Grounds] =
+            &[SameAnonymous, SameType, Renamed, SharedMember, SameBytes, Remaining, Flexible];
         while let [grounds, later @ ..] = passes {
-            if self.c.nodes[c].is_union() || !matches!(grounds, SameType | Remaining) {
+            let applies = match grounds {
+                SameAnonymous | SharedMember | SameBytes => has_anonymous,
+                SameType | Remaining => self.c.nodes[c].is_union(),
+                Renamed | Flexible => true,
+            };
+            if applies {
                 self.pair_on(*grounds, &pairing, depth + 1);
             }
             passes = later;
@@ -147,6 +155,14 @@ impl Comparison<'_, '_> {
             return false;
         }
         match grounds {
+            Grounds::SameAnonymous => {
+                anonymous
+                    && a.offset == b.offset
+                    && a.size == b.size
+                    && self.shares_a_member(a.node, b.node, depth + 1)
+                    && (self.is_same(a.node, theirs, depth + 1)
+                        || !self.is_grouped_otherwise(pairing, ours, theirs, depth + 1))
+            }
             Grounds::SameType | Grounds::Renamed | Grounds::SameBytes => {
                 let is_exact = matches!(grounds, Grounds::SameType);
                 if a.offset != b.offset
@@ -158,15 +174,20 @@ impl Comparison<'_, '_> {
                     return false;
                 }
                 if !c_record.is_union() || !rust_record.is_union() {
-                    return !c_record.is_union();
+                    // Its members' names may say that it is an anonymous member, out of place.
+                    return !c_record.is_union()
+                        && (anonymous
+                            || !self.stands_for_anonymous(a.node, pairing.c, depth + 1)
+                            || self.shares_a_member(a.node, b.node, depth + 1));
                 }
                 // All of a union's members start together, so their bytes alone say little.
-                let verdict = self.value(a.node, b.node, depth + 1);
-                (verdict.is_none()
-                    || !(is_exact
-                        || is_fault(&verdict)
-                        || self.mirrors_an_alternative(a.node, pairing.c, depth + 1)))
-                    && (anonymous || !self.stands_for_anonymous(a.node, pairing.c, depth + 1))
+                let suits = if is_exact {
+                    self.is_same(a.node, theirs, depth + 1)
+                } else {
+                    !is_fault(&self.value(a.node, b.node, depth + 1))
+                        && !self.mirrors_an_alternative(ours, pairing.c, depth + 1)
+                };
+                suits && (anonymous || !self.stands_for_anonymous(a.node, pairing.c, depth + 1))
             }
             Grounds::Flexible => {
                 a.size == 0
@@ -179,14 +200,14 @@ impl Comparison<'_, '_> {
                 anonymous
                     && !wraps_the_whole
                     && self.shares_a_member(a.node, b.node, depth + 1)
-                    && !self.groups_more_than(pairing, ours, theirs, depth + 1)
+                    && !self.is_grouped_otherwise(pairing, ours, theirs, depth + 1)
             }
             Grounds::Remaining => {
                 anonymous
                     && rust_record.is_union()
                     && c_record.is_union()
                     && self.rust.type_of(ours).is_record()
-                    && !self.mirrors_an_alternative(a.node, pairing.c, depth + 1)
+                    && !self.mirrors_an_alternative(ours, pairing.c, depth + 1)
             }
         }
     }
@@ -202,13 +223,19 @@ impl Comparison<'_, '_> {
         true
     }
 
-    /// Whether a Rust record rightly holds an anonymous C member together with its neighbours.
-    const fn groups_more_than(&mut self, pairing: &Pairing, ours: usize, theirs: usize, depth: u32) -> bool {
+    /// Whether a Rust record rightly mirrors only a part of an anonymous C member, or its neighbours too.
+    const fn is_grouped_otherwise(
+        &mut self,
+        pairing: &Pairing,
+        ours: usize,
+        theirs: usize,
+        depth: u32,
+    ) -> bool {
         let (a, b) = (&self.rust.members[ours], &self.c.members[theirs]);
         if self.c.nodes[pairing.c].is_union() {
-            self.rust.type_of(ours).is_union() && self.mirrors_an_alternative(a.node, pairing.c, depth + 1)
+            self.rust.type_of(ours).is_union() && self.mirrors_an_alternative(ours, pairing.c, depth + 1)
         } else {
-            a.size > b.size && self.place(self.item(ours), pairing.c, 0, depth + 1).is_none()
+            a.size != b.size && self.place(self.item(ours), pairing.c, 0, depth + 1).is_none()
         }
     }
 
@@ -229,7 +256,7 @@ impl Comparison<'_, '_> {
     /// Whether a Rust record has a member of one of a C record's anonymous members.
     const fn stands_for_anonymous(&mut self, r: usize, c: usize, depth: u32) -> bool {
         let (mut member, end) = self.c.nodes[c].members();
-        while member < end {
+        while member < end && self.rust.nodes[r].is_record() {
             let theirs = &self.c.members[member];
             if theirs.name.is_empty() && self.shares_a_member(r, theirs.node, depth + 1) {
                 return true;

@@ -4,24 +4,23 @@
 //! comes before the member that it displaces.
 
 use super::filler::only_by_name;
-use super::finding::{about, is_fault, within};
+use super::finding::{about, is_fault, within, worse};
 use super::leftovers::Item;
 use super::namesakes::Namesake;
 use super::pairing::{IGNORED, NESTED, Pairing};
 use super::values::differ;
-use super::{Cause, Comparison, Finding, NONE, Verdict, names};
+use super::{Cause, Comparison, Finding, Kind, NONE, Verdict, names};
 
 impl Comparison<'_, '_> {
     /// Compares members only: the records' own sizes are the caller's business.
     pub(super) const fn records(&mut self, r: usize, c: usize, outermost: bool, depth: u32) -> Verdict {
-        let sole = if self.rust.nodes[r].is_union() && !self.c.nodes[c].is_union() {
-            self.c.sole_member(c)
-        } else {
-            NONE
-        };
-        if sole != NONE && self.c.type_of(sole).is_union() && self.c.members[sole].offset == 0 {
+        if let Kind::Struct { first, count: 1 } = self.c.nodes[c].kind
+            && self.rust.nodes[r].is_union()
+            && self.c.type_of(first).is_union()
+            && self.c.members[first].offset == 0
+        {
             // C has only wrapped its union in a struct.
-            return self.records(r, self.c.members[sole].node, outermost, depth + 1);
+            return self.records(r, self.c.members[first].node, outermost, depth + 1);
         }
         let Some(pairing) = self.pair_up(r, c, depth + 1) else { return None };
         let mut verdict = None;
@@ -57,20 +56,16 @@ impl Comparison<'_, '_> {
             theirs += 1;
         }
         // With no fault, what was accepted by its bytes alone has yet to be proved.
-        let mut theirs = if is_fault(&verdict) { pairing.theirs.1 } else { pairing.theirs.0 };
+        let both_unions = self.rust.nodes[r].is_union() && self.c.nodes[c].is_union();
+        let mut theirs = if is_fault(&verdict) || both_unions { pairing.theirs.1 } else { pairing.theirs.0 };
         while theirs < pairing.theirs.1 {
             if self.partners[pairing.their_slot(theirs)] == NONE {
-                let found = self.unfaced(&pairing, theirs, depth + 1);
+                let found = worse(self.unfaced(&pairing, theirs, depth + 1), self.resized(&pairing, theirs));
                 verdict = self.keep(verdict, found, outermost && !self.is_reported(&found));
             }
             theirs += 1;
         }
-        if let Some((ours, theirs)) = self.swapped_with_filler(&pairing) {
-            let (a, b) = (&self.rust.members[ours], &self.c.members[theirs]);
-            let found =
-                about(differ(Cause::LikeFiller, a.node, b.node), (ours, a.offset), (theirs, b.offset));
-            verdict = self.keep(verdict, within(found, r, (ours, theirs), 2 * b.offset + 1), outermost);
-        }
+        verdict = self.keep(verdict, self.swapped_with_filler(&pairing), outermost);
         self.partners_used = pairing.base;
         verdict
     }
@@ -102,10 +97,7 @@ impl Comparison<'_, '_> {
         } else if names::is_padding(b.name) {
             None
         } else if self.is_storage_for(ours, theirs) {
-            // An array of records is more than storage, whatever it is called.
-            let element =
-                &self.rust.nodes[self.rust.unwrapped(self.rust.innermost(self.rust.unwrapped(a.node)).0)];
-            if !element.is_record() || a.skipped {
+            if self.rust.is_storage(ours) {
                 return None;
             }
             only_by_name(about(self.value(a.node, b.node, depth + 1), (ours, a.offset), (theirs, b.offset)))
@@ -195,7 +187,7 @@ impl Comparison<'_, '_> {
         }
         let c_record = &self.c.nodes[pairing.c];
         let both_unions = self.rust.nodes[pairing.rust].is_union() && c_record.is_union();
-        if both_unions && self.mirrors_an_alternative(member.node, pairing.c, depth + 1) {
+        if both_unions && self.mirrors_an_alternative(ours, pairing.c, depth + 1) {
             return None;
         }
         let is_extra = if both_unions {
@@ -239,15 +231,9 @@ impl Comparison<'_, '_> {
             return None;
         }
         let (cause, missing) = if rust_record.is_union() && c_record.is_union() {
-            if is_padding
-                || member.name.is_empty()
-                || self.is_regrouped_alternative(pairing, theirs, depth + 1)
-            {
-                return None;
-            }
-            let cause =
-                if member.size > rust_record.size { Cause::Missing } else { Cause::MissingAlternative };
-            (cause, (theirs, 0))
+            let Some(lacking) = self.lacking(pairing, theirs, depth + 1) else { return None };
+            let is_too_large = member.size > rust_record.size && !member.name.is_empty();
+            (if is_too_large { Cause::Missing } else { Cause::MissingAlternative }, (lacking, 0))
         } else if is_padding {
             // Rust may leave padding to the compiler, as long as the room is there.
             if member.bit_field

@@ -182,7 +182,10 @@ fn covers(fields: &[&Placed], (offset, size, _): Scalar) -> bool {
 fn judge(case: &Case, c: &Side, rust: &Side) -> Truth {
     let namesake = |ours: &Placed| {
         let is_same = |it: &&Placed| {
-            !it.scope.0.is_empty() && it.scope.0 == ours.scope.0 && key(it.name) == key(ours.name)
+            !it.scope.0.is_empty()
+                && it.scope.0 == ours.scope.0
+                && it.bytes.start - it.scope.1 == ours.bytes.start - ours.scope.1
+                && key(it.name) == key(ours.name)
         };
         c.fields.iter().find(is_same).filter(|it| !is_filler(it.name) || it.name == ours.name)
     };
@@ -191,7 +194,10 @@ fn judge(case: &Case, c: &Side, rust: &Side) -> Truth {
             !theirs.name.starts_with('_')
                 && (matches!(ours.ty, Ty::Array(..)) || matches!(theirs.ty, Ty::Bits))
         };
-        is_filler(ours.name) || ours.name.starts_with('_') && namesake(ours).is_none_or(says_more)
+        is_filler(ours.name)
+            || ours.name.starts_with('_')
+                && ours.ty.record().is_none_or(|held| held.fields.len() == 1)
+                && namesake(ours).is_none_or(says_more)
     };
     let storage: Vec<_> = rust.fields.iter().filter(is_storage).collect();
     let filler: Vec<_> = c.fields.iter().filter(|it| is_filler(it.name)).collect();
