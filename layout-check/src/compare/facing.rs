@@ -137,7 +137,7 @@ impl Comparison<'_, '_> {
                     return self.gap(a, Wanted { node: b, ..wanted }, depth + 1);
                 }
             } else if start % stride + theirs.size <= stride
-                && !(wanted.is_element && !self.rust.nodes[element].has_parts())
+                && (!wanted.is_element || self.rust.nodes[element].has_parts())
             {
                 return self.gap_within(element, start - start % stride, wanted, depth + 1);
             } else if is_array || wanted.is_element {

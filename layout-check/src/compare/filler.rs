@@ -36,7 +36,7 @@ impl Graph<'_> {
         let (first, end) = self.nodes[record].members();
         let has_records_tag =
             first < member && member < end && names::starts_with(self.members[first].name, prefix);
-        let is_short = matches!(prefix, [_] | [_, _] | [_, _, b'_']);
+        let is_short = matches!(prefix.as_bytes(), [_] | [_, _] | [_, _, b'_']);
         let is_marked = matches!(name.as_bytes(), [b'_', ..] | [.., b'0'..=b'9']);
         (has_records_tag || is_short || is_marked || self.is_integer_array(self.members[member].node))
             && !names::is_padding(name)

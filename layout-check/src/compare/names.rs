@@ -83,7 +83,8 @@ pub(super) const fn hash(name: &str) -> u64 {
 /// Whether a member's name is a word for padding, with only underscores and a number around it:
 /// `__pad0` and `Reserved1`, but not `left_padding` or `bytesReserved`.
 pub const fn is_padding(name: &str) -> bool {
-    let Some(mut prefix) = before_padding_word(name) else { return false };
+    let Some(prefix) = before_padding_word(name) else { return false };
+    let mut prefix = prefix.as_bytes();
     while let [b'_', rest @ ..] = prefix {
         prefix = rest;
     }
@@ -91,7 +92,7 @@ pub const fn is_padding(name: &str) -> bool {
 }
 
 /// What comes before a name's last word, if that is a word for padding. `keypad` is one word.
-pub(super) const fn before_padding_word(name: &str) -> Option<&[u8]> {
+pub(super) const fn before_padding_word(name: &str) -> Option<&str> {
     let mut stem = name.as_bytes();
     while let [rest @ .., b'_' | b'0'..=b'9'] = stem {
         stem = rest;
@@ -108,21 +109,20 @@ pub(super) const fn before_padding_word(name: &str) -> Option<&[u8]> {
             break;
         }
     }
-    let (prefix, word) = stem.split_at(start);
-    let Ok(word) = str::from_utf8(word) else { return None };
+    let Ok(word) = str::from_utf8(stem.split_at(start).1) else { return None };
     let mut words: &[&str] =
         &["pad", "padding", "reserved", "resv", "rsvd", "unused", "spare", "filler", "dummy"];
     while let [candidate, later @ ..] = words {
         if candidate.len() == word.len() && alike(candidate, word) {
-            return Some(prefix);
+            return Some(name.split_at(start).0);
         }
         words = later;
     }
     None
 }
 
-pub(super) const fn starts_with(name: &str, prefix: &[u8]) -> bool {
-    matches!(name.as_bytes().split_at_checked(prefix.len()), Some((start, _)) if start.eq_ignore_ascii_case(prefix))
+pub(super) const fn starts_with(name: &str, prefix: &str) -> bool {
+    matches!(name.split_at_checked(prefix.len()), Some((start, _)) if text::equal(start, prefix))
 }
 
 /// Whether the name of an empty Rust array says that it is there for its alignment.

@@ -125,12 +125,15 @@ impl Comparison<'_, '_> {
         let (mut ours, mut start) = (pairing.ours.0, 0);
         while ours < pairing.ours.1 {
             let slot = pairing.our_slot(ours);
-            let mut tried = 0;
+            let needs_a_record = matches!(grounds, Grounds::SameAnonymous | Grounds::SharedMember);
+            let mut tried = if needs_a_record && !self.rust.type_of(ours).is_record() { count } else { 0 };
             while self.partners[slot] == NONE && tried < count && self.afford(0, depth) {
                 let theirs = pairing.theirs.0 + (start + tried) % count;
                 tried += 1;
                 if self.partners[pairing.their_slot(theirs)] == NONE
                     && self.belong_together(grounds, pairing, ours, theirs, depth + 1)
+                    && !(self.c.members[theirs].name.is_empty()
+                        && self.is_flattened(pairing, theirs, depth + 1))
                 {
                     (self.partners[slot], self.partners[pairing.their_slot(theirs)]) = (theirs, ours);
                     start += tried;
@@ -151,9 +154,6 @@ impl Comparison<'_, '_> {
         let (a, b) = (&self.rust.members[ours], &self.c.members[theirs]);
         let (rust_record, c_record) = (&self.rust.nodes[pairing.rust], &self.c.nodes[pairing.c]);
         let anonymous = b.name.is_empty();
-        if anonymous && self.is_flattened(pairing, theirs, depth + 1) {
-            return false;
-        }
         match grounds {
             Grounds::SameAnonymous => {
                 anonymous
@@ -233,7 +233,7 @@ impl Comparison<'_, '_> {
     ) -> bool {
         let (a, b) = (&self.rust.members[ours], &self.c.members[theirs]);
         if self.c.nodes[pairing.c].is_union() {
-            self.rust.type_of(ours).is_union() && self.mirrors_an_alternative(ours, pairing.c, depth + 1)
+            self.mirrors_an_alternative(ours, pairing.c, depth + 1)
         } else {
             a.size != b.size && self.place(self.item(ours), pairing.c, 0, depth + 1).is_none()
         }

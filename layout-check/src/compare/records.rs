@@ -9,7 +9,7 @@ use super::leftovers::Item;
 use super::namesakes::Namesake;
 use super::pairing::{IGNORED, NESTED, Pairing};
 use super::values::differ;
-use super::{Cause, Comparison, Finding, Kind, NONE, Verdict, names};
+use super::{Cause, Comparison, Kind, NONE, Verdict, names};
 
 impl Comparison<'_, '_> {
     /// Compares members only: the records' own sizes are the caller's business.
@@ -198,12 +198,17 @@ impl Comparison<'_, '_> {
         let extra = about(differ(Cause::Extra, member.node, NONE), (ours, member.offset), (NONE, 0));
         let mut verdict = if is_extra { extra } else { self.place(item, pairing.c, 0, depth + 1) };
         verdict = about(verdict, (ours, member.offset), (NONE, 0));
-        let Some(finding) = verdict else { return None };
-        if both_unions && member.size <= c_record.size && self.has_every_alternative(pairing, depth + 1) {
-            let Some(extra) = extra else { return None };
-            let extra = Some(Finding { cause: Cause::ExtraAlternative, ..extra });
+        // A union is not accounted for by one of its members.
+        let is_unexplained = verdict.is_none() && self.rust.type_of(ours).is_union();
+        if both_unions
+            && member.size <= c_record.size
+            && (is_unexplained || (verdict.is_some() && self.has_every_alternative(pairing, depth + 1)))
+        {
+            let extra =
+                about(differ(Cause::ExtraAlternative, member.node, NONE), (ours, member.offset), (NONE, 0));
             return within(extra, pairing.rust, (ours, NONE), 0);
         }
+        let Some(finding) = verdict else { return None };
         let mut theirs = NONE;
         if matches!(finding.cause, Cause::Extra | Cause::Size | Cause::Kind) && !c_record.is_union() {
             theirs = self.likely_partner(pairing, ours, depth + 1);

@@ -7,8 +7,9 @@ use layout_core::Target;
 use serde_json::Value;
 use testkit::clang;
 use testkit::compiled::Dependent;
+use testkit::process::{limited, stdout_of};
 
-use crate::project::X86_64;
+use crate::project::{Project, X86_64};
 use crate::real_crates::Bindings;
 use crate::record_dump::dump_records;
 
@@ -41,7 +42,9 @@ pub fn unconfirmed(bindings: &Bindings, report: &Value) -> Vec<String> {
         // The probes for one target share a directory.
         static PROBING: Mutex<()> = Mutex::new(());
         let _turn = PROBING.lock();
-        Dependent::new(triple, &bindings.dependency(), (triple != X86_64).then_some("std"))
+        // Windows's `std` would need MinGW's tools.
+        let library = if triple.contains("windows") { "core" } else { "std" };
+        Dependent::new(triple, &bindings.dependency(), (triple != X86_64).then_some(library))
             .layouts(bindings.name)
     };
     // rustc lists offsets in declaration order, with no names.
@@ -76,4 +79,19 @@ pub fn unconfirmed(bindings: &Bindings, report: &Value) -> Vec<String> {
     };
     let rest = causes.iter().enumerate().filter(|(index, cause)| !is_confirmed(*index, cause));
     rest.map(|(_, cause)| name(cause)).collect()
+}
+
+/// Has clang confirm the type of each C record's member, and rustc compile `rust` against the crate.
+pub fn confirm_types(bindings: &Bindings, triple: &str, members: &[(&str, &str, &str)], rust: &str) {
+    let (includes, flags) = bindings.c_input(triple);
+    let flags: Vec<_> = flags.iter().map(String::as_str).collect();
+    let has_type = |(record, member, ty): &(&str, &str, &str)| {
+        format!("__builtin_types_compatible_p(__typeof__((({record} *)0)->{member}), {ty})")
+    };
+    let facts: Vec<_> = members.iter().map(has_type).collect();
+    assert_eq!(clang::values(triple, &flags, &includes, &facts).unwrap(), vec![1; members.len()]);
+    let manifest =
+        format!("[package]\nname = 'probe'\nedition = '2021'\n[dependencies]\n{}", bindings.dependency());
+    let probe = Project::new(&[("Cargo.toml", &manifest), ("src/lib.rs", rust)]);
+    stdout_of(limited("cargo", 600, 12).arg("check").current_dir(probe.path()));
 }

@@ -5,9 +5,8 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use testkit::crates::fetch;
-use testkit::process::{limited, stdout_of};
 
-use crate::confirmation::unconfirmed;
+use crate::confirmation::{confirm_types, unconfirmed};
 use crate::project::*;
 
 const LINUX: [&str; 4] = [X86_64, I686, AARCH64, S390X];
@@ -18,7 +17,7 @@ pub struct Bindings {
     pub source: PathBuf,
     pub features: Vec<String>,
     project: Project,
-    /// First causes that no number shows, and that have a test of their own.
+    /// First causes that no offset or size of a record shows, for [`confirm_types`].
     pub of_kind: &'static [&'static str],
 }
 
@@ -264,9 +263,6 @@ fn windows_sys_differs_from_mingw_in_known_ways() {
 #[test]
 #[ignore = "needs clang, MinGW's headers and published crates"]
 fn the_compilers_confirm_where_windows_sys_has_another_kind_of_field() {
-    let bindings = windows_sys();
-    let (includes, flags) = bindings.c_input(MINGW);
-    let flags: Vec<_> = flags.iter().map(String::as_str).collect();
     // Only a flexible array is compatible with arrays of two lengths.
     let facts = [
         ("TP_CALLBACK_ENVIRON_V3", "Pool", "struct _TP_POOL *"),
@@ -275,18 +271,11 @@ fn the_compilers_confirm_where_windows_sys_has_another_kind_of_field() {
         ("SOCKET_SECURITY_SETTINGS_IPSEC", "AllStrings", "wchar_t[1]"),
         ("SOCKET_SECURITY_SETTINGS_IPSEC", "AllStrings", "wchar_t[2]"),
     ];
-    let facts = facts.map(|(record, field, ty)| {
-        format!("__builtin_types_compatible_p(__typeof__((({record} *)0)->{field}), {ty})")
-    });
-    assert_eq!(testkit::clang::values(MINGW, &flags, &includes, &facts).unwrap(), [1; 5]);
-    let manifest =
-        format!("[package]\nname = 'probe'\nedition = '2021'\n[dependencies]\n{}", bindings.dependency());
     let source = "use windows_sys::Win32::{Networking::WinSock::*, System::Threading::*};
         pub fn pool(it: TP_CALLBACK_ENVIRON_V3) -> isize { it.Pool }
         pub fn name(it: SOCKET_PEER_TARGET_NAME) -> [u16; 1] { it.AllStrings }
         pub fn settings(it: SOCKET_SECURITY_SETTINGS_IPSEC) -> [u16; 1] { it.AllStrings }";
-    let probe = Project::new(&[("Cargo.toml", &manifest), ("src/lib.rs", source)]);
-    stdout_of(limited("cargo", 600, 12).arg("check").current_dir(probe.path()));
+    confirm_types(&windows_sys(), MINGW, &facts, source);
 }
 
 #[test]
@@ -327,5 +316,13 @@ fn crates_differ_from_their_own_headers_in_known_ways() {
         // A `uint16_t` in C, and a `u8` in the crate.
         ("libusb_ss_usb_device_capability_descriptor.bU2DevExitLat", ""),
     ];
-    bundling(("libusb1-sys", "0.7.0"), "libusb/libusb", "libusb").differ_only_in(16, &known);
+    let of_kind = &["libusb_ss_usb_device_capability_descriptor.bU2DevExitLat"];
+    let libusb = Bindings { of_kind, ..bundling(("libusb1-sys", "0.7.0"), "libusb/libusb", "libusb") };
+    libusb.differ_only_in(16, &known);
+    confirm_types(
+        &libusb,
+        X86_64,
+        &[("struct libusb_ss_usb_device_capability_descriptor", "bU2DevExitLat", "uint16_t")],
+        "pub fn latency(it: libusb1_sys::libusb_ss_usb_device_capability_descriptor) -> u8 { it.bU2DevExitLat }",
+    );
 }

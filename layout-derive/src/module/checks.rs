@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use layout_core::Target;
-use layout_model::{Type, TypeKind, Unresolved, UnresolvedKind};
+use layout_model::{Type, TypeKind, Unresolved};
 use layout_syntax::written::{Names, unraw};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote};

@@ -192,7 +192,7 @@ fn judge(case: &Case, c: &Side, rust: &Side) -> Truth {
     let is_storage = |ours: &&Placed| {
         let says_more = |theirs: &Placed| {
             !theirs.name.starts_with('_')
-                && (matches!(ours.ty, Ty::Array(..)) || matches!(theirs.ty, Ty::Bits))
+                && (matches!(ours.ty, Ty::Array(..) | Ty::Record(_)) || matches!(theirs.ty, Ty::Bits))
         };
         is_filler(ours.name)
             || ours.name.starts_with('_')
@@ -226,8 +226,13 @@ fn judge(case: &Case, c: &Side, rust: &Side) -> Truth {
         storage.iter().any(holds)
     };
     let open = || rust.fields.iter().filter(|it| !is_in_storage(it));
-    let is_plain =
-        |ours: &&Placed| !is_storage(ours) && ours.ty.record().is_none() && !matches!(ours.ty, Ty::Bits);
+    let is_plain = |ours: &&Placed| {
+        let has_parts = |it: &Placed| it.ty.record().is_some();
+        !is_storage(ours)
+            && !has_parts(ours)
+            && !namesake(ours).is_some_and(has_parts)
+            && !matches!(ours.ty, Ty::Bits)
+    };
 
     let is_different = case.edit == Edit::Declare
         || c.extent != rust.extent
