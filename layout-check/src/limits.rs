@@ -17,4 +17,4 @@ pub const PINS_COMPARE_STEPS: u64 = 200_000;
 
 /// How many members, Rust's and C's, a record and those around it may have in the derive, where
 /// their names or numbers do not line up one for one.
-pub const PINS_COMPARE_MEMBERS: usize = 2 * PINS_RUST_PARTS;
+pub const PINS_COMPARE_MEMBERS: usize = 16_384;

@@ -109,7 +109,8 @@ impl Comparison<'_, '_> {
         let mut ours = if may_be_filler || is_record { pairing.ours.0 } else { pairing.ours.1 };
         while ours < pairing.ours.1 {
             let a = &self.rust.members[ours];
-            let overruns = is_record && a.offset == b.offset && b.end() < a.end() && a.end() <= next;
+            let overruns =
+                is_record && b.size > 0 && a.offset == b.offset && b.end() < a.end() && a.end() <= next;
             if self.partners[pairing.our_slot(ours)] == NONE
                 && ((may_be_filler && names::alike(a.name, b.name))
                     || (overruns && !self.rust.is_storage(ours)))
