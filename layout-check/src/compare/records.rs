@@ -147,6 +147,7 @@ impl Comparison<'_, '_> {
         };
         if matches!(verdict, Some(finding) if finding.cause.is_about_storage())
             && theirs.size > 0
+            && self.rust.is_storage(item.member)
             && self.is_storage_for(item.member, namesake.member)
         {
             verdict = None;

@@ -408,6 +408,7 @@ fn what_passes_by_its_bytes_alone_is_a_warning_unless_it_is_private() {
         ("{x:!16{_bytes:[16]u8}}", "{x:f128}", ""),
         ("!8{_lo:u32 _hi:u32}", "{x:f64}", ""),
         ("{first:{_x:u64} n:u64}", "{head:{_x:u8} n:u64}", "LikeFiller first"),
+        ("{_all:[2]{n:u8 flags:u8}}", "{all:[2]{n:u8 on:bits1}}", "BitStorage _all"),
         ("<_bits:u32>", "!4{x:bits4}", ""),
         ("{_all:[2]{y:u8 x:u8}}", "{points:[2]{x:u8 y:u8}}", "LikeFiller _all"),
     ]);
