@@ -138,7 +138,8 @@ impl EnumValues {
             let mut width = 0;
             while width < ranges.len() {
                 let (value, [min, max]) = (wrap(*written, 16 << width) as i64, ranges[width]);
-                ranges[width] = [if value < min { value } else { min }, if value > max { value } else { max }];
+                ranges[width] =
+                    [if value < min { value } else { min }, if value > max { value } else { max }];
                 width += 1;
             }
             all = rest;

@@ -80,7 +80,8 @@ impl Encoder {
                     Tag::Slot(index) => (self.slot(index), "a C enum"),
                     Tag::C => {
                         let values: Vec<i128> = variants.iter().map(|variant| variant.value).collect();
-                        let ranges = EnumValues::new(&values).0.into_iter().flatten().flat_map(i64::to_le_bytes);
+                        let ranges =
+                            EnumValues::new(&values).0.into_iter().flatten().flat_map(i64::to_le_bytes);
                         (self.add([tag::C_ENUM].into_iter().chain(ranges).collect(), Vec::new()), "a C enum")
                     }
                 };
@@ -192,7 +193,13 @@ impl Description {
 
     /// `storage` has the bits that `header::STORAGE` describes. `salt` tells apart descriptions
     /// whose slots are written differently.
-    pub fn finish(mut self, (NodeId(here), extent): (NodeId, Extent), storage: u16, is_never_zero: bool, salt: u64) -> Vec<u8> {
+    pub fn finish(
+        mut self,
+        (NodeId(here), extent): (NodeId, Extent),
+        storage: u16,
+        is_never_zero: bool,
+        salt: u64,
+    ) -> Vec<u8> {
         let variants = self.bytes.len();
         for (targets, NodeId(node)) in &self.variants {
             self.bytes.extend_from_slice(&targets.to_bytes());
@@ -200,8 +207,8 @@ impl Description {
         }
         let bytes = &mut self.bytes;
         put_word(bytes, header::HERE, here as usize);
-            bytes[header::SIZE..header::SIZE + 8].copy_from_slice(&extent.size.bytes().to_le_bytes());
-            bytes[header::ALIGN] = extent.align.log2() as u8;
+        bytes[header::SIZE..header::SIZE + 8].copy_from_slice(&extent.size.bytes().to_le_bytes());
+        bytes[header::ALIGN] = extent.align.log2() as u8;
         bytes[header::DEPTH] = self.depth.min(u8::MAX.into()) as u8;
         bytes[header::NEVER_ZERO] = is_never_zero.into();
         bytes[header::STORAGE..header::STORAGE + 2].copy_from_slice(&storage.to_le_bytes());

@@ -62,7 +62,11 @@ impl<'a> Engine<'a> {
         Ok((extent, layout))
     }
 
-    fn compute(&mut self, types: &Types, ty: &Type) -> Result<(Result<Extent, TooLarge>, LayoutKind), LayoutError> {
+    fn compute(
+        &mut self,
+        types: &Types,
+        ty: &Type,
+    ) -> Result<(Result<Extent, TooLarge>, LayoutKind), LayoutError> {
         let rules = self.rules;
         Ok(match &ty.kind {
             TypeKind::Scalar(scalar) => (Ok(rules.scalar(*scalar)), LayoutKind::Scalar(rules.kind(*scalar))),
@@ -78,7 +82,9 @@ impl<'a> Engine<'a> {
                 let mut variants = variants.clone();
                 let scalar = match *tag {
                     Tag::C => {
-                        variants.iter_mut().for_each(|Variant { value, .. }| *value = rules.enum_value(*value));
+                        variants
+                            .iter_mut()
+                            .for_each(|Variant { value, .. }| *value = rules.enum_value(*value));
                         rules.enum_tag(&EnumValues::new(&values))
                     }
                     Tag::Int(scalar) => scalar,
@@ -88,10 +94,7 @@ impl<'a> Engine<'a> {
                 let mut builder = RecordBuilder::new(&rules.records, Repr { align: *align, ..Repr::STRUCT });
                 builder.push(&tag);
                 let signed = rules.kind(scalar) == ScalarKind::Signed;
-                (
-                    builder.finish(),
-                    LayoutKind::Enum { tag_size: tag.size, signed, variants },
-                )
+                (builder.finish(), LayoutKind::Enum { tag_size: tag.size, signed, variants })
             }
             TypeKind::Slot(_) => return Err(LayoutError::Slot { name: ty.name.clone() }),
         })

@@ -14,9 +14,9 @@ mod catalog;
 mod comparison;
 mod description;
 mod engine;
-mod lower;
 mod layout;
 pub mod limits;
+mod lower;
 pub mod pins;
 mod ty;
 

@@ -87,7 +87,9 @@ impl<'a> Lowering<'a> {
     fn scalar(&self, kind: ScalarKind, size: Size, name: &str) -> Result<Part> {
         let bits = size.bytes() as u32 * 8;
         let float = match name {
-            "long double" if bits > 64 && self.target.to_string().contains("f80") => Some(FloatFormat::X86Fp80),
+            "long double" if bits > 64 && self.target.to_string().contains("f80") => {
+                Some(FloatFormat::X86Fp80)
+            }
             _ => FloatFormat::from_width(Bits::new(bits.into())),
         };
         let ty = match (kind, float) {
@@ -120,7 +122,8 @@ impl<'a> Lowering<'a> {
             parts.push((field.offset, lowered.map(|lowered| (lowered.ty, lowered.layout))));
         }
         if kind == RecordKind::Union {
-            let weight = |part: &Option<Part>| part.map(|(_, layout)| (layout.abi_align(), layout.alloc_size()));
+            let weight =
+                |part: &Option<Part>| part.map(|(_, layout)| (layout.abi_align(), layout.alloc_size()));
             let kept = (0..parts.len()).rev().max_by_key(|&index| weight(&parts[index].1));
             (0..parts.len()).filter(|&index| Some(index) != kept).for_each(|index| parts[index].1 = None);
         }
@@ -161,7 +164,9 @@ impl<'a> Lowering<'a> {
         let mut offsets = vec![Size::ZERO; layouts.len()];
         let ir = ty.layout_from(&layouts, self.target, &mut offsets)?;
         self.definitions.push(ty);
-        let field = |(index, part): (Option<usize>, &(Size, _))| (index, index.map_or(part.0, |index| offsets[index]));
+        let field = |(index, part): (Option<usize>, &(Size, _))| {
+            (index, index.map_or(part.0, |index| offsets[index]))
+        };
         let align = if packed || layout.align > align { layout.align } else { ir.abi_align() };
         Ok(Lowered { ty, layout: ir, align, fields: indices.into_iter().zip(parts).map(field).collect() })
     }

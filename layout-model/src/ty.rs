@@ -157,7 +157,8 @@ impl Types {
             return TypeKind::Enum { tag, align: reprs.align, variants: values };
         }
         let record = |repr, members| TypeKind::Record { repr, members, is_enum: true };
-        let mut member = |name: &str, written: String, kind| Member::new(name, &written, self.add(&written, kind, None));
+        let mut member =
+            |name: &str, written: String, kind| Member::new(name, &written, self.add(&written, kind, None));
         let tag = member("tag", name.into(), TypeKind::Enum { tag, align: None, variants: values });
         let payload = |(variant, mut members): (Variant, Vec<Member>)| {
             if !reprs.c {

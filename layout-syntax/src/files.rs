@@ -91,7 +91,8 @@ impl Files {
             start <= last && text.line_starts().get(line).is_none_or(|&next| last < next)
         });
         let resumes = is_same_line(start) && last_column as usize <= column;
-        let (from, skipped) = if resumes { (last, column - last_column as usize) } else { (start, column.checked_sub(1)?) };
+        let (from, skipped) =
+            if resumes { (last, column - last_column as usize) } else { (start, column.checked_sub(1)?) };
         let offset = from + text.text[from as usize..].char_indices().nth(skipped)?.0 as u32;
         text.last_column.set((offset, column as u32));
         Some(Position(text.start + offset))

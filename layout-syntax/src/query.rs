@@ -26,7 +26,12 @@ pub struct Resolver<'a> {
 
 impl<'a> Resolver<'a> {
     /// Reads the crate's modules. It fails only if the root file cannot be read.
-    pub fn new(host: &'a dyn Host, files: &'a Files, target: &'static Target, root: &CrateRoot) -> Result<Self, String> {
+    pub fn new(
+        host: &'a dyn Host,
+        files: &'a Files,
+        target: &'static Target,
+        root: &CrateRoot,
+    ) -> Result<Self, String> {
         let mut modules = Modules::new(host, files, target);
         modules.collect_crate(CrateId::MAIN, root)?;
         Ok(Self { modules, typing: Typing::new(target) })
@@ -67,11 +72,16 @@ impl<'a> Resolver<'a> {
 impl Typer<'_, '_> {
     fn all_types(&mut self) -> Vec<Entry> {
         self.modules.expand_pending_in_crate(CrateId::MAIN, &|_| true);
-        let ids: Vec<_> = self.modules.own_types().filter(|&id| self.modules.tree[id].declared != Declared::Alias).collect();
+        let ids: Vec<_> = self
+            .modules
+            .own_types()
+            .filter(|&id| self.modules.tree[id].declared != Declared::Alias)
+            .collect();
         let scope = self.query_scope();
         let named = |id| {
-            let ty =
-                self.check_reprs(id).and_then(|()| self.instantiate(&scope, id, &[], self.modules.tree[id].position));
+            let ty = self
+                .check_reprs(id)
+                .and_then(|()| self.instantiate(&scope, id, &[], self.modules.tree[id].position));
             self.named_definition(id, ty)
         };
         ids.into_iter().map(named).collect()
@@ -103,7 +113,9 @@ impl Typer<'_, '_> {
                 Ok((Meaning::Definition(id), _)) if self.modules.tree[id].declared == Declared::Trait => {
                     return Ok(Vec::new());
                 }
-                Ok((Meaning::Definition(id), _)) => (self.lower_path(&scope, path), self.modules.tree[id].position),
+                Ok((Meaning::Definition(id), _)) => {
+                    (self.lower_path(&scope, path), self.modules.tree[id].position)
+                }
                 Ok((Meaning::Standard(_), _)) => (self.lower_path(&scope, path), position),
                 _ => match self.modules.unread_declaration(path) {
                     Some(refusal) => (Err(refusal.clone()), refusal.position),
@@ -149,7 +161,9 @@ impl Typer<'_, '_> {
     }
 
     fn named(&mut self, name: String, path: String, position: Position, ty: Answer<TyId>) -> Entry {
-        let layout = ty.and_then(|ty| self.layout(ty, position)).map_err(|refusal| refusal.unresolved(self.modules.files));
+        let layout = ty
+            .and_then(|ty| self.layout(ty, position))
+            .map_err(|refusal| refusal.unresolved(self.modules.files));
         Entry { name, path, other_names: Vec::new(), place: self.modules.files.place(position), layout }
     }
 }

@@ -45,7 +45,16 @@ pub(crate) type Answer<T> = Result<T, Refusal>;
 
 impl Refusal {
     pub fn new(kind: UnresolvedKind, position: Position, reason: impl Into<String>) -> Self {
-        Self { kind, reason: reason.into().into(), position, field: None, may_be_unsized: false, cause: Cause::Other, also: Vec::new(), through_derived: Vec::new() }
+        Self {
+            kind,
+            reason: reason.into().into(),
+            position,
+            field: None,
+            may_be_unsized: false,
+            cause: Cause::Other,
+            also: Vec::new(),
+            through_derived: Vec::new(),
+        }
     }
 
     /// Something that we could not work out.
@@ -69,8 +78,7 @@ impl Refusal {
 
     /// The refusal of the type that has this in a field.
     pub fn in_field(self, field: &str) -> Self {
-        let kind =
-            if self.kind == UnresolvedKind::NoRepr { UnresolvedKind::UndefinedMember } else { self.kind };
+        let kind = if self.kind.lacks_repr() { UnresolvedKind::UndefinedMember } else { self.kind };
         Self { kind, field: Some(field.into()), also: Vec::new(), ..self }
     }
 

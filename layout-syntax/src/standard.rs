@@ -113,7 +113,9 @@ pub(crate) fn libc_number(name: &str) -> Option<String> {
     if name == "c_void" || Scalar::ffi(name).is_some() {
         return Some(format!("ffi::{name}"));
     }
-    fixed_width(name).filter(|_| !name.starts_with("__") && !name.starts_with("u_")).map(|number| number.name().into())
+    fixed_width(name)
+        .filter(|_| !name.starts_with("__") && !name.starts_with("u_"))
+        .map(|number| number.name().into())
 }
 
 pub(crate) fn classify(path: &str) -> Option<Standard> {

@@ -71,7 +71,8 @@ pub mod record {
 }
 
 /// The storage that a datalayout does not describe.
-const C_NUMBERS: usize = 1 << Storage::CInt as usize | 1 << Storage::CLong as usize | 1 << Storage::CDouble as usize;
+const C_NUMBERS: usize =
+    1 << Storage::CInt as usize | 1 << Storage::CLong as usize | 1 << Storage::CDouble as usize;
 
 const VARIANT_LEN: usize = TargetSet::BYTES + 4;
 
@@ -188,7 +189,8 @@ impl<'a> Encoded<'a> {
         while index < Target::all().len() {
             let target = &Target::all()[index];
             if have_same_storage(rules, target.rustc_rules(), storage) {
-                let slot = if target.endian() as u8 == endian as u8 { &mut shared } else { &mut in_other_order };
+                let slot =
+                    if target.endian() as u8 == endian as u8 { &mut shared } else { &mut in_other_order };
                 *slot = match (*slot, self.variant(On::Target(index))) {
                     (None, own) => Some(own),
                     (Some(Some(earlier)), Some(own)) if earlier == own => Some(Some(own)),

@@ -110,10 +110,12 @@ impl<'a> Node<'a> {
     /// A number that two targets share only if they have one variant of its description.
     pub(super) const fn variant(&self, on: On<'_>) -> usize {
         match self.part {
-            Part::Shape(Shape { kind: Kind::Described(described), .. }) => match described.bytes.variant(on) {
-                Some(node) => node,
-                None => 0,
-            },
+            Part::Shape(Shape { kind: Kind::Described(described), .. }) => {
+                match described.bytes.variant(on) {
+                    Some(node) => node,
+                    None => 0,
+                }
+            }
             _ => match on {
                 On::Target(index) => index,
                 _ => 0,
@@ -142,7 +144,8 @@ impl<'a> Node<'a> {
                         tag::MARKER => View::Marker,
                         tag::C_ENUM => View::CEnum(bytes.enum_values(node)),
                         tag::ARRAY => {
-                            let element = Self { part: Part::Encoded(described, bytes.word(node + 1)), ..self };
+                            let element =
+                                Self { part: Part::Encoded(described, bytes.word(node + 1)), ..self };
                             View::Array(Array { element, len: bytes.long(node + 5), length: None })
                         }
                         tag::RECORD => View::Record(self.members(described, node, is_whole)),
@@ -156,7 +159,9 @@ impl<'a> Node<'a> {
                 }
                 Part::Shape(shape) => match (self.hint, &shape.kind) {
                     (Hint::Parameter(position), _) => self.bind(position),
-                    (Hint::Resolved(resolved), _) => (self.part, self.hint) = (Part::Shape(resolved), Hint::Literal),
+                    (Hint::Resolved(resolved), _) => {
+                        (self.part, self.hint) = (Part::Shape(resolved), Hint::Literal)
+                    }
                     (_, Kind::Wrapper(name, inner)) => {
                         if let Hint::Generic(written, [argument], _) = self.hint
                             && text::equal(written, name)
@@ -165,7 +170,9 @@ impl<'a> Node<'a> {
                         }
                         self.part = Part::Shape(inner);
                     }
-                    (_, Kind::Asserted(Slot(shape, hint), ..)) => (self.part, self.hint) = (Part::Shape(shape), *hint),
+                    (_, Kind::Asserted(Slot(shape, hint), ..)) => {
+                        (self.part, self.hint) = (Part::Shape(shape), *hint)
+                    }
                     (_, Kind::Described(described)) => match described.bytes.variant(self.on) {
                         Some(node) => (self.part, is_whole) = (Part::Encoded(described, node), true),
                         None => return View::Refused(NOT_WORKED_OUT),
@@ -246,7 +253,12 @@ impl<'a> Members<'a> {
 
     pub(super) const fn field(&'a self, position: usize) -> Node<'a> {
         let node = self.described.bytes.word(self.node + record::FIELDS + 8 * position);
-        Node { part: Part::Encoded(self.described, node), hint: Hint::Literal, scope: Some(self), on: self.on }
+        Node {
+            part: Part::Encoded(self.described, node),
+            hint: Hint::Literal,
+            scope: Some(self),
+            on: self.on,
+        }
     }
 
     pub(super) const fn repr(&self) -> Repr {
@@ -327,7 +339,9 @@ impl Path<'_> {
             (path, site) = match path {
                 Path::Root(_) => return site,
                 Path::Field(parent, members, _) if members.is(record::ENUM) => (*parent, Site::Name),
-                Path::Field(parent, members, position) => (*parent, Site::Field(members.field_name(*position))),
+                Path::Field(parent, members, position) => {
+                    (*parent, Site::Field(members.field_name(*position)))
+                }
                 Path::Element(parent) => (*parent, Site::Name),
             };
         }

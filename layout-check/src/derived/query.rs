@@ -48,8 +48,7 @@ pub const fn layout_on(
     target: &str,
     compiler: Compiler,
 ) -> Result<Layout, LayoutError> {
-    let mut layout =
-        Layout { shape, target: Where::Triple(0), compiler, extent: Extent::MARKER };
+    let mut layout = Layout { shape, target: Where::Triple(0), compiler, extent: Extent::MARKER };
     let mut message = Message::EMPTY;
     match layout.work_out(target, &mut message) {
         Ok(()) => Ok(layout),

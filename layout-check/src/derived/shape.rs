@@ -158,7 +158,12 @@ impl Shape {
     /// An atomic that holds `plain`, which is a scalar or a number.
     pub const fn atomic(plain: Self) -> Self {
         let Kind::Scalar(scalar) = plain.kind else { return plain };
-        Self { kind: Kind::Atomic(scalar), extent: this_build::RUSTC.atomic(scalar), id: 64 + scalar as u64, ..plain }
+        Self {
+            kind: Kind::Atomic(scalar),
+            extent: this_build::RUSTC.atomic(scalar),
+            id: 64 + scalar as u64,
+            ..plain
+        }
     }
 
     /// The pointer `P`, which may turn out to be wide.

@@ -190,12 +190,8 @@ impl<'a> Side<'a> {
     const fn evaluate(&mut self, length: &Length, array: &Array<'_>) -> Result<u64, NoExtent> {
         Ok(match *length {
             Length::Value(value) => value,
-            Length::SizeOf(operand) => {
-                const_try!(self.extent(Node::operand(array, operand))).size.bytes()
-            }
-            Length::AlignOf(operand) => {
-                const_try!(self.extent(Node::operand(array, operand))).align.bytes()
-            }
+            Length::SizeOf(operand) => const_try!(self.extent(Node::operand(array, operand))).size.bytes(),
+            Length::AlignOf(operand) => const_try!(self.extent(Node::operand(array, operand))).align.bytes(),
             Length::Binary(operator, left, right) => {
                 let (left, right) =
                     (const_try!(self.evaluate(left, array)), const_try!(self.evaluate(right, array)));

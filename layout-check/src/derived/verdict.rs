@@ -57,7 +57,9 @@ pub const fn described(
 
 /// Checks claims made of a type away from its definition.
 pub const fn asserted(subject: Slot, name: &'static str, claims: &'static [Claim<'static>]) -> Shape {
-    let flags = subject.0.flags | super::shape::HAS_SLOTS | super::shape::VARIES * !matches!(subject.1, Hint::Literal | Hint::Unknown(_)) as u8;
+    let flags = subject.0.flags
+        | super::shape::HAS_SLOTS
+        | super::shape::VARIES * !matches!(subject.1, Hint::Literal | Hint::Unknown(_)) as u8;
     judged(Shape { kind: Kind::Asserted(subject, name, claims), fault: None, flags, ..*subject.0 })
 }
 
@@ -88,10 +90,12 @@ pub const fn faulty(shape: &Shape) -> Option<Cursor<'_>> {
     let position = match (shape.fault, &shape.kind) {
         (None, _) => return None,
         (Some(Site::Entry(entry)), Kind::Asserted(..)) => Some(entry as usize),
-        (Some(Site::Field(name)), Kind::Described(_)) => match Node::new(shape, Hint::Literal, Who::REAL.on).view() {
-            View::Record(members) => members.position_of(name, 0),
-            _ => None,
-        },
+        (Some(Site::Field(name)), Kind::Described(_)) => {
+            match Node::new(shape, Hint::Literal, Who::REAL.on).view() {
+                View::Record(members) => members.position_of(name, 0),
+                _ => None,
+            }
+        }
         _ => None,
     };
     Some(Cursor(shape, if let Some(position) = position { position as i64 + 1 } else { 0 }))

@@ -90,7 +90,9 @@ impl RustSource {
         let mut paths = BTreeSet::new();
         for name in names {
             let found = self.find(&mut resolver, name, target)?;
-            let is_new = |entry: &Entry| paths.insert((entry.path.clone(), entry.layout.as_ref().ok().map(|it| it.name.clone())));
+            let is_new = |entry: &Entry| {
+                paths.insert((entry.path.clone(), entry.layout.as_ref().ok().map(|it| it.name.clone())))
+            };
             entries.extend(found.into_iter().filter(is_new));
         }
         let mut warnings = resolver.warnings().to_vec();

@@ -2,12 +2,15 @@
 
 mod bad_input;
 mod bugs;
+mod confirmation;
+mod guesses;
 mod libclang;
 mod mutations;
 mod pins;
 mod project;
 mod real_build;
 mod real_crates;
+mod record_dump;
 mod reports;
 mod settings;
 mod unlike_gcc;

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use layout_core::Target;
-use layout_model::{Type, TypeKind, Unresolved, UnresolvedKind};
+use layout_model::{Type, TypeKind, Unresolved};
 use layout_syntax::written::{Names, unraw};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote};
@@ -194,9 +194,7 @@ impl Checker<'_> {
                     None => String::new(),
                     Some(Ok(ty)) => self.variants.shape(ty).0.to_string(),
                     // A type with no `repr` is plain Rust, unless C has one of its name.
-                    Some(Err(why))
-                        if why.kind == UnresolvedKind::NoRepr && !has_layout_here && !claim.is_pin() =>
-                    {
+                    Some(Err(why)) if why.kind.lacks_repr() && !has_layout_here && !claim.is_pin() => {
                         continue;
                     }
                     Some(Err(why)) => why.reason.clone(),

@@ -37,7 +37,12 @@ impl Truth {
     }
 
     pub fn assumed(option: Symbol, holds: bool) -> Self {
-        Self { surely: TargetSet::NONE, maybe: TargetSet::ALL, assumed: Some(option), ..Self::everywhere(holds) }
+        Self {
+            surely: TargetSet::NONE,
+            maybe: TargetSet::ALL,
+            assumed: Some(option),
+            ..Self::everywhere(holds)
+        }
     }
 
     fn not(self) -> Self {

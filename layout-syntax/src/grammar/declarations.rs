@@ -83,9 +83,15 @@ pub fn declaration(declared: items::Declared, mut cursor: Cursor<'_>) -> Parsed<
             expect(cursor, b':', "`:`")?;
             let ty = types::ty(cursor)?;
             expect(cursor, b'=', "`=`")?;
-            return Ok(Declaration { lifetimes, parameters, body: Body::Const(ty, expressions::whole(*cursor)) });
+            return Ok(Declaration {
+                lifetimes,
+                parameters,
+                body: Body::Const(ty, expressions::whole(*cursor)),
+            });
         }
-        items::Declared::Function => return Ok(Declaration { lifetimes, parameters, body: function(cursor)? }),
+        items::Declared::Function => {
+            return Ok(Declaration { lifetimes, parameters, body: function(cursor)? });
+        }
         items::Declared::Trait | items::Declared::Macro => return cursor.error("a type or a constant"),
     };
     cursor.expect_end("the end of the item")?;

@@ -77,7 +77,9 @@ pub fn string(cursor: Cursor<'_>, symbols: &Symbols) -> Option<String> {
     let (Some(Kind::Literal(text)), true) = (cursor.peek(), cursor.skipped().is_empty()) else { return None };
     let text = symbols.text(text);
     match text.as_bytes() {
-        [b'"', plain @ .., b'"'] if !plain.contains(&b'\\') && !plain.contains(&b'\r') => Some(text[1..text.len() - 1].into()),
+        [b'"', plain @ .., b'"'] if !plain.contains(&b'\\') && !plain.contains(&b'\r') => {
+            Some(text[1..text.len() - 1].into())
+        }
         _ => match quoted(&text)? {
             Quoted::Str(value) => Some(value),
             _ => None,

@@ -20,9 +20,16 @@ fn deepest(mut cursor: Cursor<'_>, outer: usize) -> usize {
         let start = cursor;
         cursor.bump();
         match kind {
-            Kind::Group(..) => most = most.max({ start }.any_group().map_or(0, |(_, inside)| deepest(inside, depth + 1))),
+            Kind::Group(..) => {
+                most = most.max({ start }.any_group().map_or(0, |(_, inside)| deepest(inside, depth + 1)))
+            }
             // A shift opens nothing: `A = 1 << 3, B = 1 << 4`.
-            Kind::Punct(b'<', true) if matches!(cursor.skipped().peek(), Some(Kind::Literal(_) | Kind::Group(..) | Kind::Word(_))) => {
+            Kind::Punct(b'<', true)
+                if matches!(
+                    cursor.skipped().peek(),
+                    Some(Kind::Literal(_) | Kind::Group(..) | Kind::Word(_))
+                ) =>
+            {
                 cursor.bump();
                 depth += 1;
             }
@@ -36,7 +43,8 @@ fn deepest(mut cursor: Cursor<'_>, outer: usize) -> usize {
             }
             Kind::Punct(b'>', _) => depth = angles.pop().map_or(depth + 1, |inside| inside - 1),
             Kind::Punct(b',' | b';', _) => depth = angles.last().copied().unwrap_or(outer),
-            Kind::Punct(b'*' | b'&' | b'-' | b'+' | b'/' | b'%' | b'|' | b'^' | b'!' | b'.', _) | Kind::Word(word::AS) => depth += 1,
+            Kind::Punct(b'*' | b'&' | b'-' | b'+' | b'/' | b'%' | b'|' | b'^' | b'!' | b'.', _)
+            | Kind::Word(word::AS) => depth += 1,
             _ => {}
         }
         most = most.max(depth);

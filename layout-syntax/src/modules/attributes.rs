@@ -77,7 +77,13 @@ impl Modules<'_> {
     }
 
     /// Adds an item's attributes to `found`.
-    pub(super) fn read_item_attributes(&mut self, module: ModuleId, list: &[Cursor<'_>], matters: bool, found: &mut Attributes) {
+    pub(super) fn read_item_attributes(
+        &mut self,
+        module: ModuleId,
+        list: &[Cursor<'_>],
+        matters: bool,
+        found: &mut Attributes,
+    ) {
         if list.is_empty() {
             return;
         }
@@ -89,7 +95,13 @@ impl Modules<'_> {
     }
 
     /// Adds the attributes in `list` to `found`, stopping at a `cfg` that is off.
-    pub(crate) fn read_attributes(&mut self, module: ModuleId, list: &[Cursor<'_>], asker: Asker, found: &mut Attributes) {
+    pub(crate) fn read_attributes(
+        &mut self,
+        module: ModuleId,
+        list: &[Cursor<'_>],
+        asker: Asker,
+        found: &mut Attributes,
+    ) {
         for &attribute in list {
             if found.disabled {
                 return;
@@ -128,15 +140,19 @@ impl Modules<'_> {
             Some(word::CFG_ATTR) => {
                 let predicate = arguments.next().map_or_else(|| attribute.error("a `cfg` predicate"), Ok)?;
                 let rest: Vec<_> = arguments.collect();
-                let mentions = |words| rest.iter().any(|attribute| {
-                    !matches!(attribute.peek(), Some(Kind::Word(word::DOC))) && attribute.mentions(words)
-                });
+                let mentions = |words| {
+                    rest.iter().any(|attribute| {
+                        !matches!(attribute.peek(), Some(Kind::Word(word::DOC))) && attribute.mentions(words)
+                    })
+                };
                 let decides_item = mentions(&[word::PATH, word::CFG, word::MACRO_USE, word::MACRO_EXPORT]);
                 let decides_layout = mentions(&[word::REPR]);
                 let matters = asker.matters && (decides_item || decides_layout);
                 let (holds, condition) = match self.cfg(predicate, Asker { matters, ..asker }) {
                     // An option that we do not know spoils only what it decides.
-                    Err(refusal) if refusal.may_be_unsized && !decides_item && !decides_layout => return Ok(()),
+                    Err(refusal) if refusal.may_be_unsized && !decides_item && !decides_layout => {
+                        return Ok(());
+                    }
                     answer => answer?,
                 };
                 if decides_item {
@@ -151,13 +167,17 @@ impl Modules<'_> {
                     self.read_attributes(module, &rest, asker, found);
                 }
             }
-            Some(word::REPR) => arguments.try_for_each(|hint| read_repr(hint, self.symbols, &mut found.reprs))?,
+            Some(word::REPR) => {
+                arguments.try_for_each(|hint| read_repr(hint, self.symbols, &mut found.reprs))?
+            }
             Some(word::PATH) => {
                 let path = attribute.eat(b'=').then(|| literals::string(attribute, self.symbols)).flatten();
                 let path = path.map_or_else(|| attribute.error("a string"), Ok)?;
                 found.path.get_or_insert(path);
             }
-            Some(word::LAYOUT) if self.is_for_macro || self.tree[module].is_checked => found.keys.extend(inside.map(Cursor::to_tokens)),
+            Some(word::LAYOUT) if self.is_for_macro || self.tree[module].is_checked => {
+                found.keys.extend(inside.map(Cursor::to_tokens))
+            }
             Some(word::DEPRECATED) => self.tree.has_deprecated |= asker.krate == CrateId::MAIN,
             Some(word::MACRO_USE) => found.macro_use = true,
             Some(word::MACRO_EXPORT) => {
@@ -165,9 +185,7 @@ impl Modules<'_> {
             }
             Some(word::DERIVE) => {
                 for derive in arguments {
-                    let is_among = |names| {
-                        matches!(derive.rest().last().map(|last| last.kind), Some(Kind::Word(name)) if self.is_among(name, names))
-                    };
+                    let is_among = |names| matches!(derive.rest().last().map(|last| last.kind), Some(Kind::Word(name)) if self.is_among(name, names));
                     found.has_custom_derive |= !is_among(STANDARD_DERIVES);
                     found.is_checked |= is_among(&["TargetLayout"]);
                 }
@@ -194,11 +212,15 @@ impl Modules<'_> {
     }
 
     fn is_ours(&self, module: ModuleId, path: &Path) -> bool {
-        let starts_with_us =
-            |path: &Path| path.segments.first().is_some_and(|first| self.is_among(first.name, &["target_layout"]));
+        let starts_with_us = |path: &Path| {
+            path.segments.first().is_some_and(|first| self.is_among(first.name, &["target_layout"]))
+        };
         let Some(name) = path.single() else { return starts_with_us(path) };
         let globs = if self.is_among(name, &["module"]) { &self.tree[module].globs[..] } else { &[] };
-        self.imports_of(module, name).iter().chain(globs).any(|&import| starts_with_us(&self.tree.imports[import].path))
+        self.imports_of(module, name)
+            .iter()
+            .chain(globs)
+            .any(|&import| starts_with_us(&self.tree.imports[import].path))
     }
 
     fn is_inert(&self, module: ModuleId, path: &Path, has_custom_derive: bool) -> bool {

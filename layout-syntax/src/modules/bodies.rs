@@ -11,14 +11,17 @@ use crate::tokens::{Cursor, Delimiter, Fragment, Kind};
 /// The words that show a type, or a check of one.
 const SIGNS: [Symbol; 4] = [word::STRUCT, word::UNION, word::ENUM, word::ASSERT_LAYOUT];
 /// The words that show any item that a type may depend on.
-const ITEM_SIGNS: [Symbol; 7] = [word::STRUCT, word::UNION, word::ENUM, word::TYPE, word::CONST, word::USE, word::MOD];
+const ITEM_SIGNS: [Symbol; 7] =
+    [word::STRUCT, word::UNION, word::ENUM, word::TYPE, word::CONST, word::USE, word::MOD];
 
 impl Modules<'_> {
     pub(super) fn note_body(&mut self, site: &Site, item: &ItemKind<'_>) {
         let (declared, rest) = match *item {
-            ItemKind::Named(declared @ (Declared::Function | Declared::Const | Declared::Static | Declared::Trait), _, rest) => {
-                (declared, rest)
-            }
+            ItemKind::Named(
+                declared @ (Declared::Function | Declared::Const | Declared::Static | Declared::Trait),
+                _,
+                rest,
+            ) => (declared, rest),
             // Either holds members, which are no names of a block.
             ItemKind::Impl(rest) => (Declared::Trait, rest),
             _ => return,
@@ -37,7 +40,9 @@ impl Modules<'_> {
                 if declared == Declared::Trait {
                     self.note_members(&site, tokens.cursor());
                 } else {
-                    self.collecting(|this| this.with_fresh_budget(|this| this.search(&site, tokens.cursor())));
+                    self.collecting(|this| {
+                        this.with_fresh_budget(|this| this.search(&site, tokens.cursor()))
+                    });
                 }
             }
         }
@@ -54,7 +59,10 @@ impl Modules<'_> {
             let Ok(member) = items::item(&mut members, &mut list) else { continue };
             self.read_item_attributes(site.module, &list, false, &mut attributes);
             if !attributes.disabled {
-                self.note_body(&Site { condition: site.condition.and(attributes.condition), ..site.clone() }, &member.kind);
+                self.note_body(
+                    &Site { condition: site.condition.and(attributes.condition), ..site.clone() },
+                    &member.kind,
+                );
             }
         }
     }
@@ -96,7 +104,9 @@ impl Modules<'_> {
                 continue;
             }
             match items::item(&mut code, &mut list) {
-                Ok(item) if self.may_declare(&item.kind) => self.collect_parsed(site, Ok(item), &list, start.up_to(code)),
+                Ok(item) if self.may_declare(&item.kind) => {
+                    self.collect_parsed(site, Ok(item), &list, start.up_to(code))
+                }
                 _ => {
                     code = start;
                     self.skip_statement(site, &mut code);
@@ -108,8 +118,12 @@ impl Modules<'_> {
     /// Most macro calls in a body are code, such as `println!`.
     fn may_declare(&self, item: &ItemKind<'_>) -> bool {
         let ItemKind::MacroCall(path, input) = item else { return true };
-        let is_sign = |name| matches!(name, word::INCLUDE | word::ASSERT_LAYOUT) || self.expansion.item_signs.contains(&name);
-        let starts_item = |token: &crate::tokens::Token| matches!(token.kind, Kind::Word(word::STRUCT | word::UNION | word::ENUM | word::TYPE));
+        let is_sign = |name| {
+            matches!(name, word::INCLUDE | word::ASSERT_LAYOUT) || self.expansion.item_signs.contains(&name)
+        };
+        let starts_item = |token: &crate::tokens::Token| {
+            matches!(token.kind, Kind::Word(word::STRUCT | word::UNION | word::ENUM | word::TYPE))
+        };
         path.segments.last().is_some_and(|last| is_sign(last.name)) || input.rest().iter().any(starts_item)
     }
 
@@ -121,7 +135,10 @@ impl Modules<'_> {
         let start = *code;
         while let Some(kind) = code.peek() {
             code.bump();
-            if matches!(kind, Kind::Punct(b';', _) | Kind::Group(Delimiter::Brace | Delimiter::Fragment(_), _)) {
+            if matches!(
+                kind,
+                Kind::Punct(b';', _) | Kind::Group(Delimiter::Brace | Delimiter::Fragment(_), _)
+            ) {
                 break;
             }
         }

@@ -5,17 +5,17 @@ use std::rc::Rc;
 
 use layout_model::Unread;
 
-use super::{Modules, Stage};
-use crate::grammar::items::{self, Declared, Item, ItemKind, Visibility};
-use crate::tokens::CrateId;
-use crate::files::SourceFile;
-use crate::footing::Condition;
-use crate::host::CrateRoot;
 use super::attributes::Attributes;
 use super::macro_calls::MacroId;
 use super::tree::{Definition, Meaning, ModuleId, Reach, declarable_names};
-use crate::standard::Namespace;
+use super::{Modules, Stage};
+use crate::files::SourceFile;
+use crate::footing::Condition;
+use crate::grammar::items::{self, Declared, Item, ItemKind, Visibility};
+use crate::host::CrateRoot;
 use crate::refusal::{Answer, Refusal};
+use crate::standard::Namespace;
+use crate::tokens::CrateId;
 use crate::tokens::symbols::{Symbol, word};
 use crate::tokens::{Cursor, Delimiter, Kind, Parsed, Position, Token};
 
@@ -77,9 +77,11 @@ impl Modules<'_> {
     /// Reads source that the main crate's modules do not lead to, as a module whose parent is unknown.
     pub(crate) fn collect_detached(&mut self, items: Cursor<'_>, file: Option<(&Path, usize)>) -> ModuleId {
         let parent = self.tree.add_module(CrateId::MAIN, None, None);
-        self.tree[parent].gaps.unseen = Some(Refusal::unknown(items.position(), "the code around this is in no file"));
+        self.tree[parent].gaps.unseen =
+            Some(Refusal::unknown(items.position(), "the code around this is in no file"));
         let module = self.tree.add_module(CrateId::MAIN, Some(parent), Some(word::UNDERSCORE));
-        let files = file.map(|(file, identity)| Files::default().enter(file, identity, None)).unwrap_or_default();
+        let files =
+            file.map(|(file, identity)| Files::default().enter(file, identity, None)).unwrap_or_default();
         self.collect_root(Site { files, ..Site::new(module) }, items);
         module
     }
@@ -115,7 +117,13 @@ impl Modules<'_> {
     }
 
     /// Takes in one item, with these attributes and tokens, if its `cfg` holds.
-    pub(super) fn collect_parsed(&mut self, site: &mut Site, parsed: Parsed<Item<'_>>, list: &[Cursor<'_>], tokens: Cursor<'_>) {
+    pub(super) fn collect_parsed(
+        &mut self,
+        site: &mut Site,
+        parsed: Parsed<Item<'_>>,
+        list: &[Cursor<'_>],
+        tokens: Cursor<'_>,
+    ) {
         let matters = !matches!(
             parsed,
             Ok(Item { kind: ItemKind::Named(Declared::Function | Declared::Static, ..), .. }
@@ -124,11 +132,16 @@ impl Modules<'_> {
         let mut attributes = Attributes::default();
         self.read_item_attributes(site.module, list, matters, &mut attributes);
         if attributes.disabled {
-            return self.note_absent(site, (parsed.as_ref().ok().map(|item| &item.kind), list), attributes.condition);
+            return self.note_absent(
+                site,
+                (parsed.as_ref().ok().map(|item| &item.kind), list),
+                attributes.condition,
+            );
         }
         let outer = site.condition;
         site.condition = outer.and(attributes.condition);
-        let collected = parsed.map_err(Refusal::from).and_then(|item| self.collect_item(site, item, attributes));
+        let collected =
+            parsed.map_err(Refusal::from).and_then(|item| self.collect_item(site, item, attributes));
         if let Err(refusal) = collected {
             self.note_hidden(site.module, &[], &refusal);
             self.note_unread(site, tokens.rest(), &refusal);
@@ -180,12 +193,17 @@ impl Modules<'_> {
     /// Records that types may be missing: these, or with none named, any.
     fn note_hidden(&mut self, module: ModuleId, types: &[Symbol], refusal: &Refusal) {
         let (place, reason) = (self.files.place(refusal.position), refusal.reason.to_string());
-        let is_new = self.unread.last().is_none_or(|(_, last)| (&last.place, &last.reason) != (&place, &reason));
-        if self.tree[module].krate == CrateId::MAIN && (self.is_for_macro || !self.tree.is_block(module)) && is_new {
+        let is_new =
+            self.unread.last().is_none_or(|(_, last)| (&last.place, &last.reason) != (&place, &reason));
+        if self.tree[module].krate == CrateId::MAIN
+            && (self.is_for_macro || !self.tree.is_block(module))
+            && is_new
+        {
             let path =
                 self.module_path(module).into_iter().map(|name| format!("::{}", self.symbols.text(name)));
             let types = types.iter().map(|&name| self.path_text(module, name)).collect();
-            let unread = Unread { module: format!("crate{}", path.collect::<String>()), types, reason, place };
+            let unread =
+                Unread { module: format!("crate{}", path.collect::<String>()), types, reason, place };
             self.unread.push((module, unread));
         }
     }
@@ -214,7 +232,8 @@ impl Modules<'_> {
             return Err(fault.clone());
         }
         match item.kind {
-            ItemKind::Named(Declared::Const, word::UNDERSCORE, _) if self.tree[module].is_in_block && !self.tree[module].is_hidden => {}
+            ItemKind::Named(Declared::Const, word::UNDERSCORE, _)
+                if self.tree[module].is_in_block && !self.tree[module].is_hidden => {}
             ItemKind::Named(Declared::Const, word::UNDERSCORE, rest) => self.impls.add_block(site, rest),
             ItemKind::Named(declared, name, rest) => {
                 let definition = self.definition(site, (declared, name, rest), position, attributes);
@@ -378,7 +397,8 @@ impl Modules<'_> {
             self.tree[module].rewritten = Some(fault);
         }
         let collected = source.as_ref().map_err(Refusal::clone).and_then(|(_, files)| {
-            let mut inner = Site { module, files: files.clone(), condition: Condition::ALWAYS, ..site.clone() };
+            let mut inner =
+                Site { module, files: files.clone(), condition: Condition::ALWAYS, ..site.clone() };
             let mut collect =
                 |this: &mut Self| items.into_iter().for_each(|items| this.collect_items(&mut inner, items));
             self.deeper(position, |this| {

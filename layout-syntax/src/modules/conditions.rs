@@ -72,9 +72,10 @@ fn attribute_varies(mut attribute: Cursor<'_>, symbols: &Symbols) -> bool {
         varies |= !cfg::is_neutral(&symbols.text(name));
         Ok::<_, SyntaxError>(Truth::assumed(name, false))
     };
-    predicate.filter(|_| decides).is_some_and(|predicate| {
-        cfg::evaluate(predicate, symbols, TargetSet::ALL, &mut option).is_err()
-    }) || varies
+    predicate
+        .filter(|_| decides)
+        .is_some_and(|predicate| cfg::evaluate(predicate, symbols, TargetSet::ALL, &mut option).is_err())
+        || varies
 }
 
 impl Modules<'_> {
@@ -90,7 +91,12 @@ impl Modules<'_> {
     }
 
     /// A meaning is written in plain options, so it is evaluated without `meanings`.
-    pub(crate) fn truth(&mut self, predicate: Cursor<'_>, asker: Asker, with_meanings: bool) -> Answer<Truth> {
+    pub(crate) fn truth(
+        &mut self,
+        predicate: Cursor<'_>,
+        asker: Asker,
+        with_meanings: bool,
+    ) -> Answer<Truth> {
         let Self { host, files, symbols, .. } = *self;
         cfg::evaluate(predicate, symbols, TargetSet::ALL, &mut |name: Symbol, value, open| {
             let meaning = self.meanings.iter().find(|(option, _)| *option == name && value.is_none());
@@ -156,7 +162,11 @@ impl Modules<'_> {
         };
         let module = &mut self.tree[site.module];
         for name in names {
-            module.absent.entry(name).and_modify(|earlier| *earlier = earlier.and(condition)).or_insert(condition);
+            module
+                .absent
+                .entry(name)
+                .and_modify(|earlier| *earlier = earlier.and(condition))
+                .or_insert(condition);
         }
         if may_declare_any {
             module.complete = module.complete.and(condition);

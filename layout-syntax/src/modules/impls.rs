@@ -63,7 +63,12 @@ impl Modules<'_> {
                 let (mut list, mut attributes) = (Vec::new(), Attributes::default());
                 let Ok(item) = items::item(&mut inside, &mut list) else { continue };
                 let ItemKind::Named(declared, name, rest) = item.kind else { continue };
-                self.read_item_attributes(site.module, &list, declared != Declared::Function, &mut attributes);
+                self.read_item_attributes(
+                    site.module,
+                    &list,
+                    declared != Declared::Function,
+                    &mut attributes,
+                );
                 if !attributes.disabled {
                     let site = Site { condition: site.condition.and(attributes.condition), ..site.clone() };
                     let definition =

@@ -6,19 +6,19 @@ use layout_core::TargetSet;
 
 use crate::limits::NAME_SEARCH_STEPS;
 
-use super::{Modules, Stage};
-use crate::grammar::declarations::Body;
-use crate::grammar::items::{self, Declared};
-use crate::grammar::types::Path;
 use super::collect::Site;
 use super::macro_calls::MacroId;
 use super::paths::Standing;
 use super::tree::{DefId, Meaning, ModuleId, Reach};
-use crate::standard::Namespace;
+use super::{Modules, Stage};
 use crate::footing::{Condition, Footing};
+use crate::grammar::declarations::Body;
+use crate::grammar::items::{self, Declared};
+use crate::grammar::types::Path;
 use crate::refusal::{Answer, Cause, Refusal};
-use crate::tokens::{CrateId, Position};
+use crate::standard::Namespace;
 use crate::tokens::symbols::{Set, Symbol, word};
+use crate::tokens::{CrateId, Position};
 
 pub(crate) struct Import {
     pub path: Rc<Path>,
@@ -106,8 +106,12 @@ impl Modules<'_> {
             return Ok(*known);
         }
         let cycles_before = self.search.cycles;
-        let (found, mut footing) = self.apart(|this| this.deeper(position, |this| this.walk(module, name, namespace, position)));
-        if matches!(found, Ok(None)) && !footing.has_rival && self.standing(module, name, namespace) != Standing::Ordinary {
+        let (found, mut footing) =
+            self.apart(|this| this.deeper(position, |this| this.walk(module, name, namespace, position)));
+        if matches!(found, Ok(None))
+            && !footing.has_rival
+            && self.standing(module, name, namespace) != Standing::Ordinary
+        {
             footing.likely_names = TargetSet::ALL;
         }
         self.footing.add(&footing);
@@ -225,9 +229,9 @@ impl Modules<'_> {
         if self.is_published_libc(source) {
             match self.libc_stand_in(source, walk.name) {
                 Some(found) => {
- walk.add(found, doubt);
- return Ok(());
-}
+                    walk.add(found, doubt);
+                    return Ok(());
+                }
                 None if walk.standing != Standing::Ordinary => return Ok(()),
                 None => {}
             }
@@ -290,7 +294,12 @@ impl Modules<'_> {
     }
 
     /// An item of the module itself.
-    fn declared(&mut self, module: ModuleId, name: Symbol, namespace: Namespace) -> Option<Answer<(Meaning, Reach)>> {
+    fn declared(
+        &mut self,
+        module: ModuleId,
+        name: Symbol,
+        namespace: Namespace,
+    ) -> Option<Answer<(Meaning, Reach)>> {
         self.footing.crates |= 1 << (self.tree[module].krate.0 % 64);
         let binding = self.tree[module].names.get(&(name, namespace))?;
         self.footing.add_name(&binding.condition);
@@ -303,7 +312,9 @@ impl Modules<'_> {
         if self.tree[module].absent.is_empty() {
             return;
         }
-        let (krate, Some(rival)) = (self.tree[module].krate, self.tree[module].absent.get(&name)) else { return };
+        let (krate, Some(rival)) = (self.tree[module].krate, self.tree[module].absent.get(&name)) else {
+            return;
+        };
         self.footing.has_rival |= krate == CrateId::MAIN;
         if rival.assumed.is_some() && self.host.env(krate, "OUT_DIR").is_some() {
             self.footing.contested = self.footing.contested.or(rival.assumed);
@@ -344,14 +355,17 @@ impl Modules<'_> {
                 self.search.cycles += 1;
                 return Ok(None);
             }
-            State::Resolved(known, generation) if generation.is_none_or(|own| own == self.search.generation) => {
+            State::Resolved(known, generation)
+                if generation.is_none_or(|own| own == self.search.generation) =>
+            {
                 self.search.cycles += u64::from(generation.is_some());
                 let known = known.clone();
                 return self.rely_on(&known);
             }
             _ => *state = State::Resolving,
         }
-        let (path, module, macros, condition) = (import.path.clone(), import.module, import.macros, import.condition);
+        let (path, module, macros, condition) =
+            (import.path.clone(), import.module, import.macros, import.condition);
         let cycles_before = self.search.cycles;
         self.search.importing += 1;
         let known = Rc::new(self.apart(|this| {

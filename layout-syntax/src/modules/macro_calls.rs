@@ -9,18 +9,18 @@ use layout_core::TargetSet;
 
 use crate::limits::{MACRO_CALL_TOKENS, RUST_TOKENS};
 
-use super::{Modules, Stage};
-use crate::grammar::literals;
-use crate::grammar::types::{self, MacroCall, Path};
-use crate::tokens::CrateId;
-use super::conditions::Asker;
-use crate::footing::Condition;
-use crate::macros::ExpandError;
 use super::attributes::Attributes;
 use super::collect::Site;
+use super::conditions::Asker;
 use super::tree::{Binding, Meaning, ModuleId, declarable_names};
-use crate::standard::Namespace;
+use super::{Modules, Stage};
+use crate::footing::Condition;
+use crate::grammar::literals;
+use crate::grammar::types::{self, MacroCall, Path};
+use crate::macros::ExpandError;
 use crate::refusal::{Answer, Refusal};
+use crate::standard::Namespace;
+use crate::tokens::CrateId;
 use crate::tokens::symbols::{Set, Symbol, word};
 use crate::tokens::{Cursor, Kind, Position, Tokens, print};
 
@@ -128,7 +128,14 @@ impl Modules<'_> {
     pub(super) fn note_absent_macro(&mut self, site: &mut Site, name: Option<Symbol>, condition: Condition) {
         let (id, krate) = (MacroId(self.expansion.macros.len() as u32), self.tree[site.module].krate);
         let previous = site.macros.replace(id);
-        self.expansion.macros.push(Macro { name, rules: None, krate, local_inner_macros: false, previous, condition });
+        self.expansion.macros.push(Macro {
+            name,
+            rules: None,
+            krate,
+            local_inner_macros: false,
+            previous,
+            condition,
+        });
     }
 
     /// The macro of this name that is defined above, given the last one that is.
@@ -173,8 +180,9 @@ impl Modules<'_> {
     }
 
     pub(crate) fn collect_macro_call(&mut self, site: &mut Site, path: Path, input: Cursor<'_>) {
-        let (above, mut footing) =
-            self.apart(|this| path.single().and_then(|name| this.macro_above(site.macros, name)).map(Meaning::Macro));
+        let (above, mut footing) = self.apart(|this| {
+            path.single().and_then(|name| this.macro_above(site.macros, name)).map(Meaning::Macro)
+        });
         if above.is_none() && self.is_for_macro && self.is_in_main_crate(site.module) {
             self.tree.calls_at.entry(path.position).or_default().push(site.clone());
         }
@@ -198,9 +206,7 @@ impl Modules<'_> {
         let meaning = above.or_else(|| match is_urgent() {
             true => find(self),
             // A macro that calls itself by path must count as one call.
-            false if site.expanding.is_some() => {
-                self.without_dependencies(find)
-            }
+            false if site.expanding.is_some() => self.without_dependencies(find),
             false => None,
         });
         if let Some(meaning) = meaning {
@@ -226,14 +232,20 @@ impl Modules<'_> {
                     unwanted.push(call);
                     continue;
                 }
-                let (meaning, footing) = self.collecting(|this| this.apart(|this| this.find_macro(&call.site, &call.path)));
+                let (meaning, footing) =
+                    self.collecting(|this| this.apart(|this| this.find_macro(&call.site, &call.path)));
                 if self.expansion.without_dependencies && meaning.is_err() {
                     unwanted.push(call);
                     continue;
                 }
                 self.collecting(|this| {
                     this.with_fresh_budget(|this| {
-                        this.expand_items(&mut call.site, &call.path, (meaning, footing.condition()), call.input.cursor());
+                        this.expand_items(
+                            &mut call.site,
+                            &call.path,
+                            (meaning, footing.condition()),
+                            call.input.cursor(),
+                        );
                     });
                 });
             }
@@ -285,7 +297,13 @@ impl Modules<'_> {
         self.resolve_whole(site.module, path, Namespace::Macro)
     }
 
-    fn expand_items(&mut self, site: &mut Site, path: &Path, (meaning, found): (Answer<Meaning>, Condition), input: Cursor<'_>) {
+    fn expand_items(
+        &mut self,
+        site: &mut Site,
+        path: &Path,
+        (meaning, found): (Answer<Meaning>, Condition),
+        input: Cursor<'_>,
+    ) {
         let (position, module) = (path.position, &mut self.tree[site.module]);
         // Where the name means another macro, the call may declare anything. Where the call is not
         // made, it does not matter what the name means.
@@ -317,13 +335,18 @@ impl Modules<'_> {
     /// Says whether the call is the outermost, and fails if that has been given up.
     pub(super) fn begin_call(&mut self) -> Answer<bool> {
         let is_outermost = self.expansion.call.is_none();
-        let fresh = OutermostCall { budget: MACRO_CALL_TOKENS, stopped: None, modules_before: self.tree.modules.len() };
+        let fresh = OutermostCall {
+            budget: MACRO_CALL_TOKENS,
+            stopped: None,
+            modules_before: self.tree.modules.len(),
+        };
         self.expansion.call.get_or_insert(fresh).stopped.clone().map_or(Ok(is_outermost), Err)
     }
 
     /// Ends the outermost call, and fails if it was given up.
     pub(super) fn end_call(&mut self) -> Answer<()> {
-        let Some(OutermostCall { stopped: Some(stopped), modules_before, .. }) = self.expansion.call.take() else {
+        let Some(OutermostCall { stopped: Some(stopped), modules_before, .. }) = self.expansion.call.take()
+        else {
             return Ok(());
         };
         for module in &mut self.tree.modules[modules_before..] {
@@ -366,13 +389,9 @@ impl Modules<'_> {
         let mut budget = allowed.saturating_sub(OVERHEAD);
         let expanded = match (budget, &definition.rules) {
             (0, _) | (_, None) => Err(ExpandError::OverBudget),
-            (_, Some(rules)) => self.files.expander.expand(
-                rules,
-                definition.krate,
-                input,
-                self.symbols,
-                &mut budget,
-            ),
+            (_, Some(rules)) => {
+                self.files.expander.expand(rules, definition.krate, input, self.symbols, &mut budget)
+            }
         };
         self.expansion.spent += allowed - budget;
         if let Some(call) = &mut self.expansion.call {
@@ -428,7 +447,11 @@ impl Modules<'_> {
     }
 
     /// The branch of a `cfg_select!` that holds.
-    pub(crate) fn select_branch<'t>(&mut self, asker: Asker, mut input: Cursor<'t>) -> Answer<(Cursor<'t>, Condition)> {
+    pub(crate) fn select_branch<'t>(
+        &mut self,
+        asker: Asker,
+        mut input: Cursor<'t>,
+    ) -> Answer<(Cursor<'t>, Condition)> {
         let mut all = Condition::ALWAYS;
         loop {
             let start = input;
@@ -473,8 +496,7 @@ impl Modules<'_> {
             return Ok(number.to_string());
         }
         let mut cursor = start;
-        let call =
-            types::plain_path(&mut cursor).ok().and_then(|path| types::macro_call(&path, &mut cursor));
+        let call = types::plain_path(&mut cursor).ok().and_then(|path| types::macro_call(&path, &mut cursor));
         let call = call.map_or_else(|| start.error("a string"), Ok)?;
         let (input, position) = (call.input.cursor(), call.path.position);
         self.within_call(position, |this| match this.expand_call(site.module, site.macros, &call)? {
@@ -487,7 +509,9 @@ impl Modules<'_> {
                     this.host.env(this.tree[site.module].krate, &name).ok_or_else(|| {
                         let reason = match this.is_for_macro {
                             true => format!("`{name}` is not set in this build"),
-                            false => format!("`{name}` is not set, since no build script is run; pass `--env {name}=…`"),
+                            false => format!(
+                                "`{name}` is not set, since no build script is run; pass `--env {name}=…`"
+                            ),
                         };
                         Refusal::unknown(position, reason)
                     })

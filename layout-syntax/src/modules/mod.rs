@@ -116,5 +116,8 @@ impl<'a> Stage<'a> for Modules<'a> {
 }
 
 pub(crate) fn too_deep(position: Position) -> Refusal {
-    Refusal::stopped(position, format!("definitions nest more than {RUST_NESTING} deep here, which is the limit"))
+    Refusal::stopped(
+        position,
+        format!("definitions nest more than {RUST_NESTING} deep here, which is the limit"),
+    )
 }

@@ -2,16 +2,16 @@
 
 use layout_core::scalar::Scalar;
 
-use super::{Modules, Stage};
-use crate::grammar::types::{Path, Root};
-use crate::tokens::CrateId;
-use crate::host::Edition;
 use super::imports::is_libc;
 use super::tree::{Meaning, ModuleId};
-use crate::standard::Namespace;
+use super::{Modules, Stage};
 use crate::footing::Footing;
+use crate::grammar::types::{Path, Root};
+use crate::host::Edition;
 use crate::refusal::{Answer, Cause, Refusal};
 use crate::standard;
+use crate::standard::Namespace;
+use crate::tokens::CrateId;
 use crate::tokens::Position;
 use crate::tokens::symbols::{Map, Set, Symbol, word};
 
@@ -198,7 +198,8 @@ impl Modules<'_> {
             _ if is_lone_file => "; if it is in another file or crate, give the crate's directory",
             _ => " for this target and these features",
         };
-        Refusal::unknown(path.position, format!("cannot find `{}`{help}", self.written(path))).because(Cause::Missing)
+        Refusal::unknown(path.position, format!("cannot find `{}`{help}", self.written(path)))
+            .because(Cause::Missing)
     }
 
     fn follow(
@@ -270,7 +271,8 @@ impl Modules<'_> {
             word::SUPER => return Ok(self.parent(module)),
             _ => {}
         }
-        let may_start_at_root = (is_import || is_global) && matches!(edition, Edition::Rust2015 | Edition::Unknown);
+        let may_start_at_root =
+            (is_import || is_global) && matches!(edition, Edition::Rust2015 | Edition::Unknown);
         let extern_name = self.extern_name(module, name).filter(|_| namespace == Namespace::Type);
         let scope = if may_start_at_root && edition == Edition::Rust2015 { root } else { module };
         let mut found = None;

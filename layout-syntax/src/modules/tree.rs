@@ -7,18 +7,18 @@ use std::rc::Rc;
 
 use super::Modules;
 use super::collect::Site;
-use crate::footing::Condition;
-use crate::standard::Namespace;
-use crate::grammar::declarations::{self, Declaration};
-use crate::grammar::items::Declared;
-use crate::tokens::CrateId;
-use crate::host::{Edition};
-use layout_model::Reprs;
 use super::imports::Import;
 use super::macro_calls::{MacroId, PendingCall};
+use crate::footing::Condition;
+use crate::grammar::declarations::{self, Declaration};
+use crate::grammar::items::Declared;
+use crate::host::Edition;
 use crate::refusal::{Answer, Refusal};
+use crate::standard::Namespace;
+use crate::tokens::CrateId;
 use crate::tokens::symbols::{Map, Set, Symbol, word};
 use crate::tokens::{Kind, Position, Token, Tokens};
+use layout_model::Reprs;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct ModuleId(u32);
@@ -215,8 +215,10 @@ impl Tree {
 
     pub fn add_crate(&mut self, krate: CrateId, edition: Edition) -> ModuleId {
         let root = self.add_module(krate, None, None);
-        self.crates
-            .insert(krate, Crate { root, edition, cost: 0, extern_names: Map::default(), macro_sources: Vec::new() });
+        self.crates.insert(
+            krate,
+            Crate { root, edition, cost: 0, extern_names: Map::default(), macro_sources: Vec::new() },
+        );
         root
     }
 
@@ -292,7 +294,9 @@ impl Modules<'_> {
         position: Position,
     ) {
         match self.tree[site.module].names.entry(key) {
-            Entry::Vacant(vacant) => drop(vacant.insert(Binding { meaning: Ok(meaning), reach, condition: site.condition })),
+            Entry::Vacant(vacant) => {
+                drop(vacant.insert(Binding { meaning: Ok(meaning), reach, condition: site.condition }))
+            }
             Entry::Occupied(mut taken) => {
                 let reason = format!("`{}` is defined twice in one module", self.symbols.text(key.0));
                 taken.get_mut().condition = taken.get().condition.and(site.condition);

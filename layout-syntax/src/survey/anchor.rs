@@ -52,7 +52,12 @@ impl Anchor {
 impl Worlds<'_> {
     /// The definitions whose name is at this place and that have this outline: more than one where
     /// a macro or a file is used twice. With each goes whether another macro may have rewritten it.
-    pub fn locate(&mut self, file: &Path, (line, column): (usize, usize), outline: &Outline) -> Vec<(Anchor, bool)> {
+    pub fn locate(
+        &mut self,
+        file: &Path,
+        (line, column): (usize, usize),
+        outline: &Outline,
+    ) -> Vec<(Anchor, bool)> {
         let Some((home, position)) = self.reach(file, line, column, |modules, position| {
             let found = modules.tree.types_at.get(&position)?;
             Some(found.iter().any(|&id| modules.tree[id].is_expanded))
@@ -64,13 +69,22 @@ impl Worlds<'_> {
     }
 
     /// The same for an item of an adopted module, by its path in that module.
-    pub fn locate_adopted(&mut self, module: &Anchor, path: &[String], outline: &Outline) -> Vec<(Anchor, bool)> {
+    pub fn locate_adopted(
+        &mut self,
+        module: &Anchor,
+        path: &[String],
+        outline: &Outline,
+    ) -> Vec<(Anchor, bool)> {
         let home = self.tree(&Context::default(), self.build);
         let mut steps = module.steps.clone();
         steps.extend(path.iter().map(|name| Step::Name(self.files.symbols.intern(name))));
         let Some(Step::Name(name)) = steps.pop() else { return Vec::new() };
         let Ok(Some(module)) = self.module_at(home, &steps) else { return Vec::new() };
-        match self.trees[home].modules.tree[module].names.get(&(name, Namespace::Type)).map(|binding| &binding.meaning) {
+        match self.trees[home].modules.tree[module]
+            .names
+            .get(&(name, Namespace::Type))
+            .map(|binding| &binding.meaning)
+        {
             Some(&Ok(Meaning::Definition(id))) => self.matching(home, id, outline).into_iter().collect(),
             _ => Vec::new(),
         }
@@ -85,7 +99,8 @@ impl Worlds<'_> {
         };
         let tree = &self.trees[home];
         let sites = tree.modules.tree.calls_at.get(&position).into_iter().flatten();
-        let anchor = |module| Anchor { steps: tree.steps_to(module), name: None, position, exported_by: Vec::new() };
+        let anchor =
+            |module| Anchor { steps: tree.steps_to(module), name: None, position, exported_by: Vec::new() };
         let mut anchors: Vec<_> = sites.map(|site| anchor(site.module)).collect();
         anchors.dedup();
         anchors
@@ -94,13 +109,22 @@ impl Worlds<'_> {
     /// The inline module whose name is at this place, if just one is.
     pub fn locate_module(&mut self, file: &Path, (line, column): (usize, usize)) -> Option<Anchor> {
         let named_at = |modules: &Modules<'_>, position| -> Vec<ModuleId> {
-            modules.tree.module_ids().filter(|&id| modules.tree[id].position == position && modules.is_in_main_crate(id)).collect()
+            modules
+                .tree
+                .module_ids()
+                .filter(|&id| modules.tree[id].position == position && modules.is_in_main_crate(id))
+                .collect()
         };
         let (home, position) = self.reach(file, line, column, |modules, position| {
             (!named_at(modules, position).is_empty()).then_some(true)
         })?;
         let [module] = named_at(&self.trees[home].modules, position)[..] else { return None };
-        Some(Anchor { steps: self.trees[home].steps_to(module), name: None, position, exported_by: Vec::new() })
+        Some(Anchor {
+            steps: self.trees[home].steps_to(module),
+            name: None,
+            position,
+            exported_by: Vec::new(),
+        })
     }
 
     /// Makes a module of items that are in no file, and gives its anchor.
@@ -136,8 +160,12 @@ impl Worlds<'_> {
             modules.expand_pending_in_crate(CrateId::MAIN, &|_| true);
             modules.open_bodies();
         }
-        let is_this = |(_, own): &(_, Option<(_, usize)>)| own.as_ref().is_some_and(|(_, own)| *own == source.identity);
-        if look(modules, position).is_none() && !modules.tree.read.contains(&source.identity) && !self.detached.iter().any(is_this) {
+        let is_this =
+            |(_, own): &(_, Option<(_, usize)>)| own.as_ref().is_some_and(|(_, own)| *own == source.identity);
+        if look(modules, position).is_none()
+            && !modules.tree.read.contains(&source.identity)
+            && !self.detached.iter().any(is_this)
+        {
             // Only a procedural macro declares its module.
             self.detached.push((source.tokens, Some((file.into(), source.identity))));
             self.module_at(home, &[Step::Detached(self.detached.len() - 1)]).ok()?;
@@ -157,7 +185,9 @@ impl Worlds<'_> {
             let declaration = typer.modules.declaration(id).ok()?;
             let members: Vec<_> = match &declaration.body {
                 Body::Fields(fields) => fields.iter().map(|field| (field.name, &field.attributes)).collect(),
-                Body::Variants(variants) => variants.iter().map(|variant| (Some(variant.name), &variant.attributes)).collect(),
+                Body::Variants(variants) => {
+                    variants.iter().map(|variant| (Some(variant.name), &variant.attributes)).collect()
+                }
                 _ => return None,
             };
             let mut expected = outline.members.iter();
@@ -178,19 +208,31 @@ impl Worlds<'_> {
         let mut module = modules.tree.crates[&CrateId::MAIN].root;
         for step in steps {
             let next = match *step {
-                Step::Name(name) => match modules.lookup(module, name, Namespace::Type, Position::default())? {
-                    Some(Meaning::Module(inner)) => Some(inner),
-                    _ => None,
-                },
+                Step::Name(name) => {
+                    match modules.lookup(module, name, Namespace::Type, Position::default())? {
+                        Some(Meaning::Module(inner)) => Some(inner),
+                        _ => None,
+                    }
+                }
                 Step::Block(position, earlier) => {
                     modules.open_bodies();
-                    let block = modules.tree.blocks.get(&(module, position)).and_then(|all| all.get(earlier)).copied();
-                    modules.footing.add_name(&block.map_or(modules.tree.condition, |block| modules.tree[block].condition));
+                    let block = modules
+                        .tree
+                        .blocks
+                        .get(&(module, position))
+                        .and_then(|all| all.get(earlier))
+                        .copied();
+                    modules.footing.add_name(
+                        &block.map_or(modules.tree.condition, |block| modules.tree[block].condition),
+                    );
                     block
                 }
                 Step::Detached(index) => Some(*detached.entry(index).or_insert_with(|| {
                     let (tokens, file) = &self.detached[index];
-                    modules.collect_detached(tokens.cursor(), file.as_ref().map(|(file, identity)| (&**file, *identity)))
+                    modules.collect_detached(
+                        tokens.cursor(),
+                        file.as_ref().map(|(file, identity)| (&**file, *identity)),
+                    )
                 })),
             };
             let Some(next) = next else { return Ok(None) };
@@ -200,10 +242,17 @@ impl Worlds<'_> {
     }
 
     /// What an item's name means in this tree, and the module that has it.
-    pub(super) fn meaning_at(&mut self, tree: usize, anchor: &Anchor, name: Symbol) -> Answer<Option<(ModuleId, Meaning)>> {
+    pub(super) fn meaning_at(
+        &mut self,
+        tree: usize,
+        anchor: &Anchor,
+        name: Symbol,
+    ) -> Answer<Option<(ModuleId, Meaning)>> {
         for depth in [anchor.steps.len()].into_iter().chain(anchor.exported_by.iter().copied()) {
             let Some(module) = self.module_at(tree, &anchor.steps[..depth])? else { continue };
-            if let Some(meaning) = self.trees[tree].modules.lookup(module, name, Namespace::Type, anchor.position)? {
+            if let Some(meaning) =
+                self.trees[tree].modules.lookup(module, name, Namespace::Type, anchor.position)?
+            {
                 return Ok(Some((module, meaning)));
             }
         }
@@ -221,9 +270,10 @@ impl Tree<'_> {
             }
             steps.extend(match (tree[id].name, tree[id].block.zip(tree[id].parent)) {
                 (Some(name), _) => Some(Step::Name(name)),
-                (_, Some((position, parent))) => {
-                    tree.blocks[&(parent, position)].iter().position(|&own| own == id).map(|earlier| Step::Block(position, earlier))
-                }
+                (_, Some((position, parent))) => tree.blocks[&(parent, position)]
+                    .iter()
+                    .position(|&own| own == id)
+                    .map(|earlier| Step::Block(position, earlier)),
                 _ => None,
             });
         }
@@ -237,12 +287,20 @@ impl Tree<'_> {
         let steps = self.steps_to(module);
         // `mod unix` and `mod windows` may each define the type that their parent exports.
         let is_everywhere = self.modules.tree[module].condition.targets == layout_core::TargetSet::ALL;
-        let outer: Vec<_> = self.modules.tree.ancestors(module).skip(1).take(if is_everywhere { 0 } else { steps.len() }).collect();
+        let outer: Vec<_> = self
+            .modules
+            .tree
+            .ancestors(module)
+            .skip(1)
+            .take(if is_everywhere { 0 } else { steps.len() })
+            .collect();
         let is_type = self.modules.tree[id].declared != Declared::Alias;
         let mut exported_by = Vec::new();
         for (outer, depth) in outer.into_iter().zip((0..steps.len()).rev()).filter(|_| is_type) {
-            let (found, _) = self.modules.apart(|modules| modules.lookup(outer, name, Namespace::Type, position));
-            exported_by.extend(matches!(found, Ok(Some(Meaning::Definition(own))) if own == id).then_some(depth));
+            let (found, _) =
+                self.modules.apart(|modules| modules.lookup(outer, name, Namespace::Type, position));
+            exported_by
+                .extend(matches!(found, Ok(Some(Meaning::Definition(own))) if own == id).then_some(depth));
         }
         Anchor { steps, name: Some(name), position, exported_by }
     }

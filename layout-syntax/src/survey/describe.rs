@@ -50,7 +50,8 @@ impl Worlds<'_> {
                 description.define(*targets, node);
             }
         }
-        (left_to_slot != TargetSet::ALL).then(|| description.finish((slot, Extent::MARKER), survey.storage, false, salt))
+        (left_to_slot != TargetSet::ALL)
+            .then(|| description.finish((slot, Extent::MARKER), survey.storage, false, salt))
     }
 
     fn node(&mut self, description: &mut Description, outcome: &Outcome) -> NodeId {
@@ -82,8 +83,13 @@ impl Worlds<'_> {
 
     /// Lowers each variant to an IR type, and gives the id and the numbers under `target` of each
     /// record in them, sorted by id. One that is too large is left for the checks to report.
-    pub fn lay_out_as_ir(&mut self, survey: &Survey, target: &DataLayout) -> Vec<(u64, Extent, Vec<Placement>)> {
-        let (rules, mut lowering, mut found) = (Rules::from_datalayout(target), Lowering::new(target), Vec::new());
+    pub fn lay_out_as_ir(
+        &mut self,
+        survey: &Survey,
+        target: &DataLayout,
+    ) -> Vec<(u64, Extent, Vec<Placement>)> {
+        let (rules, mut lowering, mut found) =
+            (Rules::from_datalayout(target), Lowering::new(target), Vec::new());
         for (_, outcome) in &survey.variants {
             let Outcome::Type(Resolved { world, built }) = outcome else { continue };
             let (typing, mut engine) = (&mut self.worlds[*world].typing, Engine::new(&rules));
@@ -95,8 +101,13 @@ impl Worlds<'_> {
                     && let Ok(ir) = lowering.lower(&layout)
                 {
                     let fields = ir.fields.iter().zip(layout.fields());
-                    let fields = fields.map(|(&(_, offset), field)| Placement { offset, size: field.size }).collect();
-                    found.push((typing.encoder.id(&typing.model, ty), Extent::new(ir.layout.alloc_size(), ir.align), fields));
+                    let fields =
+                        fields.map(|(&(_, offset), field)| Placement { offset, size: field.size }).collect();
+                    found.push((
+                        typing.encoder.id(&typing.model, ty),
+                        Extent::new(ir.layout.alloc_size(), ir.align),
+                        fields,
+                    ));
                 }
             }
         }

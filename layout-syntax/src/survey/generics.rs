@@ -63,16 +63,21 @@ impl Worlds<'_> {
             match &typing.model[ty].kind {
                 TypeKind::Array { element, .. } => to_visit.push((*element, on(None))),
                 TypeKind::Record { members, .. } => {
-                    let wanted = members.iter().filter(|member| !path.is_empty() || field.is_none_or(|field| field == member.name));
+                    let wanted = members
+                        .iter()
+                        .filter(|member| !path.is_empty() || field.is_none_or(|field| field == member.name));
                     to_visit.extend(wanted.rev().map(|member| (member.ty, on(Some(member.name.clone())))));
                 }
                 _ => {}
             }
             let origin = typing.types.origins.get(&ty).filter(|_| field.is_none() || !path.is_empty());
-            let Some(Ty::Defined(id, arguments)) = origin.map(|&origin| &typing.types[origin]) else { continue };
+            let Some(Ty::Defined(id, arguments)) = origin.map(|&origin| &typing.types[origin]) else {
+                continue;
+            };
             let (definition, mut subject) = (&modules.tree[*id], subject.clone());
             let krate = modules.tree[definition.module].krate;
-            let step = |step: &Option<String>| step.as_ref().map_or_else(|| "[0]".into(), |name| format!(".{name}"));
+            let step =
+                |step: &Option<String>| step.as_ref().map_or_else(|| "[0]".into(), |name| format!(".{name}"));
             subject.path.extend(path.iter().cloned());
             found.push(Held {
                 subject,
@@ -82,7 +87,11 @@ impl Worlds<'_> {
                 key: definition.position.0,
                 is_derived: definition.is_derived && krate == CrateId::MAIN,
                 is_generic: !arguments.is_empty(),
-                keys: definition.keys.iter().map(|keys| source_text(keys.cursor(), modules.symbols)).collect(),
+                keys: definition
+                    .keys
+                    .iter()
+                    .map(|keys| source_text(keys.cursor(), modules.symbols))
+                    .collect(),
                 package: self.host.env(krate, "CARGO_MANIFEST_DIR"),
                 ty,
             });
@@ -102,13 +111,16 @@ impl Worlds<'_> {
         let (context, build) = (Context::default(), self.build);
         let home = self.tree(&context, build);
         let modules = &mut self.trees[home].modules;
-        modules.expand_pending_in_crate(CrateId::MAIN, &|call| call.input.cursor().rest().iter().any(|token| matches!(token.kind, Kind::Punct(b'<', _))));
+        modules.expand_pending_in_crate(CrateId::MAIN, &|call| {
+            call.input.cursor().rest().iter().any(|token| matches!(token.kind, Kind::Punct(b'<', _)))
+        });
         modules.open_bodies();
         let (mut found, mut left_to_holders) = (Vec::new(), BTreeSet::new());
-        let instances = |this: &mut Self, subject: &Subject| match this.ask(home, build, subject, &context).outcome {
-            Outcome::Type(resolved) => this.keyed_instances(subject, &resolved),
-            _ => Vec::new(),
-        };
+        let instances =
+            |this: &mut Self, subject: &Subject| match this.ask(home, build, subject, &context).outcome {
+                Outcome::Type(resolved) => this.keyed_instances(subject, &resolved),
+                _ => Vec::new(),
+            };
         for id in (0..modules.tree.definitions.len() as u32).map(DefId) {
             let modules = &mut self.trees[home].modules;
             let definition = &modules.tree[id];
@@ -121,9 +133,14 @@ impl Worlds<'_> {
             let mut written = Vec::new();
             match &declaration.body {
                 Body::Alias(ty) => with_arguments(ty, &mut written),
-                Body::Fields(fields) => fields.iter().for_each(|field| with_arguments(&field.ty, &mut written)),
+                Body::Fields(fields) => {
+                    fields.iter().for_each(|field| with_arguments(&field.ty, &mut written))
+                }
                 Body::Variants(variants) => {
-                    variants.iter().flat_map(|variant| &variant.fields).for_each(|field| with_arguments(&field.ty, &mut written));
+                    variants
+                        .iter()
+                        .flat_map(|variant| &variant.fields)
+                        .for_each(|field| with_arguments(&field.ty, &mut written));
                 }
                 _ => {}
             }
@@ -132,8 +149,13 @@ impl Worlds<'_> {
                 left_to_holders.extend(instances(self, &Subject::item(&anchor)).iter().map(|held| held.ty));
             }
             for ty in written {
-                let place = self.files.place(if let Type::Path(path) = ty { path.position } else { position });
-                found.extend(instances(self, &Subject::parsed(&anchor, ty.clone())).into_iter().map(|held| (held, place.clone())));
+                let place =
+                    self.files.place(if let Type::Path(path) = ty { path.position } else { position });
+                found.extend(
+                    instances(self, &Subject::parsed(&anchor, ty.clone()))
+                        .into_iter()
+                        .map(|held| (held, place.clone())),
+                );
             }
         }
         found.retain(|(held, _)| left_to_holders.insert(held.ty));

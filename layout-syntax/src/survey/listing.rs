@@ -54,7 +54,13 @@ pub struct Access {
 impl Worlds<'_> {
     /// The types of the module that `path` names at `call`, or with no path, of the module `call`.
     /// It fails if none of the targets has that module.
-    pub fn list(&mut self, call: &Anchor, path: Option<&str>, context: &Context, named: TargetSet) -> Result<Listing, String> {
+    pub fn list(
+        &mut self,
+        call: &Anchor,
+        path: Option<&str>,
+        context: &Context,
+        named: TargetSet,
+    ) -> Result<Listing, String> {
         let (mut listing, mut seen) = (Listing::default(), Set::default());
         let (mut steps, mut failure) = (path.is_none().then(|| call.steps.clone()), None);
         let (mut open, mut next) = (named, Some(self.build));
@@ -87,8 +93,12 @@ impl Worlds<'_> {
 
     fn resolve_module(&mut self, tree: usize, caller: ModuleId, text: &str) -> Result<ModuleId, String> {
         let (tokens, modules) = (self.files.lex_argument(text)?, &mut self.trees[tree].modules);
-        let path = types::plain_path(&mut tokens.cursor()).map_err(|error| format!("expected {}", error.expected))?;
-        match modules.resolve_whole(caller, &path, Namespace::Type).map_err(|refusal| refusal.reason.to_string())? {
+        let path = types::plain_path(&mut tokens.cursor())
+            .map_err(|error| format!("expected {}", error.expected))?;
+        match modules
+            .resolve_whole(caller, &path, Namespace::Type)
+            .map_err(|refusal| refusal.reason.to_string())?
+        {
             Meaning::Module(module) if modules.is_in_main_crate(module) => Ok(module),
             _ => Err(format!("`{text}` is no module of this crate")),
         }
@@ -102,7 +112,9 @@ impl Worlds<'_> {
         seen: &mut Set<(Vec<Step>, Position)>,
     ) {
         let modules = &mut self.trees[tree].modules;
-        let is_inside = |modules: &Modules<'_>, module| modules.is_in_main_crate(module) && modules.tree.ancestors(module).any(|outer| outer == top);
+        let is_inside = |modules: &Modules<'_>, module| {
+            modules.is_in_main_crate(module) && modules.tree.ancestors(module).any(|outer| outer == top)
+        };
         let mut count = 0;
         // A body may hold a macro call, and its expansion a body.
         while count != modules.tree.modules.len() {
@@ -120,7 +132,9 @@ impl Worlds<'_> {
         }
         listing.has_deprecated |= modules.tree.has_deprecated;
         let ids = (0..modules.tree.definitions.len() as u32).map(DefId);
-        let ids: Vec<_> = ids.filter(|&id| modules.tree[id].is_type() && is_inside(modules, modules.tree[id].module)).collect();
+        let ids: Vec<_> = ids
+            .filter(|&id| modules.tree[id].is_type() && is_inside(modules, modules.tree[id].module))
+            .collect();
         let depth = modules.module_path(top).len();
         for id in ids {
             let anchor = self.trees[tree].anchor_of(id);
@@ -129,9 +143,11 @@ impl Worlds<'_> {
             }
             let modules = &mut self.trees[tree].modules;
             let access = caller.and_then(|caller| access(modules, id, caller));
-            let is_generic = modules.declaration(id).is_ok_and(|declaration| !declaration.parameters.is_empty());
+            let is_generic =
+                modules.declaration(id).is_ok_and(|declaration| !declaration.parameters.is_empty());
             let (definition, symbols) = (&modules.tree[id], modules.symbols);
-            let path = modules.module_path(definition.module).into_iter().skip(depth).chain([definition.name]);
+            let path =
+                modules.module_path(definition.module).into_iter().skip(depth).chain([definition.name]);
             listing.types.push(Listed {
                 anchor,
                 name: symbols.text(definition.name).to_string(),
@@ -169,9 +185,12 @@ fn access(modules: &mut Modules<'_>, id: DefId, caller: ModuleId) -> Option<Acce
     };
     // A `cfg` may renumber a tuple's fields, so those are named all or not at all.
     let names = match fields.first().map(|first| first.name) {
-        Some(None) if fields.iter().all(|field| is_visible(&field)) => (0..fields.len()).map(|index| index.to_string()).collect(),
+        Some(None) if fields.iter().all(|field| is_visible(&field)) => {
+            (0..fields.len()).map(|index| index.to_string()).collect()
+        }
         _ => {
-            let hidden: Vec<_> = fields.iter().filter(|field| !is_visible(field)).map(|field| field.name).collect();
+            let hidden: Vec<_> =
+                fields.iter().filter(|field| !is_visible(field)).map(|field| field.name).collect();
             let names = fields.iter().map(|field| field.name).filter(|name| !hidden.contains(name));
             names.flatten().map(|name| symbols.text(name).to_string()).collect()
         }

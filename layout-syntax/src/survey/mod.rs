@@ -99,7 +99,12 @@ struct Reply {
 
 impl<'a> Worlds<'a> {
     /// With no `root`, as in a doctest, only what is [adopted](Self::adopt) can be seen.
-    pub fn new(host: &'a dyn Host, files: &'a Files, root: Option<CrateRoot>, build: &'static Target) -> Self {
+    pub fn new(
+        host: &'a dyn Host,
+        files: &'a Files,
+        root: Option<CrateRoot>,
+        build: &'static Target,
+    ) -> Self {
         Self {
             host,
             files,
@@ -126,11 +131,22 @@ impl<'a> Worlds<'a> {
     }
 
     /// Fails with what a held type says that an option means, which is news to `context`.
-    fn try_survey(&mut self, subject: &Subject, context: &Context, named: TargetSet) -> Result<Survey, (String, String)> {
+    fn try_survey(
+        &mut self,
+        subject: &Subject,
+        context: &Context,
+        named: TargetSet,
+    ) -> Result<Survey, (String, String)> {
         let home = self.tree(context, self.build);
         let here = self.ask(home, self.build, subject, context);
         let Footing { storage, is_hinted, crates, .. } = here.footing;
-        let mut survey = Survey { here: here.outcome.clone(), variants: Vec::new(), absent: TargetSet::NONE, is_hinted, storage };
+        let mut survey = Survey {
+            here: here.outcome.clone(),
+            variants: Vec::new(),
+            absent: TargetSet::NONE,
+            is_hinted,
+            storage,
+        };
         let cost = self.cost(home, crates);
         let is_thorough = cost * PLENTY_OF_WORLDS <= UNNAMED_TARGET_TOKENS;
         // The targets that an answer settles, and those for which its modules would do.
@@ -188,7 +204,9 @@ impl<'a> Worlds<'a> {
         let is_lacking = match &reply.outcome {
             Outcome::Absent => true,
             // A path that this build follows too: not one into a crate that only that target has.
-            Outcome::Faults(faults) => faults.iter().all(|fault| fault.is_missing && followed.contains(&fault.position)),
+            Outcome::Faults(faults) => {
+                faults.iter().all(|fault| fault.is_missing && followed.contains(&fault.position))
+            }
             Outcome::Type(_) => false,
         };
         if matches!(reply.outcome, Outcome::Absent) {
@@ -206,12 +224,20 @@ impl<'a> Worlds<'a> {
         Ok(())
     }
 
-    fn record(&self, survey: &mut Survey, context: &Context, reply: Reply, targets: TargetSet) -> Result<(), (String, String)> {
+    fn record(
+        &self,
+        survey: &mut Survey,
+        context: &Context,
+        reply: Reply,
+        targets: TargetSet,
+    ) -> Result<(), (String, String)> {
         let Reply { mut outcome, footing } = reply;
         let text = |symbol| self.files.symbols.text(symbol).to_string();
         if let (Some(option), Outcome::Type(_)) = (footing.decisive.map(text), &outcome) {
             match footing.explanation {
-                Some(predicate) if context.meanings.iter().all(|(own, _)| *own != option) => return Err((option, text(predicate))),
+                Some(predicate) if context.meanings.iter().all(|(own, _)| *own != option) => {
+                    return Err((option, text(predicate)));
+                }
                 _ if context.is_portable => {}
                 _ => outcome = Outcome::Faults([Fault::assumed(&option)].into()),
             }
@@ -222,9 +248,18 @@ impl<'a> Worlds<'a> {
     }
 
     /// The one of `wanted` that is likely to cost least.
-    fn next_target(&self, context: &Context, wanted: TargetSet, tried: &[(usize, TargetSet)]) -> Option<&'static Target> {
+    fn next_target(
+        &self,
+        context: &Context,
+        wanted: TargetSet,
+        tried: &[(usize, TargetSet)],
+    ) -> Option<&'static Target> {
         let with_modules = tried.iter().map(|(_, names)| *names & wanted).find_map(TargetSet::first);
-        let mut collected = self.trees.iter().filter(|tree| tree.meanings == context.meanings).map(|tree| tree.modules.target);
+        let mut collected = self
+            .trees
+            .iter()
+            .filter(|tree| tree.meanings == context.meanings)
+            .map(|tree| tree.modules.target);
         with_modules.or_else(|| collected.find(|target| wanted.contains(target))).or_else(|| wanted.first())
     }
 
@@ -235,7 +270,9 @@ impl<'a> Worlds<'a> {
     }
 
     fn find_tree(&self, context: &Context, target: &Target) -> Option<usize> {
-        self.trees.iter().position(|tree| std::ptr::eq(tree.modules.target, target) && tree.meanings == context.meanings)
+        self.trees
+            .iter()
+            .position(|tree| std::ptr::eq(tree.modules.target, target) && tree.meanings == context.meanings)
     }
 
     fn tree(&mut self, context: &Context, target: &'static Target) -> usize {
@@ -253,12 +290,21 @@ impl<'a> Worlds<'a> {
             let root = modules.tree.add_crate(CrateId::MAIN, Edition::Unknown);
             modules.tree[root].gaps.unseen = Some(Refusal::unknown(Position::default(), reason));
         }
-        self.trees.push(Tree { meanings: context.meanings.clone(), modules, detached: Map::default(), files_seen: 0 });
+        self.trees.push(Tree {
+            meanings: context.meanings.clone(),
+            modules,
+            detached: Map::default(),
+            files_seen: 0,
+        });
         self.trees.len() - 1
     }
 
     fn world(&mut self, tree: usize, target: &'static Target, context: &Context) -> usize {
-        let is_it = |world: &World| world.tree == tree && std::ptr::eq(world.typing.target, target) && world.ambient == context.ambient;
+        let is_it = |world: &World| {
+            world.tree == tree
+                && std::ptr::eq(world.typing.target, target)
+                && world.ambient == context.ambient
+        };
         self.worlds.iter().position(is_it).unwrap_or_else(|| {
             let mut typing = Typing::new(target);
             let keys = self.files.lex_argument(&context.ambient).ok().filter(|_| !context.ambient.is_empty());
@@ -270,10 +316,12 @@ impl<'a> Worlds<'a> {
 
     /// Whether an option is set in this build as its meaning says. It fails if that is no predicate.
     pub fn agrees_with_build(&mut self, option: &str, predicate: &str) -> Result<bool, String> {
-        let (tokens, home) = (self.files.lex_argument(predicate)?, self.tree(&Context::default(), self.build));
+        let (tokens, home) =
+            (self.files.lex_argument(predicate)?, self.tree(&Context::default(), self.build));
         let modules = &mut self.trees[home].modules;
         let asker = modules.asker(modules.tree.crates[&CrateId::MAIN].root, false);
-        let truth = modules.truth(tokens.cursor(), asker, false).map_err(|refusal| refusal.reason.to_string())?;
+        let truth =
+            modules.truth(tokens.cursor(), asker, false).map_err(|refusal| refusal.reason.to_string())?;
         Ok(truth.holds.contains(self.build) == self.host.cfg(CrateId::MAIN, option, None))
     }
 

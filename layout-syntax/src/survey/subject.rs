@@ -127,12 +127,15 @@ impl Fault {
              for another target; say what it means with `cfg({option} = …)`, or add `assume_portable` if it is the \
              same on every target"
         );
-        Self { kind: FaultKind::Varying, ..Self::new(&Refusal::unknown(Position::default(), reason), None, "".into()) }
+        Self {
+            kind: FaultKind::Varying,
+            ..Self::new(&Refusal::unknown(Position::default(), reason), None, "".into())
+        }
     }
 
     pub(super) fn new(refusal: &Refusal, files: Option<&Files>, subject: Rc<str>) -> Self {
         let kind = match (refusal.kind, refusal.cause) {
-            (UnresolvedKind::NoRepr, _) => FaultKind::NoRepr,
+            (kind, _) if kind.lacks_repr() => FaultKind::NoRepr,
             (UnresolvedKind::UndefinedMember, _) => FaultKind::Undefined,
             (UnresolvedKind::Generic, _) => FaultKind::Generic,
             (_, Cause::Contradicted) => FaultKind::Contradicted,
@@ -173,14 +176,20 @@ impl Worlds<'_> {
         types::whole_type(self.files.lex_argument(ty).ok()?.cursor()).ok()
     }
 
-    pub(super) fn ask(&mut self, tree: usize, target: &'static Target, subject: &Subject, context: &Context) -> Reply {
+    pub(super) fn ask(
+        &mut self,
+        tree: usize,
+        target: &'static Target,
+        subject: &Subject,
+        context: &Context,
+    ) -> Reply {
         let world = self.world(tree, target, context);
         self.trees[tree].modules.footing = Footing::EVERYWHERE;
         let anchor = &subject.anchor;
         let found = match (anchor.name, &subject.what) {
-            (None, _) | (_, What::Written(_)) => {
-                self.module_at(tree, &anchor.steps).map(|module| module.map(|module| (module, Meaning::Other)))
-            }
+            (None, _) | (_, What::Written(_)) => self
+                .module_at(tree, &anchor.steps)
+                .map(|module| module.map(|module| (module, Meaning::Other))),
             (Some(name), _) => self.meaning_at(tree, anchor, name),
         };
         let typer = &mut self.worlds[world].typing.over(&mut self.trees[tree].modules);
@@ -188,7 +197,9 @@ impl Worlds<'_> {
         (typer.modules.footing.assumed, typer.modules.footing.contested) = (None, None);
         let mut lowered = None;
         let built = found.and_then(|found| {
-            found.map(|(module, meaning)| typer.build_subject(subject, module, meaning, &mut lowered)).transpose()
+            found
+                .map(|(module, meaning)| typer.build_subject(subject, module, meaning, &mut lowered))
+                .transpose()
         });
         let mut footing = typer.modules.footing;
         let outcome = match built.map(Option::flatten) {
@@ -200,7 +211,9 @@ impl Worlds<'_> {
             Err(refusal) => {
                 let name: Rc<str> = lowered.map(|ty| typer.identify(ty)).unwrap_or_default().into();
                 let all = [&refusal].into_iter().chain(&refusal.also);
-                Outcome::Faults(all.map(|refusal| Fault::new(refusal, Some(self.files), name.clone())).collect())
+                Outcome::Faults(
+                    all.map(|refusal| Fault::new(refusal, Some(self.files), name.clone())).collect(),
+                )
             }
         };
         Reply { outcome, footing }
@@ -209,11 +222,19 @@ impl Worlds<'_> {
 
 impl Typer<'_, '_> {
     /// `None` if the subject's path leads to a field that this target lacks.
-    fn build_subject(&mut self, subject: &Subject, module: ModuleId, meaning: Meaning, lowered: &mut Option<TyId>) -> Answer<Option<Built>> {
+    fn build_subject(
+        &mut self,
+        subject: &Subject,
+        module: ModuleId,
+        meaning: Meaning,
+        lowered: &mut Option<TyId>,
+    ) -> Answer<Option<Built>> {
         let (position, mut scope) = (subject.anchor.position, self.scope_at(subject, module));
         let ty = match (&subject.what, meaning) {
             (What::Written(ty), _) => self.lower(&scope, ty, position),
-            (What::Frame, Meaning::Definition(id)) if self.modules.tree[id].is_type() => return self.frame(id).map(Some),
+            (What::Frame, Meaning::Definition(id)) if self.modules.tree[id].is_type() => {
+                return self.frame(id).map(Some);
+            }
             (What::Open, Meaning::Definition(id)) if self.modules.tree[id].is_type() => {
                 let arguments = self.open_arguments(id)?.into_iter().map(|(_, argument)| argument).collect();
                 self.types.intern(Ty::Defined(id, arguments))
@@ -235,7 +256,8 @@ impl Typer<'_, '_> {
         if subject.path.is_empty() {
             return Ok(Some(whole));
         }
-        let Some(&part) = self.follow(whole.ty, &subject.path).and_then(|part| self.types.origins.get(&part)) else {
+        let Some(&part) = self.follow(whole.ty, &subject.path).and_then(|part| self.types.origins.get(&part))
+        else {
             return Ok(None);
         };
         match (&subject.then, self.types[part].clone()) {
@@ -256,7 +278,9 @@ impl Typer<'_, '_> {
         for step in path {
             ty = match (&self.model[ty].kind, step) {
                 (TypeKind::Array { element, .. }, None) => *element,
-                (TypeKind::Record { members, .. }, Some(name)) => members.iter().find(|member| member.name == *name)?.ty,
+                (TypeKind::Record { members, .. }, Some(name)) => {
+                    members.iter().find(|member| member.name == *name)?.ty
+                }
                 _ => return None,
             };
         }
@@ -267,19 +291,24 @@ impl Typer<'_, '_> {
     fn scope_at(&mut self, subject: &Subject, module: ModuleId) -> Scope {
         let (tree, anchor) = (&self.modules.tree, &subject.anchor);
         let named = anchor.name.and_then(|name| tree[module].names.get(&(name, Namespace::Type)));
-        if let (Some(&Ok(Meaning::Definition(id))), What::Written(_)) = (named.map(|binding| &binding.meaning), &subject.what) {
+        if let (Some(&Ok(Meaning::Definition(id))), What::Written(_)) =
+            (named.map(|binding| &binding.meaning), &subject.what)
+        {
             let generics = self.open_arguments(id).unwrap_or_default();
             return Scope { generics, hints: self.hints_of(id), ..self.scope_of(id) };
         }
-        let site = tree.calls_at.get(&anchor.position).into_iter().flatten().find(|site| site.module == module);
-        let hints = subject.keys.as_ref().map(|keys| Rc::new(Hints::of(std::slice::from_ref(keys), self.symbols)));
+        let site =
+            tree.calls_at.get(&anchor.position).into_iter().flatten().find(|site| site.module == module);
+        let hints =
+            subject.keys.as_ref().map(|keys| Rc::new(Hints::of(std::slice::from_ref(keys), self.symbols)));
         Scope { hints, ..Scope::new(module, site.and_then(|site| site.macros)) }
     }
 
     /// A stand-in for each parameter. One that may have no size makes even a pointer to it unknown.
     fn open_arguments(&mut self, id: DefId) -> Answer<Vec<(Symbol, Arg)>> {
         let (definition, declaration) = (self.modules.tree[id].tokens.clone(), self.modules.declaration(id)?);
-        let may_be_unsized = definition.cursor().rest().iter().any(|token| matches!(token.kind, Kind::Punct(b'?', _)));
+        let may_be_unsized =
+            definition.cursor().rest().iter().any(|token| matches!(token.kind, Kind::Punct(b'?', _)));
         let mut arguments = Vec::new();
         for parameter in &declaration.parameters {
             if self.is_enabled(self.modules.tree[id].module, &parameter.attributes)? {
@@ -299,14 +328,16 @@ impl Typer<'_, '_> {
     /// `repr` and the same fields.
     fn frame(&mut self, id: DefId) -> Answer<Built> {
         let own = &self.modules.tree[id];
-        let (module, condition, name) = (own.module, own.attribute_condition, format!("{:?} {:?}", own.position, own.reprs));
+        let (module, condition, name) =
+            (own.module, own.attribute_condition, format!("{:?} {:?}", own.position, own.reprs));
         self.modules.footing.add_name(&Condition { assumed: None, ..condition });
         self.modules.footing.add_value(&Condition { assumed: condition.assumed, ..Condition::ALWAYS });
         let tokens = own.tokens.clone();
         let declaration = declarations::declaration(own.declared, tokens.cursor())?;
         let attributes: Vec<_> = match &declaration.body {
             Body::Variants(variants) => {
-                let fields = variants.iter().flat_map(|variant| &variant.fields).map(|field| &field.attributes);
+                let fields =
+                    variants.iter().flat_map(|variant| &variant.fields).map(|field| &field.attributes);
                 variants.iter().map(|variant| &variant.attributes).chain(fields).collect()
             }
             Body::Fields(fields) => fields.iter().map(|field| &field.attributes).collect(),

@@ -4,8 +4,8 @@
 //! in words.
 
 use crate::limits::RUST_SYNTAX_NESTING;
-use crate::tokens::{Delimiter, Kind, Position, Token, continues_operator};
 use crate::tokens::symbols::{Symbols, word};
+use crate::tokens::{Delimiter, Kind, Position, Token, continues_operator};
 
 #[derive(Debug)]
 pub struct LexError {

@@ -34,7 +34,9 @@ impl Typer<'_, '_> {
         // Bounds are not checked, so only a sole candidate is sure to be the one that rustc picks.
         for (id, _) in inherent.iter().chain(&from_traits) {
             let definition = &self.modules.tree[*id];
-            self.modules.footing.add_name(&definition.condition.and(self.modules.tree[definition.module].condition));
+            self.modules
+                .footing
+                .add_name(&definition.condition.and(self.modules.tree[definition.module].condition));
         }
         if inherent.len() + from_traits.len() != 1 {
             self.modules.footing.add_name(&self.modules.tree.condition);

@@ -105,7 +105,11 @@ impl Typer<'_, '_> {
         match self.types.resolved(id)?.clone() {
             Ty::Defined(definition, arguments) => self.build_defined(id, definition, &arguments),
             Ty::Standard(Some(Standard::Unsized), path, _) if self.symbols.text(path).ends_with("str") => {
-                let byte = self.types.intern(Ty::Standard(Some(Standard::Scalar(Scalar::U8)), self.symbols.intern("u8"), Rc::new([])));
+                let byte = self.types.intern(Ty::Standard(
+                    Some(Standard::Scalar(Scalar::U8)),
+                    self.symbols.intern("u8"),
+                    Rc::new([]),
+                ));
                 self.array(id, byte, None, position)
             }
             Ty::Standard(Some(known), _, arguments) => self.build_standard(id, known, &arguments, position),
@@ -155,7 +159,13 @@ impl Typer<'_, '_> {
     }
 
     /// A definition beats a hint, and one that it contradicts is wrong.
-    fn build_stand_in(&mut self, real: Option<TyId>, claimed: TyId, alias: Option<Symbol>, position: Position) -> Answer<Built> {
+    fn build_stand_in(
+        &mut self,
+        real: Option<TyId>,
+        claimed: TyId,
+        alias: Option<Symbol>,
+        position: Position,
+    ) -> Answer<Built> {
         let stand_in = self.build(claimed, position)?;
         let Some(Ok(real)) = real.map(|real| self.build(real, position)) else {
             self.modules.footing.is_hinted = true;
@@ -163,7 +173,9 @@ impl Typer<'_, '_> {
         };
         let numbers = |extent: Extent| (extent.size, extent.align);
         let differ = |[a, b]: [Extent; 2]| Some((numbers(a), numbers(b))).filter(|(a, b)| a != b);
-        let Ok(Some(((size, align), (claimed_size, claimed_align)))) = self.measure([real.ty, stand_in.ty], differ) else {
+        let Ok(Some(((size, align), (claimed_size, claimed_align)))) =
+            self.measure([real.ty, stand_in.ty], differ)
+        else {
             return Ok(if alias.is_some() { real } else { stand_in });
         };
         let (key, name) = match alias {
@@ -249,7 +261,11 @@ impl Typer<'_, '_> {
 
     /// Fails unless the definition has a `repr` that fixes its layout, and one that rustc accepts.
     pub(crate) fn check_reprs(&mut self, id: DefId) -> Answer<()> {
-        self.modules.declaration(id)?;
+        let kind = match &self.modules.declaration(id)?.body {
+            Body::Fields(fields) if fields.is_empty() => UnresolvedKind::Empty,
+            Body::Variants(variants) if variants.is_empty() => UnresolvedKind::Empty,
+            _ => UnresolvedKind::NoRepr,
+        };
         let definition = &self.modules.tree[id];
         let (reprs, is_enum) = (definition.reprs, definition.declared == Declared::Enum);
         let name = self.symbols.text(definition.name);
@@ -267,7 +283,7 @@ impl Typer<'_, '_> {
             _ if reprs.define_layout() => return Ok(()),
             _ => {
                 let reason = format!("`{name}` has no `repr(C)`, so its layout is not defined");
-                return Err(Refusal::new(UnresolvedKind::NoRepr, definition.position, reason));
+                return Err(Refusal::new(kind, definition.position, reason));
             }
         };
         Err(Refusal::unknown(definition.position, format!("rustc rejects `{name}`: {conflict}")))
@@ -295,7 +311,8 @@ impl Typer<'_, '_> {
         let is_hinted = std::mem::take(&mut footing.is_hinted);
         let mut built = Built { is_hinted, ..built? };
         built.inside.storage |= AGGREGATES as u16;
-        built.inside.has_keyed_generic |= !arguments.is_empty() && !self.modules.tree[definition].keys.is_empty();
+        built.inside.has_keyed_generic |=
+            !arguments.is_empty() && !self.modules.tree[definition].keys.is_empty();
         self.types.origins.insert(built.ty, id);
         Ok(built)
     }
@@ -313,13 +330,19 @@ impl Typer<'_, '_> {
                 let fields = match body {
                     Body::Fields(fields) => fields,
                     Body::Variants(variants) if variants.len() == 1 => &variants[0].fields,
-                    _ => return Err(Refusal::unknown(position, "a `transparent` enum needs exactly one variant")),
+                    _ => {
+                        return Err(Refusal::unknown(
+                            position,
+                            "a `transparent` enum needs exactly one variant",
+                        ));
+                    }
                 };
                 let Members { members, built, inside } = self.build_members(scope, fields)?;
                 // Only a struct is promised its field's niche. For the macros, rustc confirms the rest.
                 let has_niche = reprs.transparent
                     && self.niche_within(&built, position)?
-                    && (declared == Declared::Struct || (declared == Declared::Enum && self.modules.is_for_macro));
+                    && (declared == Declared::Struct
+                        || (declared == Declared::Enum && self.modules.is_for_macro));
                 let is_unsized = built.last().is_some_and(|last| last.is_unsized);
                 (reprs.record(declared == Declared::Union, members), has_niche, is_unsized, inside)
             }
@@ -336,7 +359,10 @@ impl Typer<'_, '_> {
         });
         match (real.next(), real.next()) {
             (only, None) => Ok(only.is_some_and(|only| only.has_niche)),
-            _ => Err(Refusal::unknown(position, "a `transparent` type may have only one field with a size or an alignment")),
+            _ => Err(Refusal::unknown(
+                position,
+                "a `transparent` type may have only one field with a size or an alignment",
+            )),
         }
     }
 
@@ -352,7 +378,9 @@ impl Typer<'_, '_> {
                 Ok(built) => {
                     let written = print(field.written.cursor().rest(), self.symbols);
                     // The macros have spans, and a place takes time.
-                    let place = (!self.modules.is_for_macro).then(|| self.modules.files.place(field.position)).flatten();
+                    let place = (!self.modules.is_for_macro)
+                        .then(|| self.modules.files.place(field.position))
+                        .flatten();
                     all.members.push(Member { name, written, c_name: hints.c_name, ty: built.ty, place });
                     all.built.push(built);
                     all.inside = all.inside.with(built.inside);

@@ -8,13 +8,13 @@ use crate::footing::Footing;
 use crate::grammar::expressions::ExprKind;
 use crate::grammar::literals;
 
-use crate::modules::Stage;
-use crate::types::Typer;
 use crate::grammar::declarations::{Body, Variant};
+use crate::modules::Stage;
 use crate::modules::tree::DefId;
 use crate::refusal::{Answer, Refusal};
 use crate::tokens::Position;
 use crate::tokens::symbols::Symbol;
+use crate::types::Typer;
 use crate::types::ty::Scope;
 
 impl Typer<'_, '_> {
@@ -27,12 +27,14 @@ impl Typer<'_, '_> {
     ) -> Answer<(TypeKind, Inside)> {
         let reprs = self.modules.tree[id].reprs;
         let (mut built, mut refusals, mut previous) = (Vec::new(), Vec::new(), None);
-        let mut inside = Inside { storage: 1 << reprs.int.unwrap_or(Scalar::CInt).storage() as u16, ..Inside::default() };
+        let mut inside =
+            Inside { storage: 1 << reprs.int.unwrap_or(Scalar::CInt).storage() as u16, ..Inside::default() };
         // Under an integer `repr` the values change no layout, and only the program shows them.
         let needs_values = reprs.int.is_none() || !self.modules.is_for_macro;
         let is_only_a_tag = !needs_values && variants.iter().all(|variant| variant.fields.is_empty());
         for variant in variants {
-            let (is_enabled, mut footing) = self.apart(|this| this.is_enabled(scope.module, &variant.attributes));
+            let (is_enabled, mut footing) =
+                self.apart(|this| this.is_enabled(scope.module, &variant.attributes));
             if is_only_a_tag {
                 footing = Footing::EVERYWHERE;
             }

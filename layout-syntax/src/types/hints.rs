@@ -73,7 +73,8 @@ impl Typer<'_, '_> {
     /// A definition's own hints, and those of its module's keys.
     pub(crate) fn hints_of(&self, id: DefId) -> Option<Rc<Hints>> {
         let definition = &self.modules.tree[id];
-        let ambient = self.ambient.as_ref().filter(|_| self.modules.tree[definition.module].krate == CrateId::MAIN);
+        let ambient =
+            self.ambient.as_ref().filter(|_| self.modules.tree[definition.module].krate == CrateId::MAIN);
         if definition.keys.is_empty() || !self.modules.is_for_macro {
             return ambient.cloned();
         }
@@ -85,7 +86,8 @@ impl Typer<'_, '_> {
     /// The type that `aliases(…)` gives for a path, beside the one that it names.
     pub(super) fn lower_hinted(&mut self, scope: &Scope, path: &Path) -> Option<TyId> {
         let (hints, last) = (scope.hints.as_ref()?, path.segments.last()?);
-        let index = hints.aliases.iter().rposition(|(name, _)| *name == last.name && last.arguments.is_empty())?;
+        let index =
+            hints.aliases.iter().rposition(|(name, _)| *name == last.name && last.arguments.is_empty())?;
         let mut others = Hints::clone(hints);
         let (name, claimed) = others.aliases.remove(index);
         let scope = Scope { hints: Some(Rc::new(others)), ..scope.clone() };
@@ -93,7 +95,13 @@ impl Typer<'_, '_> {
     }
 
     /// `alias` is the name in `aliases(…)`, or `None` for `as`.
-    pub(super) fn stand_in(&mut self, scope: &Scope, (real, claimed): (&Type, &Type), alias: Option<Symbol>, position: Position) -> TyId {
+    pub(super) fn stand_in(
+        &mut self,
+        scope: &Scope,
+        (real, claimed): (&Type, &Type),
+        alias: Option<Symbol>,
+        position: Position,
+    ) -> TyId {
         // The hint is the user's word on whatever `cfg` made of the definition.
         let (real, mut footing) = self.apart(|this| this.lower(scope, real, position));
         let is_assumed = footing.decisive.take().is_some();
@@ -107,7 +115,9 @@ impl Typer<'_, '_> {
         let name = path.segments.last().map(|last| (last.name, self.symbols.text(last.name)));
         let number = name.filter(|(_, text)| !text.starts_with(char::is_uppercase));
         match number.and_then(|(name, text)| Some((name, standard::known_number(&text)?))) {
-            Some((name, number)) if found.as_ref().ok().is_none_or(|&ty| self.types.resolved(ty).is_err()) => {
+            Some((name, number))
+                if found.as_ref().ok().is_none_or(|&ty| self.types.resolved(ty).is_err()) =>
+            {
                 Ok(self.types.intern(Ty::Standard(Some(Standard::Scalar(number)), name, Rc::new([]))))
             }
             _ => found,

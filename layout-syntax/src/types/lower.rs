@@ -6,25 +6,26 @@ use crate::limits::GENERIC_TOKENS;
 use layout_core::scalar::Scalar;
 use layout_model::UnresolvedKind;
 
-use crate::modules::Stage;
-use crate::types::Typer;
 use crate::grammar::declarations::{Body, Parameter};
 use crate::grammar::expressions::{Expr, ExprKind};
 use crate::grammar::items::Declared;
 use crate::grammar::types::{self, Argument, MacroCall, Path, Root, Segment, Type};
+use crate::modules::Stage;
 use crate::modules::macro_calls::Expanded;
 use crate::modules::paths::is_primitive;
 use crate::modules::tree::{DefId, Meaning};
-use crate::standard::Namespace;
 use crate::refusal::{Answer, Refusal};
+use crate::standard::Namespace;
 use crate::standard::{self, Standard};
 use crate::tokens::symbols::{Symbol, word};
 use crate::tokens::{Cursor, Position};
+use crate::types::Typer;
 use crate::types::ty::{Arg, Scope, Ty, TyId};
 
 impl Typer<'_, '_> {
     pub(crate) fn lower(&mut self, scope: &Scope, ty: &Type, position: Position) -> TyId {
-        let (lowered, mut footing) = self.apart(|this| this.deeper(position, |this| this.try_lower(scope, ty, position)));
+        let (lowered, mut footing) =
+            self.apart(|this| this.deeper(position, |this| this.try_lower(scope, ty, position)));
         let lowered = lowered.unwrap_or_else(|refusal| self.types.refused(refusal));
         let matters = |option: &Symbol| Some(*option) != scope.assumed;
         let assumed = footing.assumed.take().filter(matters).filter(|_| self.is_aliased_number(ty, lowered));
@@ -41,7 +42,8 @@ impl Typer<'_, '_> {
         while let Ty::Array(element, _) = self.types[ty] {
             ty = element;
         }
-        let well_known = segments.last().and_then(|last| standard::known_number(&self.symbols.text(last.name)));
+        let well_known =
+            segments.last().and_then(|last| standard::known_number(&self.symbols.text(last.name)));
         matches!(self.types[ty], Ty::Standard(Some(Standard::Scalar(number)), ..) if Some(number) != well_known)
     }
 
@@ -101,9 +103,16 @@ impl Typer<'_, '_> {
     }
 
     /// Resolves a path. The user may also name a type by the end of its path, or `c_long` alone.
-    pub(super) fn resolve_in(&mut self, scope: &Scope, path: &Path, namespace: Namespace) -> Answer<(Meaning, usize)> {
+    pub(super) fn resolve_in(
+        &mut self,
+        scope: &Scope,
+        path: &Path,
+        namespace: Namespace,
+    ) -> Answer<(Meaning, usize)> {
         match self.modules.resolve(scope.module, path, namespace) {
-            Err(_) if scope.is_query && matches!(path.root, Root::Relative) => self.modules.resolve_loosely(path, namespace),
+            Err(_) if scope.is_query && matches!(path.root, Root::Relative) => {
+                self.modules.resolve_loosely(path, namespace)
+            }
             resolved => resolved,
         }
     }
@@ -178,13 +187,20 @@ impl Typer<'_, '_> {
     ) -> Answer<TyId> {
         let known =
             *self.types.standard.entry(path).or_insert_with(|| standard::classify(&self.symbols.text(path)));
-        let is_pointer = matches!(known, Some(Standard::Marker | Standard::NonNullPointer | Standard::Atomic(_)));
+        let is_pointer =
+            matches!(known, Some(Standard::Marker | Standard::NonNullPointer | Standard::Atomic(_)));
         let arguments = self.loose_arguments(scope, written, is_pointer, position);
         Ok(self.types.intern(Ty::Standard(known, path, arguments)))
     }
 
     /// The arguments of a type whose parameters we cannot see.
-    fn loose_arguments(&mut self, scope: &Scope, written: &[Argument], is_pointer: bool, position: Position) -> Rc<[Arg]> {
+    fn loose_arguments(
+        &mut self,
+        scope: &Scope,
+        written: &[Argument],
+        is_pointer: bool,
+        position: Position,
+    ) -> Rc<[Arg]> {
         let lower = |argument: &Argument| {
             Some(match argument {
                 Argument::Lifetime => return None,
@@ -272,7 +288,8 @@ impl Typer<'_, '_> {
     }
 
     fn lacks_argument(&self, id: DefId, parameter: &Parameter, position: Position) -> Refusal {
-        let (name, parameter) = (self.symbols.text(self.modules.tree[id].name), self.symbols.text(parameter.name));
+        let (name, parameter) =
+            (self.symbols.text(self.modules.tree[id].name), self.symbols.text(parameter.name));
         let reason = format!("`{name}` is generic over `{parameter}`; name an instance, as `{name}<…>`");
         Refusal::new(UnresolvedKind::Generic, position, reason)
     }

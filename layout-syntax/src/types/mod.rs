@@ -84,7 +84,11 @@ impl Typer<'_, '_> {
     }
 
     /// What is inside each `#[layout(…)]` of a field, variant or parameter, if it is there at all.
-    pub(crate) fn keys_if_enabled(&mut self, module: ModuleId, attributes: &[Tokens]) -> Answer<Option<Vec<Tokens>>> {
+    pub(crate) fn keys_if_enabled(
+        &mut self,
+        module: ModuleId,
+        attributes: &[Tokens],
+    ) -> Answer<Option<Vec<Tokens>>> {
         if attributes.is_empty() {
             return Ok(Some(Vec::new()));
         }

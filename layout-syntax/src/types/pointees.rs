@@ -29,7 +29,13 @@ impl Typer<'_, '_> {
         let (answer, footing) = self.apart(step);
         if footing.has_rival {
             let Footing { names, likely_names, crates, .. } = footing;
-            self.modules.footing.add(&Footing { names, likely_names, crates, has_rival: true, ..Footing::EVERYWHERE });
+            self.modules.footing.add(&Footing {
+                names,
+                likely_names,
+                crates,
+                has_rival: true,
+                ..Footing::EVERYWHERE
+            });
         }
         answer
     }
@@ -41,15 +47,17 @@ impl Typer<'_, '_> {
             Some(Some(known)) => return self.rely_on(&known.clone()),
             None => drop(self.types.sized.insert(id, None)),
         }
-        let sized = Rc::new(self.apart(|this| this.deeper(position, |this| match this.tail(id) {
-            Ok(Some(tail)) => this.is_sized(tail, position),
-            Ok(None) => Ok(!matches!(
-                this.types[id],
-                Ty::Slice(_) | Ty::Dyn | Ty::Standard(Some(Standard::Unsized), ..)
-            )),
-            Err(refusal) if refusal.may_be_unsized => Err(refusal),
-            Err(_) => Ok(true),
-        })));
+        let sized = Rc::new(self.apart(|this| {
+            this.deeper(position, |this| match this.tail(id) {
+                Ok(Some(tail)) => this.is_sized(tail, position),
+                Ok(None) => Ok(!matches!(
+                    this.types[id],
+                    Ty::Slice(_) | Ty::Dyn | Ty::Standard(Some(Standard::Unsized), ..)
+                )),
+                Err(refusal) if refusal.may_be_unsized => Err(refusal),
+                Err(_) => Ok(true),
+            })
+        }));
         self.types.sized.insert(id, Some(sized.clone()));
         self.rely_on(&sized)
     }
@@ -61,13 +69,16 @@ impl Typer<'_, '_> {
             Ty::Standard(Some(Standard::Wrapper { .. } | Standard::UndefinedHolder), _, arguments) => {
                 first_type(&arguments)
             }
-            Ty::Defined(definition, arguments) if self.modules.tree[definition].declared == Declared::Struct => {
+            Ty::Defined(definition, arguments)
+                if self.modules.tree[definition].declared == Declared::Struct =>
+            {
                 let (declaration, scope) =
                     (self.modules.declaration(definition)?, self.instance_scope(id, definition, &arguments)?);
                 let Body::Fields(fields) = &declaration.body else { return Ok(None) };
                 for field in fields.iter().rev() {
                     if self.is_enabled(scope.module, &field.attributes)? {
-                        let is_plainly_sized = matches!(field.ty, Type::Array(..) | Type::Function | Type::Pointer(..));
+                        let is_plainly_sized =
+                            matches!(field.ty, Type::Array(..) | Type::Function | Type::Pointer(..));
                         return Ok((!is_plainly_sized).then(|| self.lower(&scope, &field.ty, field.position)));
                     }
                 }

@@ -62,7 +62,9 @@ impl Typer<'_, '_> {
     /// rustc's layout of a type that was asked for.
     pub(crate) fn layout(&mut self, ty: TyId, position: Position) -> Answer<Arc<Layout>> {
         let built = self.build_whole(ty, position)?;
-        self.sizes.layout(self.model, built.ty, self.target).map_err(|error| Refusal::unknown(position, error.to_string()))
+        self.sizes
+            .layout(self.model, built.ty, self.target)
+            .map_err(|error| Refusal::unknown(position, error.to_string()))
     }
 
     /// `size_of` or `align_of`.

@@ -9,13 +9,13 @@ use layout_model::TypeId;
 
 use super::hints::Hints;
 use crate::footing::Footing;
-use crate::types::Typer;
 use crate::grammar::types::PointerKind;
 use crate::modules::macro_calls::MacroId;
 use crate::modules::tree::{DefId, ModuleId};
 use crate::refusal::{Answer, Refusal};
 use crate::standard::Standard;
 use crate::tokens::symbols::{Map, Set, Symbol};
+use crate::types::Typer;
 use crate::types::build::Built;
 
 /// Where a type's name is cut short. Generics can double its length at each level.
@@ -38,7 +38,11 @@ pub(crate) enum Ty {
     Tuple(Rc<[TyId]>),
     Never,
     /// What `as`, or `aliases` for this name, claims of a type.
-    StandIn { real: Option<TyId>, claimed: TyId, alias: Option<Symbol> },
+    StandIn {
+        real: Option<TyId>,
+        claimed: TyId,
+        alias: Option<Symbol>,
+    },
     /// A parameter with no argument: an `impl`'s, while we see which types that is for, or a type's.
     Parameter(Symbol),
     /// Not an error yet: it may be behind a pointer, or in a `PhantomData`.
@@ -74,7 +78,16 @@ pub(crate) type Known<T> = Option<Rc<(T, Footing)>>;
 impl Scope {
     pub fn new(module: ModuleId, macros: Option<MacroId>) -> Self {
         let generics = Vec::new();
-        Self { module, macros, generics, this: None, is_query: false, is_attribute: false, hints: None, assumed: None }
+        Self {
+            module,
+            macros,
+            generics,
+            this: None,
+            is_query: false,
+            is_attribute: false,
+            hints: None,
+            assumed: None,
+        }
     }
 
     pub fn generic(&self, name: Symbol) -> Option<Arg> {

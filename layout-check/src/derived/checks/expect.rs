@@ -66,7 +66,11 @@ const fn check_offsets(
         let (expected, start) = (*expected, if let Some(last) = last_right { last } else { 0 });
         offsets = rest;
         let Some((members, position)) = find_field(members, (name, start), path, &side.who, out) else {
-            return Err(Fault::at(if *entry == Offset::AT_FIELD { path.site() } else { Site::Entry(*entry) }));
+            return Err(Fault::at(if *entry == Offset::AT_FIELD {
+                path.site()
+            } else {
+                Site::Entry(*entry)
+            }));
         };
         let (mut placer, mut next) = match placed {
             Some((placer, next)) if next <= position => (placer, next),
@@ -80,7 +84,11 @@ const fn check_offsets(
         placed = Some((placer, next));
         if actual != expected {
             let cause = report(members, path, side, (position, last_right), (actual, expected), out);
-            let site = if *entry == Offset::AT_FIELD { Path::Field(path, members, position).site() } else { Site::Entry(*entry) };
+            let site = if *entry == Offset::AT_FIELD {
+                Path::Field(path, members, position).site()
+            } else {
+                Site::Entry(*entry)
+            };
             return Err(Fault { site, cause: Site::Field(members.field_name(cause)) });
         }
         last_right = Some(position);

@@ -142,11 +142,12 @@ impl Comparison<'_> {
                 ("help: use a fixed-width type of the size that C has", &[])
             }
             (_, Difference::Offset(a, b)) => {
-                self.out.say("help: add {} of explicit padding before `{}`", &[Arg::Bytes(a.abs_diff(b)), field]);
+                self.out
+                    .say("help: add {} of explicit padding before `{}`", &[Arg::Bytes(a.abs_diff(b)), field]);
                 match path.field() {
- Some((members, _)) => return note_floats(members, path, self.out),
- None => ("", &[]),
-}
+                    Some((members, _)) => return note_floats(members, path, self.out),
+                    None => ("", &[]),
+                }
             }
             (_, Difference::Size(a, b)) => {
                 let args = [Arg::Bytes(a.abs_diff(b)), Arg::Path(path)];

@@ -34,7 +34,8 @@ pub struct Compilers<'a> {
 
 impl Compilers<'_> {
     /// For the build that this crate is part of.
-    const REAL: Self = Self { rustc: Who::REAL, c: Some(Who { rules: &this_build::C, is_c: true, ..Who::REAL }) };
+    const REAL: Self =
+        Self { rustc: Who::REAL, c: Some(Who { rules: &this_build::C, is_c: true, ..Who::REAL }) };
 
     /// For a macro, which is built for another machine than its output is. Messages name the triple
     /// if it `is_cross`.
@@ -53,7 +54,13 @@ impl Compilers<'_> {
 ///
 /// # Errors
 /// The claim's first fault.
-pub fn check_claim(shape: &Shape, name: &str, claim: &Claim<'_>, build: Compilers<'_>, out: &mut Message) -> Result<(), Fault> {
+pub fn check_claim(
+    shape: &Shape,
+    name: &str,
+    claim: &Claim<'_>,
+    build: Compilers<'_>,
+    out: &mut Message,
+) -> Result<(), Fault> {
     Run { build, out }.claim(Node::new(shape, Hint::Literal, build.rustc.on), &Path::Root(name), claim)
 }
 
@@ -92,7 +99,11 @@ impl Run<'_> {
             View::Record(members) if !seen.replace(members.key()) => {
                 let mut position = 0;
                 while position < members.len() {
-                    const_try!(self.pending(members.field(position), &Path::Field(path, &members, position), seen));
+                    const_try!(self.pending(
+                        members.field(position),
+                        &Path::Field(path, &members, position),
+                        seen
+                    ));
                     position += 1;
                 }
                 if members.is_whole && members.described.is_generic {
@@ -128,7 +139,13 @@ impl Run<'_> {
     }
 
     /// One target stands for all that have its rules and its definitions.
-    const fn claim_on_each(&mut self, node: Node<'_>, path: &Path<'_>, claim: &Claim<'_>, set: &[u8]) -> Checked {
+    const fn claim_on_each(
+        &mut self,
+        node: Node<'_>,
+        path: &Path<'_>,
+        claim: &Claim<'_>,
+        set: &[u8],
+    ) -> Checked {
         let other = if let Claim::SameAs(_, other, _) = claim { Some(other.0) } else { None };
         let flags = node.flags() | if let Some(other) = other { other.flags } else { 0 };
         let (mut seen, mut is_first, mut index) = (Seen::NOTHING, true, 0);
@@ -161,7 +178,13 @@ impl Run<'_> {
     }
 
     /// Refuses what cannot be known for a named target.
-    const fn scrutinise(&mut self, node: Node<'_>, path: &Path<'_>, claim: &Claim<'_>, who: Who<'_>) -> Checked {
+    const fn scrutinise(
+        &mut self,
+        node: Node<'_>,
+        path: &Path<'_>,
+        claim: &Claim<'_>,
+        who: Who<'_>,
+    ) -> Checked {
         const_try!(refuse(node.on(who.on), path, who, self.out));
         match *claim {
             Claim::SameAs(_, other, name) => same_as::refuse_other(path, (other, name), who, self.out),
@@ -169,7 +192,13 @@ impl Run<'_> {
         }
     }
 
-    const fn claim_on(&mut self, here: Node<'_>, path: &Path<'_>, claim: &Claim<'_>, on: Compilers<'_>) -> Checked {
+    const fn claim_on(
+        &mut self,
+        here: Node<'_>,
+        path: &Path<'_>,
+        claim: &Claim<'_>,
+        on: Compilers<'_>,
+    ) -> Checked {
         let (there, built, out) = (here.on(on.rustc.on), self.build.rustc, &mut *self.out);
         if let (Claim::Abi(_) | Claim::Expect(..), Some(c)) = (claim, on.c) {
             const_try!(compare(Goal::Abi, path, (there, on.rustc), (there, c), out));
@@ -184,7 +213,9 @@ impl Run<'_> {
                     None => Ok(()),
                 }
             }
-            Claim::Expect(_, size, align, offsets) => expect::check(there, path, on.rustc, (size, align, offsets), out),
+            Claim::Expect(_, size, align, offsets) => {
+                expect::check(there, path, on.rustc, (size, align, offsets), out)
+            }
             Claim::NoPadding(_) => match (const_try!(padding::check(there, path, on.rustc, out)), on.c) {
                 // With no bytes it is an opaque handle, whose inside C never sees.
                 (extent, Some(c)) if extent.size.bytes() > 0 => {

@@ -10,7 +10,12 @@ use crate::derived::node::{Node, Path, Seen, View};
 use crate::derived::side::{Side, Who};
 
 /// Gives the extent of a type that has no padding.
-pub(super) const fn check(node: Node<'_>, path: &Path<'_>, who: Who<'_>, out: &mut Message) -> Result<Extent, Fault> {
+pub(super) const fn check(
+    node: Node<'_>,
+    path: &Path<'_>,
+    who: Who<'_>,
+    out: &mut Message,
+) -> Result<Extent, Fault> {
     let mut side = Side::new(who);
     let extent = const_try!(measure(&mut side, node, path, out));
     const_try!(search(node, path, &mut side, &mut { Seen::NOTHING }, out));
@@ -79,7 +84,10 @@ const fn search(
             &[Arg::Path(path), Arg::Bytes(size - end), Arg::Where(&who)],
         );
         single_table(out, side, &members, None);
-        out.say("\nhelp: `no_padding` needs {} of explicit padding after the last field", &[Arg::Bytes(size - end)]);
+        out.say(
+            "\nhelp: `no_padding` needs {} of explicit padding after the last field",
+            &[Arg::Bytes(size - end)],
+        );
         return note_floats(&members, path, out);
     }
     Ok(())

@@ -13,7 +13,12 @@ use crate::derived::side::Who;
 use crate::derived::{Hint, Length};
 
 /// Fails unless `node` is known for `who`.
-pub(in crate::derived) const fn refuse(node: Node<'_>, path: &Path<'_>, who: Who<'_>, out: &mut Message) -> Checked {
+pub(in crate::derived) const fn refuse(
+    node: Node<'_>,
+    path: &Path<'_>,
+    who: Who<'_>,
+    out: &mut Message,
+) -> Checked {
     let is_datalayout = matches!(who.on, On::Datalayout(..));
     Search { target: who.target, is_datalayout, seen: Seen::NOTHING, out }.visit(node, path)
 }
@@ -124,10 +129,7 @@ impl Search<'_> {
             );
         };
         let name = alias_name(hinted, members, position);
-        if members.described.is_generic
-            && hinted.is_empty()
-            && members.field(position).is_from_parameter()
-        {
+        if members.described.is_generic && hinted.is_empty() && members.field(position).is_from_parameter() {
             return self.cannot_check(
                 path,
                 "a type argument of `{}` reaches it through an alias or a default, which may stand for another number there\n\

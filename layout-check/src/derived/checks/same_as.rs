@@ -22,7 +22,8 @@ pub(super) const fn refuse_other(
 ) -> Checked {
     let (node, root) = (Node::new(shape, hint, who.on), Path::Root(name));
     if shape.flags & REPORTED != 0
-        || ((shape.flags & HAS_SLOTS == 0 || check_depth(shape, &root, out).is_ok()) && refuse(node, &root, who, out).is_ok())
+        || ((shape.flags & HAS_SLOTS == 0 || check_depth(shape, &root, out).is_ok())
+            && refuse(node, &root, who, out).is_ok())
     {
         return Ok(());
     }
@@ -198,9 +199,12 @@ impl Search<'_> {
         }
         let class = match node.view() {
             // Nothing is known to be the same as what we cannot see into.
-            View::Scalar(_) | View::CEnum(_) | View::Marker | View::Opaque(_) | View::Undefined(..) | View::Refused(_) => {
-                mix(7, self.steps as u64)
-            }
+            View::Scalar(_)
+            | View::CEnum(_)
+            | View::Marker
+            | View::Opaque(_)
+            | View::Undefined(..)
+            | View::Refused(_) => mix(7, self.steps as u64),
             View::Array(array) => {
                 let stride = self.size(array.element);
                 let mut index = from / stride;
@@ -233,7 +237,9 @@ impl Search<'_> {
         let rules = self.side.who.rules;
         let members = match node.view() {
             View::Scalar(leaf) => return Some((self.size(node), rules.kind(leaf.scalar) as u64)),
-            View::CEnum(values) => return Some((self.size(node), rules.kind(rules.enum_tag(&values)) as u64)),
+            View::CEnum(values) => {
+                return Some((self.size(node), rules.kind(rules.enum_tag(&values)) as u64));
+            }
             View::Array(array) => return self.uniform(array.element),
             View::Record(members) if !members.is(UNION) => members,
             _ => return None,
@@ -316,7 +322,9 @@ impl Search<'_> {
                 }
             },
             View::CEnum(..) => "is a `repr(C)` enum",
-            View::Marker | View::Opaque(_) | View::Undefined(..) | View::Refused(_) => "is `opaque`, so its scalars are unknown",
+            View::Marker | View::Opaque(_) | View::Undefined(..) | View::Refused(_) => {
+                "is `opaque`, so its scalars are unknown"
+            }
         };
         out.say("\n  `{}` {}", &[Arg::Path(path), Arg::Text(what)]);
         path.site()

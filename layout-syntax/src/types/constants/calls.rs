@@ -8,18 +8,18 @@ use layout_core::scalar::Scalar;
 use crate::footing::Footing;
 
 use super::{Frame, Local, Value, unsupported};
-use crate::modules::Stage;
-use crate::types::Typer;
 use crate::grammar::declarations::Body;
 use crate::grammar::expressions::{Expr, ExprKind};
 use crate::grammar::items::Declared;
 use crate::grammar::types::{Argument, Path};
+use crate::modules::Stage;
 use crate::modules::tree::{DefId, Meaning};
-use crate::standard::Namespace;
 use crate::refusal::{Answer, Cause, Refusal};
+use crate::standard::Namespace;
 use crate::standard::{self, Standard};
 use crate::tokens::Position;
 use crate::tokens::symbols::{Symbol, word};
+use crate::types::Typer;
 use crate::types::ty::{Arg, Scope, Ty, TyId};
 
 /// What a path in an expression leads to.
@@ -147,7 +147,8 @@ impl Typer<'_, '_> {
 
     /// What cannot be evaluated may still be seen to ask about the target.
     fn in_definition(&self, id: DefId, refusal: Refusal) -> Refusal {
-        let words = ["size_of", "align_of", "size_of_val", "offset_of", "BITS", "cfg"].map(|word| self.symbols.intern(word));
+        let words = ["size_of", "align_of", "size_of_val", "offset_of", "BITS", "cfg"]
+            .map(|word| self.symbols.intern(word));
         let asks = self.modules.tree[id].tokens.cursor().mentions(&words);
         let cause = refusal.cause.or(if asks { Cause::Varying } else { Cause::Other });
         refusal.because(cause)
@@ -177,7 +178,8 @@ impl Typer<'_, '_> {
                     let ty = integer_named(&owner).ok_or_else(|| unsupported(position, "this call"))?;
                     self.note_width(ty);
                     if name == "from_ne_bytes" {
-                        self.modules.footing.values &= TargetSet::matching(|other| other.endian() == self.target.endian());
+                        self.modules.footing.values &=
+                            TargetSet::matching(|other| other.endian() == self.target.endian());
                     }
                     let is_big = name == "from_be_bytes"
                         || (name == "from_ne_bytes" && self.target.endian().name() == "big");
@@ -240,7 +242,8 @@ impl Typer<'_, '_> {
             locals.push((*name, Local::Value(value)));
         }
         let output = self.lower(&scope, output, position);
-        self.evaluate_as(&mut Frame { scope: &scope, locals, is_call: true }, value, output).map_err(|refusal| self.in_definition(id, refusal))
+        self.evaluate_as(&mut Frame { scope: &scope, locals, is_call: true }, value, output)
+            .map_err(|refusal| self.in_definition(id, refusal))
     }
 
     pub(super) fn method(
@@ -268,7 +271,18 @@ impl Typer<'_, '_> {
                     .width(ty)
                     .method(&text, value, argument.map(|(value, _)| value))
                     .ok_or_else(unknown)?;
-                if !matches!(&*text, "pow" | "min" | "max" | "abs" | "isqrt" | "ilog2" | "div_ceil" | "next_multiple_of" | "next_power_of_two") {
+                if !matches!(
+                    &*text,
+                    "pow"
+                        | "min"
+                        | "max"
+                        | "abs"
+                        | "isqrt"
+                        | "ilog2"
+                        | "div_ceil"
+                        | "next_multiple_of"
+                        | "next_power_of_two"
+                ) {
                     self.note_width(ty);
                 }
                 let ty = if is_count { Scalar::U32 } else { ty };

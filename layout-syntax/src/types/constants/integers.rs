@@ -3,8 +3,8 @@
 use layout_core::scalar::{Scalar, ScalarKind};
 use layout_core::{Target, TargetSet};
 
-use crate::types::sizes::BY_RULES;
 use crate::types::Typer;
+use crate::types::sizes::BY_RULES;
 
 /// An integer type on one target. `bool` is one bit wide.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -37,7 +37,9 @@ impl Typer<'_, '_> {
     pub(super) fn note_shift(&mut self, operator: &str, (value, by): (i128, i128), ty: Scalar) {
         let whole = Width { bits: 128, signed: true }.operate(operator, value, by);
         match self.width(ty).operate(operator, value, by) {
-            own if own == whole => drop(self.keep_to_targets(ty, |width| width.operate(operator, value, by) == own)),
+            own if own == whole => {
+                drop(self.keep_to_targets(ty, |width| width.operate(operator, value, by) == own))
+            }
             _ => self.note_width(ty),
         }
     }

@@ -10,18 +10,18 @@ use std::rc::Rc;
 use crate::limits::CONSTANT_STEPS;
 use layout_core::scalar::{Scalar, ScalarKind};
 
-use crate::modules::Stage;
-use crate::types::Typer;
-use crate::grammar::expressions::{self, Expr, ExprKind, Statement};
 use crate::footing::Footing;
+use crate::grammar::expressions::{self, Expr, ExprKind, Statement};
 use crate::grammar::literals::{self, Quoted};
 use crate::grammar::types::MacroCall;
+use crate::modules::Stage;
 use crate::modules::macro_calls::Expanded;
 use crate::modules::tree::DefId;
 use crate::refusal::{Answer, Refusal};
 use crate::standard::Standard;
 use crate::tokens::Position;
 use crate::tokens::symbols::{Map, Symbol};
+use crate::types::Typer;
 use crate::types::ty::{Known, Scope, Ty, TyId};
 
 #[derive(Default)]
@@ -75,7 +75,10 @@ fn unsupported(position: Position, what: &str) -> Refusal {
 impl Typer<'_, '_> {
     fn overflow(&mut self, position: Position, ty: Scalar) -> Refusal {
         self.note_width(ty);
-        Refusal::unknown(position, format!("this overflows `{}` or divides by zero on this target", ty.name()))
+        Refusal::unknown(
+            position,
+            format!("this overflows `{}` or divides by zero on this target", ty.name()),
+        )
     }
 
     /// An array's length. A literal one is left whole, for the engine to find too large or not.
@@ -121,9 +124,9 @@ impl Typer<'_, '_> {
     pub(crate) fn integer_type(&self, id: TyId, position: Position) -> Answer<Scalar> {
         use ScalarKind::{Bool, Char, Signed, Unsigned};
         match self.types.resolved(id)? {
-            Ty::StandIn { real, claimed, .. } => {
-                real.and_then(|real| self.integer_type(real, position).ok()).map_or_else(|| self.integer_type(*claimed, position), Ok)
-            }
+            Ty::StandIn { real, claimed, .. } => real
+                .and_then(|real| self.integer_type(real, position).ok())
+                .map_or_else(|| self.integer_type(*claimed, position), Ok),
             Ty::Standard(Some(Standard::Scalar(ty)), ..)
                 if matches!(ty.kind(true), Signed | Unsigned | Bool | Char) =>
             {
@@ -367,9 +370,9 @@ impl Typer<'_, '_> {
                 // An assertion that fails stops the build, so it changes no value.
                 Statement::Macro(call) => {
                     let (scope, position) = (frame.scope, call.path.position);
-                    match self
-                        .within_call(position, |this| this.modules.expand_call(scope.module, scope.macros, call))?
-                    {
+                    match self.within_call(position, |this| {
+                        this.modules.expand_call(scope.module, scope.macros, call)
+                    })? {
                         Expanded::Standard(name) if name.contains("assert") => {}
                         _ => return Err(unsupported(position, "a macro call as a statement")),
                     }
@@ -388,32 +391,32 @@ impl Typer<'_, '_> {
         expected: Option<Scalar>,
     ) -> Answer<Value> {
         let (scope, position, input) = (frame.scope, call.path.position, call.input.cursor());
-        self.within_call(position, |this| match this.modules.expand_call(scope.module, scope.macros, call)? {
-            Expanded::Tokens(tokens) => {
-                // A macro's own `let` is hidden from its arguments, and we do not track whose is whose.
-                let has_let = tokens
-                    .cursor()
-                    .rest()
-                    .iter()
-                    .any(|token| token.kind == crate::tokens::Kind::Word(crate::tokens::symbols::word::LET));
-                if has_let && !frame.locals.is_empty() {
-                    return Err(unsupported(position, "a macro with `let` beside other variables"));
+        self.within_call(position, |this| {
+            match this.modules.expand_call(scope.module, scope.macros, call)? {
+                Expanded::Tokens(tokens) => {
+                    // A macro's own `let` is hidden from its arguments, and we do not track whose is whose.
+                    let has_let = tokens.cursor().rest().iter().any(|token| {
+                        token.kind == crate::tokens::Kind::Word(crate::tokens::symbols::word::LET)
+                    });
+                    if has_let && !frame.locals.is_empty() {
+                        return Err(unsupported(position, "a macro with `let` beside other variables"));
+                    }
+                    this.evaluate(frame, &expressions::whole(tokens.cursor()), expected)
                 }
-                this.evaluate(frame, &expressions::whole(tokens.cursor()), expected)
+                Expanded::Standard(name) => match &*name {
+                    "cfg" => {
+                        let predicate = input.split_commas().next().unwrap_or(input);
+                        let (holds, condition) = this.modules.cfg(predicate, this.asker(scope.module))?;
+                        this.modules.footing.add_value(&condition);
+                        Ok(Value::Integer(holds.into(), Scalar::Bool))
+                    }
+                    "cfg_select" => {
+                        let branch = expressions::whole(this.select_branch(scope, input)?);
+                        this.evaluate(frame, &branch, expected)
+                    }
+                    _ => Err(unsupported(position, &format!("`{name}!`"))),
+                },
             }
-            Expanded::Standard(name) => match &*name {
-                "cfg" => {
-                    let predicate = input.split_commas().next().unwrap_or(input);
-                    let (holds, condition) = this.modules.cfg(predicate, this.asker(scope.module))?;
-                    this.modules.footing.add_value(&condition);
-                    Ok(Value::Integer(holds.into(), Scalar::Bool))
-                }
-                "cfg_select" => {
-                    let branch = expressions::whole(this.select_branch(scope, input)?);
-                    this.evaluate(frame, &branch, expected)
-                }
-                _ => Err(unsupported(position, &format!("`{name}!`"))),
-            },
         })
     }
 }
