@@ -13,6 +13,16 @@ pub struct Catalog {
     pub warnings: Vec<String>,
     /// Where all types were asked for, the source that may hide some.
     pub unread: Vec<Unread>,
+    /// The C library that the headers were read with, if they include any of it.
+    pub system_headers: Option<SystemHeaders>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct SystemHeaders {
+    /// Whose they are, with no path of this machine: `zig 0.14's macOS headers`.
+    pub origin: String,
+    /// They are not those of the platform's own compiler, as MinGW's for MSVC.
+    pub is_stand_in: bool,
 }
 
 impl Catalog {

@@ -20,7 +20,7 @@ mod lower;
 pub mod pins;
 mod ty;
 
-pub use catalog::{Catalog, Entry, Unread, Unresolved, UnresolvedKind};
+pub use catalog::{Catalog, Entry, SystemHeaders, Unread, Unresolved, UnresolvedKind};
 pub use comparison::{Flattened, Workspace};
 pub use description::{Description, Encoder, NodeId};
 pub use engine::{Engine, LayoutError};

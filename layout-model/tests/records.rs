@@ -1,19 +1,30 @@
 //! Each rule of the record builder, on a target that has it. The numbers are rustc's and clang's.
 
+use std::cell::RefCell;
 use std::sync::Arc;
 
 use layout_core::record::{RecordKind, Repr};
 use layout_core::rules::Rules;
 use layout_core::scalar::Scalar::{self, F64, U8, U16, U32, U64};
 use layout_core::{Align, Target};
-use layout_model::{Engine, LayoutKind, Member, Tag, Type, TypeKind, Variant};
+use layout_model::{Engine, Layout, LayoutError, LayoutKind, Member, Tag, TypeId, TypeKind, Types, Variant};
 
 const LINUX: &str = "x86_64-unknown-linux-gnu";
 const I686: &str = "i686-unknown-linux-gnu";
 const MSVC: &str = "x86_64-pc-windows-msvc";
 const AIX: &str = "powerpc64-ibm-aix";
 
-type Ty = Arc<Type>;
+type Ty = TypeId;
+
+thread_local!(static TYPES: RefCell<Types> = RefCell::default());
+
+fn add(name: &str, kind: TypeKind) -> Ty {
+    TYPES.with_borrow_mut(|types| types.add(name, kind, None))
+}
+
+fn layout(rules: &Rules, ty: Ty) -> Result<Arc<Layout>, LayoutError> {
+    TYPES.with_borrow(|types| Engine::new(rules).layout(types, ty))
+}
 
 fn rustc(triple: &str) -> &'static Rules {
     Target::find(triple).unwrap().rustc_rules()
@@ -24,21 +35,20 @@ fn c(triple: &str) -> &'static Rules {
 }
 
 fn of(scalar: Scalar) -> Ty {
-    Type::new("", TypeKind::Scalar(scalar))
+    add("", TypeKind::Scalar(scalar))
 }
 
 fn marker() -> Ty {
-    Type::new("", TypeKind::Marker)
+    add("", TypeKind::Marker)
 }
 
 fn array(element: Ty, len: u64) -> Ty {
-    Type::new("", TypeKind::Array { element, len })
+    add("", TypeKind::Array { element, len })
 }
 
 fn record<const N: usize>(repr: Repr, fields: [Ty; N]) -> Ty {
-    let members =
-        fields.map(|ty| Member { name: String::new(), written: String::new(), ty, place: None }).into();
-    Type::new("", TypeKind::Record { repr, members })
+    let members = fields.map(|ty| Member::new("", "", ty)).into();
+    add("", TypeKind::Record { repr, members, is_enum: false })
 }
 
 fn plain<const N: usize>(fields: [Ty; N]) -> Ty {
@@ -55,7 +65,7 @@ fn aligned<const N: usize>(bytes: u64, fields: [Ty; N]) -> Ty {
 
 /// Size, alignment, then each offset; nothing if the type is too large.
 fn numbers(rules: &Rules, ty: Ty) -> Vec<u64> {
-    let Ok(layout) = Engine::new(rules).layout(&ty) else { return Vec::new() };
+    let Ok(layout) = layout(rules, ty) else { return Vec::new() };
     let offsets = layout.fields().iter().map(|field| field.offset.bytes());
     [layout.size.bytes(), layout.align.bytes()].into_iter().chain(offsets).collect()
 }
@@ -77,7 +87,7 @@ fn structs_unions_packing_and_alignment() {
         assert_eq!(numbers(rules, plain([of(U8), array(of(U64), 0), of(U8)])), [16, 8, 0, 8, 8]);
     }
     assert_eq!(numbers(rustc(I686), plain([of(U8), of(U64)])), [12, 4, 0, 4]);
-    assert_eq!(numbers(rustc(I686), plain([of(U8), Type::new("", TypeKind::Atomic(U64))])), [16, 8, 0, 8]);
+    assert_eq!(numbers(rustc(I686), plain([of(U8), add("", TypeKind::Atomic(U64))])), [16, 8, 0, 8]);
 }
 
 #[test]
@@ -157,9 +167,7 @@ fn sizes_are_bounded_by_the_target() {
 fn an_enum_takes_the_smallest_integer_that_the_target_allows() {
     let tag = |rules, values: &[i128]| {
         let variants = values.iter().map(|&value| Variant { name: String::new(), value }).collect();
-        let layout = Engine::new(rules)
-            .layout(&Type::new("", TypeKind::Enum { tag: Tag::C, align: None, variants }))
-            .unwrap();
+        let layout = layout(rules, add("", TypeKind::Enum { tag: Tag::C, align: None, variants })).unwrap();
         (layout.size.bytes(), matches!(layout.kind, LayoutKind::Enum { signed: true, .. }))
     };
     let (short_rustc, short_c) = (rustc("thumbv7em-none-eabihf"), c("thumbv7em-none-eabihf"));
@@ -187,8 +195,8 @@ fn an_enum_takes_the_smallest_integer_that_the_target_allows() {
 #[test]
 fn an_enum_may_be_aligned_and_a_failure_names_the_type() {
     let kind = TypeKind::Enum { tag: Tag::Int(U8), align: Align::from_bytes(8), variants: Vec::new() };
-    assert_eq!(numbers(rustc(LINUX), Type::new("", kind)), [8, 8]);
-    let huge = Type::new("Frame", TypeKind::Array { element: of(U8), len: 1 << 15 });
-    let message = Engine::new(rustc("avr-none")).layout(&huge).unwrap_err().to_string();
+    assert_eq!(numbers(rustc(LINUX), add("", kind)), [8, 8]);
+    let huge = add("Frame", TypeKind::Array { element: of(U8), len: 1 << 15 });
+    let message = layout(rustc("avr-none"), huge).unwrap_err().to_string();
     assert!(message.contains("`Frame`") && message.contains("32768"), "{message}");
 }

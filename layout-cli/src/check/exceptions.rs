@@ -67,7 +67,7 @@ impl<'a> Exceptions<'a> {
                 let partner =
                     partner.and_then(|entry| entry.layout.as_ref().ok()).map(|layout| theirs.add(layout));
                 let applied = match (&rule.action, &rule.field) {
-                    (Action::Rename(_), None) => false,
+                    (Action::Rename(_), None) | (Action::RustIsPrefix, _) => false,
                     (Action::Skip(_) | Action::Opaque, None) => {
                         ours.nodes[node].kind = Kind::Opaque;
                         true

@@ -10,6 +10,7 @@ mod handles;
 mod partners;
 mod repeats;
 mod report;
+mod run;
 pub mod text;
 mod unread;
 
@@ -23,6 +24,7 @@ pub use self::partners::c_name_of;
 use self::partners::{Partner, Partners};
 use self::repeats::Compared;
 pub use self::report::{Counts, Difference, Note, Report, Site, grouped, name_targets};
+pub use self::run::{Format, run};
 use crate::header::{Parsed, Selection};
 use crate::settings::Job;
 

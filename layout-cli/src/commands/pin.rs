@@ -4,16 +4,14 @@ use std::collections::BTreeSet;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
-use layout_core::Target;
+use anyhow::{Context, Result, anyhow, ensure};
 use layout_model::pins::PinFile;
 use serde_json::json;
 
-use super::check::Format;
-use crate::check::{Site, c_name_of, github};
-use crate::header::{self, HeaderOptions, Selection};
+use crate::check::{Format, Site, github};
+use crate::header::HeaderOptions;
 use crate::output::{self, count, safe};
-use crate::pin::{self, Pins, TargetPins};
+use crate::pin;
 use crate::settings::{self, Job, Settings, SharedOptions};
 use crate::status::Status;
 
@@ -25,6 +23,10 @@ pub struct Args {
     /// The C types to record, with all that they hold [default: all outside system headers]
     #[arg(value_name = "TYPE")]
     types: Vec<String>,
+
+    /// Record functions, statics, constants, enum values and aliases too
+    #[arg(long)]
+    all: bool,
 
     /// The pin file, or `-` for standard output
     #[arg(short, long, value_name = "FILE")]
@@ -59,8 +61,9 @@ pub fn run(args: Args) -> Result<Status> {
             settings.targets = file.targets;
         }
     }
-    let jobs = settings.jobs(&args.shared, Job { c: args.c, types: args.types, ..Job::default() })?;
-    let (text, types) = measure(&jobs)?;
+    let jobs =
+        settings.jobs(&args.shared, Job { c: args.c, types: args.types, all: args.all, ..Job::default() })?;
+    let (text, types) = pin::measure(&jobs)?;
     if to_stdout {
         let mut out = output::plain_stdout();
         out.write_all(text.as_bytes())?;
@@ -95,47 +98,6 @@ pub fn run(args: Args) -> Result<Status> {
     }
     out.flush()?;
     Ok(Status::of(stale, false))
-}
-
-/// The text of the pin file, and how many types it names. It is all of the targets or nothing.
-fn measure(jobs: &[(&'static Target, Job)]) -> Result<(String, usize)> {
-    let measured = header::each_target(
-        jobs,
-        |_, _| (),
-        |_, job, headers, ()| {
-            // `struct wire::frame` is C++'s own name, and no Rust path.
-            let c_name = |name: &String| {
-                if name.contains(' ') && !name.contains('<') {
-                    name.clone()
-                } else {
-                    c_name_of(name, job).into()
-                }
-            };
-            let names: Vec<_> = job.types.iter().map(c_name).collect();
-            let selection = match &names[..] {
-                [] => Selection::Own { typedefs: true },
-                names => Selection::Named { names, prefixes: &job.prefixes },
-            };
-            let catalog = headers?.catalog(&selection, true)?;
-            anyhow::Ok((
-                TargetPins::new(&catalog, !names.is_empty()).map_err(anyhow::Error::msg)?,
-                catalog.warnings,
-            ))
-        },
-    )?;
-    let mut pins = Pins::default();
-    for ((target, _), outcome) in jobs.iter().zip(measured) {
-        let (of_target, warnings) = outcome.with_context(|| format!("on {target}"))?;
-        warnings.iter().for_each(output::warning);
-        pins.add(target, &of_target);
-    }
-    let text = pins
-        .render(header::clang_version()?, &jobs.iter().flat_map(|(_, job)| &job.prefixes).collect())
-        .map_err(anyhow::Error::msg)?;
-    if let Err(error) = PinFile::parse(&text) {
-        bail!("internal error: the pin file would not read back ({error}); please report it");
-    }
-    Ok((text, pins.named_types()))
 }
 
 fn some_of(names: &BTreeSet<String>) -> String {

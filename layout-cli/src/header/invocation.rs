@@ -9,7 +9,7 @@ use layout_core::Target;
 use super::clang::{Diagnostic, Replacement, Unit};
 use super::library::Library;
 use super::platform::{self, Compiler, Language};
-use super::{HeaderOptions, ignored, search_path, system_headers};
+use super::{HeaderOptions, ignored, search_path, system};
 
 /// The file that includes the user's headers. It exists only in memory.
 const MAIN_FILE: &str = "target-layout-headers.c";
@@ -185,6 +185,25 @@ impl Invocation {
         })
     }
 
+    /// Says whose system headers `unit` was read with.
+    pub fn note_system_headers(&self, unit: &Unit, catalog: &mut layout_model::Catalog) {
+        catalog.warnings.extend(self.borrowed_header(unit));
+    }
+
+    /// A warning if a foreign target read a header that the environment gives this machine's compiler.
+    fn borrowed_header(&self, unit: &Unit) -> Option<String> {
+        let dir = self.borrowed_directories().find(|dir| {
+            let dir = dir.strip_prefix(".").unwrap_or(dir);
+            let is_inside = |file: String| Path::new(&file).starts_with(dir);
+            unit.includes().into_iter().any(|(file, depth)| depth > 1 && is_inside(file.name()))
+        })?;
+        Some(format!(
+            "a foreign target read headers in {}, which `CPATH` or its kin gives this machine's compiler; \
+             if they suit every target, give the directory with `-I`",
+            dir.display()
+        ))
+    }
+
     /// Whether this file is one of clang's own headers.
     pub fn is_builtin(&self, file: &str) -> bool {
         self.library.resource_dir.as_ref().is_some_and(|dir| Path::new(file).starts_with(dir))
@@ -216,7 +235,7 @@ impl Invocation {
             write!(
                 text,
                 "\nhelp: {}",
-                system_headers::advice(&header, self.target, self.has_system_headers, self.library)
+                system::advice(&header, self.target, self.has_system_headers, self.library)
             )
             .ok();
         }

@@ -9,14 +9,15 @@ mod invocation;
 mod library;
 mod offsets;
 mod old_clang;
+mod options;
 mod pack_macros;
 mod platform;
 mod scrutiny;
 mod search_path;
-mod system_headers;
+mod system;
 mod unlike_gcc;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::Result;
 use layout_core::Target;
@@ -30,29 +31,10 @@ pub use self::each_target::each_target;
 use self::ignored::Ignored;
 use self::invocation::Invocation;
 use self::offsets::Offsets;
+pub use self::options::HeaderOptions;
 pub use self::platform::CPP_EXTENSIONS;
 use self::platform::Compiler;
 use self::scrutiny::Scrutiny;
-
-#[derive(Clone, Debug, Default, clap::Args)]
-#[command(next_help_heading = "C headers")]
-pub struct HeaderOptions {
-    /// Look for included headers in this directory; repeat for several
-    #[arg(short = 'I', value_name = "DIR")]
-    pub include: Vec<PathBuf>,
-
-    /// Define a C macro; repeat for several
-    #[arg(short = 'D', value_name = "NAME[=VALUE]")]
-    pub defines: Vec<String>,
-
-    /// The root of the target's system headers. Only this machine's own target has some by default
-    #[arg(long, value_name = "DIR")]
-    pub sysroot: Option<PathBuf>,
-
-    /// More arguments for clang
-    #[arg(last = true, value_name = "CLANG_ARGS")]
-    pub clang_args: Vec<String>,
-}
 
 /// The structs, unions and enums of these headers, or the types with these tags or typedefs.
 ///
@@ -90,7 +72,7 @@ impl Parsed {
     /// Lays out the selected types only. With `nested`, the named types that they hold are listed too.
     pub fn catalog(&self, selection: &Selection<'_>, nested: bool) -> Result<Catalog> {
         let mut catalog = self.as_clang_reads(selection, nested)?;
-        catalog.warnings.extend(self.borrowed_header());
+        self.invocation.note_system_headers(&self.unit, &mut catalog);
         let compiler = Compiler::of(self.invocation.target);
         let replacements =
             if compiler == Compiler::Other { Vec::new() } else { pack_macros::as_gcc_reads(&self.unit) };
@@ -133,19 +115,5 @@ impl Parsed {
                 return Ok(Catalog { entries, warnings, ..Catalog::default() });
             }
         }
-    }
-
-    /// A warning if a foreign target read a header that the environment gives this machine's compiler.
-    fn borrowed_header(&self) -> Option<String> {
-        let dir = self.invocation.borrowed_directories().find(|dir| {
-            let dir = dir.strip_prefix(".").unwrap_or(dir);
-            let is_inside = |file: String| Path::new(&file).starts_with(dir);
-            self.unit.includes().into_iter().any(|(file, depth)| depth > 1 && is_inside(file.name()))
-        })?;
-        Some(format!(
-            "a foreign target read headers in {}, which `CPATH` or its kin gives this machine's compiler; \
-             if they suit every target, give the directory with `-I`",
-            dir.display()
-        ))
     }
 }

@@ -1,6 +1,7 @@
 //! Pin files on disk.
 
+mod measure;
 mod store;
 
-pub use layout_model::pins::{Pins, TargetPins};
+pub use measure::measure;
 pub use store::{differences, read_existing, write_atomically};

@@ -7,7 +7,8 @@ use std::rc::Rc;
 
 use anyhow::{Context, Result};
 use layout_core::{Target, TargetSet};
-use layout_syntax::{CrateId, CrateRoot, Host};
+use layout_syntax::libc::Script;
+use layout_syntax::{CrateId, CrateRoot, Host, read_text};
 
 use super::cargo::{Build, Graph};
 use super::features::Features;
@@ -31,6 +32,7 @@ pub struct Session<'a> {
     graph: OnceCell<Result<Rc<Graph>, String>>,
     /// The crates that asked about a feature that is off.
     missed_features: RefCell<BTreeSet<CrateId>>,
+    libc_scripts: RefCell<BTreeMap<CrateId, Option<&'static Script>>>,
     /// Why an answer that was given may not be a real build's.
     doubts: RefCell<BTreeSet<String>>,
 }
@@ -57,6 +59,7 @@ impl<'a> Session<'a> {
             },
             graph: OnceCell::new(),
             missed_features: RefCell::default(),
+            libc_scripts: RefCell::default(),
             doubts: RefCell::default(),
         };
         if session.features.needs_cargo {
@@ -134,6 +137,12 @@ impl<'a> Session<'a> {
         }
     }
 
+    /// What the crate's build script sets, if it is one of libc's that we know.
+    fn libc_script(&self, krate: CrateId) -> Option<&'static Script> {
+        let script = self.package(krate).filter(|package| package.name == "libc")?.build_script.as_ref()?;
+        *self.libc_scripts.borrow_mut().entry(krate).or_insert_with(|| Script::find(&read_text(script).ok()?))
+    }
+
     fn has_feature(&self, krate: CrateId, feature: &str) -> bool {
         let is_on = match krate {
             CrateId::MAIN => self.features.on.contains(feature) || self.flags.sets("feature", Some(feature)),
@@ -183,6 +192,9 @@ impl Host for Session<'_> {
     }
 
     fn cfg_by_target(&self, krate: CrateId, name: &str, value: Option<&str>) -> Option<TargetSet> {
+        if let Some(targets) = self.libc_script(krate).and_then(|script| script.targets(name)) {
+            return Some(targets).filter(|_| value.is_none() && !self.flags.mentions(name));
+        }
         // A build can take these from the target as well as add them.
         let is_set = matches!(name, "panic" | "target_feature").then(|| self.cfg(krate, name, value))?;
         Some(if is_set { TargetSet::ALL } else { TargetSet::NONE })

@@ -39,10 +39,13 @@ struct Table {
     types: Vec<String>,
     prefixes: Vec<String>,
     strict: bool,
+    all: bool,
+    deny_unmatched: bool,
     rename: BTreeMap<String, ByField>,
     skip: BTreeMap<String, ByField>,
     opaque: Vec<String>,
     c_is_prefix: Vec<String>,
+    rust_is_prefix: Vec<String>,
 }
 
 /// Unquoted, `Type.field = "…"` is a table in TOML. It means the same as when quoted.
@@ -136,7 +139,11 @@ impl Table {
                 }
             }
         }
-        for (types, action) in [(self.opaque, Action::Opaque), (self.c_is_prefix, Action::CIsPrefix)] {
+        for (types, action) in [
+            (self.opaque, Action::Opaque),
+            (self.c_is_prefix, Action::CIsPrefix),
+            (self.rust_is_prefix, Action::RustIsPrefix),
+        ] {
             for ty in types {
                 rules.push(Rule::new(&ty, action.clone())?);
             }
@@ -162,6 +169,8 @@ impl Table {
             prefixes: self.prefixes,
             rules,
             strict: self.strict,
+            all: self.all,
+            deny_unmatched: self.deny_unmatched,
         })
     }
 }

@@ -53,6 +53,7 @@ pub enum Action {
     Rename(String),
     Opaque,
     CIsPrefix,
+    RustIsPrefix,
 }
 
 impl Rule {
@@ -65,7 +66,7 @@ impl Rule {
                 bail!("the skip of `{subject}` needs a reason")
             }
             Action::Rename(name) if name.is_empty() => bail!("the rename of `{subject}` needs C's name"),
-            Action::Opaque | Action::CIsPrefix if field.is_some() => {
+            Action::Opaque | Action::CIsPrefix | Action::RustIsPrefix if field.is_some() => {
                 bail!("`{subject}` is a field; name a type")
             }
             _ => {}
@@ -89,6 +90,7 @@ impl std::fmt::Display for Rule {
             Action::Rename(_) => "rename",
             Action::Opaque => "opaque",
             Action::CIsPrefix => "c-is-prefix",
+            Action::RustIsPrefix => "rust-is-prefix",
         };
         let field = self.field.as_ref().map(|field| format!(".{field}")).unwrap_or_default();
         write!(f, "{action} `{}{field}`", self.ty)
@@ -106,6 +108,9 @@ pub struct Job {
     /// Of two that rename one thing, the later wins.
     pub rules: Vec<Rule>,
     pub strict: bool,
+    /// Functions, statics, constants and aliases too.
+    pub all: bool,
+    pub deny_unmatched: bool,
 }
 
 impl Job {
@@ -132,6 +137,8 @@ impl Job {
         self.prefixes.extend_from_slice(&other.prefixes);
         self.rules.extend_from_slice(&other.rules);
         self.strict |= other.strict;
+        self.all |= other.all;
+        self.deny_unmatched |= other.deny_unmatched;
     }
 }
 

@@ -3,7 +3,9 @@
 mod bad_input;
 mod bugs;
 mod confirmation;
+mod first_run;
 mod guesses;
+mod interface;
 mod libclang;
 mod mutations;
 mod pins;

@@ -32,7 +32,6 @@ fn members_without_a_defined_layout() {
         "&'static std::path::Path",
         "*const std::sync::Mutex<[u8]>",
         "*mut (dyn Fn(u8) -> u8 + Send)",
-        "[u8]",
         "Box<u8, Plain>",
     ] {
         let catalog = of_source(&format!("{helpers} #[repr(C)] struct S {{ ok: u8, bad: {ty} }}"), LINUX);

@@ -295,7 +295,7 @@ impl Modules<'_> {
     ) {
         match self.tree[site.module].names.entry(key) {
             Entry::Vacant(vacant) => {
-                drop(vacant.insert(Binding { meaning: Ok(meaning), reach, condition: site.condition }))
+                vacant.insert(Binding { meaning: Ok(meaning), reach, condition: site.condition });
             }
             Entry::Occupied(mut taken) => {
                 let reason = format!("`{}` is defined twice in one module", self.symbols.text(key.0));

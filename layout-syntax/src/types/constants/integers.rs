@@ -38,7 +38,7 @@ impl Typer<'_, '_> {
         let whole = Width { bits: 128, signed: true }.operate(operator, value, by);
         match self.width(ty).operate(operator, value, by) {
             own if own == whole => {
-                drop(self.keep_to_targets(ty, |width| width.operate(operator, value, by) == own))
+                self.keep_to_targets(ty, |width| width.operate(operator, value, by) == own);
             }
             _ => self.note_width(ty),
         }

@@ -1,0 +1,1 @@
+//! From a clone of a crate to a verdict.

@@ -1,0 +1,1 @@
+//! Functions, statics, constants and aliases.
