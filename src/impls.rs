@@ -7,7 +7,7 @@ use core::num::{NonZero, Saturating, Wrapping};
 use core::pin::Pin;
 use core::ptr::NonNull;
 
-use crate::__private::{FUNCTION, Scalar, Shape, array};
+use crate::__private::{FUNCTION, Scalar, Shape};
 use crate::TargetLayout;
 
 macro_rules! shapes {
@@ -46,7 +46,8 @@ shapes! {
     #[cfg(feature = "alloc")]
     [T: ?Sized] alloc::boxed::Box<T> => &Shape::pointer::<Self>().never_zero();
 
-    [T: TargetLayout, const N: usize] [T; N] => &array(T::SHAPE, N);
+    [T: TargetLayout, const N: usize] [T; N] => &Shape::array(T::SHAPE, N);
+    [T: TargetLayout] [T] => &Shape::array(T::SHAPE, 0);
     [T: TargetLayout] Option<T> => &Shape::option::<Self>(T::SHAPE);
     [T: TargetLayout] ManuallyDrop<T> => &Shape::wrapper("ManuallyDrop", T::SHAPE);
     [T: TargetLayout] Wrapping<T> => &Shape::wrapper("Wrapping", T::SHAPE);

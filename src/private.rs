@@ -2,46 +2,23 @@
 
 use core::cell::{Cell, UnsafeCell};
 use core::marker::PhantomData;
-pub use core::mem::offset_of;
 use core::mem::{ManuallyDrop, MaybeUninit};
+pub use core::mem::{align_of, offset_of, size_of};
 pub use core::option::Option::{None, Some};
 
 pub use core::include_bytes;
 pub use layout_check::compare::{Graph, Kind, Member, Node, Pinning};
 pub use layout_check::derived::{
-    Claim, Hint, Length, NO_CLAIMS, NO_HINTS, Offset, Pin, Shape, Targets, asserted, at, faulty,
-    modelled_record, record, tight,
+    Claim, Hint, Length, Offset, Pin, Shape, Slot, Targets, asserted, at, confirm, described, faulty,
+    unless_reported,
 };
 pub use layout_core::rules::EnumValues;
 pub use layout_core::scalar::Scalar;
 pub use layout_core::size_expr::Op;
 
-#[cfg(feature = "module")]
-pub use layout_derive::ModuleChecks;
-
 pub use crate::{__unless_unchecked as unless_unchecked, TargetLayout};
 
 pub const FUNCTION: &Shape = &Shape::scalar(Scalar::Pointer).never_zero();
-
-pub const fn array(element: &'static Shape, len: usize) -> Shape {
-    Shape::array(element, len as u64)
-}
-
-macro_rules! short_arrays {
-    ($($name:ident $len:literal)*) => {
-        /// The shapes of short arrays of `T`, which rustc then evaluates once for a whole crate.
-        /// Naming `[T; 4]` would do that too, but each mention of a length is a constant to compile.
-        pub struct Arrays<T>(PhantomData<T>);
-
-        impl<T: TargetLayout> Arrays<T> {
-            $(pub const $name: &'static Shape = &array(T::SHAPE, $len);)*
-        }
-    };
-}
-short_arrays! {
-    OF_0 0 OF_1 1 OF_2 2 OF_3 3 OF_4 4 OF_5 5 OF_6 6 OF_7 7 OF_8 8 OF_9 9 OF_10 10 OF_11 11 OF_12 12 OF_13 13 OF_14 14 OF_15 15 OF_16 16
-    OF_32 32 OF_64 64 OF_128 128 OF_256 256
-}
 
 #[doc(hidden)]
 #[macro_export]
@@ -59,9 +36,9 @@ macro_rules! __unless_unchecked {
 
 /// `Probe::<T>::SHAPE` is `T`'s shape if it has one. An inherent constant wins over a trait's
 /// whenever its bounds hold, so otherwise it is [`Fallback`]'s.
-pub struct Probe<T>(PhantomData<T>);
+pub struct Probe<T: ?Sized>(PhantomData<T>);
 
-impl<T: TargetLayout> Probe<T> {
+impl<T: TargetLayout + ?Sized> Probe<T> {
     pub const SHAPE: &'static Shape = T::SHAPE;
 }
 
@@ -111,7 +88,7 @@ impl<T: HoldsFunction<N>, N> HoldsFunction<Option<N>> for Option<T> {
 }
 
 impl<T: HoldsFunction<N>, N, const LEN: usize> HoldsFunction<[N; 0]> for [T; LEN] {
-    const FUNCTION_SHAPE: &'static Shape = &array(T::FUNCTION_SHAPE, LEN);
+    const FUNCTION_SHAPE: &'static Shape = &Shape::array(T::FUNCTION_SHAPE, LEN);
 }
 
 macro_rules! wrapped_functions {

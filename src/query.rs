@@ -30,7 +30,7 @@ use crate::{Layout, LayoutError, TargetLayout};
 /// # Panics
 /// Where [`try_layout_of`] fails. In a constant, that is a compile error.
 #[track_caller]
-pub const fn layout_of<T: TargetLayout>(target: &str) -> Layout {
+pub const fn layout_of<T: TargetLayout + ?Sized>(target: &str) -> Layout {
     unwrap(&try_layout_of::<T>(target))
 }
 
@@ -41,7 +41,7 @@ pub const fn layout_of<T: TargetLayout>(target: &str) -> Layout {
 /// # Panics
 /// Where [`try_c_layout_of`] fails. In a constant, that is a compile error.
 #[track_caller]
-pub const fn c_layout_of<T: TargetLayout>(target: &str) -> Layout {
+pub const fn c_layout_of<T: TargetLayout + ?Sized>(target: &str) -> Layout {
     unwrap(&try_c_layout_of::<T>(target))
 }
 
@@ -50,7 +50,7 @@ pub const fn c_layout_of<T: TargetLayout>(target: &str) -> Layout {
 /// # Errors
 /// If the target is unknown, if `T` is too large for it, or if `T` holds something that cannot be
 /// known for another target, such as an unexplained alias.
-pub const fn try_layout_of<T: TargetLayout>(target: &str) -> Result<Layout, LayoutError> {
+pub const fn try_layout_of<T: TargetLayout + ?Sized>(target: &str) -> Result<Layout, LayoutError> {
     layout_on(T::SHAPE, target, Compiler::Rustc)
 }
 
@@ -58,7 +58,7 @@ pub const fn try_layout_of<T: TargetLayout>(target: &str) -> Result<Layout, Layo
 ///
 /// # Errors
 /// As [`try_layout_of`], and for a datalayout string, which does not say what a C compiler does.
-pub const fn try_c_layout_of<T: TargetLayout>(target: &str) -> Result<Layout, LayoutError> {
+pub const fn try_c_layout_of<T: TargetLayout + ?Sized>(target: &str) -> Result<Layout, LayoutError> {
     layout_on(T::SHAPE, target, Compiler::C)
 }
 

@@ -1,66 +1,162 @@
 //! `assert_layout!`.
 
-use layout_syntax::written::{Names, last_segment, spell, unraw};
+use layout_core::TargetSet;
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::parse::{Parse, ParseStream};
 use syn::{Token, Type};
 
-use crate::emit::claims::{self, FieldNames, Subject};
-use crate::emit::shape::Shapes;
-use crate::emit::{self, hint::hint};
+use crate::claims::Claims;
+use crate::emit;
 use crate::errors::Errors;
+use crate::fallback::{self, Shapes};
+use crate::item::flatten;
+use crate::keys::{Finding, Keys};
+use crate::native::{self, Location, Module, ModuleReport, Numbers, Question, Whereabouts};
 use crate::options::Options;
-use crate::surroundings::Surroundings;
+use crate::spelling::{last_segment, source, spell, unraw};
+
+const UNSEEN: &str = "this module cannot be checked\n\
+                      cause: the macro does not find this call in the crate's source, as it cannot in a doctest or in what another procedural macro makes\n\
+                      help: move the call into one of the crate's files, or derive `TargetLayout` for each type";
 
 pub struct Input {
+    is_module: bool,
+    /// A module's path reads as a type's does.
     ty: Type,
     keys: TokenStream,
 }
 
 impl Parse for Input {
     fn parse(input: ParseStream<'_>) -> syn::Result<Self> {
-        let ty = input.parse()?;
+        let (is_module, ty) = (input.parse::<Option<Token![mod]>>()?.is_some(), input.parse()?);
         if !input.is_empty() {
             input.parse::<Token![,]>()?;
         }
-        Ok(Self { ty, keys: input.parse()? })
+        Ok(Self { is_module, ty, keys: input.parse()? })
     }
 }
 
-pub fn expand(Input { ty, keys }: Input) -> TokenStream {
+pub fn expand(Input { is_module, ty, keys: list }: Input) -> TokenStream {
     let mut errors = Errors::default();
-    let options = Options::from_lists([keys], &mut errors);
+    let options = if is_module {
+        Options::of_module(list.clone(), false, &mut errors)
+    } else {
+        Options::from_lists([list.clone()], &mut errors)
+    };
+    let keys = options.keys(&mut errors);
     let span = ty.to_token_stream().into_iter().next().map_or_else(Span::call_site, |token| token.span());
-    let scope = Surroundings::at(span).0.scope;
-    let mut shapes = Shapes::new(Names {
-        parameters: &[],
-        aliases: &options.aliases,
-        scope,
-        assume_portable: options.assume_portable,
-    });
-    let base_name = last_segment(&ty).map(|segment| unraw(&segment.ident)).unwrap_or_default();
-    let mut sites = vec![span];
-    let claims = claims::list(&claims::claims(
-        &options,
-        &Subject { name: &base_name, must_be_pinned: true },
-        FieldNames::Unknown(&mut sites),
-        &mut shapes,
-        &mut errors,
-    ));
-    if !errors.is_empty() {
-        return emit::scoped(&options, errors.into_tokens());
-    }
+    let (code, may_use_deprecated) = match (errors.is_empty(), is_module) {
+        (false, _) => Default::default(),
+        (_, false) => (check_type((&ty, span), (&options, keys, spell(list)), &mut errors), false),
+        (_, true) => check_module((&ty, span), (&options, keys, spell(list)), &mut errors),
+    };
+    let errors = errors.into_tokens();
+    emit::scoped(&options, may_use_deprecated, quote!(#code #errors))
+}
 
-    let (shape, name) = (shapes.of(&ty), spell(ty.to_token_stream()));
-    let hint = hint(&shapes.names.read(&ty), &mut shapes);
-    let (items, verdict) = (shapes.take_items(), emit::verdict("__CHECKED", &sites));
-    emit::scoped(
-        &options,
-        quote! {
-            #items
-            const __CHECKED: &__tl::Shape = &__tl::asserted(#shape, &#hint, #name, #claims, (0, 0));
-            #verdict
-        },
-    )
+fn check_type(
+    (ty, span): (&Type, Span),
+    (options, keys, text): (&Options, Keys, String),
+    errors: &mut Errors,
+) -> TokenStream {
+    let mut report = |findings: &[Finding]| {
+        for finding in findings {
+            errors.report(finding, options.span(&finding.spot).unwrap_or(span), Some(ty.to_token_stream()));
+        }
+        findings.is_empty()
+    };
+    let claims =
+        Claims::of(&keys, &last_segment(ty).map(|segment| unraw(&segment.ident)).unwrap_or_default());
+    if !report(&claims.findings) {
+        return TokenStream::new();
+    }
+    let whereabouts = Whereabouts::Call {
+        start: Location::of(Span::call_site()),
+        ty: source(ty.to_token_stream()),
+        keys: text,
+    };
+    let (question, sight) =
+        native::look_at(Question { whereabouts, name: spell(ty.to_token_stream()), keys, claims });
+    let (is_right, watch) = (report(&sight.findings), emit::watch(&sight.files));
+    let check = match sight.whole {
+        Some((_, numbers)) => {
+            // Its fields may be private.
+            emit::confirmation(
+                &question.name,
+                &ty.to_token_stream(),
+                &Numbers { fields: Vec::new(), ..numbers },
+                &[],
+            )
+        }
+        None if is_right => {
+            let mut shapes = Shapes::new(options, &[], sight.anchors, question);
+            let check = fallback::assertion(ty, span, &mut shapes);
+            if report(&shapes.findings) { check } else { TokenStream::new() }
+        }
+        None => TokenStream::new(),
+    };
+    quote!(#watch #check)
+}
+
+/// Also says whether the code may name what is deprecated.
+fn check_module(
+    (path, span): (&Type, Span),
+    (options, keys, text): (&Options, Keys, String),
+    errors: &mut Errors,
+) -> (TokenStream, bool) {
+    let (start, path) = (
+        Location::of(Span::call_site()),
+        Some(spell(flatten(path.to_token_stream())).replace("$crate", "crate")),
+    );
+    let own_keys = keys.clone();
+    let reports = native::ask(move |krate| {
+        let anchors = start.map(|start| krate.calls_at(&start)).unwrap_or_default();
+        let module = |anchor| Module {
+            anchor,
+            path: path.clone(),
+            keys: keys.clone(),
+            text: text.clone(),
+            named: TargetSet::NONE,
+        };
+        anchors.into_iter().map(|anchor| krate.check_module(&module(anchor), |_| false)).collect::<Vec<_>>()
+    });
+    let Some(reports) = reports.filter(|reports| !reports.is_empty()) else {
+        return (emit::unless_reported(span, &quote!(&__tl::Shape::MARKER), UNSEEN), false);
+    };
+    // A macro that makes this call in several modules gets every one's faults, but not its paths.
+    let (is_alone, mut code) = (reports.len() == 1, TokenStream::new());
+    for report in &reports {
+        for (_, finding) in &report.findings {
+            errors.refuse_at(options.span(&finding.spot).unwrap_or(span), &finding.message);
+        }
+        code.extend(emit::watch(&report.files));
+        if is_alone {
+            code.extend(confirmations(report, (options, &own_keys), span));
+        } else if !report.left_to_rustc.is_empty() {
+            errors.refuse_at(span, UNSEEN);
+        }
+    }
+    (code, reports.iter().any(|report| report.has_deprecated))
+}
+
+/// Has rustc confirm what was resolved in a module, and check the rest.
+pub fn confirmations(report: &ModuleReport, (options, keys): (&Options, &Keys), span: Span) -> TokenStream {
+    let mut code = TokenStream::new();
+    for (name, access, numbers) in &report.numbers {
+        let fields =
+            numbers.fields.iter().filter(|(field, ..)| access.fields.contains(field)).cloned().collect();
+        let confirmation =
+            emit::confirmation(name, &emit::lex(&access.path), &Numbers { fields, ..*numbers }, &[]);
+        code.extend(quote!(const _: () = { #confirmation };));
+    }
+    for (name, c_name, path) in &report.left_to_rustc {
+        let keys = Keys { c_name: c_name.clone(), ..keys.clone() };
+        let whereabouts = Whereabouts::Call { start: None, ty: None, keys: String::new() };
+        let question = Question { whereabouts, name: name.clone(), claims: Claims::of(&keys, name), keys };
+        let mut shapes = Shapes::new(options, &[], Vec::new(), question.into());
+        let check = fallback::assertion(&Type::Verbatim(emit::lex(path)), span, &mut shapes);
+        code.extend(quote!(const _: () = { #check };));
+    }
+    code
 }

@@ -1,21 +1,36 @@
 //! The procedural macros of `target-layout`. Depend on that crate, which documents them.
 //!
-//! Attributes become `options`, the item becomes a shape (`derive`, `emit`), and everything that
-//! needs a number is left to `layout_check::derived`, in the user's build.
+//! | stage | modules |
+//! |---|---|
+//! | read the input | `input`, `options`, `item` |
+//! | say what is claimed | `keys`, `claims`, `pins` |
+//! | find the crate and its dependencies | `build` |
+//! | resolve the type there, and check it | `native` |
+//! | leave to rustc's constant evaluator what cannot be resolved | `fallback` |
+//! | write the result | `derive`, `assert`, `module`, through `emit` and `errors` |
 
 #![forbid(unsafe_code)]
 
 #[cfg(test)]
 mod any_input;
 mod assert;
+mod build;
+mod claims;
 mod derive;
 mod emit;
 mod errors;
+mod fallback;
 mod input;
+mod interface;
+mod item;
+mod keys;
+mod limits;
 #[cfg(feature = "module")]
 mod module;
+mod native;
 mod options;
-mod surroundings;
+mod pins;
+mod spelling;
 
 use proc_macro::TokenStream;
 
@@ -36,11 +51,4 @@ pub fn assert_layout(input: TokenStream) -> TokenStream {
 #[proc_macro_attribute]
 pub fn module(keys: TokenStream, item: TokenStream) -> TokenStream {
     module::expand(keys.into(), item.into()).into()
-}
-
-#[cfg(feature = "module")]
-#[doc(hidden)]
-#[proc_macro_derive(ModuleChecks, attributes(module_checks))]
-pub fn derive_module_checks(input: TokenStream) -> TokenStream {
-    input::expand(input.into(), module::expand_checks).into()
 }

@@ -1,6 +1,9 @@
-//! Tokens as a person would type them, whatever the compiler's printer does.
+//! How types are written: as text for people and for the front end, and in their parts.
 
-use proc_macro2::{Delimiter, Ident, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Ident, Spacing, TokenStream, TokenTree};
+use syn::{GenericArgument, PathArguments, PathSegment, Type};
+
+use crate::input::HIDDEN;
 
 /// Without `r#`.
 pub fn unraw(ident: &Ident) -> String {
@@ -28,8 +31,8 @@ fn append(tokens: TokenStream, text: &mut String) {
                     Delimiter::Brace => ("{ ", " }"),
                     Delimiter::None => ("", ""),
                 };
-                if text.ends_with(super::length::HIDDEN) {
-                    text.truncate(text.len() - super::length::HIDDEN.len());
+                if text.ends_with(HIDDEN) {
+                    text.truncate(text.len() - HIDDEN.len());
                     append(group.stream(), text);
                     continue;
                 }
@@ -67,6 +70,71 @@ fn append(tokens: TokenStream, text: &mut String) {
             }
         }
     }
+}
+
+/// As text that the front end reads as rustc read these tokens. `$crate` has none.
+pub fn source(tokens: TokenStream) -> Option<String> {
+    let mut text = String::new();
+    for token in tokens {
+        match token {
+            TokenTree::Group(group) => {
+                let (open, close) = match group.delimiter() {
+                    Delimiter::Bracket => ('[', ']'),
+                    Delimiter::Brace => ('{', '}'),
+                    // What a macro passed on keeps its precedence.
+                    Delimiter::Parenthesis | Delimiter::None => ('(', ')'),
+                };
+                let kept = text.strip_suffix(&HIDDEN.replace('!', " ! ")).map_or(text.len(), str::len);
+                text.truncate(kept);
+                text += &format!("{open}{}{close}", source(group.stream())?);
+            }
+            TokenTree::Punct(punct) if punct.spacing() == Spacing::Joint => text.push(punct.as_char()),
+            word => text.extend([Some(word.to_string()).filter(|word| word != "$crate")?, " ".into()]),
+        }
+    }
+    Some(text)
+}
+
+/// Without the parentheses, visible or not, around it.
+pub fn peel(mut ty: &Type) -> &Type {
+    loop {
+        ty = match ty {
+            Type::Paren(inner) => &inner.elem,
+            Type::Group(inner) => &inner.elem,
+            _ => return ty,
+        };
+    }
+}
+
+pub fn last_segment(ty: &Type) -> Option<&PathSegment> {
+    match peel(ty) {
+        Type::Path(path) if path.qself.is_none() => path.path.segments.last(),
+        _ => None,
+    }
+}
+
+/// A segment's generic arguments, lifetimes aside.
+pub fn arguments(segment: &PathSegment) -> impl Iterator<Item = &GenericArgument> {
+    let list = match &segment.arguments {
+        PathArguments::AngleBracketed(list) => Some(&list.args),
+        _ => None,
+    };
+    list.into_iter().flatten().filter(|argument| !matches!(argument, GenericArgument::Lifetime(_)))
+}
+
+pub fn option_of(ty: &Type) -> Option<&Type> {
+    match arguments(last_segment(ty).filter(|segment| segment.ident == "Option")?).next()? {
+        GenericArgument::Type(inner) => Some(peel(inner)),
+        _ => None,
+    }
+}
+
+pub fn mentions(tokens: TokenStream, is_wanted: &dyn Fn(&str) -> bool) -> bool {
+    tokens.into_iter().any(|token| match token {
+        TokenTree::Ident(ident) => is_wanted(&unraw(&ident)),
+        TokenTree::Group(group) => mentions(group.stream(), is_wanted),
+        _ => false,
+    })
 }
 
 fn ends_with_word(text: &str) -> bool {

@@ -30,6 +30,7 @@ mod tokens;
 mod types;
 
 pub use files::{Files, read_text};
+pub use grammar::cfg::is_rustcs_option;
 pub use grammar::nesting::nests_too_deep;
 pub use host::{CrateRoot, Edition, Host};
 pub use macros::expand_text;

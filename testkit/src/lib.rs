@@ -7,6 +7,7 @@ pub mod clang;
 pub mod compiled;
 pub mod crates;
 pub mod process;
+pub mod random_crates;
 pub mod random_types;
 pub mod rustc;
 pub mod scratch;

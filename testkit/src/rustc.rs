@@ -12,7 +12,7 @@ use crate::process::{limited, run_with_input, stdout_of};
 
 /// The least of `core` that type definitions need.
 const NO_CORE: &str = r#"
-#![feature(no_core, lang_items, rustc_attrs, repr_simd)]
+#![feature(no_core, lang_items, rustc_attrs, repr_simd, intrinsics)]
 #![no_core]
 #![allow(warnings, overflowing_literals)]
 #[lang = "pointee_sized"] trait PointeeSized {}

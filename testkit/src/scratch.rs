@@ -16,7 +16,7 @@ pub struct Scratch {
     features: &'static [&'static str],
     facade: PathBuf,
     section: &'static str,
-    manifest: &'static str,
+    manifest: String,
     toolchain: Option<PathBuf>,
     /// Builds with other flags or compilers get a target directory of their own.
     cache: &'static str,
@@ -45,7 +45,7 @@ impl Scratch {
             features: &["alloc", "module"],
             facade: workspace_root().into(),
             section: "dependencies",
-            manifest: "",
+            manifest: String::new(),
             toolchain: None,
             cache: "scratch",
         };
@@ -81,8 +81,8 @@ impl Scratch {
     }
 
     /// Adds to the end of `Cargo.toml`.
-    pub fn manifest(self, manifest: &'static str) -> Self {
-        Self { manifest, ..self }
+    pub fn manifest(self, manifest: &str) -> Self {
+        Self { manifest: manifest.into(), ..self }
     }
 
     /// Builds with the toolchain installed under `prefix`.
@@ -108,6 +108,39 @@ impl Scratch {
     /// `cargo check`.
     pub fn check(&self) -> Outcome {
         Outcome::of(&mut self.cargo(&["check"]))
+    }
+
+    /// rustc alone, with the dependency that cargo builds in this profile. It is given no source yet.
+    pub fn rustc(&self, profile: &str) -> Command {
+        let mut build =
+            self.cargo(&["build", "--package=target-layout", "--message-format=json", "--profile", profile]);
+        let messages = Outcome::of(&mut build).assert_passed();
+        let messages =
+            messages.lines().filter_map(|line| serde_json::from_str::<serde_json::Value>(line).ok());
+        let built = messages
+            .filter(|message| message["target"]["name"] == "target_layout")
+            .last()
+            .expect("cargo builds it");
+        let files = built["filenames"].as_array().into_iter().flatten().filter_map(|file| file.as_str());
+        let metadata = PathBuf::from(files.last().expect("a library has a file"));
+        let mut command = limited("rustc", 900, 12);
+        command
+            .current_dir(self.path())
+            .env("CARGO_MANIFEST_DIR", self.path())
+            .args(["--edition", self.edition]);
+        command.arg("-L").arg(metadata.parent().expect("a file has a parent"));
+        command.arg(format!("--extern=target_layout={}", metadata.with_extension("rlib").display()));
+        command
+    }
+
+    /// Checks `src/lib.rs` from standard input, where a macro cannot read it, as in a doctest.
+    pub fn check_unseen(&self) -> Outcome {
+        let source = std::fs::read_to_string(self.path().join("src/lib.rs")).expect("a library");
+        let outcome = Outcome::with_input(
+            self.rustc("dev").args(["-", "--crate-type=lib", "--emit=metadata"]),
+            &source,
+        );
+        Outcome { stderr: outcome.stderr.replace("<anon>", "src/lib.rs"), ..outcome }
     }
 
     /// A cargo command for this crate, within limits on time and memory.
@@ -138,7 +171,12 @@ impl Scratch {
 impl Outcome {
     /// Runs `command`.
     pub fn of(command: &mut Command) -> Self {
-        let output = run_with_input(command, "");
+        Self::with_input(command, "")
+    }
+
+    /// Runs `command` with this standard input.
+    pub fn with_input(command: &mut Command, input: &str) -> Self {
+        let output = run_with_input(command, input);
         let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
         Self { passed: output.status.success(), stdout: text(&output.stdout), stderr: text(&output.stderr) }
     }
@@ -146,8 +184,9 @@ impl Outcome {
     /// Each of the compiler's errors, whole.
     pub fn errors(&self) -> Vec<String> {
         let text = format!("\n{}", self.stderr);
-        let reports =
-            text.split("\nerror").skip(1).filter(|report| !report.starts_with(": could not compile"));
+        let reports = text.split("\nerror").skip(1).filter(|report| {
+            !report.starts_with(": could not compile") && !report.starts_with(": aborting due to")
+        });
         reports
             .map(|report| format!("error{}", report.split("\nwarning").next().unwrap_or_default()))
             .collect()

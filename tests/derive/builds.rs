@@ -150,14 +150,14 @@ fn syntax_past_its_limit_is_refused_without_a_crash() {
 fn aliases_that_go_on_too_long_are_refused() {
     let check = |aliases: String| {
         let item = "#[derive(target_layout::TargetLayout)] #[repr(C)] #[layout(expect(target = \"avr-none\", size = 4))] pub struct Long(A0);";
-        Scratch::new(&format!("#![recursion_limit = \"1024\"] {aliases} {item}")).check()
+        Scratch::new(&format!("#![recursion_limit = \"10000\"] {aliases} {item}")).check()
     };
     let chain = |len: usize| {
         (0..len).map(|n| format!("type A{n} = A{};\n", n + 1)).collect::<String>()
             + &format!("type A{len} = core::ffi::c_long;")
     };
-    check(chain(layout_syntax::limits::DERIVE_ALIAS_STEPS - 1)).assert_passed();
-    check(chain(layout_syntax::limits::DERIVE_ALIAS_STEPS)).assert_one_error(&["`A0` is an alias"]);
+    check(chain(layout_syntax::limits::RUST_NESTING / 8)).assert_passed();
+    check(chain(layout_syntax::limits::RUST_NESTING)).assert_one_error(&["`A0` is an alias"]);
     check("type A0 = A1; type A1 = A0;".into()).assert_one_error(&["cycle detected"]);
 }
 

@@ -1,13 +1,10 @@
 //! Random types on every target, against rustc and clang.
 
-use std::collections::HashMap;
-use std::sync::Arc;
+use std::collections::{BTreeSet, HashMap};
+use std::fmt::Write;
 
-use layout_core::record::{RecordKind, Repr};
-use layout_core::rules::Rules;
-use layout_core::scalar::Scalar;
-use layout_core::{Align, Target};
-use layout_model::{Engine, Member, Tag, Type, TypeKind, Variant};
+use layout_core::Target;
+use testkit::process::{limited, stdout_of};
 use testkit::random_types::{C_PRELUDE, Definition, Element, generate};
 use testkit::scratch::{Outcome, Scratch};
 use testkit::{Measured, clang, parallel_map, rustc};
@@ -16,12 +13,14 @@ const SEED: u64 = 20_261_225;
 const COUNT: usize = 500;
 
 /// What the compilers say on one target. A scalar's size is under its Rust spelling.
+#[derive(PartialEq)]
 struct Truth {
     rustc: Compiler,
     /// `None` where clang lacks the target.
     c: Option<Compiler>,
 }
 
+#[derive(PartialEq)]
 struct Compiler {
     /// `None` for a type that this C cannot express.
     types: Vec<Option<Measured>>,
@@ -81,97 +80,73 @@ fn ask(target: &Target, all: &[Definition], rust_source: &str) -> Truth {
     Truth { rustc, c }
 }
 
-fn model(all: &[Definition]) -> Vec<Arc<Type>> {
-    let mut types: Vec<Arc<Type>> = Vec::new();
-    for definition in all {
-        let member = |field: &testkit::random_types::Field| {
-            let element = match field.element {
-                Element::Scalar(name, _) => Type::new(
-                    name,
-                    TypeKind::Scalar(
-                        Scalar::primitive(name).or(Scalar::ffi(name)).unwrap_or(Scalar::Pointer),
-                    ),
-                ),
-                Element::Defined(index) => types[index].clone(),
-            };
-            let ty = field
-                .lengths
-                .iter()
-                .fold(element, |element, &len| Type::new("", TypeKind::Array { element, len }));
-            Member { name: String::new(), written: String::new(), ty, place: None }
-        };
-        let kind = match definition.values {
-            Some(values) => {
-                let variants =
-                    values.map(|value| Variant { name: String::new(), value: value.into() }).into();
-                TypeKind::Enum { tag: Tag::C, align: None, variants }
-            }
-            None => {
-                let kind = if definition.is_union { RecordKind::Union } else { RecordKind::Struct };
-                let (pack, align) = (
-                    definition.pack.and_then(Align::from_bytes),
-                    definition.align.and_then(Align::from_bytes),
-                );
-                TypeKind::Record {
-                    repr: Repr { kind, pack, align },
-                    members: definition.fields.iter().map(member).collect(),
-                }
-            }
-        };
-        types.push(Type::new(definition.name.clone(), kind));
-    }
-    types
-}
-
-fn engine_answers(rules: &Rules, types: &[Arc<Type>]) -> Vec<Measured> {
-    let mut engine = Engine::new(rules);
-    let answer = |ty| {
-        let layout = engine.layout(ty).unwrap();
-        let offsets = layout.fields().iter().map(|field| field.offset.bytes()).collect();
-        Measured { size: layout.size.bytes(), align: layout.align.bytes(), offsets }
-    };
-    types.iter().map(answer).collect()
-}
-
-/// A program that prints, for each target and type: rustc's layout, C's, and whether
-/// `#[layout(target = …)]` would pass.
+/// A program that prints, for each target and type: rustc's layout, C's, and the verdict of
+/// `target = …` as the constant evaluator gives it.
 const PROGRAM: &str = r#"
 fn numbers(layout: target_layout::Layout) -> String {
     let offsets = (0..).map_while(|index| layout.offset_of(&format!("f{index}")));
     [layout.size(), layout.align()].into_iter().chain(offsets).map(|n| format!("{n} ")).collect()
 }
-fn report<T: TargetLayout>(index: u16, triple: &str) {
+fn report(shape: &'static target_layout::__private::Shape, index: usize) -> bool {
     use target_layout::__private::*;
-    let claims = vec![Claim::Same(Targets::Table(0, index.to_le_bytes().to_vec().leak()))].leak();
-    let passes = faulty(&asserted(T::SHAPE, &Hint::Literal, "", claims, (0, 0))).is_none();
-    println!("{}|{}|{passes}", numbers(target_layout::layout_of::<T>(triple)), numbers(target_layout::c_layout_of::<T>(triple)));
+    let set = vec![0; TRIPLES.len().div_ceil(8)].leak();
+    set[index / 8] = 1 << (index % 8);
+    faulty(&asserted(Slot(shape, Hint::Literal), "", vec![Claim::Same(Targets::Table(set))].leak())).is_none()
+}
+fn print<T: TargetLayout>(index: usize) {
+    let (rust, c) = (target_layout::layout_of::<T>(TRIPLES[index]), target_layout::c_layout_of::<T>(TRIPLES[index]));
+    println!("{}|{}|{}", numbers(rust), numbers(c), report(T::SHAPE, index));
 }
 fn main() {
-    for (index, triple) in (0..).zip(TRIPLES) {
-        REPORTS.iter().for_each(|report| report(index, triple));
-    }
+    (0..TRIPLES.len()).for_each(|index| PRINTS.iter().for_each(|print| print(index)));
 }
 "#;
 
-fn derive_answers(all: &[Definition]) -> Vec<(Measured, Measured, bool)> {
-    let items: String = all
-        .iter()
-        .map(|definition| format!("#[derive(Clone, Copy, TargetLayout)] {}\n", definition.rust()))
-        .collect();
+const PRELUDE: &str =
+    "#![allow(warnings)] use core::ffi::*; use target_layout::{TargetLayout, assert_layout};";
+
+/// The program's answers, with the types resolved by the macro and then with them left to rustc.
+fn answers_at_run_time(all: &[Definition]) -> [Vec<(Measured, Measured, bool)>; 2] {
+    let items: String =
+        all.iter().map(|it| format!("#[derive(Clone, Copy, TargetLayout)] {}\n", it.rust())).collect();
     let triples: Vec<&str> = Target::all().iter().map(Target::triple).collect();
-    let reports: String = all.iter().map(|definition| format!("report::<{}>,", definition.name)).collect();
+    let prints: String = all.iter().map(|definition| format!("print::<{}>,", definition.name)).collect();
     let source = format!(
-        "#![allow(warnings)] use core::ffi::*; use target_layout::TargetLayout;\n{items}\n\
-         const TRIPLES: &[&str] = &{triples:?}; const REPORTS: &[fn(u16, &str)] = &[{reports}];{PROGRAM}"
+        "{PRELUDE}\n{items}const TRIPLES: &[&str] = &{triples:?}; const PRINTS: &[fn(usize)] = &[{prints}];{PROGRAM}"
     );
-    let scratch = Scratch::new("").file("src/main.rs", source);
-    let output = Outcome::of(&mut scratch.cargo(&["run", "--release"])).assert_passed();
-    let parse = |text: &str| {
-        let numbers: Vec<u64> = text.split_whitespace().map(|number| number.parse().unwrap()).collect();
-        Measured { size: numbers[0], align: numbers[1], offsets: numbers[2..].into() }
-    };
-    let parts = output.lines().map(|line| line.split('|').collect::<Vec<_>>());
-    parts.map(|parts| (parse(parts[0]), parse(parts[1]), parts[2] == "true")).collect()
+    let scratch = Scratch::new("").file("main.rs", &source);
+    ["main.rs", "-"].map(|input| {
+        Outcome::with_input(scratch.rustc("release").args([input, "-o", "program"]), &source).assert_passed();
+        let output = stdout_of(&mut limited(scratch.path().join("program"), 600, 12));
+        let parts = output.lines().map(|line| line.split('|').collect::<Vec<_>>());
+        parts.map(|parts| (parse_numbers(parts[0]), parse_numbers(parts[1]), parts[2] == "true")).collect()
+    })
+}
+
+/// A size, an alignment and some offsets.
+pub fn parse_numbers(text: &str) -> Measured {
+    let numbers: Vec<u64> = text.split_whitespace().map(|number| number.parse().unwrap()).collect();
+    Measured { size: numbers[0], align: numbers[1], offsets: numbers[2..].into() }
+}
+
+/// Builds each type with `target = …` for all the targets on which it should pass, and once more for
+/// each of `failing`, as users write it. Only the latter may be errors.
+fn assert_builds(all: &[Definition], passing: &[Vec<&str>], failing: &[(usize, &str)]) {
+    let mut source = format!("{PRELUDE}\n");
+    for (definition, triples) in all.iter().zip(passing) {
+        let keys: String = triples.iter().map(|triple| format!("target = {triple:?},")).collect();
+        writeln!(source, "#[derive(Clone, Copy, TargetLayout)] #[layout({keys})] {}", definition.rust())
+            .unwrap();
+    }
+    let first = source.lines().count() + 1;
+    for (index, triple) in failing {
+        writeln!(source, "assert_layout!(T{index}, target = {triple:?});").unwrap();
+    }
+    let outcome = Outcome::of(&mut Scratch::new(&source).cargo(&["check", "--message-format=short"]));
+    let line = |error: &str| error.strip_prefix("src/lib.rs:")?.split(':').next()?.parse().ok();
+    let lines: BTreeSet<usize> = outcome.stderr.lines().filter_map(line).collect();
+    let wrong = lines.symmetric_difference(&(first..first + failing.len()).collect()).next().copied();
+    assert_eq!(wrong.map(|line| source.lines().nth(line - 1)), None, "{:.2000}", outcome.stderr);
 }
 
 /// What `target = …` promises, worked out from the compilers' numbers alone.
@@ -208,19 +183,26 @@ fn random_types_agree_with_rustc_and_clang_on_every_target() {
     );
 
     let host = Target::all().iter().position(|target| target.triple() == "x86_64-unknown-linux-gnu").unwrap();
-    let (types, derived) = (model(&all), derive_answers(&all));
-    assert_eq!(derived.len(), Target::all().len() * COUNT);
+    let [resolved, fallback] = answers_at_run_time(&all);
+    assert_eq!([resolved.len(), fallback.len()], [Target::all().len() * COUNT; 2]);
     let (mut layouts, mut verdicts) = (0, [0, 0]);
-    for ((target, truth), derived) in Target::all().iter().zip(&truths).zip(derived.chunks(COUNT)) {
-        let (rust_model, c_model) =
-            (engine_answers(target.rustc_rules(), &types), engine_answers(target.c_rules(), &types));
-        for (index, (rust_derived, c_derived, passes)) in derived.iter().enumerate() {
+    let (mut passing, mut failing) = (vec![Vec::new(); COUNT], Vec::new());
+    for (position, (target, truth)) in Target::all().iter().zip(&truths).enumerate() {
+        // An error takes long to print, so the targets of which the compilers say the same take turns.
+        let alike: Vec<_> = (0..truths.len()).filter(|&other| truths[other] == *truth).collect();
+        for index in 0..COUNT {
             let context = || format!("on {target}: {}", all[index].rust());
-            let real = truth.rustc.types[index].as_ref().unwrap();
-            assert_eq!((&rust_model[index], rust_derived), (real, real), "rustc {}", context());
+            let (rust_derived, c_derived, passes) = &resolved[position * COUNT + index];
+            assert_eq!(
+                resolved[position * COUNT + index],
+                fallback[position * COUNT + index],
+                "the fallback {}",
+                context()
+            );
+            assert_eq!(Some(rust_derived), truth.rustc.types[index].as_ref(), "rustc {}", context());
             layouts += 1;
             let Some((c, Some(real))) = truth.c.as_ref().map(|c| (c, &c.types[index])) else { continue };
-            assert_eq!((&c_model[index], c_derived), (real, real), "clang {}", context());
+            assert_eq!(c_derived, real, "clang {}", context());
             layouts += 1;
 
             let here = &truths[host].rustc;
@@ -229,11 +211,19 @@ fn random_types_agree_with_rustc_and_clang_on_every_target() {
                 is_same(&all, index, here, &truth.rustc) && (is_handle || is_same(&all, index, here, c));
             assert_eq!(*passes, expected, "the verdict {}", context());
             verdicts[usize::from(expected)] += 1;
+            if expected {
+                passing[index].push(target.triple());
+            } else if alike[index % alike.len()] == position {
+                failing.push((index, target.triple()));
+            }
         }
     }
+    assert_builds(&all, &passing, &failing);
     println!(
-        "{layouts} layouts agree; `target` rightly fails {} times and passes {}",
-        verdicts[0], verdicts[1]
+        "{layouts} layouts agree; `target` rightly passes {} times and fails {}, {} of them as errors of a build",
+        verdicts[1],
+        verdicts[0],
+        failing.len()
     );
     assert!(verdicts.iter().all(|&count| count > 10_000));
 }

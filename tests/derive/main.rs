@@ -10,6 +10,7 @@ mod names;
 mod real_crates;
 mod values;
 mod verdicts;
+mod whole_crates;
 mod witness;
 
 #[test]

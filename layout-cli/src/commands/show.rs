@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use crate::output::{self, count};
 use crate::report::json::{ByTarget, Gaps, Lazy, Type};
-use crate::report::{Drawing, Format, Sameness, Sheet, Survey, html, names, text};
+use crate::report::{Drawing, Sameness, Sheet, Survey, html, llvm, names, text};
 use crate::source::{Source, SourceOptions};
 use crate::status::Status;
 
@@ -32,6 +32,15 @@ pub struct Args {
     options: SourceOptions,
 }
 
+#[derive(Clone, Copy, Debug, Default, clap::ValueEnum)]
+enum Format {
+    #[default]
+    Text,
+    Json,
+    Html,
+    Llvm,
+}
+
 pub fn run(args: Args) -> Result<Status> {
     let targets = args.options.targets.resolve()?;
     let source = Source::open(&args.source, &args.options)?;
@@ -52,6 +61,11 @@ pub fn run(args: Args) -> Result<Status> {
             out.flush()?;
         }
         Format::Json => print_json(&survey, args.drawing.expand)?,
+        Format::Llvm => {
+            let mut out = output::plain_stdout();
+            llvm::module(&mut out, &survey)?;
+            out.flush()?;
+        }
         Format::Html => {
             let sheets: Vec<_> = sheets().collect();
             let (types, targets) = (count(sheets.len(), "type"), names::targets(&survey.targets));

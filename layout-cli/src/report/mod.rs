@@ -8,6 +8,7 @@ pub mod cause;
 mod grid;
 pub mod html;
 pub mod json;
+pub mod llvm;
 pub mod names;
 pub mod rows;
 mod shape;
@@ -18,7 +19,7 @@ pub mod text;
 pub use sheet::{Column, Drawing, Sameness, Sheet};
 pub use survey::{Standing, Subject, Survey};
 
-/// The formats of `show` and `diff`.
+/// The formats of `diff`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
     #[default]

@@ -1,43 +1,115 @@
-//! Array lengths that depend on the target.
+//! Array lengths that depend on the target, as `layout_check::derived::Length`.
 
 use layout_core::size_expr::Op;
-use proc_macro2::{Delimiter, Group, Ident, Punct, Spacing, TokenStream, TokenTree};
-use quote::ToTokens;
+use layout_syntax::known_number;
+use proc_macro2::{Delimiter, TokenStream, TokenTree};
+use quote::{ToTokens, quote};
 use syn::{BinOp, Expr, GenericArgument, Type};
 
-use super::{Reader, Written, arguments, known_number, last_segment, spell};
+use super::Shapes;
+use crate::emit::{self, lex};
+use crate::native::Leaf;
+use crate::spelling::{arguments, last_segment, mentions, spell};
 
-/// The owned form of `layout_check::derived::Length`.
-#[derive(Debug)]
-pub enum Length {
-    /// An expression that is the same on every target.
-    Value(TokenStream),
-    SizeOf(Operand),
-    AlignOf(Operand),
-    Binary(Op, Box<Length>, Box<Length>),
-    Unknown(String),
-}
-
-/// A type in a length.
-#[derive(Debug)]
-pub struct Operand {
-    pub ty: TokenStream,
-    pub written: Box<Written>,
-}
-
-/// `None` if the length is the same on every target.
-pub(super) fn read(len: &Expr, reader: &Reader<'_>) -> Option<Length> {
-    if matches!(len, Expr::Lit(_)) || !varies(len.to_token_stream()) {
-        return None;
+impl Shapes<'_> {
+    /// `None` if the length is the same on every target.
+    pub(super) fn length(&mut self, len: &Expr) -> Option<TokenStream> {
+        if matches!(len, Expr::Lit(_)) {
+            return None;
+        }
+        let (tokens, text) = (len.to_token_stream(), spell(len.to_token_stream()));
+        let unknown = || quote!(&__tl::Length::Unknown(#text));
+        match self.leaf(quote!([::core::primitive::u8; #len])) {
+            Leaf::Resolved { description, .. } => {
+                let bytes = emit::resolved(&description);
+                Some(quote!(&__tl::Length::SizeOf(__tl::Slot(&#bytes, __tl::Hint::Literal))))
+            }
+            leaf if !varies(tokens.clone()) => {
+                matches!(leaf, Leaf::AroundSlot { varies: true, .. }).then(unknown)
+            }
+            _ if self.options.assume_portable
+                && !mentions(tokens, &|name| name != "cfg" && is_target_word(name)) =>
+            {
+                None
+            }
+            _ => Some(self.expression(len).unwrap_or_else(unknown)),
+        }
     }
-    let tokens = len.to_token_stream();
-    let is_only_cfg = reader.names.assume_portable
-        && !mentions(tokens.clone(), &|name| name != "cfg" && is_target_word(name));
-    (!is_only_cfg).then(|| expression(len, reader).unwrap_or_else(|| Length::Unknown(spell(tokens))))
+
+    /// Whether a generic argument is a constant that depends on the target.
+    pub(super) fn constant_varies(&mut self, argument: &GenericArgument) -> bool {
+        match (self.leaf(quote!([::core::primitive::u8; (#argument) as usize])), argument) {
+            (Leaf::Resolved { varies, .. } | Leaf::AroundSlot { varies: varies @ true, .. }, _) => varies,
+            (_, GenericArgument::Type(_)) => false,
+            _ => varies(argument.to_token_stream()),
+        }
+    }
+
+    fn expression(&mut self, expr: &Expr) -> Option<TokenStream> {
+        let binary = |op: Op, left: TokenStream, right: TokenStream| {
+            let op = lex(&format!("{op:?}"));
+            Some(quote!(&__tl::Length::Binary(__tl::Op::#op, #left, #right)))
+        };
+        let value = |value: &dyn ToTokens| quote!(&__tl::Length::Value(const { #value as u64 }));
+        match expr {
+            Expr::Paren(inner) => self.expression(&inner.expr),
+            Expr::Group(inner) => self.expression(&inner.expr),
+            Expr::Binary(inner) => {
+                binary(operator(&inner.op)?, self.expression(&inner.left)?, self.expression(&inner.right)?)
+            }
+            _ if !varies(expr.to_token_stream()) => Some(self.length(expr).unwrap_or_else(|| value(expr))),
+            Expr::Cast(cast) if last_segment(&cast.ty).is_some_and(|segment| segment.ident == "usize") => {
+                self.expression(&cast.expr)
+            }
+            Expr::MethodCall(call) if call.args.len() == 1 => {
+                let op = match call.method.to_string().as_str() {
+                    "div_ceil" => Op::DivCeil,
+                    "next_multiple_of" => Op::NextMultipleOf,
+                    _ => return None,
+                };
+                binary(op, self.expression(&call.receiver)?, self.expression(&call.args[0])?)
+            }
+            Expr::Call(call) if call.args.is_empty() => {
+                let Expr::Path(function) = &*call.func else { return None };
+                let segment = function.path.segments.last()?;
+                let Some(GenericArgument::Type(ty)) = arguments(segment).next() else { return None };
+                match segment.ident.to_string().as_str() {
+                    "size_of" => Some(self.measure("SizeOf", ty)),
+                    "align_of" => Some(self.measure("AlignOf", ty)),
+                    _ => None,
+                }
+            }
+            Expr::Path(path) if path.path.segments.last()?.ident == "BITS" => {
+                let mut tokens: Vec<TokenTree> = path.to_token_stream().into_iter().collect();
+                tokens.truncate(tokens.len().checked_sub(3)?);
+                let owner = match &path.qself {
+                    Some(qself) => (qself.position == 0).then(|| qself.ty.to_token_stream())?,
+                    None => tokens.into_iter().collect(),
+                };
+                let owner: Type = syn::parse2(owner).ok()?;
+                // Any other type's `BITS` is a constant of its own.
+                let stand_in = self.alias_for(&owner).map_or(&owner, |(_, stand_in)| stand_in);
+                known_number(&last_segment(stand_in)?.ident.to_string())?;
+                binary(Op::Mul, self.measure("SizeOf", &owner), value(&8u8))
+            }
+            // `{ … }`, which is a `Block` or `Verbatim` according to syn's features.
+            _ => match &expr.to_token_stream().into_iter().collect::<Vec<_>>()[..] {
+                [TokenTree::Group(block)] if block.delimiter() == Delimiter::Brace => {
+                    self.expression(&syn::parse2(block.stream()).ok()?)
+                }
+                _ => None,
+            },
+        }
+    }
+
+    fn measure(&mut self, variant: &str, ty: &Type) -> TokenStream {
+        let (variant, slot) = (lex(variant), self.slot(ty));
+        quote!(&__tl::Length::#variant(#slot))
+    }
 }
 
 /// Whether these tokens ask anything of the target.
-pub(super) fn varies(tokens: TokenStream) -> bool {
+fn varies(tokens: TokenStream) -> bool {
     let has_limit = || mentions(tokens.clone(), &|name| matches!(name, "MAX" | "MIN"));
     let has_varying_number =
         || mentions(tokens.clone(), &|name| matches!(name, "usize" | "isize") || name.starts_with("c_"));
@@ -50,76 +122,6 @@ fn is_target_word(name: &str) -> bool {
         name,
         "size_of" | "align_of" | "size_of_val" | "align_of_val" | "offset_of" | "BITS" | "cfg" | "cfg_select"
     )
-}
-
-fn mentions(tokens: TokenStream, is_wanted: &dyn Fn(&str) -> bool) -> bool {
-    tokens.into_iter().any(|token| match token {
-        TokenTree::Ident(ident) => is_wanted(&ident.to_string()),
-        TokenTree::Group(group) => mentions(group.stream(), is_wanted),
-        _ => false,
-    })
-}
-
-fn expression(expr: &Expr, reader: &Reader<'_>) -> Option<Length> {
-    let binary = |op, left, right| {
-        Some(Length::Binary(op, Box::new(expression(left, reader)?), Box::new(expression(right, reader)?)))
-    };
-    let operand = |ty: &Type| Operand { ty: ty.to_token_stream(), written: Box::new(reader.ty(ty)) };
-    match expr {
-        Expr::Paren(inner) => expression(&inner.expr, reader),
-        Expr::Group(inner) => expression(&inner.expr, reader),
-        Expr::Binary(inner) => binary(operator(&inner.op)?, &inner.left, &inner.right),
-        _ if !varies(expr.to_token_stream()) => Some(Length::Value(expr.to_token_stream())),
-        Expr::Cast(cast) if last_segment(&cast.ty).is_some_and(|segment| segment.ident == "usize") => {
-            expression(&cast.expr, reader)
-        }
-        Expr::MethodCall(call) if call.args.len() == 1 => {
-            let op = match call.method.to_string().as_str() {
-                "div_ceil" => Op::DivCeil,
-                "next_multiple_of" => Op::NextMultipleOf,
-                _ => return None,
-            };
-            binary(op, &call.receiver, &call.args[0])
-        }
-        Expr::Call(call) if call.args.is_empty() => {
-            let Expr::Path(function) = &*call.func else { return None };
-            let segment = function.path.segments.last()?;
-            let Some(GenericArgument::Type(ty)) = arguments(segment).next() else { return None };
-            match segment.ident.to_string().as_str() {
-                "size_of" => Some(Length::SizeOf(operand(ty))),
-                "align_of" => Some(Length::AlignOf(operand(ty))),
-                _ => None,
-            }
-        }
-        Expr::Path(path) if path.path.segments.last()?.ident == "BITS" => {
-            let owner = match &path.qself {
-                Some(qself) if qself.position == 0 => operand(&qself.ty),
-                Some(_) => return None,
-                None => {
-                    let mut tokens: Vec<TokenTree> = path.to_token_stream().into_iter().collect();
-                    tokens.truncate(tokens.len().checked_sub(3)?);
-                    operand(&syn::parse2(tokens.into_iter().collect()).ok()?)
-                }
-            };
-            // Any other type's `BITS` is a constant of its own.
-            let is_number = matches!(*owner.written, Written::Scalar(_))
-                || known_number(&spell(owner.ty.clone())).is_some();
-            is_number.then(|| {
-                Length::Binary(
-                    Op::Mul,
-                    Box::new(Length::SizeOf(owner)),
-                    Box::new(Length::Value(8u8.to_token_stream())),
-                )
-            })
-        }
-        // `{ … }`, which is a `Block` or `Verbatim` according to syn's features.
-        _ => match &expr.to_token_stream().into_iter().collect::<Vec<_>>()[..] {
-            [TokenTree::Group(block)] if block.delimiter() == Delimiter::Brace => {
-                expression(&syn::parse2(block.stream()).ok()?, reader)
-            }
-            _ => None,
-        },
-    }
 }
 
 fn operator(op: &BinOp) -> Option<Op> {
@@ -136,57 +138,4 @@ fn operator(op: &BinOp) -> Option<Op> {
         BinOp::BitXor(_) => Op::Xor,
         _ => return None,
     })
-}
-
-pub(super) const HIDDEN: &str = "__hidden_length!";
-
-/// Without its `full` feature syn cannot parse `[u8; if A { 1 } else { 2 }]`, so this wraps such
-/// lengths in a macro call, which it can.
-pub fn hide_hard_lengths(tokens: TokenStream) -> TokenStream {
-    map_groups(tokens, &|group| {
-        let mut inner: Vec<TokenTree> = group.stream().into_iter().collect();
-        let semicolon =
-            inner.iter().position(|token| matches!(token, TokenTree::Punct(punct) if punct.as_char() == ';'));
-        let Some(semicolon) = semicolon.filter(|_| group.delimiter() == Delimiter::Bracket) else {
-            return hide_hard_lengths(group.stream());
-        };
-        let len: TokenStream = inner.split_off(semicolon + 1).into_iter().collect();
-        let mut array = hide_hard_lengths(inner.into_iter().collect());
-        if syn::parse2::<Expr>(len.clone()).is_ok() {
-            array.extend(len);
-        } else {
-            array.extend([
-                TokenTree::from(Ident::new(HIDDEN.trim_end_matches('!'), group.span())),
-                Punct::new('!', Spacing::Alone).into(),
-                Group::new(Delimiter::Parenthesis, len).into(),
-            ]);
-        }
-        array
-    })
-}
-
-/// Undoes [`hide_hard_lengths`].
-pub fn restore_lengths(tokens: TokenStream) -> TokenStream {
-    let mut restored = TokenStream::new();
-    let mut tokens = map_groups(tokens, &|group| restore_lengths(group.stream())).into_iter();
-    while let Some(token) = tokens.next() {
-        if !matches!(&token, TokenTree::Ident(name) if name == HIDDEN.trim_end_matches('!')) {
-            restored.extend([token]);
-        } else if let Some(TokenTree::Group(len)) = tokens.nth(1) {
-            restored.extend([TokenTree::from(Group::new(Delimiter::None, len.stream()))]);
-        }
-    }
-    restored
-}
-
-fn map_groups(tokens: TokenStream, map: &dyn Fn(&Group) -> TokenStream) -> TokenStream {
-    let map_token = |token| match token {
-        TokenTree::Group(group) => {
-            let mut mapped = Group::new(group.delimiter(), map(&group));
-            mapped.set_span(group.span());
-            mapped.into()
-        }
-        other => other,
-    };
-    tokens.into_iter().map(map_token).collect()
 }

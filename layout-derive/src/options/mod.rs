@@ -3,8 +3,8 @@
 mod field;
 mod targets;
 
-use layout_syntax::written::unraw;
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::{Span, TokenStream, TokenTree};
+use quote::ToTokens;
 use syn::ext::IdentExt;
 use syn::meta::ParseNestedMeta;
 use syn::parse::Parser;
@@ -12,10 +12,11 @@ use syn::spanned::Spanned;
 use syn::{Attribute, Ident, LitInt, LitStr, Token, Type};
 
 use crate::errors::Errors;
+use crate::keys::{self, Keys, Spot};
+use crate::spelling::{source, spell, unraw};
 pub use field::FieldOptions;
-pub use targets::TargetSet;
 
-const KEYS: [&str; 12] = [
+const KEYS: [&str; 13] = [
     "target",
     "exact",
     "expect",
@@ -26,9 +27,13 @@ const KEYS: [&str; 12] = [
     "strict",
     "aliases",
     "assume_portable",
+    "cfg",
     "c_name",
     "crate",
 ];
+
+/// The key under which the module attribute hands its own to each derive.
+pub const FROM_MODULE: &str = "__module";
 
 /// The keys on a type.
 #[derive(Default)]
@@ -44,7 +49,24 @@ pub struct Options {
     pub aliases: Vec<(String, Type)>,
     pub assume_portable: bool,
     pub c_name: Option<LitStr>,
+    /// Each option, its predicate, and where it is written.
+    pub meanings: Vec<(String, String, Span)>,
     pub crate_path: Option<syn::Path>,
+    pub module: Option<Module>,
+}
+
+/// What is known of the module whose keys are among these.
+pub struct Module {
+    /// If it is in no file: its index among those that were adopted, and the type's path in it.
+    pub adopted: Option<(usize, Vec<String>)>,
+    /// It has the attribute, which takes a build script's options at this build's value.
+    pub is_attribute: bool,
+    /// The type has no keys of its own.
+    pub is_alone: bool,
+    /// How many of the `pins` are the module's.
+    pub pins: usize,
+    /// As [`layout_syntax::Context::ambient`].
+    pub ambient: String,
 }
 
 #[derive(Default)]
@@ -70,7 +92,13 @@ fn layout_lists(attributes: &[Attribute], errors: &mut Errors) -> Vec<TokenStrea
 
 impl Options {
     pub fn from_attributes(attributes: &[Attribute], errors: &mut Errors) -> Self {
-        Self::from_lists(layout_lists(attributes, errors), errors)
+        let mut lists = layout_lists(attributes, errors);
+        // The module attribute adds its keys last.
+        let is_modules = |list: &TokenStream| matches!(list.clone().into_iter().next(), Some(TokenTree::Ident(key)) if key == FROM_MODULE);
+        if let Some(index) = lists.iter().rposition(is_modules) {
+            lists[..=index].rotate_right(1);
+        }
+        Self::from_lists(lists, errors)
     }
 
     pub fn from_lists(lists: impl IntoIterator<Item = TokenStream>, errors: &mut Errors) -> Self {
@@ -88,16 +116,92 @@ impl Options {
         options
     }
 
-    /// Whether `target` is the only key that makes a claim.
-    pub fn only_compares_targets(&self) -> bool {
-        self.expects.is_empty() && self.same_as.is_empty() && self.pins.is_empty() && !self.no_padding
+    /// Takes them for those of a whole module.
+    pub fn of_module(keys: TokenStream, is_attribute: bool, errors: &mut Errors) -> Self {
+        let mut options = Self::from_lists([keys.clone()], errors);
+        if let Some(c_name) = &options.c_name {
+            errors.mistake(c_name.span(), "`c_name` goes on a type, not on a module");
+        }
+        options.module = Some(Module {
+            adopted: None,
+            is_attribute,
+            is_alone: true,
+            pins: options.pins.len(),
+            ambient: options.ambient(&keys),
+        });
+        options
+    }
+
+    /// The resolver works a type out again for each text, so it gets one only if that has a hint.
+    fn ambient(&self, keys: &TokenStream) -> String {
+        if self.aliases.is_empty() { String::new() } else { spell(keys.clone()) }
+    }
+
+    pub fn keys(&self, errors: &mut Errors) -> Keys {
+        let (excepted, mut entries) = (targets::excepted(&self.excepts, errors), 0..);
+        let targets = targets::named(&self.targets, excepted, errors);
+        let expect = |expect: &Expect| keys::Expect {
+            targets: targets::named(&expect.targets, excepted, errors),
+            size: expect.size,
+            align: expect.align,
+            offsets: expect
+                .offsets
+                .iter()
+                .zip(&mut entries)
+                .map(|(entry, index)| (entry.field.clone(), entry.offset, index))
+                .collect(),
+        };
+        let module = self.module.as_ref();
+        Keys {
+            targets,
+            is_exact: self.exact.is_some(),
+            expects: self.expects.iter().map(expect).collect(),
+            no_padding: self.no_padding,
+            same_as: self
+                .same_as
+                .iter()
+                .map(|ty| (source(ty.to_token_stream()), spell(ty.to_token_stream())))
+                .collect(),
+            pins: self.pins.iter().map(LitStr::value).collect(),
+            module_pins: module.map_or(0, |module| module.pins),
+            is_strict: self.strict,
+            is_portable: self.assume_portable,
+            c_name: self.c_name.as_ref().map(LitStr::value),
+            context: layout_syntax::Context {
+                meanings: self
+                    .meanings
+                    .iter()
+                    .map(|(option, predicate, _)| (option.clone(), predicate.clone()))
+                    .collect(),
+                ambient: module.map(|module| module.ambient.clone()).unwrap_or_default(),
+                takes_options: self.assume_portable || module.is_some_and(|module| module.is_attribute),
+            },
+            are_a_modules: module.is_some_and(|module| module.is_alone),
+            package: None,
+        }
+    }
+
+    /// Every entry of `offsets(…)`, in order.
+    pub fn entries(&self) -> impl Iterator<Item = &ExpectedOffset> {
+        self.expects.iter().flat_map(|expect| &expect.offsets)
+    }
+
+    /// Where a spot is, if it is among the keys.
+    pub fn span(&self, spot: &Spot) -> Option<Span> {
+        match *spot {
+            Spot::Entry(index) => self.entries().nth(index as usize).map(|entry| entry.span),
+            Spot::Pins(index) => self.pins.get(index).map(LitStr::span),
+            Spot::PinName(index) => self.c_name.as_ref().or(self.pins.get(index)).map(LitStr::span),
+            Spot::Meaning(index) => self.meanings.get(index).map(|(.., span)| *span),
+            Spot::Name | Spot::Field(_) => None,
+        }
     }
 
     /// The path of the `target_layout` crate.
     pub fn facade(&self) -> TokenStream {
         self.crate_path
             .as_ref()
-            .map_or_else(|| crate::emit::lex("::target_layout"), quote::ToTokens::to_token_stream)
+            .map_or_else(|| crate::emit::lex("::target_layout"), ToTokens::to_token_stream)
     }
 
     fn add(&mut self, meta: &ParseNestedMeta<'_>) -> syn::Result<()> {
@@ -112,6 +216,8 @@ impl Options {
             "strict" => self.strict = flag(meta).map(|_| true)?,
             "aliases" => list(meta, "aliases(uLong = c_ulong)", |alias| self.add_alias(&alias))?,
             "assume_portable" => self.assume_portable = flag(meta).map(|_| true)?,
+            "cfg" => list(meta, "cfg(posix = unix)", |meaning| self.add_meaning(&meaning))?,
+            FROM_MODULE => self.add_module(meta)?,
             "c_name" => set_once(&mut self.c_name, c_name(meta)?, meta)?,
             "crate" => set_once(&mut self.crate_path, value(meta)?, meta)?,
             "size" | "align" | "offsets" => {
@@ -120,6 +226,43 @@ impl Options {
             "as" | "opaque" => return Err(meta.error(format!("`{}` goes on a field", key(meta)))),
             _ => return Err(unknown_key(meta, "on a type", &KEYS)),
         }
+        Ok(())
+    }
+
+    /// The module attribute's keys, which come before the type's own.
+    fn add_module(&mut self, meta: &ParseNestedMeta<'_>) -> syn::Result<()> {
+        let content;
+        syn::parenthesized!(content in meta.input);
+        let (adopted, path) =
+            (content.parse::<LitInt>()?.base10_parse::<usize>()?, content.parse::<LitStr>()?);
+        let is_alone = content.parse::<syn::LitBool>()?.value;
+        let keys: TokenStream = content.parse()?;
+        syn::meta::parser(|meta| self.add(&meta)).parse2(keys.clone())?;
+        let adopted =
+            adopted.checked_sub(1).map(|index| (index, path.value().split("::").map(String::from).collect()));
+        self.module = Some(Module {
+            adopted,
+            is_attribute: true,
+            is_alone,
+            pins: self.pins.len(),
+            ambient: self.ambient(&keys),
+        });
+        Ok(())
+    }
+
+    fn add_meaning(&mut self, meta: &ParseNestedMeta<'_>) -> syn::Result<()> {
+        let option = key(meta);
+        if self.meanings.iter().any(|(earlier, ..)| *earlier == option) {
+            return Err(meta.error(format!("`{option}` is given twice")));
+        }
+        if meta.path.get_ident().is_none() || layout_syntax::is_rustcs_option(&option) {
+            return Err(meta.error(format!("`{option}` is no option of a build script's")));
+        }
+        let mut predicate = value::<TokenTree>(meta)?.into_token_stream();
+        while !meta.input.is_empty() && !meta.input.peek(Token![,]) {
+            predicate.extend([meta.input.parse::<TokenTree>()?]);
+        }
+        self.meanings.push((option, spell(predicate), meta.path.span()));
         Ok(())
     }
 
@@ -182,7 +325,7 @@ impl Expect {
 fn key(meta: &ParseNestedMeta<'_>) -> String {
     match meta.path.get_ident() {
         Some(ident) => unraw(ident),
-        None => layout_syntax::written::spell(quote::ToTokens::to_token_stream(&meta.path)),
+        None => spell(meta.path.to_token_stream()),
     }
 }
 

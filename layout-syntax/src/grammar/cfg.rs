@@ -16,6 +16,11 @@ pub fn is_neutral(option: &str) -> bool {
     NEUTRAL.contains(&option)
 }
 
+/// Whether rustc or cargo sets an option, and so no build script.
+pub fn is_rustcs_option(option: &str) -> bool {
+    is_neutral(option) || option.starts_with("target_") || matches!(option, "unix" | "windows" | "panic")
+}
+
 /// Where a predicate holds.
 #[derive(Clone, Copy, Debug)]
 pub struct Truth {

@@ -185,6 +185,7 @@ impl Modules<'_> {
         });
         if above.is_none() && self.is_for_macro && self.is_in_main_crate(site.module) {
             self.tree.calls_at.entry(path.position).or_default().push(site.clone());
+            self.tree.foreign_calls.push((path.position, site.module, input.to_tokens()));
         }
         // Our own macro declares nothing.
         if above.is_none() && path.segments.last().is_some_and(|last| last.name == word::ASSERT_LAYOUT) {

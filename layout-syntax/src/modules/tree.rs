@@ -64,6 +64,8 @@ pub(crate) struct Tree {
     /// For the macros, the main crate's types and its calls of other crates' macros, by position.
     pub types_at: Map<Position, Vec<DefId>>,
     pub calls_at: Map<Position, Vec<Site>>,
+    /// The same calls, each with its module and its input.
+    pub foreign_calls: Vec<(Position, ModuleId, Tokens)>,
     /// For the macros, the code that may hold more types and has not been searched.
     pub bodies: Vec<(Site, Declared, Tokens)>,
     /// The blocks that were found in it, by their parents and where they start.

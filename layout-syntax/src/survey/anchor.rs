@@ -106,6 +106,24 @@ impl Worlds<'_> {
         anchors
     }
 
+    /// The calls of another crate's macro that were given the token at this place.
+    pub fn locate_around(&mut self, file: &Path, (line, column): (usize, usize)) -> Vec<Anchor> {
+        let Some((home, token)) = self.reach(file, line, column, |_, _| Some(true)) else {
+            return Vec::new();
+        };
+        let tree = &self.trees[home];
+        let around = (tree.modules.tree.foreign_calls.iter()).filter(|(call, _, input)| {
+            *call == token || input.cursor().rest().iter().any(|own| own.position == token)
+        });
+        let anchor = |&(position, module, _): &(_, _, _)| Anchor {
+            steps: tree.steps_to(module),
+            name: None,
+            position,
+            exported_by: Vec::new(),
+        };
+        around.map(anchor).collect()
+    }
+
     /// The inline module whose name is at this place, if just one is.
     pub fn locate_module(&mut self, file: &Path, (line, column): (usize, usize)) -> Option<Anchor> {
         let named_at = |modules: &Modules<'_>, position| -> Vec<ModuleId> {

@@ -1,6 +1,7 @@
 //! Every type in a module and below, on any of some targets.
 
 use std::collections::BTreeSet;
+use std::rc::Rc;
 
 use layout_core::TargetSet;
 use layout_model::Place;
@@ -8,7 +9,7 @@ use layout_model::Place;
 use super::anchor::Step;
 use super::generics::source_text;
 use super::{Anchor, Context, Worlds};
-use crate::grammar::declarations::{Body, Field};
+use crate::grammar::declarations::{Body, Declaration, Field};
 use crate::grammar::items;
 use crate::grammar::types;
 use crate::modules::Modules;
@@ -37,13 +38,15 @@ pub struct Listed {
     pub is_derived: bool,
     pub is_generic: bool,
     pub has_repr: bool,
-    pub is_transparent: bool,
+    pub is_c: bool,
     /// What is inside each of its `#[layout(…)]`.
     pub keys: Vec<String>,
     pub access: Option<Access>,
+    declaration: Option<Rc<Declaration>>,
 }
 
 /// How the macro call's own code can name a type.
+#[derive(Clone)]
 pub struct Access {
     /// With its lifetimes.
     pub path: String,
@@ -89,6 +92,12 @@ impl Worlds<'_> {
             (None, Some(reason)) => Err(reason),
             _ => Ok(listing),
         }
+    }
+
+    pub fn place_of_field(&self, listed: &Listed, name: &str) -> Option<Place> {
+        let Body::Fields(fields) = &listed.declaration.as_ref()?.body else { return None };
+        let named = fields.iter().find(|field| field.name == Some(self.files.symbols.intern(name)));
+        self.files.place(named.or_else(|| fields.get(name.parse::<usize>().ok()?))?.position)
     }
 
     fn resolve_module(&mut self, tree: usize, caller: ModuleId, text: &str) -> Result<ModuleId, String> {
@@ -143,8 +152,9 @@ impl Worlds<'_> {
             }
             let modules = &mut self.trees[tree].modules;
             let access = caller.and_then(|caller| access(modules, id, caller));
+            let declaration = modules.declaration(id).ok();
             let is_generic =
-                modules.declaration(id).is_ok_and(|declaration| !declaration.parameters.is_empty());
+                declaration.as_ref().is_some_and(|declaration| !declaration.parameters.is_empty());
             let (definition, symbols) = (&modules.tree[id], modules.symbols);
             let path =
                 modules.module_path(definition.module).into_iter().skip(depth).chain([definition.name]);
@@ -157,9 +167,10 @@ impl Worlds<'_> {
                 is_derived: definition.is_derived,
                 is_generic,
                 has_repr: definition.reprs.define_layout(),
-                is_transparent: definition.reprs.transparent,
+                is_c: definition.reprs.c,
                 keys: definition.keys.iter().map(|keys| source_text(keys.cursor(), symbols)).collect(),
                 access,
+                declaration,
             });
         }
     }

@@ -76,7 +76,7 @@ pub struct Context {
     /// The keys whose hints every type of the crate has.
     pub ambient: String,
     /// Whether every other option is taken to be everywhere what it is in this build.
-    pub is_portable: bool,
+    pub takes_options: bool,
 }
 
 /// What a type is in this build, and on each target that is known.
@@ -89,6 +89,14 @@ pub struct Survey {
     /// `as` or `aliases` was taken at its word for one of its own fields.
     pub is_hinted: bool,
     storage: u16,
+}
+
+impl Survey {
+    /// The type in this build, or else on some target.
+    pub fn any_type(&self) -> Option<&Resolved> {
+        let mut all = [&self.here].into_iter().chain(self.variants.iter().map(|(_, outcome)| outcome));
+        all.find_map(|outcome| if let Outcome::Type(resolved) = outcome { Some(resolved) } else { None })
+    }
 }
 
 /// One world's answer.
@@ -238,7 +246,7 @@ impl<'a> Worlds<'a> {
                 Some(predicate) if context.meanings.iter().all(|(own, _)| *own != option) => {
                     return Err((option, text(predicate)));
                 }
-                _ if context.is_portable => {}
+                _ if context.takes_options => {}
                 _ => outcome = Outcome::Faults([Fault::assumed(&option)].into()),
             }
         }

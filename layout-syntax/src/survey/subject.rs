@@ -80,6 +80,8 @@ pub struct Fault {
 pub enum FaultKind {
     /// The subject itself has no `repr`.
     NoRepr,
+    /// It has neither that nor members, as a handle has not.
+    Empty,
     /// It holds something that has no defined layout.
     Undefined,
     /// `as` or `aliases` is wrong.
@@ -135,7 +137,8 @@ impl Fault {
 
     pub(super) fn new(refusal: &Refusal, files: Option<&Files>, subject: Rc<str>) -> Self {
         let kind = match (refusal.kind, refusal.cause) {
-            (kind, _) if kind.lacks_repr() => FaultKind::NoRepr,
+            (UnresolvedKind::NoRepr, _) => FaultKind::NoRepr,
+            (UnresolvedKind::Empty, _) => FaultKind::Empty,
             (UnresolvedKind::UndefinedMember, _) => FaultKind::Undefined,
             (UnresolvedKind::Generic, _) => FaultKind::Generic,
             (_, Cause::Contradicted) => FaultKind::Contradicted,

@@ -1,0 +1,29 @@
+//! Layouts as a module of LLVM's types.
+
+use std::io::Write;
+
+use anyhow::{Context, Result, bail};
+use layout_core::DataLayout;
+use layout_model::Lowering;
+
+use super::Survey;
+
+/// A comment after the types gives what a type cannot: its alignment, and each field's index.
+pub fn module(out: &mut impl Write, survey: &Survey) -> Result<()> {
+    let (Some((target, entries)), 1) = (survey.by_target().next(), survey.targets.len()) else {
+        bail!("a module has one datalayout, so `--format llvm` takes one target");
+    };
+    let datalayout =
+        DataLayout::parse(target.datalayout()).ok().context("the target's datalayout is invalid")?;
+    let (mut lowering, mut comments) = (Lowering::new(&datalayout), String::new());
+    for (entry, layout) in entries.filter_map(|entry| Some((entry, entry.layout.as_ref().ok()?))) {
+        let lowered =
+            lowering.define(&entry.name, layout).with_context(|| format!("cannot lower `{}`", entry.name))?;
+        comments += &format!("; {}: align {}", lowered.ty, lowered.align.bytes());
+        for (field, (index, _)) in layout.fields().iter().zip(&lowered.fields) {
+            comments.extend(index.map(|index| format!(", {} = {index}", field.name.escape_debug())));
+        }
+        comments.push('\n');
+    }
+    Ok(write!(out, "; {target}\ntarget datalayout = \"{}\"\n\n{lowering}\n{comments}", target.datalayout())?)
+}

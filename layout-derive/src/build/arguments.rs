@@ -1,0 +1,174 @@
+//! The compiler's command line, which is the macro's own.
+
+use std::path::{Path, PathBuf};
+
+use layout_core::Target;
+use layout_syntax::{CrateRoot, Edition};
+
+use super::{Cfg, parse_cfg};
+
+/// The flags of rustc and rustdoc that take no value. Any other takes the next argument.
+const SWITCHES: &[&str] = &[
+    "--test",
+    "-g",
+    "-O",
+    "-v",
+    "--verbose",
+    "--document-private-items",
+    "--document-hidden-items",
+    "--generate-link-to-definition",
+    "--no-run",
+    "--nocapture",
+    "--no-capture",
+    "--enable-index-page",
+    "--sort-modules-by-appearance",
+    "--show-coverage",
+    "--show-type-layout",
+    "--scrape-tests",
+    "--check",
+];
+
+#[derive(Default)]
+pub struct Arguments {
+    /// `None` if the source comes on standard input, as a doctest's may.
+    pub root: Option<CrateRoot>,
+    has_source: bool,
+    target: Option<String>,
+    /// With those that other flags and the tool imply.
+    pub cfg: Vec<Cfg>,
+    /// Each dependency's name, and its compiled file.
+    pub externs: Vec<(String, PathBuf)>,
+    /// `-C panic`.
+    pub panic: Option<String>,
+    /// Flags have changed the target's features.
+    pub has_own_features: bool,
+}
+
+impl Arguments {
+    /// `None` where no compiler runs the macro, as in an editor.
+    pub fn of_this_process() -> Option<Self> {
+        let mut all = std::env::args_os().map(|argument| argument.to_string_lossy().into_owned());
+        let program = all.next()?;
+        let expand = |argument: String| match argument.strip_prefix('@') {
+            Some(file) => {
+                std::fs::read_to_string(file).ok().map(|text| text.lines().map(String::from).collect())
+            }
+            None => Some(vec![argument]),
+        };
+        let arguments = Self::parse(&program, all.map(expand).collect::<Option<Vec<_>>>()?.concat());
+        arguments.has_source.then_some(arguments)
+    }
+
+    pub(super) fn parse(program: &str, arguments: Vec<String>) -> Self {
+        let (mut found, mut arguments) = (Self::default(), arguments.into_iter());
+        let (mut root, mut edition, mut is_test) = (None, Edition::Rust2015, false);
+        let (mut is_optimised, mut asserts) = (false, None);
+        while let Some(argument) = arguments.next() {
+            if argument == "-" || !argument.starts_with('-') {
+                // clippy's driver is given the path of rustc too.
+                if argument == "-" || (Path::new(&argument).is_file() && stem(&argument) != "rustc") {
+                    root.get_or_insert(argument);
+                }
+                continue;
+            }
+            if SWITCHES.contains(&argument.as_str()) {
+                (is_test, is_optimised) = (is_test || argument == "--test", is_optimised || argument == "-O");
+                continue;
+            }
+            let joined = match argument.starts_with("--") {
+                true => argument.split_once('='),
+                false => argument.split_at_checked(2).filter(|(_, value)| !value.is_empty()),
+            };
+            let (flag, value) = joined.map_or_else(
+                || (&*argument, arguments.next().unwrap_or_default()),
+                |(flag, value)| (flag, value.into()),
+            );
+            let (key, setting) = value.split_once('=').unwrap_or((&value, "yes"));
+            match (flag, &*key.replace('_', "-")) {
+                ("--cfg", _) => found.cfg.push(parse_cfg(&value)),
+                ("--edition", _) => edition = Edition::of_year(&value),
+                ("--target", _) => found.target = Some(value),
+                ("--crate-type", "proc-macro") => found.set("proc_macro"),
+                // Options such as `priv:` come before the name.
+                ("--extern", _) => {
+                    found.externs.push((key.rsplit(':').next().unwrap_or(key).into(), setting.into()))
+                }
+                ("-C" | "--codegen", "opt-level") => is_optimised = setting != "0",
+                ("-C" | "--codegen", "debug-assertions") => {
+                    asserts = Some(matches!(setting, "y" | "yes" | "on" | "true"))
+                }
+                ("-C" | "--codegen", "panic") => found.panic = Some(setting.into()),
+                ("-C" | "--codegen", "target-feature" | "target-cpu") => found.has_own_features = true,
+                _ => {}
+            }
+        }
+        let tool = stem(program);
+        let implied = [
+            ("debug_assertions", asserts.unwrap_or(!is_optimised)),
+            ("test", is_test && tool != "rustdoc"),
+            ("doc", tool == "rustdoc"),
+            ("doctest", is_test && tool == "rustdoc"),
+            ("clippy", tool == "clippy-driver"),
+            ("miri", tool == "miri"),
+        ];
+        implied.into_iter().filter(|(_, is_set)| *is_set).for_each(|(option, _)| found.set(option));
+        found.has_source = root.is_some();
+        found.root = root.filter(|root| root != "-").map(|root| CrateRoot { file: root.into(), edition });
+        found
+    }
+
+    fn set(&mut self, option: &str) {
+        self.cfg.push((option.into(), None));
+    }
+
+    /// The target being built, if the table has it.
+    pub fn target(&self) -> Option<&'static Target> {
+        match &self.target {
+            Some(triple) => Target::all().iter().find(|target| target.triple() == triple),
+            None => Self::host(),
+        }
+    }
+
+    /// A macro is built for the machine that runs it.
+    pub fn host() -> Option<&'static Target> {
+        Target::BEING_BUILT.map(|(index, _)| &Target::all()[index])
+    }
+}
+
+fn stem(path: &str) -> &str {
+    Path::new(path).file_stem().and_then(|stem| stem.to_str()).unwrap_or(path)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn parse(program: &str, line: &str) -> Arguments {
+        Arguments::parse(program, line.split(' ').map(String::from).collect())
+    }
+
+    #[test]
+    fn a_flag_reads_the_same_in_each_spelling() {
+        for line in [
+            "--cfg a=\"b\" --edition 2021 --target avr-none --extern x=y.rlib -C opt-level=3 -o Cargo.toml src/lib.rs",
+            "--test src/lib.rs --cfg=a=\"b\" --edition=2021 --target=avr-none --extern=priv:x=y.rlib -Copt_level=s",
+        ] {
+            let found = parse("rustc", line);
+            let root = found.root.as_ref().unwrap();
+            assert_eq!((root.file.to_str(), root.edition), (Some("src/lib.rs"), Edition::Rust2021));
+            assert_eq!(found.target().map(Target::triple), Some("avr-none"));
+            assert_eq!(found.externs, [("x".into(), "y.rlib".into())]);
+            let options: Vec<_> = found.cfg.iter().filter(|(name, _)| name != "test").collect();
+            assert_eq!(options, [&("a".into(), Some("b".into()))]);
+        }
+    }
+
+    #[test]
+    fn each_tool_sets_its_own_options() {
+        let options =
+            |program, line| parse(program, line).cfg.into_iter().map(|(name, _)| name).collect::<Vec<_>>();
+        assert_eq!(options("/bin/rustc", "--test -"), ["debug_assertions", "test"]);
+        assert_eq!(options("/bin/rustdoc", "--test -O -"), ["doc", "doctest"]);
+        assert_eq!(options("clippy-driver.exe", "-O -C debug-assertions -"), ["debug_assertions", "clippy"]);
+    }
+}

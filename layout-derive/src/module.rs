@@ -1,0 +1,216 @@
+//! `#[target_layout::module]`: derives `TargetLayout` for a module's types, with its keys, and checks
+//! those that no derive will see as `assert_layout!(mod …)` does.
+//!
+//! It only looks for keywords among the tokens, so a module may hold whatever rustc takes.
+
+use std::collections::BTreeMap;
+
+use layout_core::TargetSet;
+use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
+use quote::{ToTokens, format_ident, quote};
+
+use crate::claims::Claims;
+use crate::errors::Errors;
+use crate::item::flatten;
+use crate::native::{self, Location, Module};
+use crate::options::{FROM_MODULE, Options};
+use crate::spelling::{mentions, source, spell, unraw};
+use crate::{assert, emit, input};
+
+pub fn expand(list: TokenStream, item: TokenStream) -> TokenStream {
+    let mut tokens: Vec<TokenTree> = item.clone().into_iter().collect();
+    if let [TokenTree::Group(passed_on)] = &tokens[..] {
+        return expand(list, passed_on.stream());
+    }
+    let (name, body) = match &tokens[..] {
+        [.., TokenTree::Ident(keyword), TokenTree::Ident(name), TokenTree::Group(body)]
+            if keyword == "mod" =>
+        {
+            (name.clone(), body.clone())
+        }
+        _ => {
+            let message = "`module` goes on an inline module, `mod name { … }`\nhelp: for one in a file, use `assert_layout!(mod name, …)`";
+            let error = syn::Error::new(Span::call_site(), message).into_compile_error();
+            return quote!(#item #error);
+        }
+    };
+    if let Some(error) = input::too_deep(&list) {
+        return [item, error.into_compile_error()].into_iter().collect();
+    }
+    let mut errors = Errors::default();
+    let options = Options::of_module(list.clone(), true, &mut errors);
+    let keys = options.keys(&mut errors);
+    for finding in Claims::of(&keys, "").findings {
+        errors.refuse_at(options.span(&finding.spot).unwrap_or(name.span()), finding.message);
+    }
+    let list = if errors.is_empty() { list } else { TokenStream::new() };
+
+    let (place, items) = (Location::of(name.span()), body.stream().to_string().replace("$crate", "crate"));
+    let found = native::ask(move |krate| krate.inline_module(place.as_ref(), &items)).flatten();
+    let adopted = found.as_ref().and_then(|(_, index)| *index).map_or(0, |index| index + 1);
+    let mut deriver = Deriver {
+        list: &list,
+        facade: options.facade(),
+        adopted,
+        types: BTreeMap::new(),
+        named: TargetSet::NONE,
+    };
+    let mut items = deriver.items(body.stream(), &[]);
+
+    let (mut code, mut may_use_deprecated) = (TokenStream::new(), false);
+    if let Some((anchor, _)) = found.filter(|_| errors.is_empty()) {
+        let module = Module {
+            anchor,
+            path: None,
+            keys: keys.clone(),
+            text: spell(list.clone()),
+            named: deriver.named,
+        };
+        let written: Vec<_> = deriver.types.keys().cloned().collect();
+        let is_left = move |listed: &layout_syntax::Listed| {
+            listed.is_in_this_build
+                && (listed.has_repr || !listed.keys.is_empty())
+                && written.binary_search(&listed.path).is_ok()
+        };
+        let mut report = native::ask(move |krate| krate.check_module(&module, is_left)).unwrap_or_default();
+        for (path, finding) in &report.findings {
+            let span = options
+                .span(&finding.spot)
+                .filter(|_| path.is_empty())
+                .or_else(|| deriver.types.get(path).copied());
+            errors.refuse_at(span.unwrap_or(name.span()), &finding.message);
+        }
+        // An adopted module's paths are unknown.
+        report.numbers.retain(|_| adopted == 0);
+        code.extend([
+            emit::watch(&report.files),
+            assert::confirmations(&report, (&options, &keys), name.span()),
+        ]);
+        may_use_deprecated = report.has_deprecated;
+    }
+    code.extend(errors.into_tokens());
+    items.extend(emit::scoped(&options, may_use_deprecated, code));
+    tokens.pop();
+    tokens.into_iter().chain([regroup(&body, items)]).collect()
+}
+
+fn regroup(group: &Group, stream: TokenStream) -> TokenTree {
+    let mut new = Group::new(group.delimiter(), stream);
+    new.set_span(group.span());
+    new.into()
+}
+
+struct Deriver<'a> {
+    list: &'a TokenStream,
+    facade: TokenStream,
+    /// 0, or one more than the module's index among the adopted.
+    adopted: usize,
+    /// Each type's path in the module, and its name's span.
+    types: BTreeMap<Vec<String>, Span>,
+    /// The targets that their own keys name.
+    named: TargetSet,
+}
+
+impl Deriver<'_> {
+    fn items(&mut self, items: TokenStream, path: &[String]) -> TokenStream {
+        let (mut done, mut rest): (Vec<TokenTree>, _) = (Vec::new(), items.into_iter().peekable());
+        // Where the attributes of the item in hand start.
+        let mut start = 0;
+        while let Some(token) = rest.next() {
+            let inside = |name: &Ident| [path, &[unraw(name)]].concat();
+            match (&done[start..], &token, rest.peek()) {
+                ([.., TokenTree::Ident(keyword), TokenTree::Ident(name)], TokenTree::Group(body), _)
+                    if keyword == "mod" =>
+                {
+                    let items = self.items(body.stream(), &inside(name));
+                    done.push(regroup(body, items));
+                    start = done.len();
+                    continue;
+                }
+                ([], TokenTree::Group(passed_on), _) if passed_on.delimiter() == Delimiter::None => {
+                    done.push(regroup(passed_on, self.items(passed_on.stream(), path)));
+                    start = done.len();
+                    continue;
+                }
+                (head, TokenTree::Ident(keyword), Some(TokenTree::Ident(name)))
+                    if keyword == "struct" || keyword == "union" || keyword == "enum" =>
+                {
+                    // A derive goes before the attributes that it introduces, and the keys after every derive.
+                    let is_attribute = |token: &TokenTree| matches!(token, TokenTree::Group(group) if group.delimiter() == Delimiter::Bracket);
+                    let end = start + head.iter().rposition(is_attribute).map_or(0, |last| last + 1);
+                    let (derive, keys) = self.attributes(head, inside(name), name.span());
+                    done.splice(end..end, keys);
+                    done.splice(start..start, derive);
+                }
+                _ => {}
+            }
+            let is_inner_attribute = matches!(&done[start..], [TokenTree::Punct(hash), TokenTree::Punct(_)] if hash.as_char() == '#');
+            let ends_item = match &token {
+                TokenTree::Group(group) => group.delimiter() == Delimiter::Brace || is_inner_attribute,
+                token => matches!(token, TokenTree::Punct(punct) if punct.as_char() == ';'),
+            };
+            done.push(token);
+            start = if ends_item { done.len() } else { start };
+        }
+        done.into_iter().collect()
+    }
+
+    /// The derive and the keys for a type that starts with `head`.
+    fn attributes(
+        &mut self,
+        head: &[TokenTree],
+        path: Vec<String>,
+        span: Span,
+    ) -> (TokenStream, TokenStream) {
+        let attributes = head.iter().filter_map(|token| match token {
+            TokenTree::Group(group) if group.delimiter() == Delimiter::Bracket => {
+                Some(flatten(group.stream()))
+            }
+            _ => None,
+        });
+        let attributes: Vec<_> = attributes.collect();
+        let own_keys: Vec<_> =
+            attributes.iter().filter_map(|attribute| list_of(attribute, "layout")).collect();
+        let is_alone = own_keys.is_empty();
+        let reprs = attributes.iter().filter_map(defines_layout_when);
+        let condition = if is_alone { quote!(any(#(#reprs),*)) } else { quote!(all()) };
+        if own_keys.iter().all(|keys| input::too_deep(keys).is_none()) {
+            let errors = &mut Errors::default();
+            self.named |= Claims::of(
+                &Options::from_lists(own_keys, errors).keys(errors),
+                path.last().map_or("", String::as_str),
+            )
+            .named;
+        }
+
+        let Self { list, facade, adopted, .. } = &*self;
+        let (key, text) = (format_ident!("{FROM_MODULE}"), path.join("::"));
+        let is_derived =
+            attributes.iter().any(|attribute| mentions(attribute.clone(), &|name| name == "TargetLayout"));
+        let derive = (!is_derived).then(|| quote!(#[cfg_attr(#condition, derive(#facade::TargetLayout))]));
+        let keys = quote!(#[cfg_attr(#condition, layout(#key(#adopted #text #is_alone #list)))]);
+        self.types.entry(path).or_insert(span);
+        (derive.unwrap_or_default(), keys)
+    }
+}
+
+/// What is inside `name(…)`.
+fn list_of(attribute: &TokenStream, name: &str) -> Option<TokenStream> {
+    match &attribute.clone().into_iter().collect::<Vec<_>>()[..] {
+        [TokenTree::Ident(own), TokenTree::Group(list)] if own == name => Some(list.stream()),
+        _ => None,
+    }
+}
+
+/// The `cfg` predicate under which this attribute gives a type a defined layout, if it ever does.
+fn defines_layout_when(attribute: &TokenStream) -> Option<TokenStream> {
+    if let Some(hints) = list_of(attribute, "repr") {
+        return layout_syntax::reprs_of_text(&source(hints)?).ok()?.define_layout().then(|| quote!(all()));
+    }
+    let tokens: Vec<_> = list_of(attribute, "cfg_attr")?.into_iter().collect();
+    let parts = tokens.split(|token| matches!(token, TokenTree::Punct(punct) if punct.as_char() == ','));
+    let mut parts = parts.map(|part| part.iter().map(ToTokens::to_token_stream).collect::<TokenStream>());
+    let (predicate, inner) =
+        (parts.next()?, parts.filter_map(|part| defines_layout_when(&part)).collect::<Vec<_>>());
+    (!inner.is_empty()).then(|| quote!(all(#predicate, any(#(#inner),*))))
+}

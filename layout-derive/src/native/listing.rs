@@ -1,0 +1,284 @@
+//! Every type in a module.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+
+use layout_core::TargetSet;
+use layout_syntax::{Access, Anchor, FaultKind, Listed, Outcome, Subject, Survey};
+
+use super::judge::{Case, field_of, refusal, unresolved_other};
+use super::{Crate, Location, Numbers};
+use crate::claims::Claims;
+use crate::interface;
+use crate::keys::{Finding, Keys, Spot};
+use crate::pins::Pins;
+
+/// A module to check, and its keys.
+pub struct Module {
+    /// The macro call, or the module itself.
+    pub anchor: Anchor,
+    /// The module's path at that call.
+    pub path: Option<String>,
+    pub keys: Keys,
+    /// The keys as written, to which a type's own add.
+    pub text: String,
+    /// The targets that those of its types name, as far as the macro has seen them.
+    pub named: TargetSet,
+}
+
+#[derive(Default)]
+pub struct ModuleReport {
+    /// Each with the path in the module of the type that it is about, if it is about one.
+    pub findings: Vec<(Vec<String>, Finding)>,
+    /// What rustc is to confirm, by each type's name.
+    pub numbers: Vec<(String, Access, Numbers)>,
+    /// The derived types that only rustc can see in full: each one's name, its C name and its path.
+    pub left_to_rustc: Vec<(String, Option<String>, String)>,
+    pub has_deprecated: bool,
+    pub files: Vec<PathBuf>,
+}
+
+/// One type's part of that.
+struct Verdict<'a> {
+    listed: &'a Listed,
+    subject: Subject,
+    survey: Survey,
+    findings: Vec<Finding>,
+}
+
+impl Crate {
+    /// The places of the macro call that starts here.
+    pub fn calls_at(&mut self, Location(file, place): &Location) -> Vec<Anchor> {
+        self.worlds.locate_call(file, *place)
+    }
+
+    /// The inline module of this name, and if only its `items` show it, its index among the adopted.
+    #[cfg(feature = "module")]
+    pub fn inline_module(&mut self, name: Option<&Location>, items: &str) -> Option<(Anchor, Option<usize>)> {
+        if let Some(anchor) = name.and_then(|Location(file, place)| self.worlds.locate_module(file, *place)) {
+            return Some((anchor, None));
+        }
+        self.adopted.push(self.worlds.adopt(items).ok()?);
+        Some((self.adopted.last()?.clone(), Some(self.adopted.len() - 1)))
+    }
+
+    /// `is_left` says which types are left to a derive that has the module's keys.
+    pub fn check_module(&mut self, module: &Module, is_left: impl Fn(&Listed) -> bool) -> ModuleReport {
+        let mut report = ModuleReport::default();
+        let mut findings = self.wrong_meanings(&module.keys);
+        // No type has an empty name, so these are the claims that all have.
+        let common = Claims::of(&module.keys, "");
+        let pins: Vec<_> = module.keys.pins.iter().filter_map(|path| Pins::open(path, None).ok()).collect();
+        let pinned: TargetSet = pins.iter().flat_map(|pins| pins.file.targets.iter().copied()).collect();
+        findings.extend(common.findings);
+        match self.worlds.list(
+            &module.anchor,
+            module.path.as_deref(),
+            &module.keys.context,
+            common.named | pinned | module.named,
+        ) {
+            Ok(listing) if findings.is_empty() => {
+                let unread = |unread| {
+                    format!(
+                        "some of the module cannot be read, so its types may not all be checked\ncause: {unread}"
+                    )
+                };
+                findings.extend(
+                    listing
+                        .unread
+                        .iter()
+                        .filter(|_| !module.text.is_empty() || module.path.is_some())
+                        .map(|it| Finding::new(Spot::Name, unread(it).replacen("; ", "\nhelp: ", 1))),
+                );
+                let (types, pinned_types) = self.check_types(module, &listing.types, is_left, &mut report);
+                let interface = interface::check(self, module, &pins);
+                findings.extend(interface.findings);
+                if findings.is_empty() && report.findings.is_empty() && interface.checked == 0 {
+                    findings.extend(nothing_checked(&module.keys, types, pinned_types));
+                }
+                report.has_deprecated = listing.has_deprecated;
+            }
+            Ok(_) => {}
+            Err(why) => findings.push(Finding::new(Spot::Name, why)),
+        }
+        report.findings.extend(findings.into_iter().map(|finding| (Vec::new(), finding)));
+        report.files.extend(common.files);
+        report.files = self.unwatched(&report.files);
+        report
+    }
+
+    /// Gives how many types are checked, and how many of those against a pin file.
+    fn check_types(
+        &mut self,
+        module: &Module,
+        types: &[Listed],
+        is_left: impl Fn(&Listed) -> bool,
+        report: &mut ModuleReport,
+    ) -> (usize, usize) {
+        let with_repr: BTreeSet<_> =
+            types.iter().filter(|listed| listed.has_repr).map(|listed| &listed.name).collect();
+        let (mut seen, mut verdicts, mut counts) = (BTreeSet::new(), Vec::new(), (0, 0));
+        for listed in types {
+            // Each target's definition of a name is found through the first.
+            let is_first = seen.insert(&listed.path) || listed.is_in_this_build;
+            let Some(keys) = self.keys_of(module, listed).filter(|_| is_first || !listed.keys.is_empty())
+            else {
+                continue;
+            };
+            let claims = Claims::of(&keys, &listed.name);
+            // A wrapper may share its name with the type that mirrors C's.
+            let is_pinned =
+                claims.pinned().next().is_some() && (listed.has_repr || !with_repr.contains(&listed.name));
+            report.files.extend_from_slice(&claims.files);
+            let is_checked = is_left(listed) || {
+                let verdict = self.check_type(listed, (&keys, claims, is_pinned), report);
+                verdict.map(|verdict| verdicts.push(verdict)).is_some()
+            };
+            counts = (counts.0 + usize::from(is_checked), counts.1 + usize::from(is_checked && is_pinned));
+        }
+
+        let failed = verdicts
+            .iter()
+            .filter(|verdict| !verdict.findings.is_empty())
+            .map(|verdict| (verdict.listed.anchor.key(), true));
+        let failed: BTreeMap<_, _> = self.verdicts.clone().into_iter().chain(failed).collect();
+        for Verdict { listed, subject, survey, findings } in verdicts {
+            for mut finding in findings {
+                let (field, resolved) = (finding.spot.field(), survey.any_type());
+                let held = field
+                    .zip(resolved)
+                    .map(|(field, resolved)| self.worlds.held(&subject, resolved, Some(field)))
+                    .unwrap_or_default();
+                if held.iter().any(|held| failed.get(&held.key) == Some(&true)) {
+                    continue;
+                }
+                if let Some(place) = &listed.place {
+                    finding.message +=
+                        &match field.and_then(|field| self.worlds.place_of_field(listed, field)) {
+                            Some(own) if own.line != place.line => format!(
+                                "\nnote: `{}` is at {own}, in the type at {place}",
+                                field_of(&listed.name, field)
+                            ),
+                            _ => format!("\nnote: `{}` is at {place}", listed.name),
+                        };
+                }
+                report.findings.push((listed.path.clone(), finding));
+            }
+        }
+        counts
+    }
+
+    /// `None` if its own are wrong, which its derive reports where it is built.
+    fn keys_of(&self, module: &Module, listed: &Listed) -> Option<Keys> {
+        if listed.keys.is_empty() {
+            return Some(module.keys.clone());
+        }
+        let own = (self.parser)(listed.keys.join(","))?;
+        if module.path.is_some() && listed.is_in_this_build {
+            // Its derive checks those, so only what says how to read it is wanted.
+            let mut keys = Keys { c_name: own.c_name, ..module.keys.clone() };
+            keys.is_portable |= own.is_portable;
+            return Some(keys);
+        }
+        let lists =
+            [&module.text].into_iter().chain(&listed.keys).map(|list| list.trim().trim_end_matches(','));
+        let mut keys = (self.parser)(lists.filter(|list| !list.is_empty()).collect::<Vec<_>>().join(","))?;
+        keys.context.ambient.clone_from(&module.keys.context.ambient);
+        keys.context.takes_options |= module.keys.context.takes_options;
+        Some(Keys { module_pins: module.keys.pins.len(), are_a_modules: true, ..keys })
+    }
+
+    /// `None` if it is no type to check.
+    fn check_type<'a>(
+        &mut self,
+        listed: &'a Listed,
+        (keys, mut claims, is_pinned): (&Keys, Claims, bool),
+        report: &mut ModuleReport,
+    ) -> Option<Verdict<'a>> {
+        let mut subject =
+            if listed.is_generic { Subject::open(&listed.anchor) } else { Subject::item(&listed.anchor) };
+        let mut survey = self.survey(&subject, keys, claims.named);
+        if listed.is_generic && survey.any_type().is_none() {
+            subject = Subject::item(&listed.anchor);
+            survey = self.survey(&subject, keys, claims.named);
+        }
+        // What is plain Rust, or has a layout only as an instance, is no concern unless C has it too.
+        let is_plain = |outcome: &Outcome| match outcome {
+            Outcome::Faults(faults) => faults.iter().any(|fault| match fault.kind {
+                FaultKind::Empty => true,
+                FaultKind::NoRepr | FaultKind::Generic => !is_pinned,
+                FaultKind::Undefined => !is_pinned && !listed.is_c,
+                _ => false,
+            }),
+            outcome => matches!(outcome, Outcome::Absent),
+        };
+        let is_plain_here = is_plain(&survey.here);
+        for (targets, _) in survey.variants.iter().filter(|(_, there)| is_plain_here && is_plain(there)) {
+            claims.leave_out(*targets);
+        }
+        if is_plain_here && claims.named.is_empty() {
+            return None;
+        }
+
+        let mut findings = std::mem::take(&mut claims.findings);
+        let is_for_rustc = self.is_stand_in || survey.is_hinted || !matches!(survey.here, Outcome::Type(_));
+        match (&survey.here, &listed.access) {
+            (_, Some(access)) if is_for_rustc && listed.is_derived && !is_plain_here => {
+                report.left_to_rustc.push((listed.name.clone(), keys.c_name.clone(), access.path.clone()));
+                return Some(Verdict { listed, subject, survey, findings });
+            }
+            (Outcome::Faults(faults), _) if !is_plain_here => {
+                // A type that has no layout of its own is listed too, and says so itself.
+                findings.extend(faults.iter().map(|fault| refusal(&listed.name, fault, None)));
+                return Some(Verdict { listed, subject, survey, findings });
+            }
+            (Outcome::Type(resolved), Some(access)) if !listed.is_derived && !self.is_stand_in => {
+                report.numbers.extend(
+                    self.numbers(resolved).map(|numbers| (listed.name.clone(), access.clone(), numbers)),
+                );
+            }
+            _ => {}
+        }
+        if self.is_stand_in {
+            findings.extend(
+                claims
+                    .list
+                    .iter()
+                    .any(|claim| claim.needs_this_build())
+                    .then(|| outside_the_table(&listed.name)),
+            );
+            survey.here = Outcome::Absent;
+        }
+        let case = Case { subject: &subject, name: &listed.name, keys, claims, has_fields: true };
+        findings.extend(
+            self.judge(case, &survey).map_or_else(|| vec![unresolved_other(&listed.name)], |it| it.findings),
+        );
+        if let (Outcome::Type(resolved), false) = (&survey.here, listed.is_derived) {
+            findings.extend(self.judge_instances(&subject, resolved, &listed.name, keys));
+        }
+        Some(Verdict { listed, subject, survey, findings })
+    }
+}
+
+fn outside_the_table(name: &str) -> Finding {
+    let message = format!(
+        "`{name}` cannot be checked for this build\ncause: its target is not one of rustc's own, so only rustc knows the numbers\n\
+         help: derive `TargetLayout` for it, or use `expect` with a `target`"
+    );
+    Finding::new(Spot::Name, message)
+}
+
+fn nothing_checked(keys: &Keys, types: usize, pinned_types: usize) -> Option<Finding> {
+    let (spot, message) = match (types, pinned_types) {
+        (_, 0) if !keys.pins.is_empty() => (
+            Spot::Pins(0),
+            "no type in this module is in the pin file, so nothing would be checked\nhelp: give a type its C name with `c_name`",
+        ),
+        (0, _) => (
+            Spot::Name,
+            "this module has no type with a defined layout, so nothing would be checked\nhelp: add `#[repr(C)]` to those that C sees",
+        ),
+        _ => return None,
+    };
+    Some(Finding::new(spot, message))
+}

@@ -1,0 +1,137 @@
+//! Resolves types from the crate's source, and checks them in the macro.
+//!
+//! The resolver recurses as deep as its limits allow, so it has a thread with a stack of its own, on
+//! which it keeps what it has read. Tokens cannot go there: each question and answer is plain data.
+
+mod item;
+mod judge;
+mod leaf;
+mod listing;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+use std::sync::{Arc, LazyLock, mpsc};
+
+use layout_check::derived::Compilers;
+use layout_core::Target;
+use layout_syntax::{Anchor, Files, Worlds};
+use proc_macro2::Span;
+
+pub use self::item::{Frame, Numbers, Question, Sight, Whereabouts};
+pub use self::leaf::Leaf;
+pub use self::listing::{Module, ModuleReport};
+use crate::build::{Arguments, Build};
+use crate::errors::Errors;
+use crate::keys::Keys;
+use crate::limits::RESOLVER_STACK_BYTES;
+use crate::options::Options;
+
+/// The crate being compiled.
+pub struct Crate {
+    pub worlds: Worlds<'static>,
+    build: &'static Build,
+    compilers: Compilers<'static>,
+    /// The table lacks the target being built, so this machine's stands in, and rustc alone knows the numbers.
+    is_stand_in: bool,
+    /// Whether each derived type whose derive has given its verdict failed, by [`Anchor::key`].
+    verdicts: BTreeMap<u32, bool>,
+    /// The modules that are in no file.
+    adopted: Vec<Anchor>,
+    watched: BTreeSet<PathBuf>,
+    /// Has the macro's own thread parse keys that were found in the source.
+    parser: Box<dyn Fn(String) -> Option<Keys>>,
+}
+
+/// A file, and a line and a column in it.
+#[derive(Clone)]
+pub struct Location(PathBuf, (usize, usize));
+
+type Job = Box<dyn FnOnce(&mut Crate) + Send>;
+
+enum Reply<T> {
+    Done(T),
+    Parse(String, mpsc::Sender<Keys>),
+}
+
+impl Location {
+    pub fn of(span: Span) -> Option<Self> {
+        let span = proc_macro::is_available().then(|| span.unwrap())?;
+        Some(Self(span.local_file()?, (span.line(), span.column())))
+    }
+}
+
+/// Runs `job` on the resolver's thread. `None` if there is no crate to see, or the resolver has failed.
+pub fn ask<T: Send + 'static>(job: impl FnOnce(&mut Crate) -> T + Send + 'static) -> Option<T> {
+    static JOBS: LazyLock<Option<mpsc::Sender<Job>>> = LazyLock::new(start);
+    let (reply, replies) = mpsc::channel();
+    let job = move |krate: &mut Crate| {
+        let asker = reply.clone();
+        krate.parser = Box::new(move |text| {
+            let (answer, keys) = mpsc::channel();
+            asker.send(Reply::Parse(text, answer)).ok()?;
+            keys.recv().ok()
+        });
+        reply.send(Reply::Done(job(krate))).ok();
+    };
+    JOBS.as_ref()?.send(Box::new(job)).ok()?;
+    loop {
+        match replies.recv().ok()? {
+            Reply::Done(answer) => return Some(answer),
+            Reply::Parse(text, answer) => parse_keys(&text).and_then(|keys| answer.send(keys).ok()),
+        };
+    }
+}
+
+/// What the resolver makes of a type, which may be nothing.
+pub fn look_at(question: Question) -> (Arc<Question>, Sight) {
+    let question = Arc::new(question);
+    let asked = question.clone();
+    let blind = || Sight { files: question.claims.files.clone(), ..Sight::default() };
+    let sight = ask(move |krate| krate.look_at(&asked)).unwrap_or_else(blind);
+    (question, sight)
+}
+
+fn parse_keys(text: &str) -> Option<Keys> {
+    let (mut errors, tokens) =
+        (Errors::default(), text.parse().ok().filter(|tokens| crate::input::too_deep(tokens).is_none())?);
+    Some(Options::from_lists([tokens], &mut errors).keys(&mut errors)).filter(|_| errors.is_empty())
+}
+
+fn start() -> Option<mpsc::Sender<Job>> {
+    let arguments = proc_macro::is_available().then(Arguments::of_this_process)??;
+    let (host, (sender, jobs)) = (Arguments::host()?, mpsc::channel::<Job>());
+    let work = move || {
+        let mut krate = Crate::new(arguments, host);
+        jobs.into_iter().for_each(|job| job(&mut krate));
+    };
+    std::thread::Builder::new().stack_size(RESOLVER_STACK_BYTES).spawn(work).ok().map(|_| sender)
+}
+
+impl Crate {
+    /// What it reads is kept until the compiler exits.
+    fn new(arguments: Arguments, host: &'static Target) -> Self {
+        let (known, root) = (arguments.target(), arguments.root.clone());
+        let target = known.unwrap_or(host);
+        let build = &*Box::leak(Box::new(Build::new(arguments, target)));
+        Self {
+            worlds: Worlds::new(build, Box::leak(Box::<Files>::default()), root, target),
+            build,
+            compilers: Compilers::building_for(target, target != host),
+            is_stand_in: known.is_none(),
+            verdicts: BTreeMap::new(),
+            adopted: Vec::new(),
+            watched: BTreeSet::new(),
+            parser: Box::new(|_| None),
+        }
+    }
+
+    /// Those of `files`, and of the files that only other targets read, that cargo does not watch yet.
+    pub fn unwatched(&mut self, files: &[PathBuf]) -> Vec<PathBuf> {
+        let sources =
+            self.worlds.unwatched_files().into_iter().filter(|(krate, _)| self.build.is_editable(*krate));
+        let mut all: Vec<_> = sources.filter_map(|(_, file)| std::path::absolute(file).ok()).collect();
+        all.extend_from_slice(files);
+        all.retain(|file| self.watched.insert(file.clone()));
+        all
+    }
+}
