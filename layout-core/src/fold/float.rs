@@ -2,6 +2,7 @@
 
 use alloc::vec::Vec;
 
+use super::exact::Exact;
 use super::{Int, Signedness};
 use crate::Endian;
 use crate::ir::FloatFormat;
@@ -96,10 +97,7 @@ impl Float {
         if format == FloatFormat::PpcFp128 {
             return Self::double_double_from_int(negative, &int);
         }
-        let dropped = int.significant_bits().saturating_sub(128);
-        let mantissa = int.extract(dropped, 128).low_u128() | u128::from(int.trailing_zeros() < dropped);
-        // Every format has overflowed long before this exponent.
-        Self::encode(format, negative, Magnitude::Finite { mantissa, exponent: dropped.min(1 << 20) as i32 })
+        Exact { negative, mantissa: int, exponent: 0 }.round(format)
     }
 
     /// The format.
@@ -135,18 +133,10 @@ impl Float {
 
     /// The integer part: `fptosi` or `fptoui`. `None` if it does not fit, where LLVM has poison.
     pub fn to_int(self, width: u32, signedness: Signedness) -> Option<Int> {
-        let (high, low) = self.doubles().unwrap_or((self, Self::from(0.0)));
-        let [Some(high), Some(low)] = [high, low].map(Self::finite) else { return None };
-        // The sum is exact in fixed point, with `point` bits of fraction.
-        let point = high.2.min(low.2).min(0).unsigned_abs();
-        let wide = width.saturating_add(point + high.2.max(low.2).max(0) as u32 + 130);
-        let [high, low] = [high, low].map(|(negative, mantissa, exponent)| {
-            Int::shifted(wide, mantissa, point.wrapping_add_signed(exponent)).negated_if(negative)
-        });
-        let (negative, magnitude) = high.wrapping_add(&low).sign_and_magnitude(Signedness::Signed);
-        let exact = magnitude.extract(point, wide).negated_if(negative);
+        let value = Exact::of(self)?;
+        let exact = value.whole(width).negated_if(value.negative);
         let narrow = exact.extract(0, width);
-        (narrow.resize(wide, signedness) == exact).then_some(narrow)
+        (narrow.resize(exact.width(), signedness) == exact).then_some(narrow)
     }
 
     pub(super) fn to_int_bits(self) -> Int {
@@ -161,18 +151,32 @@ impl Float {
         }
     }
 
-    fn doubles(self) -> Option<(Self, Self)> {
+    pub(super) fn doubles(self) -> Option<(Self, Self)> {
         let double = |bits| Self::from_bits(FloatFormat::Double, bits);
         (self.format == FloatFormat::PpcFp128).then(|| (double(self.bits), double(self.bits >> 64)))
     }
 
-    /// The sign, the mantissa and the exponent.
-    fn finite(self) -> Option<(bool, u128, i32)> {
-        match self.decode() {
-            (negative, Magnitude::Finite { mantissa: 0, .. }) => Some((negative, 0, 0)),
-            (negative, Magnitude::Finite { mantissa, exponent }) => Some((negative, mantissa, exponent)),
-            _ => None,
-        }
+    pub(super) fn is_negative(self) -> bool {
+        self.decode().0
+    }
+
+    pub(super) fn is_zero(self) -> bool {
+        matches!(self.decode().1, Magnitude::Finite { mantissa: 0, .. })
+    }
+
+    pub(super) fn is_finite(self) -> bool {
+        matches!(self.decode().1, Magnitude::Finite { .. })
+    }
+
+    /// The NaN that an invalid operation gives.
+    pub(super) fn nan(format: FloatFormat) -> Self {
+        Self::encode(format, false, Magnitude::Nan(0))
+    }
+
+    /// The same value; a NaN becomes a quiet one.
+    pub(super) fn quieted(self) -> Self {
+        let (negative, magnitude) = self.decode();
+        Self::encode(self.format, negative, magnitude)
     }
 
     /// The sign, and the magnitude as [`Precision::round`] would give it.
@@ -200,7 +204,7 @@ impl Float {
         (self.bits >> (self.format.width().0 - 1) != 0, magnitude)
     }
 
-    fn encode(format: FloatFormat, negative: bool, magnitude: Magnitude) -> Self {
+    pub(super) fn encode(format: FloatFormat, negative: bool, magnitude: Magnitude) -> Self {
         if format == FloatFormat::PpcFp128 {
             return Self::encode_double_double(negative, magnitude);
         }

@@ -12,14 +12,18 @@
 //! assert_eq!(one.unwrap().to_string(), "1.0");
 //! ```
 
+mod arithmetic;
 mod cast;
 mod constant;
 mod decimal;
+mod double_double;
 mod encode;
+mod exact;
 mod float;
 mod int;
 mod load;
 
+pub use arithmetic::FloatOp;
 pub use cast::cast;
 pub use constant::{Constant, Error, ErrorKind};
 pub use encode::{Encoded, encode};

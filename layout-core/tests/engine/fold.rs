@@ -4,7 +4,7 @@ use fastrand::Rng;
 use layout_core::Endian::{Big, Little};
 use layout_core::cast::Cast;
 use layout_core::fold::Signedness::{Signed, Unsigned};
-use layout_core::fold::{self, Constant, ErrorKind, Float, Int};
+use layout_core::fold::{self, Constant, ErrorKind, Float, FloatOp, Int};
 use layout_core::ir::{Arena, FloatFormat, Layouts};
 use layout_core::{Bits, Size};
 
@@ -143,6 +143,28 @@ fn floats_agree_with_the_hosts() {
             }
         }
     }
+}
+
+#[test]
+fn arithmetic_agrees_with_the_hosts() {
+    macro_rules! agree {
+        ($rng:ident, $format:ident, $host:ty) => {
+            let [a, b] = [(); 2].map(|()| random::float($rng, FloatFormat::$format));
+            let [x, y] = [a, b].map(|float| <$host>::from_bits(float.to_bits() as _));
+            let ops = [FloatOp::Add, FloatOp::Sub, FloatOp::Mul, FloatOp::Div, FloatOp::Rem];
+            for (op, host) in ops.into_iter().zip([x + y, x - y, x * y, x / y, x % y]) {
+                let ours = a.binary(op, b).unwrap();
+                assert!(ours == host.into() || (ours.is_nan() && host.is_nan()), "{a:?} {op:?} {b:?}");
+            }
+            assert_eq!((a.compare(b), -a), (x.partial_cmp(&y), Float::from(-x)));
+        };
+    }
+    let rng = &mut Rng::with_seed(9);
+    for _ in 0..5000 {
+        agree!(rng, Single, f32);
+        agree!(rng, Double, f64);
+    }
+    assert_eq!(Float::from(1f32).binary(FloatOp::Add, Float::from(1f64)), None);
 }
 
 #[test]
