@@ -1,5 +1,6 @@
-//! `cargo xtask`: generates the table of targets from rustc and clang.
+//! `cargo xtask`: generates the table of targets from rustc and clang, and that of libc's options.
 
+mod libc_scripts;
 mod measure;
 mod render;
 
@@ -14,7 +15,8 @@ fn main() -> Result<()> {
         _ => bail!("usage: cargo xtask [--check]"),
     };
     let targets = measure::all_targets();
-    for (path, text) in render::files(&targets, &measure::compiler_versions())? {
+    let scripts = libc_scripts::measure(&targets)?;
+    for (path, text) in render::files(&targets, &scripts, &measure::compiler_versions())? {
         let file = workspace_root().join(path);
         if check {
             let current = std::fs::read_to_string(&file).with_context(|| format!("cannot read {path}"))?;
@@ -23,6 +25,6 @@ fn main() -> Result<()> {
             std::fs::write(&file, text).with_context(|| format!("cannot write {path}"))?;
         }
     }
-    println!("{} targets are up to date", targets.len());
+    println!("{} targets and {} scripts of libc's are up to date", targets.len(), scripts.len());
     Ok(())
 }

@@ -4,6 +4,7 @@ mod against_rustc;
 mod bad_input;
 mod cargo;
 mod crates;
+mod libc_script;
 mod limits;
 mod macros;
 mod queries;

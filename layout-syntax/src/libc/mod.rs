@@ -10,7 +10,8 @@ use layout_core::{Target, TargetSet};
 pub struct Script {
     /// Of the script's text, without carriage returns.
     hash: u64,
-    /// Each option that it may set, and the triples that get it, with spaces between.
+    /// Each option that it may set, and the triples that get it, with spaces between. `*` is all of
+    /// them, and `?` says that the machine that builds decides, as by its version of Emscripten.
     options: &'static [(&'static str, &'static str)],
 }
 
@@ -25,19 +26,26 @@ impl Script {
         layout_core::text::hash(&text.replace('\r', ""))
     }
 
-    /// The targets on which it sets an option; `None` if the option is none of its own.
+    /// The targets on which it sets an option; `None` if the option is none of its own, or does not
+    /// follow from the target.
     pub fn targets(&self, option: &str) -> Option<TargetSet> {
         let (_, triples) = self.options.iter().find(|(own, _)| *own == option)?;
         Some(match *triples {
+            "?" => return None,
             "*" => TargetSet::ALL,
             _ => triples.split(' ').filter_map(|triple| Target::find(triple).ok()).collect(),
         })
     }
 
+    /// Whether a `cfg` option or an environment variable is one by which users steer libc's scripts.
+    pub fn is_steered_by(name: &str) -> bool {
+        name.starts_with("libc_unstable_") || name.starts_with("RUST_LIBC_UNSTABLE_") || name == "LIBC_CI"
+    }
+
     /// Whether these are the options that it sets for a target. If not, the user has steered it.
     pub fn sets(&self, target: &Target, options: &[&str]) -> bool {
         let is_set = |option: &str| self.targets(option).is_some_and(|targets| targets.contains(target));
-        options.iter().all(|option| is_set(option))
+        options.iter().all(|option| is_set(option) || self.options.contains(&(option, "?")))
             && self.options.iter().all(|(option, _)| options.contains(option) || !is_set(option))
     }
 }
