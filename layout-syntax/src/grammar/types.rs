@@ -3,7 +3,7 @@
 use super::expressions::{self, Expr};
 use crate::tokens::CrateId;
 use crate::tokens::symbols::{Symbol, word};
-use crate::tokens::{Cursor, Delimiter, Fragment, Kind, Parsed, Position, Tokens};
+use crate::tokens::{Cursor, Delimiter, Fragment, Kind, Mark, Parsed, Position, Tokens};
 
 #[derive(Clone, Debug)]
 pub enum Type {
@@ -56,6 +56,8 @@ pub enum Root {
 pub struct Segment {
     pub name: Symbol,
     pub arguments: Vec<Argument>,
+    /// That of the name, or of the `::` before it if that starts the path.
+    pub mark: Mark,
 }
 
 #[derive(Clone, Debug)]
@@ -68,7 +70,7 @@ pub enum Argument {
 
 impl Segment {
     pub fn plain(name: Symbol) -> Self {
-        Self { name, arguments: Vec::new() }
+        Self { name, arguments: Vec::new(), mark: Mark::SOURCE }
     }
 }
 
@@ -125,6 +127,8 @@ pub fn type_without_plus(cursor: &mut Cursor<'_>) -> Parsed<Type> {
             cursor.bump();
             Ok(Type::Inferred(position))
         }
+        // Before 2021, a trait object needs no `dyn`.
+        Some(Kind::Lifetime(_) | Kind::Punct(b'?', _)) => bound(cursor).map(|()| Type::Dyn),
         _ if cursor.eat(b'!') => Ok(Type::Never),
         _ if starts_path(*cursor) => {
             let path = path(cursor, PathStyle::Type)?;
@@ -145,9 +149,8 @@ pub fn macro_call(path: &Path, cursor: &mut Cursor<'_>) -> Option<Box<MacroCall>
 pub fn starts_path(cursor: Cursor<'_>) -> bool {
     match cursor.peek() {
         Some(Kind::Word(name)) => !name.is_reserved(),
-        Some(Kind::RawWord(_) | Kind::DollarCrate(_) | Kind::Punct(b'<', _) | Kind::Punct(b':', true)) => {
-            true
-        }
+        Some(Kind::RawWord(_) | Kind::DollarCrate(_) | Kind::Punct(b':', true)) => true,
+        Some(Kind::Punct(b'<', joined)) => !joined || cursor.is_operator("<<"),
         Some(Kind::Group(Delimiter::Fragment(Fragment::Path | Fragment::Ty), _)) => true,
         _ => false,
     }
@@ -221,7 +224,7 @@ pub fn return_type(cursor: &mut Cursor<'_>) -> Parsed<Option<Type>> {
     cursor.eat_operator("->").then(|| type_without_plus(cursor)).transpose()
 }
 
-fn skip_angles(cursor: &mut Cursor<'_>) -> Parsed<()> {
+pub fn skip_angles(cursor: &mut Cursor<'_>) -> Parsed<()> {
     while !cursor.eat(b'>') {
         if cursor.is_empty() {
             return cursor.error("`>`");
@@ -279,10 +282,11 @@ pub fn path(cursor: &mut Cursor<'_>, style: PathStyle) -> Parsed<Path> {
             }
             _ if style != PathStyle::Plain && cursor.eat(b'<') => path.root = qualifier(cursor)?,
             _ => {
+                let mark = cursor.mark();
                 if cursor.eat_operator("::") {
                     path.root = Root::Global;
                 }
-                path.segments.push(segment(cursor, style)?);
+                path.segments.push(Segment { mark, ..segment(cursor, style)? });
             }
         }
         let mut next = *cursor;
@@ -300,15 +304,19 @@ fn qualifier(cursor: &mut Cursor<'_>) -> Parsed<Root> {
     if cursor.eat(b'>') { Ok(Root::Qualified(owner, as_trait.map(Box::new))) } else { cursor.error("`>`") }
 }
 
-fn segment(cursor: &mut Cursor<'_>, style: PathStyle) -> Parsed<Segment> {
-    let mut segment = Segment::plain(cursor.name()?);
+pub fn segment(cursor: &mut Cursor<'_>, style: PathStyle) -> Parsed<Segment> {
+    let mut segment = Segment { mark: cursor.mark(), name: cursor.name()?, arguments: Vec::new() };
     let mut next = *cursor;
-    let may_follow = (next.eat_operator("::") && style != PathStyle::Plain) || style == PathStyle::Type;
-    if may_follow && !next.is_operator("<=") && next.eat(b'<') {
+    if !(next.eat_operator("::") && style != PathStyle::Plain) && style != PathStyle::Type {
+        return Ok(segment);
+    }
+    if next.is(b'<') && !{ next }.eat_any_operator(&["<=", "<<="]) {
+        next.bump();
         segment.arguments = arguments(&mut next)?;
         *cursor = next;
-    } else if style == PathStyle::Type && cursor.group(Delimiter::Paren).is_some() {
-        return_type(cursor)?;
+    } else if next.group(Delimiter::Paren).is_some() {
+        return_type(&mut next)?;
+        *cursor = next;
     }
     Ok(segment)
 }

@@ -3,20 +3,33 @@
 //! As in rustc, every way through the pattern advances together, a token at a time, and there is no
 //! going back: once only a fragment can come next, it must.
 
+use crate::grammar::fragments::Specifier;
+use crate::host::Edition;
 use crate::macros::ExpandError;
 use crate::tokens::symbols::{Symbol, Symbols, word};
-use crate::tokens::{Cursor, Delimiter, Fragment, Kind, Token};
+use crate::tokens::{CrateId, Cursor, Delimiter, Fragment, Kind, Mark, Token};
 
 use super::{invalid_definition, repetition, spend, too_deep};
 
 pub struct Matcher {
     steps: Vec<Step>,
     pub variables: Vec<Variable>,
+    /// Whether it expects a raw string, which a doc comment's text may equal.
+    has_raw_string: bool,
+}
+
+/// How a pattern is to be read.
+#[derive(Clone, Copy)]
+pub struct Dialect<'a> {
+    pub symbols: &'a Symbols,
+    pub edition: &'a dyn Fn(Mark) -> Edition,
+    /// Whether it came out of a macro call.
+    pub is_expanded: bool,
 }
 
 pub struct Variable {
-    pub name: Symbol,
-    pub fragment: Fragment,
+    pub name: (Symbol, Mark),
+    specifier: Specifier,
     /// How many repetitions it is in.
     pub depth: usize,
 }
@@ -58,9 +71,9 @@ struct Way {
 }
 
 impl Matcher {
-    pub fn compile(pattern: Cursor<'_>, symbols: &Symbols) -> Result<Self, ExpandError> {
-        let mut matcher = Self { steps: Vec::new(), variables: Vec::new() };
-        matcher.add(pattern, 0, true, symbols)?;
+    pub fn compile(pattern: Cursor<'_>, dialect: Dialect<'_>) -> Result<Self, ExpandError> {
+        let mut matcher = Self { steps: Vec::new(), variables: Vec::new(), has_raw_string: false };
+        matcher.add(pattern, 0, true, dialect)?;
         matcher.steps.push(Step::Close);
         Ok(matcher)
     }
@@ -70,15 +83,26 @@ impl Matcher {
         mut pattern: Cursor<'_>,
         depth: usize,
         ends_group: bool,
-        symbols: &Symbols,
+        dialect: Dialect<'_>,
     ) -> Result<(), ExpandError> {
         pattern.descend().map_err(too_deep)?;
         while !pattern.is_empty() {
             let (start, mut next) = (pattern, pattern.skipped());
             if let Some((delimiter, inside)) = pattern.any_group() {
                 self.steps.push(Step::Open(delimiter));
-                self.add(inside, depth, true, symbols)?;
+                self.add(inside, depth, true, dialect)?;
                 self.steps.push(Step::Close);
+            } else if eat_doc_comment(&mut pattern) {
+                // rustc ignores it, unless a macro was given it and so made an attribute of it.
+                if dialect.is_expanded {
+                    return Err(ExpandError::Invalid(
+                        "a doc comment is in the pattern of a macro that a macro defines; make it a plain comment".into(),
+                    ));
+                }
+            } else if pattern.is(b'$') && next.eat_word(word::CRATE) {
+                let kind = Kind::DollarCrate(CrateId::MAIN);
+                self.steps.push(Step::Expect(vec![Token { kind, ..pattern.rest()[0] }]));
+                pattern = next;
             } else if pattern.is(b'$')
                 && let Some(inside) = next.group(Delimiter::Paren)
             {
@@ -89,19 +113,22 @@ impl Matcher {
                     (separator, operator),
                     depth,
                     ends_group && pattern.is_empty(),
-                    symbols,
+                    dialect,
                 )?;
             } else if pattern.is(b'$')
-                && let Some(name) = next.word().filter(|&name| name != word::CRATE)
+                && let (mark, Some(name)) = (next.mark(), next.word())
             {
-                let specifier = next.eat(b':').then(|| next.word()).flatten();
-                let fragment = specifier.and_then(|specifier| Fragment::named(&symbols.text(specifier)));
-                let fragment = fragment
+                let specifier = next.eat(b':').then(|| ((dialect.edition)(next.mark()), next.word()));
+                let specifier = specifier
+                    .and_then(|(edition, text)| Specifier::named(&dialect.symbols.text(text?), edition))
                     .ok_or_else(|| invalid_definition("a fragment specifier, as in `$name:ident`"))?;
                 self.steps.push(Step::Bind(self.variables.len()));
-                self.variables.push(Variable { name, fragment, depth });
+                self.variables.push(Variable { name: (name, mark), specifier, depth });
                 pattern = next;
             } else {
+                if let Some(Kind::Literal(text)) = pattern.peek() {
+                    self.has_raw_string |= dialect.symbols.text(text).starts_with('r');
+                }
                 pattern.bump_tree();
                 self.steps.push(Step::Expect(start.up_to(pattern).rest().to_vec()));
             }
@@ -115,19 +142,19 @@ impl Matcher {
         (separator, operator): (Vec<Token>, u8),
         depth: usize,
         ends_group: bool,
-        symbols: &Symbols,
+        dialect: Dialect<'_>,
     ) -> Result<(), ExpandError> {
         let (begin, first_variable) = (self.steps.len(), self.variables.len());
         // Both are filled in once the end is known.
         self.steps.extend([Step::Close, Step::Close]);
-        self.add(inside, depth + 1, false, symbols)?;
+        self.add(inside, depth + 1, false, dialect)?;
         match self.steps[begin + 2..] {
             [] => return Err(invalid_definition("something inside `$(…)`")),
             [Step::Bind(only)]
                 if ends_group
                     && separator.is_empty()
                     && operator == b'*'
-                    && self.variables[only].fragment == Fragment::Tt =>
+                    && self.variables[only].specifier.fragment == Fragment::Tt =>
             {
                 self.steps.truncate(begin);
                 self.steps.push(Step::BindRest(only));
@@ -150,6 +177,7 @@ impl Matcher {
     pub fn run<'a>(
         &self,
         mut input: Cursor<'a>,
+        edition: &dyn Fn(Mark) -> Edition,
         budget: &mut usize,
     ) -> Result<Option<Vec<Binding<'a>>>, ExpandError> {
         let mut log = Log(Vec::new());
@@ -169,11 +197,22 @@ impl Matcher {
                         ways.push(log.record(way, input));
                     }
                     Step::Expect(tokens) if starts_with(input, tokens) => on_token.push(next),
+                    Step::Expect(_)
+                        if self.has_raw_string && input.peek() == Some(Kind::Literal(word::DOC_COMMENT)) =>
+                    {
+                        return Err(ExpandError::Invalid(
+                            "a rule depends on the text of a doc comment, which is not kept".into(),
+                        ));
+                    }
+                    // What another macro parsed is equal to nothing.
+                    Step::Open(Delimiter::Fragment(_)) => {}
                     Step::Open(wanted) if matches!(input.peek(), Some(Kind::Group(found, _)) if found == *wanted) => {
                         on_token.push(next)
                     }
                     Step::Close if input.is_empty() => on_token.push(next),
-                    Step::Bind(variable) if self.variables[*variable].fragment.can_start(input) => {
+                    Step::Bind(variable)
+                        if self.variables[*variable].specifier.can_start(input, edition(input.mark())) =>
+                    {
                         on_fragment.push(way)
                     }
                     Step::BindRest(_) if input.is_empty() => ways.push(log.record(way, input)),
@@ -198,7 +237,10 @@ impl Matcher {
                 ([], &[way]) => {
                     let start = input;
                     if let Step::Bind(variable) = self.steps[way.step] {
-                        let skipped = self.variables[variable].fragment.skip(&mut input);
+                        let skipped = self.variables[variable]
+                            .specifier
+                            .fragment
+                            .skip_in(edition(input.mark()), &mut input);
                         skipped.map_err(|error| {
                             ExpandError::Invalid(format!("its input is wrong: expected {}", error.expected))
                         })?;
@@ -230,8 +272,8 @@ impl Matcher {
                         .for_each(|binding| binding.add(*depth, Binding::Many(Vec::new())));
                 }
                 &Step::Bind(index) => {
-                    let Variable { fragment, depth, .. } = self.variables[index];
-                    bindings[index].add(depth, Binding::One(fragment, tokens.rest()));
+                    let Variable { specifier, depth, .. } = self.variables[index];
+                    bindings[index].add(depth, Binding::One(specifier.fragment, tokens.rest()));
                 }
                 &Step::BindRest(index) => {
                     bindings[index].add(self.variables[index].depth - 1, Binding::Trees(tokens))
@@ -268,6 +310,23 @@ impl Binding<'_> {
 }
 
 fn starts_with(input: Cursor<'_>, tokens: &[Token]) -> bool {
-    let start = input.rest().get(..tokens.len());
-    start.is_some_and(|start| start.iter().zip(tokens).all(|(found, wanted)| found.kind == wanted.kind))
+    let are_alike = |(found, wanted): (&Token, &Token)| match (found.kind, wanted.kind) {
+        (Kind::DollarCrate(_), Kind::DollarCrate(_)) => true,
+        (found, wanted) => found == wanted,
+    };
+    input.rest().get(..tokens.len()).is_some_and(|start| start.iter().zip(tokens).all(are_alike))
+}
+
+fn eat_doc_comment(cursor: &mut Cursor<'_>) -> bool {
+    let mut next = *cursor;
+    if !next.eat(b'#') {
+        return false;
+    }
+    next.eat(b'!');
+    let last = next.group(Delimiter::Bracket).and_then(|inside| inside.rest().last());
+    let found = last.is_some_and(|last| last.kind == Kind::Literal(word::DOC_COMMENT));
+    if found {
+        *cursor = next;
+    }
+    found
 }

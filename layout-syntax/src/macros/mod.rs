@@ -1,16 +1,19 @@
 //! `macro_rules!`: each rule is compiled once, then matched and transcribed as rustc does it.
 
+pub(crate) mod hygiene;
 mod matcher;
 mod transcriber;
 
 use std::cell::RefCell;
 use std::rc::Rc;
 
+use crate::host::Edition;
 use crate::limits::MACRO_CALL_TOKENS;
 use crate::tokens::symbols::{Map, Symbols};
 use crate::tokens::{CrateId, Cursor, Kind, SyntaxError, Token, Tokens, print};
 
-use self::matcher::Matcher;
+use self::hygiene::{Origin, Origins};
+use self::matcher::{Dialect, Matcher};
 use self::transcriber::Template;
 use crate::tokens::lexer::lex;
 
@@ -25,35 +28,60 @@ pub enum ExpandError {
 
 type Rules = Rc<[(Matcher, Template)]>;
 
+/// A `macro_rules!`.
+#[derive(Clone, Copy)]
+pub struct Definition<'a> {
+    pub rules: &'a Tokens,
+    pub origin: Origin,
+    /// That of its crate. Its origin's differs if another crate's macro wrote it.
+    pub source_edition: Edition,
+    /// Whether it came out of a macro call.
+    pub is_expanded: bool,
+}
+
 #[derive(Default)]
 pub struct Expander {
-    /// By the address of the rules' tokens, which are held so that it is not reused.
-    compiled: RefCell<Map<usize, (Tokens, Rules)>>,
+    /// By the address of the rules' tokens, which are held so that it is not reused, and their edition.
+    compiled: RefCell<Map<(usize, u8), (Tokens, Rules)>>,
 }
 
 impl Expander {
+    /// Expands a call in a crate of this edition.
     pub fn expand(
         &self,
-        rules: &Tokens,
-        krate: CrateId,
-        input: Cursor<'_>,
+        definition: Definition<'_>,
+        (input, edition): (Cursor<'_>, Edition),
+        origins: &mut Origins,
         symbols: &Symbols,
         budget: &mut usize,
     ) -> Result<Tokens, ExpandError> {
-        for (matcher, template) in &*self.compiled(rules, symbols, budget)? {
-            if let Some(bindings) = matcher.run(input, budget)? {
-                return template.transcribe(&bindings, krate, budget).map(Tokens::from);
+        for (matcher, template) in &*self.compiled(definition, origins, symbols, budget)? {
+            if let Some(bindings) = matcher.run(input, &|mark| origins.edition(mark, edition), budget)? {
+                return template.transcribe(&bindings, definition.origin, origins, budget).map(Tokens::from);
             }
+        }
+        if definition.source_edition == Edition::Unknown {
+            // It is not of 2021, then.
+            let newer = Definition { source_edition: Edition::Rust2024, ..definition };
+            return self.expand(newer, (input, edition), origins, symbols, budget);
         }
         Err(ExpandError::Invalid("none of its rules matches this input".into()))
     }
 
-    fn compiled(&self, tokens: &Tokens, symbols: &Symbols, budget: &mut usize) -> Result<Rules, ExpandError> {
+    fn compiled(
+        &self,
+        Definition { rules: tokens, source_edition, is_expanded, .. }: Definition<'_>,
+        origins: &Origins,
+        symbols: &Symbols,
+        budget: &mut usize,
+    ) -> Result<Rules, ExpandError> {
         let mut cursor = tokens.cursor();
-        let address = cursor.rest().as_ptr().addr();
-        if let Some((_, rules)) = self.compiled.borrow().get(&address) {
+        let key = (cursor.rest().as_ptr().addr(), source_edition as u8);
+        if let Some((_, rules)) = self.compiled.borrow().get(&key) {
             return Ok(rules.clone());
         }
+        let dialect =
+            Dialect { symbols, edition: &|mark| origins.edition(mark, source_edition), is_expanded };
         spend(budget, cursor.rest().len())?;
         let mut rules = Vec::new();
         while !cursor.is_empty() {
@@ -63,12 +91,12 @@ impl Expander {
                 return Err(invalid_definition("`(pattern) => {body}`"));
             };
             cursor.eat(b';');
-            let matcher = Matcher::compile(pattern, symbols)?;
+            let matcher = Matcher::compile(pattern, dialect)?;
             let template = Template::compile(body, &matcher.variables)?;
             rules.push((matcher, template));
         }
         let rules = Rules::from(rules);
-        self.compiled.borrow_mut().insert(address, (tokens.clone(), rules.clone()));
+        self.compiled.borrow_mut().insert(key, (tokens.clone(), rules.clone()));
         Ok(rules)
     }
 }
@@ -79,9 +107,10 @@ pub fn expand_text(rules: &str, input: &str) -> Result<String, String> {
     let symbols = Symbols::default();
     let tokens = |text| lex(text, 0, &symbols).map(Tokens::from).map_err(|error| error.message);
     let (rules, input) = (tokens(rules)?, tokens(input)?);
-    match Expander::default()
-        .expand(&rules, CrateId::MAIN, input.cursor(), &symbols, &mut { MACRO_CALL_TOKENS })
-    {
+    let origin = Origin { krate: CrateId::MAIN, edition: Edition::Rust2021, local_inner_macros: false };
+    let definition = Definition { rules: &rules, origin, source_edition: origin.edition, is_expanded: false };
+    let (call, mut budget) = ((input.cursor(), origin.edition), MACRO_CALL_TOKENS);
+    match Expander::default().expand(definition, call, &mut Origins::default(), &symbols, &mut budget) {
         Ok(output) => Ok(print(output.cursor().rest(), &symbols)),
         Err(ExpandError::Invalid(reason)) => Err(reason),
         Err(ExpandError::OverBudget) => Err(format!("it takes more than {MACRO_CALL_TOKENS} tokens")),

@@ -1,25 +1,34 @@
 //! Writes a rule's body out, with what its variables matched.
 
 use crate::macros::ExpandError;
-use crate::tokens::symbols::word;
-use crate::tokens::{CrateId, Cursor, Delimiter, Fragment, Kind, Position, Token};
+use crate::tokens::symbols::{Map, word};
+use crate::tokens::{CrateId, Cursor, Delimiter, Fragment, Kind, Mark, Position, Token};
 
+use super::hygiene::{Origin, Origins};
 use super::matcher::{Binding, Variable};
 use super::{repetition, spend, too_deep};
 
-pub struct Template(Vec<Piece>);
+pub struct Template {
+    body: Pieces,
+    /// How many different marks the body has. In its pieces they are numbered from zero, and each
+    /// call gives each a new one.
+    marks: usize,
+}
+
+struct Pieces(Vec<Piece>);
 
 enum Piece {
     Token(Token),
-    Group(Delimiter, Position, Template),
+    Group(Delimiter, Token, Pieces),
     Variable(usize, Position),
-    Crate(Position),
-    Repeat { body: Template, separator: Vec<Token>, variables: Vec<usize> },
+    Crate(Token),
+    Repeat { body: Pieces, separator: Vec<Token>, variables: Vec<usize> },
 }
 
 struct Writer<'w> {
     output: Vec<Token>,
     krate: CrateId,
+    first_mark: Mark,
     budget: &'w mut usize,
 }
 
@@ -61,29 +70,60 @@ fn invalid(reason: &str) -> ExpandError {
 }
 
 impl Template {
-    pub fn compile(mut body: Cursor<'_>, variables: &[Variable]) -> Result<Self, ExpandError> {
+    pub fn compile(body: Cursor<'_>, variables: &[Variable]) -> Result<Self, ExpandError> {
+        let mut numbers = Map::default();
+        let body = Pieces::compile(body, variables, &mut |token| {
+            let next = Mark(numbers.len() as u32);
+            Token { mark: *numbers.entry(token.mark).or_insert(next), ..token }
+        })?;
+        Ok(Self { body, marks: numbers.len() })
+    }
+
+    pub fn transcribe(
+        &self,
+        bindings: &[Binding<'_>],
+        origin: Origin,
+        origins: &mut Origins,
+        budget: &mut usize,
+    ) -> Result<Vec<Token>, ExpandError> {
+        spend(budget, self.marks)?;
+        let first_mark = origins.add(origin, self.marks);
+        let mut writer = Writer { output: Vec::new(), krate: origin.krate, first_mark, budget };
+        writer.write(&self.body, &mut bindings.iter().map(Current::from).collect::<Vec<_>>())?;
+        Ok(writer.output)
+    }
+}
+
+impl Pieces {
+    fn compile(
+        mut body: Cursor<'_>,
+        variables: &[Variable],
+        numbered: &mut dyn FnMut(Token) -> Token,
+    ) -> Result<Self, ExpandError> {
         body.descend().map_err(too_deep)?;
         let mut pieces = Vec::new();
         while let Some(&token) = body.rest().first() {
+            let token = numbered(token);
             if let Some((delimiter, inside)) = body.any_group() {
-                pieces.push(Piece::Group(delimiter, token.position, Self::compile(inside, variables)?));
+                pieces.push(Piece::Group(delimiter, token, Self::compile(inside, variables, numbered)?));
                 continue;
             }
             let is_dollar = body.is(b'$');
             body.bump();
-            let variable =
-                { body }.word().and_then(|name| variables.iter().position(|variable| variable.name == name));
+            let name = { body }.word().filter(|_| is_dollar).map(|name| (name, body.mark()));
+            let variable = name.and_then(|name| variables.iter().position(|variable| variable.name == name));
             pieces.push(if !is_dollar {
                 Piece::Token(token)
             } else if let Some(inside) = body.group(Delimiter::Paren) {
-                let (separator, body) = (repetition(&mut body)?.0, Self::compile(inside, variables)?);
+                let separator = repetition(&mut body)?.0.into_iter().map(&mut *numbered).collect();
+                let body = Self::compile(inside, variables, numbered)?;
                 let mut variables = Vec::new();
                 body.add_variables(&mut variables);
                 variables.sort_unstable();
                 variables.dedup();
                 Piece::Repeat { body, separator, variables }
             } else if body.eat_word(word::CRATE) {
-                Piece::Crate(token.position)
+                Piece::Crate(token)
             } else if let Some(index) = variable {
                 body.bump();
                 Piece::Variable(index, token.position)
@@ -105,31 +145,23 @@ impl Template {
             }
         }
     }
-
-    pub fn transcribe(
-        &self,
-        bindings: &[Binding<'_>],
-        krate: CrateId,
-        budget: &mut usize,
-    ) -> Result<Vec<Token>, ExpandError> {
-        let mut writer = Writer { output: Vec::new(), krate, budget };
-        writer.write(self, &mut bindings.iter().map(Current::from).collect::<Vec<_>>())?;
-        Ok(writer.output)
-    }
 }
 
 impl Writer<'_> {
-    fn write(&mut self, template: &Template, current: &mut [Current<'_, '_>]) -> Result<(), ExpandError> {
-        spend(self.budget, template.0.len())?;
-        for piece in &template.0 {
+    /// Writes a token of the body.
+    fn push(&mut self, token: Token) {
+        self.output.push(Token { mark: Mark(self.first_mark.0 + token.mark.0), ..token });
+    }
+
+    fn write(&mut self, pieces: &Pieces, current: &mut [Current<'_, '_>]) -> Result<(), ExpandError> {
+        spend(self.budget, pieces.0.len())?;
+        for piece in &pieces.0 {
             match piece {
-                Piece::Token(token) => self.output.push(*token),
-                Piece::Crate(position) => {
-                    self.output.push(Token { kind: Kind::DollarCrate(self.krate), position: *position })
-                }
-                Piece::Group(delimiter, position, inside) => {
+                Piece::Token(token) => self.push(*token),
+                Piece::Crate(token) => self.push(Token { kind: Kind::DollarCrate(self.krate), ..*token }),
+                Piece::Group(delimiter, token, inside) => {
                     let start = self.output.len();
-                    self.output.push(Token { kind: Kind::Group(*delimiter, 0), position: *position });
+                    self.push(*token);
                     self.write(inside, current)?;
                     self.output[start].kind = Kind::Group(*delimiter, (self.output.len() - start - 1) as u32);
                 }
@@ -162,14 +194,14 @@ impl Writer<'_> {
         let is_wrapped = tokens.first().is_some_and(|first| first.kind == group(tokens.len() - 1));
         if !is_wrapped && !matches!(fragment, Fragment::Tt | Fragment::Ident | Fragment::Lifetime) {
             let position = tokens.first().map_or(position, |first| first.position);
-            self.output.push(Token { kind: group(tokens.len()), position });
+            self.output.push(Token { kind: group(tokens.len()), position, mark: Mark::SOURCE });
         }
         self.copy(tokens)
     }
 
     fn repeat(
         &mut self,
-        body: &Template,
+        body: &Pieces,
         separator: &[Token],
         variables: &[usize],
         current: &mut [Current<'_, '_>],
@@ -198,7 +230,10 @@ impl Writer<'_> {
                 _ if ended == repeating.len() => break,
                 _ => return Err(invalid("the variables in one `$(…)` repeat different numbers of times")),
             }
-            self.copy(if round > 0 { separator } else { &[] })?;
+            if round > 0 {
+                spend(self.budget, separator.len())?;
+                separator.iter().for_each(|token| self.push(*token));
+            }
             self.write(body, current)?;
         }
         Ok(())

@@ -3,6 +3,7 @@
 //! A call that names a macro by path may need imports that come later, or a dependency. It waits in
 //! its module until something needs what it declares.
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use layout_core::TargetSet;
@@ -16,8 +17,10 @@ use super::tree::{Binding, Meaning, ModuleId, declarable_names};
 use super::{Modules, Stage};
 use crate::footing::Condition;
 use crate::grammar::literals;
-use crate::grammar::types::{self, MacroCall, Path};
-use crate::macros::ExpandError;
+use crate::grammar::types::{self, MacroCall, Path, Root};
+use crate::macros::hygiene::{Origin, Origins};
+use crate::macros::{Definition, ExpandError};
+
 use crate::refusal::{Answer, Refusal};
 use crate::standard::Namespace;
 use crate::tokens::CrateId;
@@ -41,6 +44,8 @@ struct Macro {
     condition: Condition,
     krate: CrateId,
     local_inner_macros: bool,
+    /// Whether it came out of a macro call.
+    is_expanded: bool,
     /// The macro that was last defined before it.
     previous: Option<MacroId>,
 }
@@ -54,6 +59,9 @@ pub(crate) struct PendingCall {
 #[derive(Default)]
 pub(crate) struct Expansion {
     macros: Vec<Macro>,
+    pub origins: Origins,
+    /// The calls that were expanded while their modules could still gain an import of that name.
+    early: Vec<EarlyCall>,
     pub spent: usize,
     /// The words that show a type in a body, and those that show any item.
     pub signs: Vec<Symbol>,
@@ -63,6 +71,15 @@ pub(crate) struct Expansion {
     pub without_dependencies: bool,
     /// The reasons that have had their warning.
     pub reported: Set<Rc<str>>,
+}
+
+struct EarlyCall {
+    module: ModuleId,
+    name: Symbol,
+    position: Position,
+    meaning: Meaning,
+    /// The indices of the definitions that it made.
+    definitions: Range<usize>,
 }
 
 /// A call that a file makes, with all the calls that it leads to.
@@ -115,6 +132,7 @@ impl Modules<'_> {
             condition,
             krate,
             local_inner_macros: attributes.local_inner_macros,
+            is_expanded: site.expanding.is_some(),
             previous: site.macros.replace(id),
         });
         if attributes.macro_export {
@@ -133,6 +151,7 @@ impl Modules<'_> {
             rules: None,
             krate,
             local_inner_macros: false,
+            is_expanded: false,
             previous,
             condition,
         });
@@ -180,9 +199,9 @@ impl Modules<'_> {
     }
 
     pub(crate) fn collect_macro_call(&mut self, site: &mut Site, path: Path, input: Cursor<'_>) {
-        let (above, mut footing) = self.apart(|this| {
-            path.single().and_then(|name| this.macro_above(site.macros, name)).map(Meaning::Macro)
-        });
+        let name = path.single().filter(|_| self.inner_macros_of(&path).is_none());
+        let (above, mut footing) =
+            self.apart(|this| name.and_then(|name| this.macro_above(site.macros, name)).map(Meaning::Macro));
         if above.is_none() && self.is_for_macro && self.is_in_main_crate(site.module) {
             self.tree.calls_at.entry(path.position).or_default().push(site.clone());
         }
@@ -210,7 +229,13 @@ impl Modules<'_> {
             false => None,
         });
         if let Some(meaning) = meaning {
-            return self.expand_items(site, &path, (Ok(meaning), footing.condition()), input);
+            let (module, position, first) = (site.module, path.position, self.tree.definitions.len());
+            self.expand_items(site, &path, (Ok(meaning), footing.condition()), input);
+            if let Some(name) = name.filter(|_| above.is_none()) {
+                let definitions = first..self.tree.definitions.len();
+                self.expansion.early.push(EarlyCall { module, name, position, meaning, definitions });
+            }
+            return;
         }
         self.postpone(PendingCall { site: site.clone(), path, input: input.to_tokens() });
     }
@@ -259,7 +284,29 @@ impl Modules<'_> {
 
     /// Expands the calls in a crate whose macros are found without reading another.
     pub(crate) fn expand_pending_without_dependencies(&mut self, root: ModuleId) {
+        self.collecting(|this| this.review_early_calls(this.tree[root].krate));
         self.without_dependencies(|this| this.expand_pending_in_crate(this.tree[root].krate, &|_| true));
+    }
+
+    /// Takes back what a call declared, if an import that came later gives its name to another macro.
+    fn review_early_calls(&mut self, krate: CrateId) {
+        let is_own = |call: &mut EarlyCall| self.tree[call.module].krate == krate;
+        for call in self.expansion.early.extract_if(.., is_own).collect::<Vec<_>>() {
+            let Ok(Some((meaning, _))) = self.own_name(call.module, call.name, Namespace::Macro) else {
+                continue;
+            };
+            if meaning != call.meaning {
+                let name = self.symbols.text(call.name);
+                let reason = format!(
+                    "`{name}!` is called above the import that says which macro it is; move the import up"
+                );
+                let refusal = Refusal::stopped(call.position, reason);
+                for definition in &mut self.tree.definitions[call.definitions] {
+                    definition.fault = Some(Box::new(refusal.clone()));
+                }
+                self.note_unseen(call.module, refusal);
+            }
+        }
     }
 
     fn without_dependencies<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> T {
@@ -284,17 +331,20 @@ impl Modules<'_> {
         let Some(name) = path.single() else {
             return self.resolve_whole(site.module, path, Namespace::Macro);
         };
-        if let Some(id) = self.macro_above(site.macros, name) {
-            return Ok(Meaning::Macro(id));
+        if let Some(krate) = self.inner_macros_of(path) {
+            let path = Path { root: Root::Crate(krate), ..path.clone() };
+            return self.resolve_whole(site.module, &path, Namespace::Macro);
         }
-        let caller = site.expanding.map(|id| &self.expansion.macros[id.0 as usize]);
-        if let Some(krate) = caller.filter(|caller| caller.local_inner_macros).map(|caller| caller.krate)
-            && let Some(found) =
-                self.lookup(self.tree.crates[&krate].root, name, Namespace::Macro, path.position)?
-        {
-            return Ok(found);
+        match self.macro_above(site.macros, name) {
+            Some(id) => Ok(Meaning::Macro(id)),
+            None => self.resolve_whole(site.module, path, Namespace::Macro),
         }
-        self.resolve_whole(site.module, path, Namespace::Macro)
+    }
+
+    /// Under `local_inner_macros`, the crate in whose root a name that the macro wrote is looked up.
+    fn inner_macros_of(&self, path: &Path) -> Option<CrateId> {
+        let origin = self.expansion.origins.of(path.segments.first()?.mark)?;
+        origin.local_inner_macros.then_some(origin.krate)
     }
 
     fn expand_items(
@@ -311,7 +361,7 @@ impl Modules<'_> {
         module.complete = module.complete.and(Condition { targets, ..found });
         site.condition = site.condition.and(Condition { targets, ..found });
         let expanded = meaning.and_then(|meaning| {
-            self.within_call(position, |this| match this.expand(meaning, path, input)? {
+            self.within_call(position, |this| match this.expand(site.module, meaning, path, input)? {
                 Expanded::Standard(name) => this.standard_item_macro(site, &name, input, position),
                 Expanded::Tokens(tokens) => {
                     let id = if let Meaning::Macro(id) = meaning { Some(id) } else { None };
@@ -370,10 +420,16 @@ impl Modules<'_> {
         call: &MacroCall,
     ) -> Answer<Expanded> {
         let meaning = self.find_macro(&Site { macros, ..Site::new(module) }, &call.path)?;
-        self.expand(meaning, &call.path, call.input.cursor())
+        self.expand(module, meaning, &call.path, call.input.cursor())
     }
 
-    fn expand(&mut self, meaning: Meaning, path: &Path, input: Cursor<'_>) -> Answer<Expanded> {
+    fn expand(
+        &mut self,
+        module: ModuleId,
+        meaning: Meaning,
+        path: &Path,
+        input: Cursor<'_>,
+    ) -> Answer<Expanded> {
         let position = path.position;
         let definition = match meaning {
             Meaning::Macro(id) => &self.expansion.macros[id.0 as usize],
@@ -390,7 +446,14 @@ impl Modules<'_> {
         let expanded = match (budget, &definition.rules) {
             (0, _) | (_, None) => Err(ExpandError::OverBudget),
             (_, Some(rules)) => {
-                self.files.expander.expand(rules, definition.krate, input, self.symbols, &mut budget)
+                let Macro { krate, local_inner_macros, is_expanded, .. } = *definition;
+                let (origins, source_edition) =
+                    (&mut self.expansion.origins, self.tree.crates[&krate].edition);
+                let edition = origins.edition(rules.cursor().mark(), source_edition);
+                let origin = Origin { krate, edition, local_inner_macros };
+                let definition = Definition { rules, origin, source_edition, is_expanded };
+                let call = (input, self.tree.crate_of(module).edition);
+                self.files.expander.expand(definition, call, origins, self.symbols, &mut budget)
             }
         };
         self.expansion.spent += allowed - budget;

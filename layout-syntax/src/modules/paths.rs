@@ -264,7 +264,8 @@ impl Modules<'_> {
         is_import: bool,
     ) -> Answer<Option<Meaning>> {
         let (krate, position) = (self.tree.crate_of(module), path.position);
-        let (root, edition, is_global) = (krate.root, krate.edition, matches!(path.root, Root::Global));
+        let (root, is_global) = (krate.root, matches!(path.root, Root::Global));
+        let edition = self.expansion.origins.edition(path.segments[0].mark, krate.edition);
         match name {
             word::CRATE => return Ok(Some(Meaning::Module(root))),
             word::SELF => return Ok(Some(Meaning::Module(self.tree.named_module(module)))),
@@ -320,23 +321,43 @@ impl Modules<'_> {
         if namespace == Namespace::Type && is_primitive(&text) {
             return Ok(Some(Meaning::Standard(name)));
         }
-        if let Some(path) = standard::prelude(&text, namespace) {
-            return Ok(Some(self.standard(path)));
+        let standard = standard::prelude(&text, namespace).map(|path| self.standard(path));
+        if namespace != Namespace::Macro {
+            return Ok(standard);
         }
-        let mut failure = None;
-        if namespace == Namespace::Macro {
-            for source in self.tree.crate_of(module).macro_sources.clone() {
-                match self.open(source, position) {
-                    Ok(Meaning::Module(root)) => match self.lookup(root, name, namespace, position)? {
-                        None => {}
-                        found => return Ok(found),
-                    },
-                    Ok(_) => {}
-                    Err(refusal) => failure = Some(refusal),
-                }
+        match self.in_macro_use_crates(module, name, position) {
+            // Most crates that cannot be read hold procedural macros, and few of any hide a standard one.
+            Err(_) if standard.is_some() && !self.expansion.without_dependencies => Ok(standard),
+            found => Ok(found?.or(standard)),
+        }
+    }
+
+    /// The macro that `#[macro_use] extern crate` brings in.
+    fn in_macro_use_crates(
+        &mut self,
+        module: ModuleId,
+        name: Symbol,
+        position: Position,
+    ) -> Answer<Option<Meaning>> {
+        let (mut found, mut failure) = (None, None);
+        for source in self.tree.crate_of(module).macro_sources.clone() {
+            match self.open(source, position) {
+                Ok(Meaning::Module(root)) => match self.lookup(root, name, Namespace::Macro, position)? {
+                    Some(other) if *found.get_or_insert(other) != other => {
+                        let name = self.symbols.text(name);
+                        let reason = format!(
+                            "two crates under `#[macro_use]` have a `{name}!`; import the one you mean with `use`"
+                        );
+                        return Err(Refusal::unknown(position, reason));
+                    }
+                    _ => {}
+                },
+                Ok(_) => {}
+                Err(refusal) if self.expansion.without_dependencies => return Err(refusal),
+                Err(refusal) => failure = Some(refusal),
             }
         }
-        failure.map_or(Ok(None), Err)
+        failure.filter(|_| found.is_none()).map_or(Ok(found), Err)
     }
 }
 

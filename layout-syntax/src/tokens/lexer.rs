@@ -5,7 +5,7 @@
 
 use crate::limits::RUST_SYNTAX_NESTING;
 use crate::tokens::symbols::{Symbols, word};
-use crate::tokens::{Delimiter, Kind, Position, Token, continues_operator};
+use crate::tokens::{Delimiter, Kind, Mark, Position, Token, continues_operator};
 
 #[derive(Debug)]
 pub struct LexError {
@@ -58,7 +58,7 @@ impl Lexer<'_> {
     }
 
     fn push(&mut self, kind: Kind, start: usize) {
-        self.tokens.push(Token { kind, position: Position(self.base + start as u32) });
+        self.tokens.push(Token { kind, position: Position(self.base + start as u32), mark: Mark::SOURCE });
     }
 
     fn skip_line(&mut self) {
@@ -156,7 +156,8 @@ impl Lexer<'_> {
         Ok(())
     }
 
-    /// A doc comment becomes `#[doc = ""]`, since macros match it as an attribute.
+    /// A doc comment becomes `#[doc = …]`, since macros match it as an attribute. Its text is not
+    /// kept, and what stands for it has no value.
     fn comment(&mut self) -> Result<(), LexError> {
         let (start, style) = (self.at, self.byte(1));
         let is_inner = self.byte(2) == b'!';
@@ -171,7 +172,7 @@ impl Lexer<'_> {
             if is_inner {
                 self.push(Kind::Punct(b'!', false), start);
             }
-            let text = Kind::Literal(word::EMPTY_STRING);
+            let text = Kind::Literal(word::DOC_COMMENT);
             for kind in
                 [Kind::Group(Delimiter::Bracket, 3), Kind::Word(word::DOC), Kind::Punct(b'=', false), text]
             {
@@ -241,7 +242,9 @@ impl Lexer<'_> {
         if self.text[start..self.at].starts_with("0x") {
             return;
         }
-        if self.byte(0) == b'.' && self.byte(1) != b'.' && !self.char(1).is_some_and(starts_name) {
+        let has_point =
+            self.byte(0) == b'.' && self.byte(1) != b'.' && !self.char(1).is_some_and(starts_name);
+        if has_point && !self.text[start..self.at].contains(char::is_alphabetic) {
             self.at += 1;
             self.skip_name();
         }

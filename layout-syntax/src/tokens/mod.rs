@@ -1,4 +1,4 @@
-//! Tokens in one flat buffer: twelve bytes each, and a group is skipped in one step.
+//! Tokens in one flat buffer: sixteen bytes each, and a group is skipped in one step.
 
 pub(crate) mod lexer;
 pub(crate) mod symbols;
@@ -23,6 +23,17 @@ impl CrateId {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Position(pub u32);
 
+/// Which macro call wrote a token. What a call is given keeps its marks.
+///
+/// A variable or a label is only named by a word with the same text and the same mark.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Mark(pub(crate) u32);
+
+impl Mark {
+    /// No macro wrote it.
+    pub const SOURCE: Self = Self(0);
+}
+
 /// A token, or the start of a group.
 #[derive(Clone, Copy, Debug)]
 pub struct Token {
@@ -30,6 +41,8 @@ pub struct Token {
     pub kind: Kind,
     /// Where it was written.
     pub position: Position,
+    /// Which macro call wrote it.
+    pub mark: Mark,
 }
 
 /// What a token is.
@@ -92,7 +105,7 @@ pub fn continues_operator(so_far: &[u8], next: u8) -> bool {
             | (b"<<" | b">>" | b"..", b'=')
             | (b"=" | b"-" | b">", b'>')
             | (b"." | b"..", b'.')
-            | (b"<", b'<')
+            | (b"<", b'<' | b'-')
             | (b"&", b'&')
             | (b"|", b'|')
             | (b":", b':')
@@ -217,6 +230,11 @@ impl<'a> Cursor<'a> {
         self.buffer.get(index as usize).map_or_else(Position::default, |token| token.position)
     }
 
+    /// The next token's mark.
+    pub fn mark(&self) -> Mark {
+        if self.at < self.end { self.buffer[self.at as usize].mark } else { Mark::SOURCE }
+    }
+
     /// An error here.
     pub fn error<T>(&self, expected: &'static str) -> Parsed<T> {
         Err(SyntaxError { expected, position: self.position() })
@@ -245,6 +263,12 @@ impl<'a> Cursor<'a> {
         }
         *self = next;
         true
+    }
+
+    /// Passes whichever of these operators is next.
+    pub fn eat_any_operator(&mut self, operators: &[&str]) -> bool {
+        let Some(Kind::Punct(first, _)) = self.peek() else { return false };
+        operators.iter().any(|operator| operator.as_bytes()[0] == first && self.eat_operator(operator))
     }
 
     /// Whether this whole operator is next.
@@ -355,6 +379,9 @@ pub fn print(tokens: &[Token], symbols: &Symbols) -> String {
             }
             Kind::DollarCrate(_) => text += if touches_word { " $crate" } else { "$crate" },
             Kind::Punct(punct, joined) => {
+                // In a type, `<-` opens arguments whose first is negative.
+                let joined = joined
+                    && !matches!(tokens.get(index + 1), Some(Token { kind: Kind::Punct(b'-', _), .. }));
                 let is_binary = b"+-*/%^&|=".contains(&punct) || (punct == b'<' && joined);
                 let spaced = in_operator.unwrap_or(after_operand && is_binary);
                 text += if spaced && in_operator.is_none() { " " } else { "" };

@@ -104,12 +104,15 @@ words! {
     EXTERN "extern" FALSE "false" FN "fn" FOR "for" IF "if" IMPL "impl" IN "in" LET "let" LOOP "loop"
     MACRO "macro" MATCH "match" MOD "mod" MOVE "move" MUT "mut" PUB "pub" REF "ref" RETURN "return"
     STATIC "static" STRUCT "struct" TRAIT "trait" TRUE "true" TYPE "type" UNSAFE "unsafe" USE "use"
+    ABSTRACT "abstract" BECOME "become" BOX "box" DO "do" FINAL "final" OVERRIDE "override" PRIV "priv"
+    TYPEOF "typeof" UNSIZED "unsized" VIRTUAL "virtual" YIELD "yield"
     WHERE "where" WHILE "while"
 
+    AWAIT "await" GEN "gen" RAW "raw" TRY "try" DOC_COMMENT "<documentation>"
     CRATE "crate" SELF "self" SELF_TYPE "Self" SUPER "super"
     ASYNC "async" AUTO "auto" DEFAULT "default" DYN "dyn" MACRO_RULES "macro_rules" SAFE "safe" UNION "union"
     ALL_OF "all" ANY "any" NOT "not" CFG "cfg" CFG_ATTR "cfg_attr" DERIVE "derive" DOC "doc" FEATURE "feature"
     INCLUDE "include" MACRO_EXPORT "macro_export" MACRO_USE "macro_use" PATH "path" REPR "repr"
     LAYOUT "layout" ASSERT_LAYOUT "assert_layout" DEPRECATED "deprecated"
-    ALLOC "alloc" CORE "core" LIBC "libc" STD "std" EMPTY_STRING "\"\""
+    ALLOC "alloc" CORE "core" LIBC "libc" STD "std"
 }
