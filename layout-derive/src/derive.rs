@@ -48,7 +48,7 @@ pub fn expand(input: DeriveInput) -> TokenStream {
                 (emit::resolved(description), (!errors.is_empty()).then(|| quote!(.reported())));
             code.extend([
                 implementation(&input, &[], quote!(#shape #reported)),
-                confirmation(&item, &numbers),
+                confirmation(&item, numbers),
             ]);
         }
         None if !errors.is_empty() => code.extend(stand_in()),
@@ -137,12 +137,14 @@ fn implementation(input: &DeriveInput, bounds: &[TokenStream], shape: TokenStrea
     }
 }
 
-fn confirmation(item: &Item<'_>, numbers: &Numbers) -> TokenStream {
+fn confirmation(item: &Item<'_>, mut numbers: Numbers) -> TokenStream {
+    // `offset_of!` does not reach into a transparent enum.
+    numbers.fields.truncate(item.fields.len());
     let named =
         item.fields.iter().filter(|field| field.options.stand_in.is_some() || has_a_name(&field.syntax.ty));
     let types: Vec<_> =
         named.map(|field| (field.name.as_str(), item.outside(field.syntax.ty.to_token_stream()))).collect();
-    emit::confirmation(&item.name, &emit::lex(&item.path()), numbers, &types)
+    emit::confirmation(&item.name, &emit::lex(&item.path()), &numbers, &types)
 }
 
 /// Whether a type's size rests on a name that the resolver may have taken for another.

@@ -22,11 +22,11 @@ pub fn expand(list: TokenStream, item: TokenStream) -> TokenStream {
     if let [TokenTree::Group(passed_on)] = &tokens[..] {
         return expand(list, passed_on.stream());
     }
-    let (name, body) = match &tokens[..] {
+    let (keyword, name, body) = match &tokens[..] {
         [.., TokenTree::Ident(keyword), TokenTree::Ident(name), TokenTree::Group(body)]
             if keyword == "mod" =>
         {
-            (name.clone(), body.clone())
+            (keyword.span(), name.clone(), body.clone())
         }
         _ => {
             let message = "`module` goes on an inline module, `mod name { … }`\nhelp: for one in a file, use `assert_layout!(mod name, …)`";
@@ -45,7 +45,7 @@ pub fn expand(list: TokenStream, item: TokenStream) -> TokenStream {
     }
     let list = if errors.is_empty() { list } else { TokenStream::new() };
 
-    let (place, items) = (Location::of(name.span()), body.stream().to_string().replace("$crate", "crate"));
+    let (place, items) = (Location::of(keyword), body.stream().to_string().replace("$crate", "crate"));
     let found = native::ask(move |krate| krate.inline_module(place.as_ref(), &items)).flatten();
     let adopted = found.as_ref().and_then(|(_, index)| *index).map_or(0, |index| index + 1);
     let mut deriver = Deriver {

@@ -14,6 +14,8 @@ pub(crate) struct Refusal {
     pub position: Position,
     /// The field of the outermost type so far that leads to the cause.
     pub field: Option<Rc<str>>,
+    /// How many fields lead there.
+    pub depth: usize,
     /// A pointer to an unresolved type is taken for a thin one, unless this gives cause to doubt it.
     pub may_be_unsized: bool,
     pub cause: Cause,
@@ -50,6 +52,7 @@ impl Refusal {
             reason: reason.into().into(),
             position,
             field: None,
+            depth: 0,
             may_be_unsized: false,
             cause: Cause::Other,
             also: Vec::new(),
@@ -79,7 +82,7 @@ impl Refusal {
     /// The refusal of the type that has this in a field.
     pub fn in_field(self, field: &str) -> Self {
         let kind = if self.kind.lacks_repr() { UnresolvedKind::UndefinedMember } else { self.kind };
-        Self { kind, field: Some(field.into()), also: Vec::new(), ..self }
+        Self { kind, field: Some(field.into()), depth: self.depth + 1, also: Vec::new(), ..self }
     }
 
     pub fn because(self, cause: Cause) -> Self {

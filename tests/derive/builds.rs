@@ -52,7 +52,9 @@ const WRONG: &str = "#![no_std] #[derive(target_layout::TargetLayout)] #[repr(C)
 #[test]
 fn the_emitted_code_is_clean_in_every_edition() {
     for edition in ["2015", "2018", "2021", "2024"] {
-        Scratch::new(STRICT).edition(edition).check().assert_passed();
+        let scratch = Scratch::new(STRICT).edition(edition);
+        scratch.check().assert_passed();
+        scratch.check_unseen().assert_passed();
     }
 }
 
@@ -101,30 +103,29 @@ fn chain(levels: usize, keys: &str, first: &str, fields: &str) -> String {
 #[cfg(target_pointer_width = "64")]
 fn shared_types_are_walked_once() {
     let keys = "expect(target = \"*64-pc-windows-*\"), no_padding";
-    Scratch::new(&chain(30, keys, "core::ffi::c_long", "T, T")).check().assert_passed();
+    let first = chain(30, keys, "core::ffi::c_long", "T, T");
     let source = chain(30, "target = \"aarch64-apple-*\"", "u8", "T, T")
         + "target_layout::assert_layout!(T30, same_as = [T29; 2]);";
-    Scratch::new(&source).check().assert_passed();
+    for scratch in [Scratch::new(&first), Scratch::new(&source)] {
+        scratch.check().assert_passed();
+        scratch.check_unseen().assert_passed();
+    }
 }
 
 #[test]
 #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
-fn nesting_is_checked_up_to_its_limit_and_refused_past_it() {
+fn the_constant_evaluator_checks_nesting_up_to_its_limit() {
     let limit = layout_check::limits::DERIVE_NESTING;
     let keys =
         "expect(target = \"x86_64-pc-windows-gnu\", size = 4), no_padding, same_as = core::ffi::c_long";
     let deepest = chain(limit - 2, "", "core::ffi::c_long", "T");
     let assert = |keys| format!("{deepest}target_layout::assert_layout!(T{}, {keys});", limit - 2);
-    Scratch::new(&assert(keys)).check().assert_passed();
-    Scratch::new(&assert("target = \"*\"")).check().assert_one_error(&["c_long is"]);
-    Scratch::new(&chain(
-        limit + 20,
-        "target = \"x86_64-unknown-linux-gnu\", expect(size = 8)",
-        "core::ffi::c_long",
-        "T",
-    ))
-    .check()
-    .assert_one_error(&["nests types more than"]);
+    Scratch::new(&assert(keys)).check_unseen().assert_passed();
+    Scratch::new(&assert("target = \"*\"")).check_unseen().assert_one_error(&["c_long is"]);
+    let keys = "target = \"x86_64-unknown-linux-gnu\", expect(size = 8)";
+    let deeper = Scratch::new(&chain(limit + 20, keys, "core::ffi::c_long", "T"));
+    deeper.check_unseen().assert_one_error(&["nests types more than"]);
+    deeper.check().assert_passed();
 }
 
 #[test]

@@ -8,6 +8,8 @@ mod hygiene;
 mod module;
 mod names;
 mod real_crates;
+mod sight;
+mod tools;
 mod values;
 mod verdicts;
 mod whole_crates;

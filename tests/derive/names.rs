@@ -1,4 +1,4 @@
-//! What the way a type is written tells the derive about other targets.
+//! What names, `cfg` and lengths come to on other targets, as `layout_of` tells it. The sizes are rustc's.
 
 #![expect(dead_code, non_camel_case_types)]
 
@@ -7,6 +7,8 @@ use std::ffi::{c_long, c_ulong};
 use target_layout::{TargetLayout, layout_of, try_layout_of};
 
 use crate::{I686, LINUX, WINDOWS, assert_numbers};
+
+const AIX: &str = "powerpc64-ibm-aix";
 
 mod elsewhere {
     pub type uLong = std::ffi::c_ulong;
@@ -51,7 +53,7 @@ fn c_long_is_known_wherever_it_stands() {
 }
 
 #[test]
-fn aliases_in_the_same_file_are_followed() {
+fn aliases_are_followed() {
     #[derive(TargetLayout)]
     #[repr(C)]
     struct Local(Count, [Renamed; 2], Words, Pair<Count, self::Long>);
@@ -78,7 +80,7 @@ fn an_alias_is_read_where_it_is_defined() {
 }
 
 #[test]
-fn hints_and_the_closed_list_explain_other_aliases() {
+fn a_definition_beats_a_hint_that_agrees_with_it() {
     #[derive(TargetLayout)]
     #[repr(C)]
     #[layout(aliases(uLong = c_ulong))]
@@ -99,36 +101,38 @@ fn hints_and_the_closed_list_explain_other_aliases() {
     #[repr(C)]
     #[layout(assume_portable)]
     struct Assumed(elsewhere::uLong, #[cfg(not(target_os = "none"))] elsewhere::uLong);
-    assert_sizes::<Assumed>(size_of::<Assumed>() as u64, size_of::<Assumed>() as u64);
+    assert_sizes::<Assumed>(16, 8);
 }
 
 #[test]
-fn an_unexplained_alias_is_refused_wherever_it_stands() {
+fn an_alias_is_followed_wherever_it_stands() {
     #[derive(TargetLayout)]
     #[repr(C)]
     struct Plain([elsewhere::uLong; 2]);
-    assert_refused::<Plain>("`uLong` is an alias");
-    assert_refused::<Pair<u8, Plain>>("`uLong` is an alias");
+    assert_sizes::<Plain>(16, 8);
+    // To rustc, an argument is only a number.
+    assert_sizes::<Pair<Plain, Plain>>(32, 16);
+    assert_sizes::<Twice<c_long>>(40, 40);
 
     #[derive(TargetLayout)]
     #[repr(C)]
     struct InCell(std::cell::Cell<elsewhere::uLong>);
-    assert_refused::<InCell>("`uLong` is an alias");
+    assert_sizes::<InCell>(8, 4);
 
     #[derive(TargetLayout)]
     #[repr(C)]
     struct Argument(Twice<elsewhere::uLong>);
-    assert_refused::<Argument>("`uLong` is an alias");
+    assert_sizes::<Argument>(40, 20);
 
     #[derive(TargetLayout)]
     #[repr(C)]
     struct Hidden(elsewhere::Longs);
-    assert_refused::<Hidden>("through an alias");
+    assert_sizes::<Hidden>(16, 16);
 
     #[derive(TargetLayout)]
     #[repr(C)]
     struct Reordered(elsewhere::Swapped<i64, c_long>);
-    assert_refused::<Reordered>("through an alias");
+    assert_sizes::<Reordered>(16, 16);
 
     #[cfg(unix)]
     type Conditional = u64;
@@ -137,7 +141,7 @@ fn an_unexplained_alias_is_refused_wherever_it_stands() {
     #[derive(TargetLayout)]
     #[repr(C)]
     struct ByCfg(Conditional);
-    assert_refused::<ByCfg>("`Conditional` is an alias");
+    assert_sizes::<ByCfg>(8, 4);
 
     #[cfg(target_os = "aix")]
     type Handle = u32;
@@ -146,21 +150,21 @@ fn an_unexplained_alias_is_refused_wherever_it_stands() {
     #[derive(TargetLayout)]
     #[repr(C)]
     struct NumberElsewhere([Handle; 2]);
-    assert_refused::<NumberElsewhere>("`cfg` makes `Handle` an alias to a number");
+    assert_eq!([LINUX, AIX].map(|target| layout_of::<NumberElsewhere>(target).size()), [16, 8]);
 }
 
 #[test]
-fn a_cfg_that_may_depend_on_the_target_is_refused() {
+fn cfg_is_decided_for_each_target() {
     #[derive(TargetLayout)]
     #[repr(C)]
     struct Dropped(u8, #[cfg(target_os = "aix")] u8);
-    assert_refused::<Dropped>("#[cfg(target_os = \"aix\")]");
+    assert_numbers(layout_of::<Dropped>(AIX), 2, 1, &[("1", 1)]);
 
     #[cfg_attr(target_os = "aix", repr(packed))]
     #[derive(TargetLayout)]
     #[repr(C)]
-    struct Repr(u8);
-    assert_refused::<Pair<Repr, u8>>("repr(packed)");
+    struct Repr(u8, u32);
+    assert_eq!([LINUX, AIX].map(|target| layout_of::<Pair<Repr, u8>>(target).size()), [12, 6]);
 
     macro_rules! define {
         ($name:ident) => {
@@ -171,7 +175,7 @@ fn a_cfg_that_may_depend_on_the_target_is_refused() {
         };
     }
     define!(FromMacro);
-    assert_refused::<FromMacro>("repr(align(8))");
+    assert_numbers(layout_of::<FromMacro>(AIX), 8, 8, &[]);
 
     #[derive(TargetLayout)]
     #[repr(C)]
@@ -207,16 +211,16 @@ fn lengths_are_evaluated_for_the_target() {
 }
 
 #[test]
-fn a_length_that_cannot_be_followed_is_refused() {
+fn lengths_may_branch_and_be_arguments() {
     #[derive(TargetLayout)]
     #[repr(C)]
     struct Branch([u8; if size_of::<usize>() == 8 { 1 } else { 2 }]);
-    assert_refused::<Branch>("the array length");
+    assert_eq!([LINUX, I686].map(|target| layout_of::<Branch>(target).size()), [1, 2]);
 
     #[derive(TargetLayout)]
     #[repr(C)]
     struct Operand([u8; size_of::<elsewhere::uLong>()]);
-    assert_refused::<Operand>("`uLong` is an alias");
+    assert_sizes::<Operand>(8, 4);
 
     #[derive(TargetLayout)]
     #[repr(C)]
@@ -224,10 +228,37 @@ fn a_length_that_cannot_be_followed_is_refused() {
     #[derive(TargetLayout)]
     #[repr(C)]
     struct Argument(Bytes<{ size_of::<usize>() }>);
-    assert_refused::<Argument>("the const argument");
+    assert_eq!(layout_of::<Argument>(I686).size(), 4);
+
+    // A generic type's own shape has only rustc's view of what depends on its parameters.
+    const WORD: usize = size_of::<usize>();
+    #[derive(TargetLayout)]
+    #[repr(C)]
+    struct Words<T, const N: usize>([T; N], [T; WORD], elsewhere::uLong);
+    assert_eq!(layout_of::<Words<u8, 4>>(I686).size(), 12);
+    #[derive(TargetLayout)]
+    #[repr(C)]
+    struct Outer<T>(Words<T, WORD>);
+    assert_refused::<Outer<u8>>("the const argument `WORD`");
 
     #[derive(TargetLayout)]
     #[repr(C)]
     struct Underflow([u8; size_of::<usize>() - 3]);
     assert!(try_layout_of::<Underflow>("avr-none").unwrap_err().message().contains("overflows"));
+}
+
+#[test]
+fn an_unsized_tail_is_a_flexible_array() {
+    #[derive(TargetLayout)]
+    #[repr(C)]
+    struct Message(u8, [c_long]);
+    #[derive(TargetLayout)]
+    #[repr(C)]
+    struct Framed<T: ?Sized>(u16, T);
+    #[derive(TargetLayout)]
+    #[repr(C)]
+    struct Text(u32, Framed<str>);
+    assert_numbers(layout_of::<Message>(WINDOWS), 4, 4, &[("1", 4)]);
+    assert_numbers(layout_of::<Framed<[u32]>>(I686), 4, 4, &[("1", 4)]);
+    assert_numbers(layout_of::<Text>(I686), 8, 4, &[("1", 4)]);
 }

@@ -2,34 +2,53 @@
 
 #![cfg(all(target_arch = "x86_64", target_os = "linux", target_pointer_width = "64"))]
 
-use testkit::scratch::Scratch;
+use testkit::scratch::{Outcome, Scratch};
 
 /// Builds `cases`. A line that ends in `// text` must give one error, which holds that text, and no
 /// other line may give any. `D` at the start of a line stands for the derive and `repr(C)`.
 #[track_caller]
-pub fn assert_verdicts_in(scratch: Scratch, cases: &str) {
-    let expand = |line: &str| match line.trim_start().strip_prefix("D ") {
-        Some(item) => format!("#[derive(TargetLayout)] #[repr(C)] {item}\n"),
-        None => format!("{line}\n"),
+pub fn assert_verdicts_of(scratch: Scratch, cases: &str, check: fn(&Scratch) -> Outcome) -> Scratch {
+    // An error quotes its line, so the text to look for must not be in that.
+    let expand = |line: &str| {
+        let code = line.rsplit_once(" // ").map_or(line, |(code, _)| code);
+        code.trim_start()
+            .strip_prefix("D ")
+            .map_or(code.into(), |item| format!("#[derive(TargetLayout)] #[repr(C)] {item}"))
+            + "\n"
     };
     let source: String = cases.lines().map(expand).collect();
-    let source = format!("#![allow(warnings)] use core::ffi::*; use target_layout::*; {source}");
-    let outcome = scratch.file("src/lib.rs", source).check();
-    let errors = outcome.errors();
-    let mut expected = 0;
+    let scratch = scratch
+        .file("src/lib.rs", format!("#![allow(warnings)] use core::ffi::*; use target_layout::*; {source}"));
+    let outcome = check(&scratch);
+    let (errors, mut expected) = (outcome.errors(), Vec::new());
     for (number, line) in (1..).zip(cases.lines()) {
         let Some((_, text)) = line.rsplit_once(" // ") else { continue };
         let is_it =
             |error: &String| error.contains(&format!("--> src/lib.rs:{number}:")) && error.contains(text);
-        assert!(errors.iter().any(is_it), "no error for:\n{line}\n\n{}", outcome.stderr);
-        expected += 1;
+        let found = errors.iter().position(is_it);
+        expected.push(found.unwrap_or_else(|| panic!("no error for:\n{line}\n\n{}", outcome.stderr)));
     }
-    assert_eq!((errors.len(), outcome.passed), (expected, expected == 0), "{}", outcome.stderr);
+    let others: String =
+        (0..errors.len()).filter(|index| !expected.contains(index)).map(|index| &*errors[index]).collect();
+    assert!(others.is_empty() && outcome.passed == expected.is_empty(), "unexpected:\n{others}");
+    scratch
+}
+
+/// The verdicts are the same whether or not the macros can read the crate.
+#[track_caller]
+pub fn assert_verdicts_in(scratch: Scratch, cases: &str) {
+    assert_verdicts_of(assert_verdicts_of(scratch, cases, Scratch::check), cases, Scratch::check_unseen);
 }
 
 #[track_caller]
 pub fn assert_verdicts(cases: &str) {
     assert_verdicts_in(Scratch::new(""), cases);
+}
+
+/// For what only the crate's source shows.
+#[track_caller]
+pub fn assert_verdicts_seen(scratch: Scratch, cases: &str) -> Scratch {
+    assert_verdicts_of(scratch, cases, Scratch::check)
 }
 
 #[test]
@@ -92,7 +111,7 @@ fn generic_types_are_checked_where_they_are_used() {
         assert_layout!(Slot<u64>); // is at offset 8
         assert_layout!(Slot<u16>, target = "thumbv7em-none-eabihf");
         D struct Plain<T>(T);
-        D struct Undefined(Plain<String>); // Plain<String>
+        D struct Undefined(Plain<String>); // has no defined layout
         D struct NoNiche(Plain<Option<u8>>); // has no defined layout
         D #[layout(no_padding)] enum Either<T> { Left(T), Right(T) }
         assert_layout!(Either<c_int>, target = "i686-unknown-linux-gnu");
@@ -216,12 +235,13 @@ fn pins() {
         D #[layout(pins = "abi/slot.toml", c_name = "slot_s")] struct Swapped { opened: c_ulong, mode: u8, r#type: u8 } // is at offset
         D #[layout(pins = "abi/slot.toml", c_name = "slot_s")] struct Missing { opened: c_ulong, r#type: u8 } // `Missing::mode` is missing
         D #[layout(pins = "abi/slot.toml", c_name = "slot_s")] struct Named { opened: c_ulong, #[layout(c_name = "type")] mode: u8, #[layout(c_name = "mode")] other: u8 }
+        D #[layout(pins = "abi/slot.toml", c_name = "slot_s")] struct Misnamed { opened: c_ulong, #[layout(c_name = "typo")] kind: u8, mode: u8 } // has no member `typo`
         D #[layout(pins = "abi/slot.toml")] struct Absent(u8); // has no type that matches
         D #[layout(pins = "abi/none.toml")] struct NoFile(u8); // cannot read abi/none.toml
         D #[layout(pins = "abi/cut.toml")] struct Cut(u8); // abi/cut.toml, line
         D struct Generic<T> { opened: T, r#type: u8, mode: u8 }
         assert_layout!(Generic<c_ulong>, pins = "abi/slot.toml", c_name = "slot_s");
-        assert_layout!(Generic<usize>, pins = "abi/slot.toml", c_name = "slot_s"); // `Generic::opened`
+        assert_layout!(Generic<usize>, pins = "abi/slot.toml", c_name = "slot_s"); // ::opened` is 8 bytes
         "#,
     );
 }

@@ -46,10 +46,14 @@ pub(super) fn field_of(name: &str, field: Option<&str>) -> String {
 pub(super) fn refusal(name: &str, fault: &Fault, target: Option<&str>) -> Finding {
     let (path, cause) = (field_of(name, fault.field.as_deref()), fault.explanation());
     let message = match (target, fault.kind) {
+        (None, FaultKind::Undefined) if cause.contains("\nhelp: ") => {
+            format!("`{path}` has no defined layout\ncause: {cause}")
+        }
         (None, FaultKind::Undefined) => format!(
-            "`{path}` has no defined layout: {}",
-            cause.replacen(" has no defined layout", " has none", 1)
+            "`{path}` has no defined layout\ncause: {cause}\nhelp: hold a type that has one; or, if C never looks inside, \
+             a pointer to it, or mark the field `#[layout(opaque)]`"
         ),
+        (None, FaultKind::Contradicted) => format!("the hint for `{path}` is wrong\ncause: {cause}"),
         _ => format!("`{path}` cannot be checked for {}\ncause: {cause}", target.unwrap_or("this build")),
     };
     Finding::new(fault.field.clone().map_or(Spot::Name, Spot::Field), message)

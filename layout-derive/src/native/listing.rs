@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use layout_core::TargetSet;
-use layout_syntax::{Access, Anchor, FaultKind, Listed, Outcome, Subject, Survey};
+use layout_syntax::{Access, Anchor, Fault, FaultKind, Listed, Outcome, Subject, Survey};
 
 use super::judge::{Case, field_of, refusal, unresolved_other};
 use super::{Crate, Location, Numbers};
@@ -52,10 +52,16 @@ impl Crate {
         self.worlds.locate_call(file, *place)
     }
 
-    /// The inline module of this name, and if only its `items` show it, its index among the adopted.
+    /// The inline module whose `mod` is here, and if only its `items` show it, its index among the adopted.
     #[cfg(feature = "module")]
-    pub fn inline_module(&mut self, name: Option<&Location>, items: &str) -> Option<(Anchor, Option<usize>)> {
-        if let Some(anchor) = name.and_then(|Location(file, place)| self.worlds.locate_module(file, *place)) {
+    pub fn inline_module(
+        &mut self,
+        keyword: Option<&Location>,
+        items: &str,
+    ) -> Option<(Anchor, Option<usize>)> {
+        if let Some(anchor) =
+            keyword.and_then(|Location(file, place)| self.worlds.locate_module(file, *place))
+        {
             return Some((anchor, None));
         }
         self.adopted.push(self.worlds.adopt(items).ok()?);
@@ -142,6 +148,17 @@ impl Crate {
             .filter(|verdict| !verdict.findings.is_empty())
             .map(|verdict| (verdict.listed.anchor.key(), true));
         let failed: BTreeMap<_, _> = self.verdicts.clone().into_iter().chain(failed).collect();
+        let mut nearest = BTreeMap::new();
+        for fault in verdicts
+            .iter()
+            .filter(|verdict| !verdict.findings.is_empty())
+            .flat_map(|verdict| verdict.survey.faults())
+        {
+            nearest
+                .entry(cause_of(fault))
+                .and_modify(|depth: &mut usize| *depth = fault.depth.min(*depth))
+                .or_insert(fault.depth);
+        }
         for Verdict { listed, subject, survey, findings } in verdicts {
             for mut finding in findings {
                 let (field, resolved) = (finding.spot.field(), survey.any_type());
@@ -149,7 +166,13 @@ impl Crate {
                     .zip(resolved)
                     .map(|(field, resolved)| self.worlds.held(&subject, resolved, Some(field)))
                     .unwrap_or_default();
-                if held.iter().any(|held| failed.get(&held.key) == Some(&true)) {
+                let is_inherited = |fault: &Fault| {
+                    fault.field.as_deref() == field && nearest.get(&cause_of(fault)) < Some(&fault.depth)
+                };
+                // The type that is nearest to a cause reports it.
+                if held.iter().any(|held| failed.get(&held.key) == Some(&true))
+                    || survey.faults().any(is_inherited)
+                {
                     continue;
                 }
                 if let Some(place) = &listed.place {
@@ -228,7 +251,6 @@ impl Crate {
                 return Some(Verdict { listed, subject, survey, findings });
             }
             (Outcome::Faults(faults), _) if !is_plain_here => {
-                // A type that has no layout of its own is listed too, and says so itself.
                 findings.extend(faults.iter().map(|fault| refusal(&listed.name, fault, None)));
                 return Some(Verdict { listed, subject, survey, findings });
             }
@@ -258,6 +280,10 @@ impl Crate {
         }
         Some(Verdict { listed, subject, survey, findings })
     }
+}
+
+fn cause_of(fault: &Fault) -> (Option<String>, String) {
+    (fault.place.as_ref().map(ToString::to_string), fault.reason.clone())
 }
 
 fn outside_the_table(name: &str) -> Finding {

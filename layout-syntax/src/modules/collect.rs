@@ -80,6 +80,8 @@ impl Modules<'_> {
         self.tree[parent].gaps.unseen =
             Some(Refusal::unknown(items.position(), "the code around this is in no file"));
         let module = self.tree.add_module(CrateId::MAIN, Some(parent), Some(word::UNDERSCORE));
+        // Only the module attribute hands over source that is in no file.
+        self.tree[module].is_checked = file.is_none();
         let files =
             file.map(|(file, identity)| Files::default().enter(file, identity, None)).unwrap_or_default();
         self.collect_root(Site { files, ..Site::new(module) }, items);

@@ -198,10 +198,11 @@ impl Modules<'_> {
         if doubt.is_none() && walk.namespace != Namespace::Macro {
             let gaps = &self.tree[module].gaps;
             let cause = (gaps.mentioned.get(&walk.name))
-                .or(gaps.unseen.as_ref().filter(|_| walk.standing != Standing::BuiltIn))
-                .or(gaps.unexpanded.as_ref().filter(|_| !is_common));
-            doubt = cause.cloned();
-            walk.doubt = walk.doubt.take().or_else(|| doubt.clone());
+                .or(gaps.unseen.as_ref().filter(|_| walk.standing != Standing::BuiltIn));
+            let remote = cause.or(gaps.unexpanded.as_ref().filter(|_| !is_common));
+            // A macro that does not mention a name hardly hides a glob's, and rustc will confirm that.
+            doubt = if self.is_for_macro { cause } else { remote }.cloned();
+            walk.doubt = walk.doubt.take().or_else(|| remote.cloned());
         }
         for index in 0..self.tree[module].globs.len() {
             let glob = self.tree[module].globs[index];

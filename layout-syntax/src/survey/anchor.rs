@@ -124,7 +124,7 @@ impl Worlds<'_> {
         around.map(anchor).collect()
     }
 
-    /// The inline module whose name is at this place, if just one is.
+    /// The inline module whose `mod` is at this place, if just one is.
     pub fn locate_module(&mut self, file: &Path, (line, column): (usize, usize)) -> Option<Anchor> {
         let named_at = |modules: &Modules<'_>, position| -> Vec<ModuleId> {
             modules

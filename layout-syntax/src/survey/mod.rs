@@ -92,10 +92,19 @@ pub struct Survey {
 }
 
 impl Survey {
+    fn outcomes(&self) -> impl Iterator<Item = &Outcome> {
+        [&self.here].into_iter().chain(self.variants.iter().map(|(_, outcome)| outcome))
+    }
+
     /// The type in this build, or else on some target.
     pub fn any_type(&self) -> Option<&Resolved> {
-        let mut all = [&self.here].into_iter().chain(self.variants.iter().map(|(_, outcome)| outcome));
-        all.find_map(|outcome| if let Outcome::Type(resolved) = outcome { Some(resolved) } else { None })
+        self.outcomes()
+            .find_map(|outcome| if let Outcome::Type(resolved) = outcome { Some(resolved) } else { None })
+    }
+
+    pub fn faults(&self) -> impl Iterator<Item = &Fault> {
+        self.outcomes()
+            .flat_map(|outcome| if let Outcome::Faults(faults) = outcome { &faults[..] } else { &[] })
     }
 }
 

@@ -64,6 +64,8 @@ pub struct Fault {
     pub kind: FaultKind,
     /// The subject's own field that leads to the cause.
     pub field: Option<String>,
+    /// How many fields lead there.
+    pub depth: usize,
     /// The cause and, after a semicolon, a fix.
     pub reason: String,
     /// Where the cause is.
@@ -148,6 +150,7 @@ impl Fault {
         Self {
             kind,
             field: refusal.field.as_deref().map(String::from),
+            depth: refusal.depth,
             reason: refusal.reason.to_string(),
             place: files.and_then(|files| files.place(refusal.position)),
             held_by: refusal.through_derived.iter().map(|position| position.0).collect(),

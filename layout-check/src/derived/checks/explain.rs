@@ -116,6 +116,9 @@ impl Comparison<'_> {
             Cause::AlignBeatsPack => {
                 self.out.say("MSVC keeps the alignment of {} inside a packed struct", &[name])
             }
+            Cause::Number(own) => {
+                self.out.say("`cfg` makes it {} {} and {} {}", &[Arg::Text(own), here, name, there])
+            }
             Cause::Definition => self.out.text("`cfg` gives it another definition there"),
         }
         self.out.text("\n");
@@ -132,7 +135,7 @@ impl Comparison<'_> {
             (Cause::AlignBeatsPack, _) => {
                 ("help: remove `packed` or `align`, and write the padding out", &[])
             }
-            (Cause::Definition, _) => (USE_EXPECT, &[]),
+            (Cause::Definition | Cause::Number(_), _) => (USE_EXPECT, &[]),
             _ if culprit.is_enum => ("help: give the enum an integer `repr`, and use that integer in C", &[]),
             _ if culprit.follows_target && !matches!(self.goal, Goal::Abi) => (
                 "help: use a fixed-width integer if the bytes are shared between these targets\n{}",
@@ -175,13 +178,13 @@ impl Comparison<'_> {
         let plain = Culprit { name: "it", cause, follows_target: false, is_enum: false };
         match (left.view(), right.view()) {
             (View::Scalar(own), View::Scalar(leaf)) => {
-                let follows_target = own.scalar as u8 != leaf.scalar as u8
-                    && a.size.bytes() != b.size.bytes()
-                    || matches!(
-                        leaf.scalar.storage(),
-                        Storage::Pointer | Storage::CInt | Storage::CLong | Storage::CDouble
-                    );
-                let cause = if a.size.bytes() != b.size.bytes() {
+                let follows_target = matches!(
+                    leaf.scalar.storage(),
+                    Storage::Pointer | Storage::CInt | Storage::CLong | Storage::CDouble
+                );
+                let cause = if own.scalar as u8 != leaf.scalar as u8 {
+                    Cause::Number(own.scalar.name())
+                } else if a.size.bytes() != b.size.bytes() {
                     Cause::Size(a.size.bytes(), b.size.bytes())
                 } else {
                     cause
@@ -276,6 +279,8 @@ enum Cause {
     Size(u64, u64),
     Align(u64, u64),
     Len(u64, u64),
+    /// It is this other number on the left.
+    Number(&'static str),
     Empty,
     LeadingDouble,
     AlignBeatsPack,
