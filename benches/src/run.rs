@@ -2,6 +2,7 @@
 //!
 //! `cargo run --release --manifest-path benches/Cargo.toml -- [ROW…]`
 
+mod bindings;
 mod measure;
 mod rows;
 mod scratch;
@@ -19,7 +20,7 @@ fn main() -> Result<ExitCode> {
     {
         return measure::be_the_stopwatch(command);
     }
-    // `derive` selects `derive-1`, `derive-8` and `derive-all`.
+    // `derive` selects `derive-bare`, `derive-pins` and so on.
     let selects = |word: &str, name: &str| {
         name.strip_prefix(word).is_some_and(|rest| rest.is_empty() || rest.starts_with('-'))
     };

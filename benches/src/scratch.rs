@@ -1,16 +1,17 @@
 //! The packages and files that the rows work on, under `benches/target/scratch`.
 
 use std::fs;
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::SystemTime;
 
-use anyhow::Result;
-use testkit::process::workspace_root;
+use anyhow::{Context, Result};
+use testkit::process::{stdout_of, workspace_root};
 
 use crate::measure::{self, Cost};
 
-fn root() -> PathBuf {
+pub fn root() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("target/scratch")
 }
 
@@ -83,6 +84,38 @@ impl Package {
     /// Checks this crate alone.
     pub fn recheck(&self) -> Result<Cost> {
         self.after_edit("src/lib.rs", "check")
+    }
+
+    /// The same with rustc's incremental cache, after a constant at the end has changed.
+    pub fn recheck_incrementally(&self) -> Result<Cost> {
+        measure::run(&mut self.edited(true)?)
+    }
+
+    fn edited(&self, is_incremental: bool) -> Result<Command> {
+        const EDITED: &str = "\npub const EDITED: u128 = ";
+        let (path, now) = (self.dir.join("src/lib.rs"), SystemTime::UNIX_EPOCH.elapsed()?.as_nanos());
+        let source = fs::read_to_string(&path)?;
+        fs::write(&path, format!("{}{EDITED}{now};", source.split(EDITED).next().unwrap_or_default()))?;
+        let mut cargo = self.cargo(&["check", "--offline"]);
+        cargo.env("CARGO_INCREMENTAL", if is_incremental { "1" } else { "0" });
+        Ok(cargo)
+    }
+
+    /// How many instructions rustc takes to check this crate again, as valgrind counts them.
+    pub fn instructions(&self, is_incremental: bool) -> Result<u64> {
+        let (counts, rustc) =
+            (self.dir.join("counts"), stdout_of(Command::new("rustc").arg("--print=sysroot")));
+        let script = "#!/bin/sh\nshift\nexec valgrind -q --tool=cachegrind --cache-sim=no --cachegrind-out-file=\"$COUNTS\" \"$REAL_RUSTC\" \"$@\"";
+        let wrapper = file("count-instructions", script)?;
+        fs::set_permissions(&wrapper, PermissionsExt::from_mode(0o755))?;
+        // Under another wrapper cargo starts another cache.
+        for _ in 0..=usize::from(is_incremental) {
+            let mut cargo = self.edited(is_incremental)?;
+            cargo.env("RUSTC_WORKSPACE_WRAPPER", &wrapper).env("COUNTS", &counts);
+            measure::run(cargo.env("REAL_RUSTC", format!("{}/bin/rustc", rustc.trim())))?;
+        }
+        let counts = fs::read_to_string(counts)?;
+        Ok(counts.rsplit_once("summary: ").context("valgrind gave no summary")?.1.trim().parse()?)
     }
 
     /// Runs cargo with nothing built.

@@ -1,24 +1,26 @@
-//! Seeded random structs that have one layout on every target, in Rust and in C.
+//! Seeded random structs like those of a C library's header, in C and in Rust.
 //!
-//! Each field lies at a multiple of its element's size, the last one pads the struct to a multiple
-//! of eight bytes, and there are no pointers.
+//! Their fields are pointers, callbacks, `long`, aliases, arrays and other structs, in no order, so
+//! most have padding and a layout that differs by target.
 
 use std::fmt::Write;
 
-/// Rust's name, C's name, and the size.
-type Scalar = (&'static str, &'static str, u64);
-
-const SCALARS: [Scalar; 10] = [
-    ("u8", "uint8_t", 1),
-    ("i8", "int8_t", 1),
-    ("u16", "uint16_t", 2),
-    ("i16", "int16_t", 2),
-    ("u32", "uint32_t", 4),
-    ("i32", "int32_t", 4),
-    ("f32", "float", 4),
-    ("u64", "uint64_t", 8),
-    ("i64", "int64_t", 8),
-    ("f64", "double", 8),
+/// Rust's name, and C's.
+const SCALARS: [(&str, &str); 14] = [
+    ("c_int", "int"),
+    ("c_uint", "unsigned"),
+    ("c_long", "long"),
+    ("c_char", "char"),
+    ("u8", "uint8_t"),
+    ("u16", "uint16_t"),
+    ("u32", "uint32_t"),
+    ("u64", "uint64_t"),
+    ("usize", "size_t"),
+    ("f64", "double"),
+    ("count_t", "count_t"),
+    ("flags_t", "flags_t"),
+    ("*mut c_void", "void *"),
+    ("*const c_char", "const char *"),
 ];
 
 #[derive(Clone, Copy)]
@@ -27,8 +29,8 @@ pub struct Plan {
     /// In each struct.
     pub fields: usize,
     pub nesting: Nesting,
-    /// The size of the widest scalar.
-    pub widest: u64,
+    /// It has nothing on which rustc and C disagree for some target: no 64-bit scalar, and no `long`.
+    pub is_portable: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -40,37 +42,51 @@ pub enum Nesting {
 }
 
 enum Field {
-    Scalar(Scalar),
-    Array(Scalar, u64),
+    Scalar(&'static str, &'static str),
+    Array(&'static str, &'static str, u64),
     Struct(usize),
+    Pointer(usize),
+    /// It takes a pointer to this struct.
+    Callback(usize),
 }
 
 impl Plan {
-    pub const TYPICAL: Self = Self { structs: 1_000, fields: 8, nesting: Nesting::OneInFive, widest: 8 };
+    pub const TYPICAL: Self =
+        Self { structs: 1_000, fields: 8, nesting: Nesting::OneInFive, is_portable: false };
 
     /// The structs in Rust, each under `attributes`.
     pub fn rust(self, attributes: &str) -> String {
-        self.render(&format!("{attributes}#[repr(C)]\npub struct"), "}", |name, field| match field {
-            Field::Scalar((ty, ..)) => format!("pub {name}: {ty},"),
-            Field::Array((ty, ..), len) => format!("pub {name}: [{ty}; {len}],"),
-            Field::Struct(index) => format!("pub {name}: S{index},"),
-        })
+        let structs =
+            self.render(&format!("{attributes}#[repr(C)]\npub struct"), "}", |name, field| match field {
+                Field::Scalar(ty, _) => format!("pub {name}: {ty},"),
+                Field::Array(ty, _, len) => format!("pub {name}: [{ty}; {len}],"),
+                Field::Struct(index) => format!("pub {name}: S{index},"),
+                Field::Pointer(index) => format!("pub {name}: *mut S{index},"),
+                Field::Callback(index) => {
+                    format!("pub {name}: Option<unsafe extern \"C\" fn(*mut S{index}, c_int) -> c_int>,")
+                }
+            });
+        format!(
+            "#![allow(non_camel_case_types)]\nuse core::ffi::*;\npub type count_t = c_ulong;\npub type flags_t = u32;\n\n{structs}"
+        )
     }
 
-    /// The structs in Rust, with the derive and these targets.
-    pub fn derived(self, targets: &[&str]) -> String {
-        let keys: Vec<_> = targets.iter().map(|target| format!("target = {target:?}")).collect();
-        let attributes = format!("#[derive(TargetLayout)]\n#[layout({})]\n", keys.join(", "));
-        format!("use target_layout::TargetLayout;\n\n{}", self.rust(&attributes))
+    /// The structs in Rust, with the derive and these keys.
+    pub fn derived(self, keys: &str) -> String {
+        self.rust(&format!("#[derive(target_layout::TargetLayout)]\n#[layout({keys})]\n"))
     }
 
     pub fn header(self) -> String {
         let structs = self.render("struct", "};", |name, field| match field {
-            Field::Scalar((_, ty, _)) => format!("{ty} {name};"),
-            Field::Array((_, ty, _), len) => format!("{ty} {name}[{len}];"),
+            Field::Scalar(_, ty) => format!("{ty} {name};"),
+            Field::Array(_, ty, len) => format!("{ty} {name}[{len}];"),
             Field::Struct(index) => format!("struct S{index} {name};"),
+            Field::Pointer(index) => format!("struct S{index} *{name};"),
+            Field::Callback(index) => format!("int (*{name})(struct S{index} *, int);"),
         });
-        format!("#include <stdint.h>\n\n{structs}")
+        format!(
+            "#include <stddef.h>\n#include <stdint.h>\ntypedef unsigned long count_t;\ntypedef uint32_t flags_t;\n\n{structs}"
+        )
     }
 
     fn render(self, opening: &str, closing: &str, declare: impl Fn(&str, Field) -> String) -> String {
@@ -92,17 +108,18 @@ impl Plan {
             Nesting::Chains(depth) => (!index.is_multiple_of(depth)).then(|| index - 1),
         };
         let mut fields: Vec<_> = nested.map(Field::Struct).into_iter().collect();
-        // Counted from the end of the nested struct, which is a multiple of eight.
-        let mut offset = 0u64;
-        while fields.len() + 1 < self.fields {
-            let scalar @ (.., size) = SCALARS[random.usize(..SCALARS.len())];
-            if size <= self.widest && offset.is_multiple_of(size) {
-                let len = (random.u8(..8) == 0).then(|| random.u64(2..=16));
-                fields.push(len.map_or(Field::Scalar(scalar), |len| Field::Array(scalar, len)));
-                offset += size * len.unwrap_or(1);
+        while fields.len() < self.fields {
+            let (rust, c) = SCALARS[random.usize(..SCALARS.len())];
+            if self.is_portable && ["c_long", "count_t", "u64", "f64"].contains(&rust) {
+                continue;
             }
+            fields.push(match random.u8(..10) {
+                0 => Field::Pointer(random.usize(..=index)),
+                1 => Field::Callback(random.usize(..=index)),
+                2 => Field::Array(rust, c, random.u64(2..=16)),
+                _ => Field::Scalar(rust, c),
+            });
         }
-        fields.push(Field::Array(SCALARS[0], 8 - offset % 8));
         fields
     }
 }

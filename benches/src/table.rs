@@ -8,8 +8,8 @@ use testkit::process::stdout_of;
 use crate::measure::Cost;
 
 pub const HEADER: &str = "\
-| row | work | ours | peer | peer's | ratio | goal | met | peak memory: ours, peer's |
-|---|---|--:|---|--:|--:|--:|---|--:|";
+| row | work | ours | peer | peer's | ratio | in instructions | goal | met | peak memory: ours, peer's |
+|---|---|--:|---|--:|--:|--:|--:|---|--:|";
 
 const MIB: f64 = (1 << 20) as f64;
 
@@ -17,6 +17,8 @@ pub struct Line {
     pub work: String,
     pub ours: Cost,
     pub goal: Goal,
+    /// Ours, then the peer's.
+    pub instructions: Option<[u64; 2]>,
 }
 
 pub enum Goal {
@@ -31,7 +33,12 @@ pub enum Goal {
 impl Line {
     /// `costs` are ours, then the peer's.
     pub fn against(work: &str, peer: &str, ratio: f64, [ours, theirs]: [Cost; 2]) -> Self {
-        Self { work: work.into(), ours, goal: Goal::Time { peer: peer.into(), theirs, ratio } }
+        Self {
+            work: work.into(),
+            ours,
+            instructions: None,
+            goal: Goal::Time { peer: peer.into(), theirs, ratio },
+        }
     }
 }
 
@@ -46,7 +53,7 @@ impl fmt::Display for Line {
             }
             Goal::Memory(most) => {
                 let met = verdict(ours.peak_bytes.is_some_and(|peak| peak < *most));
-                return write!(f, "| | | {} | {met} | {}", memory(Some(*most)), memory(ours.peak_bytes));
+                return write!(f, "| | | | {} | {met} | {}", memory(Some(*most)), memory(ours.peak_bytes));
             }
         };
         let ratio = ours.seconds / theirs.seconds;
@@ -54,7 +61,12 @@ impl fmt::Display for Line {
         let growth =
             peaks.filter(|_| matches!(self.goal, Goal::Growth { .. })).map(|(a, b)| a as f64 / b as f64);
         let met = verdict(ratio <= *goal && growth.is_none_or(|growth| growth <= *goal));
-        write!(f, "{peer} | {} | {ratio:.2}× | {goal}× | {met} | ", time(theirs.seconds))?;
+        let billions = |[ours, theirs]: [f64; 2]| {
+            format!("{:.2}× ({:.1} bn, {:.1} bn)", ours / theirs, ours / 1e9, theirs / 1e9)
+        };
+        let instructions =
+            self.instructions.map(|counts| billions(counts.map(|count| count as f64))).unwrap_or_default();
+        write!(f, "{peer} | {} | {ratio:.2}× | {instructions} | {goal}× | {met} | ", time(theirs.seconds))?;
         if peaks.is_some() {
             write!(f, "{}, {}", memory(ours.peak_bytes), memory(theirs.peak_bytes))?;
         }

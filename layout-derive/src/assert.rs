@@ -51,7 +51,7 @@ pub fn expand(Input { is_module, ty, keys: list }: Input) -> TokenStream {
         (_, false) => (check_type((&ty, span), (&options, keys, spell(list)), &mut errors), false),
         (_, true) => check_module((&ty, span), (&options, keys, spell(list)), &mut errors),
     };
-    let errors = errors.into_tokens();
+    let errors = errors.into_tokens(&options.facade());
     emit::scoped(&options, may_use_deprecated, quote!(#code #errors))
 }
 

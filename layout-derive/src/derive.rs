@@ -24,7 +24,7 @@ pub fn expand(input: DeriveInput) -> TokenStream {
     check_field_names(&item, &options, &claims, &mut errors);
     report(&claims.findings, &item, &options, &mut errors);
     let finish = |code: TokenStream, errors: Errors| {
-        let errors = errors.into_tokens();
+        let errors = errors.into_tokens(&options.facade());
         emit::scoped(&options, item.may_use_deprecated(), quote!(#code #errors))
     };
     let stand_in = || implementation(&input, &[], quote!(__tl::Shape::REPORTED));

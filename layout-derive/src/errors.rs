@@ -51,11 +51,11 @@ impl Errors {
         self.mistakes.is_empty() && self.refusals.is_empty() && self.waiting.is_empty()
     }
 
-    /// To be placed where `__tl` is in scope.
-    pub fn into_tokens(self) -> TokenStream {
+    /// To be placed where `__tl` is in scope. rustc would expand macros by that path last to first.
+    pub fn into_tokens(self, facade: &TokenStream) -> TokenStream {
         let mistakes = self.mistakes.into_iter().map(syn::Error::into_compile_error);
         let refusals = self.refusals.into_iter().map(syn::Error::into_compile_error);
         let waiting = self.waiting;
-        quote!(#waiting #(#mistakes)* #(__tl::unless_unchecked! { #refusals })*)
+        quote!(#waiting #(#mistakes)* #(#facade::__private::unless_unchecked! { #refusals })*)
     }
 }

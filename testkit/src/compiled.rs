@@ -9,6 +9,11 @@ use crate::Measured;
 use crate::process::{cache_dir, limited, path_from_env, run_with_input, stdout_of};
 use crate::rustc::parse_dump;
 
+/// cargo's arguments to skip the build scripts that compile C, and set nothing that layout needs.
+pub fn without_c_builds(triple: &str) -> [String; 3] {
+    ["z", "git2", "lzma"].map(|library| format!("--config=target.{triple}.{library}.rustc-link-lib=[]"))
+}
+
 /// A package that depends on published crates, for one target.
 pub struct Dependent {
     directory: PathBuf,
@@ -33,8 +38,7 @@ impl Dependent {
         let mut command = limited("cargo", 1200, 12);
         command.current_dir(&self.directory).env("RUSTC_BOOTSTRAP", "1").env_remove("CARGO_TARGET_DIR");
         command.args([subcommand, "--quiet", "--profile=check", "--target", &self.triple]);
-        // zlib's build script would compile C for the target, and sets nothing that layout needs.
-        command.arg(format!("--config=target.{}.z.rustc-link-lib=[]", self.triple));
+        command.args(without_c_builds(&self.triple));
         if let Some(library) = &self.standard_library {
             command.arg(format!("-Zbuild-std={library}"));
             command.env("__CARGO_TESTS_ONLY_SRC_ROOT", path_from_env("RUST_SRC_PATH"));

@@ -209,3 +209,20 @@ impl Outcome {
         }
     }
 }
+
+/// Copies a file or a directory, without what builds and git have left in it.
+pub fn copy_tree(from: &Path, to: &Path) {
+    if from.is_file() {
+        std::fs::copy(from, to).expect("a copy can be made");
+        return;
+    }
+    std::fs::create_dir_all(to).expect("a copy can be made");
+    for entry in
+        std::fs::read_dir(from).expect("a copy can be made").map(|entry| entry.expect("a readable directory"))
+    {
+        let is_output = entry.path().join("CACHEDIR.TAG").exists() || entry.file_name() == ".git";
+        if !is_output {
+            copy_tree(&entry.path(), &to.join(entry.file_name()));
+        }
+    }
+}

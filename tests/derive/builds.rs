@@ -1,11 +1,10 @@
 //! Whole builds: other flags, editions, compilers and targets.
 
 use std::fmt::Write;
-use std::path::Path;
 
 use testkit::process::{cache_dir, path_from_env, stdout_of, workspace_root};
 use testkit::rustc;
-use testkit::scratch::{Outcome, Scratch};
+use testkit::scratch::{Outcome, Scratch, copy_tree};
 
 /// Uses most of what the macros can emit, and is right on any host.
 const STRICT: &str = r#"//! A crate.
@@ -160,20 +159,6 @@ fn aliases_that_go_on_too_long_are_refused() {
     check(chain(layout_syntax::limits::RUST_NESTING / 8)).assert_passed();
     check(chain(layout_syntax::limits::RUST_NESTING)).assert_one_error(&["`A0` is an alias"]);
     check("type A0 = A1; type A1 = A0;".into()).assert_one_error(&["cycle detected"]);
-}
-
-fn copy_tree(from: &Path, to: &Path) {
-    if from.is_file() {
-        std::fs::copy(from, to).unwrap();
-        return;
-    }
-    std::fs::create_dir_all(to).unwrap();
-    for entry in std::fs::read_dir(from).unwrap().map(Result::unwrap) {
-        let is_output = entry.path().join("CACHEDIR.TAG").exists() || entry.file_name() == ".git";
-        if !is_output {
-            copy_tree(&entry.path(), &to.join(entry.file_name()));
-        }
-    }
 }
 
 #[test]

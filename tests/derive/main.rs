@@ -1,5 +1,6 @@
 //! The derive, end to end.
 
+mod adoption;
 mod builds;
 mod differential;
 mod examples;

@@ -138,12 +138,17 @@ fn an_editor_shows_no_false_error() {
         let command = command.args(["diagnostics", "."]).current_dir(scratch.path());
         let printed = Outcome::of(command.env("CARGO_TARGET_DIR", testkit::process::cache_dir("scratch")));
         assert!(printed.stdout.contains("diagnostic scan complete"), "{}{}", printed.stdout, printed.stderr);
-        printed.stdout.lines().filter(|line| line.contains(" Error ")).map(String::from).collect::<Vec<_>>()
+        printed
+            .stdout
+            .split(['\n', '\u{8}'])
+            .filter(|line| line.contains(" Error "))
+            .map(String::from)
+            .collect::<Vec<_>>()
     };
     let more = "pub type Count = core::ffi::c_ulong;
                 #[derive(target_layout::TargetLayout)] #[repr(C)] #[layout(target = \"*\")] pub struct Tail(u8, [u8]);
                 #[derive(target_layout::TargetLayout)] #[repr(C)] #[layout(targets = \"*\")] pub struct Typo(u8);";
     // The one true error shows that the macro ran.
     let errors = diagnostics(project(20).file("src/other.rs", more));
-    assert!(matches!(&errors[..], [only] if only.contains("did you mean `target`")), "{errors:#?}");
+    assert!(matches!(&errors[..], [only] if only.contains("unknown key `targets`")), "{errors:#?}");
 }

@@ -43,13 +43,6 @@ struct Label {
 
 #[derive(TargetLayout)]
 #[repr(C)]
-struct Unsized {
-    len: u32,
-    data: [u8],
-}
-
-#[derive(TargetLayout)]
-#[repr(C)]
 struct StandIn {
     #[layout(as = u32)]
     stamp: u64,

@@ -5,12 +5,11 @@ use std::process::Command;
 use anyhow::{Context, Result};
 use layout_core::Target;
 
+use super::LIBC;
 use crate::measure::{self, Cost, interleave};
 use crate::scratch::{self, Package};
 use crate::structs::Plan;
 use crate::table::Line;
-
-const LIBC: &str = "0.2.192";
 
 pub fn show_libc() -> Result<Vec<Line>> {
     let (program, libc) = (scratch::program()?, testkit::crates::fetch("libc", LIBC));
@@ -79,8 +78,8 @@ const ONE_OF_EACH_CLASS: &str = "\
 
 pub fn check_each_class() -> Result<Vec<Line>> {
     let program = scratch::program()?;
-    // rustc and C disagree on 64-bit scalars on m68k and AVR, and this row times a pass.
-    let plan = Plan { structs: 50, widest: 4, ..Plan::TYPICAL };
+    // This row times a pass.
+    let plan = Plan { structs: 50, is_portable: true, ..Plan::TYPICAL };
     let (bindings, header) =
         (scratch::file("classes.rs", &plan.rust(""))?, scratch::file("classes.h", &plan.header())?);
     let triples = || ONE_OF_EACH_CLASS.split(' ');

@@ -49,6 +49,7 @@ impl Axis {
         Ok(vec![Line {
             work: format!("{verb} {work}"),
             ours,
+            instructions: None,
             goal: Goal::Growth { smaller, theirs, ratio: GOAL },
         }])
     }
@@ -83,5 +84,10 @@ pub fn windows_sys() -> Result<Vec<Line>> {
     let (program, source) = (scratch::program()?, testkit::crates::fetch("windows-sys", "0.101.0"));
     let options = ["--all-features", "--target", "x86_64-pc-windows-msvc"];
     let ours = measure::run(program().arg("show").arg(source).args(options))?;
-    Ok(vec![Line { work: "`show` windows-sys with all features".into(), ours, goal: Goal::Memory(1 << 30) }])
+    Ok(vec![Line {
+        work: "`show` windows-sys with all features".into(),
+        ours,
+        instructions: None,
+        goal: Goal::Memory(1 << 30),
+    }])
 }

@@ -7,15 +7,23 @@ mod growth;
 
 use anyhow::Result;
 
+use self::derive::Keys;
 use self::growth::Axis;
 use crate::table::Line;
+
+const LIBC: &str = "0.2.192";
 
 type Row = fn() -> Result<Vec<Line>>;
 
 pub const ALL: &[(&str, Row)] = &[
-    ("derive-1", derive::one_target),
-    ("derive-8", derive::eight_targets),
-    ("derive-all", derive::all_targets),
+    ("derive-bare", || derive::against_bindgen(Keys::Bare)),
+    ("derive-expect", || derive::against_bindgen(Keys::Expect)),
+    ("derive-every", || derive::against_bindgen(Keys::Every)),
+    ("derive-pins", || derive::against_bindgen(Keys::Pins)),
+    ("derive-module", || derive::against_bindgen(Keys::Module)),
+    ("derive-incremental", || derive::against_bindgen(Keys::Incremental)),
+    ("derive-libc", derive::libc_types),
+    ("derive-large", derive::one_in_a_large_crate),
     ("cold", derive::cold_build),
     ("engine", engine::all),
     ("show-libc", command_line::show_libc),

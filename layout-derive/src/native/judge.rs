@@ -45,17 +45,23 @@ pub(super) fn field_of(name: &str, field: Option<&str>) -> String {
 /// Why a type has no layout on a target, or else in this build.
 pub(super) fn refusal(name: &str, fault: &Fault, target: Option<&str>) -> Finding {
     let (path, cause) = (field_of(name, fault.field.as_deref()), fault.explanation());
-    let message = match (target, fault.kind) {
-        (None, FaultKind::Undefined) if cause.contains("\nhelp: ") => {
-            format!("`{path}` has no defined layout\ncause: {cause}")
-        }
-        (None, FaultKind::Undefined) => format!(
-            "`{path}` has no defined layout\ncause: {cause}\nhelp: hold a type that has one; or, if C never looks inside, \
-             a pointer to it, or mark the field `#[layout(opaque)]`"
+    let unknown = || format!("`{path}` cannot be checked for {}", target.unwrap_or("this build"));
+    let (headline, help) = match (target, fault.kind) {
+        (None, FaultKind::Undefined) => (
+            format!("`{path}` has no defined layout"),
+            "hold a type that has one; or, if C never looks inside, a pointer to it, or mark the field `#[layout(opaque)]`",
         ),
-        (None, FaultKind::Contradicted) => format!("the hint for `{path}` is wrong\ncause: {cause}"),
-        _ => format!("`{path}` cannot be checked for {}\ncause: {cause}", target.unwrap_or("this build")),
+        (None, FaultKind::Contradicted) => (format!("the hint for `{path}` is wrong"), "remove it"),
+        (_, FaultKind::NoRepr | FaultKind::Empty) => (unknown(), "add `#[repr(C)]`"),
+        (_, FaultKind::Generic) => (unknown(), "give it arguments, in `assert_layout!`"),
+        (None, _) => (
+            unknown(),
+            "derive `TargetLayout` for it, so that rustc can supply what the source does not show",
+        ),
+        _ => (unknown(), "leave that target out, or say what the field is with `#[layout(as = …)]`"),
     };
+    let help = if cause.contains("\nhelp: ") { String::new() } else { format!("\nhelp: {help}") };
+    let message = format!("{headline}\ncause: {cause}{help}");
     Finding::new(fault.field.clone().map_or(Spot::Name, Spot::Field), message)
 }
 

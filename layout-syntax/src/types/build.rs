@@ -246,7 +246,7 @@ impl Typer<'_, '_> {
                 match payload.map(|payload| self.build(payload, position)).transpose()? {
                     Some(inner) if inner.has_niche => renamed(self, inner, false),
                     _ => {
-                        let why = "has no defined layout: only around a reference, a function pointer, `NonNull`, \
+                        let why = "has no defined layout; only around a reference, a function pointer, `NonNull`, \
                                    `Box` or `NonZero` does it have one";
                         return Err(self.undefined(id, position, why));
                     }
