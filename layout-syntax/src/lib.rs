@@ -14,6 +14,7 @@
 #![forbid(unsafe_code)]
 #![allow(missing_docs)]
 
+mod cfg_aliases;
 mod files;
 mod footing;
 mod grammar;
@@ -29,6 +30,7 @@ mod survey;
 mod tokens;
 mod types;
 
+pub use cfg_aliases::cfg_aliases;
 pub use files::{Files, read_text};
 pub use grammar::cfg::is_rustcs_option;
 pub use grammar::nesting::nests_too_deep;

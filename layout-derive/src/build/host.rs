@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use layout_core::{Target, TargetSet};
 use layout_syntax::libc::Script;
-use layout_syntax::{CrateId, CrateRoot, Host, is_rustcs_option, read_text};
+use layout_syntax::{CrateId, CrateRoot, Host, cfg_aliases, is_rustcs_option, read_text};
 
 use super::dependency::{Dependency, is_published};
 use super::fingerprint::{Record, Units};
@@ -19,6 +19,8 @@ pub struct Build {
     /// The crate with id 1 comes first.
     dependencies: RefCell<Vec<Rc<Dependency>>>,
     by_name: RefCell<BTreeMap<(u32, String), Result<CrateId, String>>>,
+    /// What each crate's build script declares with `cfg_aliases!`.
+    aliases: RefCell<BTreeMap<CrateId, Vec<(String, TargetSet)>>>,
     units: OnceCell<Units>,
 }
 
@@ -33,6 +35,7 @@ impl Build {
             target,
             dependencies: RefCell::default(),
             by_name: RefCell::default(),
+            aliases: RefCell::default(),
             units: OnceCell::new(),
         }
     }
@@ -64,6 +67,22 @@ impl Build {
                 self.record(dependency)?.script.iter().flatten().map(|(name, _)| name.as_str()).collect();
             script.sets(self.target, &set).then_some(script)
         })
+    }
+
+    /// An alias counts only if this build bears it out.
+    fn alias(&self, krate: CrateId, name: &str) -> Option<TargetSet> {
+        let read = || {
+            let package = self.env(krate, "OUT_DIR").and(self.env(krate, "CARGO_MANIFEST_DIR"))?;
+            let script = read_text(&PathBuf::from(package).join("build.rs")).ok()?;
+            Some(cfg_aliases(&script, |name, value| self.cfg(krate, name, value)))
+        };
+        let mut all = self.aliases.borrow_mut();
+        let (_, targets) = all
+            .entry(krate)
+            .or_insert_with(|| read().unwrap_or_default())
+            .iter()
+            .find(|(own, _)| own == name)?;
+        Some(*targets).filter(|targets| targets.contains(self.target) == self.cfg(krate, name, None))
     }
 
     fn find(&self, krate: CrateId, name: &str) -> Result<CrateId, String> {
@@ -129,7 +148,8 @@ impl Host for Build {
         if let Some(strategy) = self.arguments.panic.as_deref().filter(|_| name == "panic") {
             return Some(if value == Some(strategy) { TargetSet::ALL } else { TargetSet::NONE });
         }
-        let libc = self.get(krate).filter(|it| it.is_libc && value.is_none() && !is_rustcs_option(name))?;
+        (value.is_none() && !is_rustcs_option(name)).then_some(())?;
+        let Some(libc) = self.get(krate).filter(|it| it.is_libc) else { return self.alias(krate, name) };
         let is_given = has(&self.record(&libc)?.cfg, name, None);
         self.libc_script(&libc)?.targets(name).filter(|_| !is_given)
     }
