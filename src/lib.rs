@@ -109,8 +109,12 @@ pub use layout_derive::module;
     note = "derive `TargetLayout` for it; a generic type needs it of every argument that it holds by value"
 )]
 pub trait TargetLayout {
+    /// A literal costs rustc a fifth of what a call does, so a type that the macro resolved has only this.
     #[doc(hidden)]
-    const SHAPE: &'static __private::Shape;
+    const DESCRIPTION: &'static [u8] = panic!("`TargetLayout` must be derived");
+
+    #[doc(hidden)]
+    const SHAPE: &'static __private::Shape = &__private::Shape::resolved(Self::DESCRIPTION);
 }
 
 #[cfg(doctest)]

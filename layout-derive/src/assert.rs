@@ -84,7 +84,7 @@ fn check_type(
             // Its fields may be private.
             emit::confirmation(
                 &question.name,
-                &ty.to_token_stream(),
+                ty.to_token_stream(),
                 &Numbers { fields: Vec::new(), ..numbers },
                 &[],
             )
@@ -145,9 +145,9 @@ pub fn confirmations(report: &ModuleReport, (options, keys): (&Options, &Keys), 
     let mut code = TokenStream::new();
     for (name, access, numbers) in &report.numbers {
         let fields =
-            numbers.fields.iter().filter(|(field, ..)| access.fields.contains(field)).cloned().collect();
+            numbers.fields.iter().filter(|field| access.fields.contains(&field.name)).cloned().collect();
         let confirmation =
-            emit::confirmation(name, &emit::lex(&access.path), &Numbers { fields, ..*numbers }, &[]);
+            emit::confirmation(name, emit::lex(&access.path), &Numbers { fields, ..*numbers }, &[]);
         code.extend(quote!(const _: () = { #confirmation };));
     }
     for (name, c_name, path) in &report.left_to_rustc {
@@ -155,8 +155,7 @@ pub fn confirmations(report: &ModuleReport, (options, keys): (&Options, &Keys), 
         let whereabouts = Whereabouts::Call { start: None, ty: None, keys: String::new() };
         let question = Question { whereabouts, name: name.clone(), claims: Claims::of(&keys, name), keys };
         let mut shapes = Shapes::new(options, &[], Vec::new(), question.into());
-        let check = fallback::assertion(&Type::Verbatim(emit::lex(path)), span, &mut shapes);
-        code.extend(quote!(const _: () = { #check };));
+        code.extend(fallback::assertion(&Type::Verbatim(emit::lex(path)), span, &mut shapes));
     }
     code
 }

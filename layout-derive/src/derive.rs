@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, quote};
-use syn::{DeriveInput, GenericParam, Type};
+use syn::{DeriveInput, GenericParam};
 
 use crate::claims::Claims;
 use crate::emit;
@@ -14,7 +14,6 @@ use crate::item::Item;
 use crate::keys::Finding;
 use crate::native::{self, Location, Numbers, Question, Sight, Whereabouts};
 use crate::options::{Options, suggest};
-use crate::spelling::{option_of, peel};
 
 pub fn expand(input: DeriveInput) -> TokenStream {
     let mut errors = Errors::default();
@@ -27,7 +26,7 @@ pub fn expand(input: DeriveInput) -> TokenStream {
         let errors = errors.into_tokens(&options.facade());
         emit::scoped(&options, item.may_use_deprecated(), quote!(#code #errors))
     };
-    let stand_in = || implementation(&input, &[], quote!(__tl::Shape::REPORTED));
+    let stand_in = || implementation(&input, &[], shape(quote!(__tl::Shape::REPORTED)));
     if !errors.is_empty() {
         return finish(stand_in(), errors);
     }
@@ -44,33 +43,34 @@ pub fn expand(input: DeriveInput) -> TokenStream {
     let mut code = emit::watch(&files);
     match whole {
         Some((description, numbers)) => {
-            let (shape, reported) =
-                (emit::resolved(description), (!errors.is_empty()).then(|| quote!(.reported())));
-            code.extend([
-                implementation(&input, &[], quote!(#shape #reported)),
-                confirmation(&item, numbers),
-            ]);
+            let constant = match errors.is_empty() {
+                true => emit::lex(&format!(
+                    "const DESCRIPTION: &'static [u8] = {};",
+                    Literal::byte_string(description)
+                )),
+                false => shape(emit::resolved(description).into_iter().chain(quote!(.reported())).collect()),
+            };
+            code.extend([implementation(&input, &[], constant), confirmation(&item, numbers)]);
         }
         None if !errors.is_empty() => code.extend(stand_in()),
         None => {
             let mut shapes = Shapes::new(&options, &item.parameters, anchors, question);
-            let shape = fallback::record(&item, &frame, &mut shapes, &mut errors);
+            let record = fallback::record(&item, &frame, &mut shapes, &mut errors);
             report(&shapes.findings, &item, &options, &mut errors);
-            code.extend(shapes.items());
-            if !errors.is_empty() {
-                return finish([code, stand_in()].into_iter().collect(), errors);
-            }
-            code.extend(implementation(&input, &shapes.bounds, shape));
-            if item.parameters.is_empty() {
-                let sites: Vec<_> = [input.ident.span()]
-                    .into_iter()
-                    .chain(item.fields.iter().map(|field| field.span()))
-                    .collect();
-                code.extend(fallback::verdict(
-                    &format!("<{} as __tl::TargetLayout>::SHAPE", item.path()),
-                    &sites,
-                ));
-            }
+            let sites: Vec<_> = [input.ident.span()]
+                .into_iter()
+                .chain(item.fields.iter().map(|field| field.span()))
+                .collect();
+            let verdict = item.parameters.is_empty().then(|| {
+                fallback::verdict(&format!("<{} as __tl::TargetLayout>::SHAPE", item.path()), &sites)
+            });
+            let (items, implementation) =
+                (shapes.items(), implementation(&input, &shapes.bounds, shape(record)));
+            code.extend(if errors.is_empty() {
+                emit::evaluated(quote!(#items #implementation #verdict))
+            } else {
+                stand_in()
+            });
         }
     }
     finish(code, errors)
@@ -119,7 +119,15 @@ fn check_field_names(item: &Item<'_>, options: &Options, claims: &Claims, errors
     }
 }
 
-fn implementation(input: &DeriveInput, bounds: &[TokenStream], shape: TokenStream) -> TokenStream {
+fn shape(expression: TokenStream) -> TokenStream {
+    quote!(const SHAPE: &'static __tl::Shape = &#expression;)
+}
+
+fn implementation(input: &DeriveInput, bounds: &[TokenStream], constant: TokenStream) -> TokenStream {
+    if input.generics.params.is_empty() {
+        let (head, ident) = (emit::lex("impl __tl::TargetLayout for"), &input.ident);
+        return quote!(#head #ident { #constant });
+    }
     let (ident, (generics, _, own_bounds)) = (&input.ident, input.generics.split_for_impl());
     let arguments = input.generics.params.iter().map(|parameter| match parameter {
         GenericParam::Lifetime(parameter) => parameter.lifetime.to_token_stream(),
@@ -128,11 +136,9 @@ fn implementation(input: &DeriveInput, bounds: &[TokenStream], shape: TokenStrea
         GenericParam::Const(syn::ConstParam { ident, .. }) => quote!({ #ident }),
     });
     let own_bounds = own_bounds.into_iter().flat_map(|clause| &clause.predicates);
-    let keyword = (!input.generics.params.is_empty()).then(|| quote!(where));
-    let own_bounds = own_bounds.filter(|_| keyword.is_some());
     quote! {
-        impl #generics __tl::TargetLayout for #ident<#(#arguments),*> #keyword #(#own_bounds,)* #(#bounds: __tl::TargetLayout,)* {
-            const SHAPE: &'static __tl::Shape = &#shape;
+        impl #generics __tl::TargetLayout for #ident<#(#arguments),*> where #(#own_bounds,)* #(#bounds: __tl::TargetLayout,)* {
+            #constant
         }
     }
 }
@@ -140,22 +146,11 @@ fn implementation(input: &DeriveInput, bounds: &[TokenStream], shape: TokenStrea
 fn confirmation(item: &Item<'_>, mut numbers: Numbers) -> TokenStream {
     // `offset_of!` does not reach into a transparent enum.
     numbers.fields.truncate(item.fields.len());
-    let named =
-        item.fields.iter().filter(|field| field.options.stand_in.is_some() || has_a_name(&field.syntax.ty));
-    let types: Vec<_> =
-        named.map(|field| (field.name.as_str(), item.outside(field.syntax.ty.to_token_stream()))).collect();
-    emit::confirmation(&item.name, &emit::lex(&item.path()), &numbers, &types)
-}
-
-/// Whether a type's size rests on a name that the resolver may have taken for another.
-fn has_a_name(ty: &Type) -> bool {
-    match option_of(ty).unwrap_or(peel(ty)) {
-        Type::Ptr(_) | Type::Reference(_) | Type::FnPtr(_) => false,
-        Type::Array(array) => !matches!(array.len, syn::Expr::Lit(_)) || has_a_name(&array.elem),
-        Type::Path(path) => path
-            .path
-            .get_ident()
-            .is_none_or(|name| layout_core::scalar::Scalar::primitive(&name.to_string()).is_none()),
-        _ => true,
-    }
+    // The numbers are in the fields' order.
+    let mut fields = item.fields.iter();
+    let named = numbers.fields.iter().filter(|numbers| numbers.named_type.is_some());
+    let sized = named.filter_map(|numbers| Some((numbers, fields.find(|field| field.name == numbers.name)?)));
+    let sized: Vec<_> =
+        sized.map(|(numbers, field)| (numbers, item.outside(field.syntax.ty.to_token_stream()))).collect();
+    emit::confirmation(&item.name, emit::lex(&item.path()), &numbers, &sized)
 }

@@ -5,18 +5,24 @@ use std::path::PathBuf;
 use proc_macro2::{Literal, Span, TokenStream};
 use quote::{quote, quote_spanned};
 
-use crate::native::Numbers;
+use crate::native::{FieldNumbers, Numbers};
 use crate::options::Options;
 
 /// Wraps generated code in an anonymous constant.
 pub fn scoped(options: &Options, may_use_deprecated: bool, code: TokenStream) -> TokenStream {
-    let facade = options.facade();
-    // Every walk is linear or has a limit, so a long evaluation only means a large type. An
-    // unconditional `allow(deprecated)` would be an error under `forbid(deprecated)`.
-    let lints =
-        if may_use_deprecated { "long_running_const_eval, deprecated" } else { "long_running_const_eval" };
-    let head = lex(&format!("#[allow({lints})] const _: () ="));
-    quote!(#head { use #facade::__private as __tl; #code };)
+    // An unconditional `allow(deprecated)` would be an error under `forbid(deprecated)`.
+    let head = lex(if may_use_deprecated { "#[allow(deprecated)] const _: () =" } else { "const _: () =" });
+    let import = match &options.crate_path {
+        Some(facade) => quote!(use #facade::__private as __tl;),
+        None => lex("use ::target_layout::__private as __tl;"),
+    };
+    quote!(#head { #import #code };)
+}
+
+/// Items and statements in which rustc's constant evaluator runs the checks. Every walk is linear or
+/// has a limit, so a long evaluation only means a large type.
+pub fn evaluated(code: TokenStream) -> TokenStream {
+    quote!(#[allow(long_running_const_eval)] const _: () = { #code };)
 }
 
 /// Code with no span of its own. The compiler's lexer makes tokens ten times as fast as `quote!`
@@ -46,35 +52,31 @@ pub fn watch(files: &[PathBuf]) -> TokenStream {
     quote!(#(const _: &[u8] = __tl::include_bytes!(#paths);)*)
 }
 
-/// A statement that fails the build unless rustc gives the type `ty` these numbers. `field_types`
-/// has those whose sizes are to be confirmed too.
+/// A statement that fails the build unless rustc gives the type `ty` these numbers, and the type of
+/// each of `sized` that field's size.
 pub fn confirmation(
     name: &str,
-    ty: &TokenStream,
+    ty: TokenStream,
     numbers: &Numbers,
-    field_types: &[(&str, TokenStream)],
+    sized: &[(&FieldNumbers, TokenStream)],
 ) -> TokenStream {
-    let (mut labels, [size, align]) = (name.to_owned(), numbers.extent.unwrap_or_default());
-    let (mut ours, mut offsets) = (format!("{size},{align},"), String::new());
-    let extent = numbers
-        .extent
-        .map_or_else(|| quote!(0, 0,), |_| quote!(__tl::size_of::<#ty>(), __tl::align_of::<#ty>(),));
     let path = if numbers.fields.is_empty() { String::new() } else { ty.to_string() };
-    for (field, offset, _) in &numbers.fields {
-        labels.extend(["\n", field]);
-        ours += &format!("{offset},");
-        offsets.extend(["__tl::offset_of!(", &path, ",", &accessor(field), "),"]);
+    let (mut labels, mut offsets, mut ours) = (name.to_owned(), String::new(), String::new());
+    for FieldNumbers { name, offset, .. } in &numbers.fields {
+        (labels, ours) = (labels + "\n" + name, ours + &offset.to_string() + ",");
+        offsets = offsets + "__tl::offset_of!(" + &path + "," + &accessor(name) + "),";
     }
-    let mut sizes = TokenStream::new();
-    for (field, written) in field_types {
-        if let Some((_, _, size)) = numbers.fields.iter().find(|(own, ..)| own == field) {
-            labels.extend(["\n*", field]);
-            ours += &format!("{size},");
-            sizes.extend(quote!(__tl::size_of::<#written>(),));
-        }
+    let mut real = lex(&offsets);
+    for (FieldNumbers { name, size, .. }, ty) in sized {
+        (labels, ours) = (labels + "\n*" + name, ours + &size.to_string() + ",");
+        real.extend(quote!(__tl::size_of::<#ty>(),));
     }
-    let (offsets, ours) = (lex(&offsets), lex(&ours));
-    quote!(__tl::confirm(#labels, &[#extent #offsets #sizes], &[#ours]);)
+    let (ty, [size, align]) = numbers.extent.map_or_else(|| (lex("()"), [0, 1]), |extent| (ty, extent));
+    let (function, count) =
+        (lex("__tl::confirm::<"), lex(&format!(",{}>", numbers.fields.len() + sized.len())));
+    let (extent, ours) =
+        (lex(&format!("{},{size},{align},", Literal::string(&labels))), lex(&format!(",[{ours}]")));
+    quote!(#function #ty #count(#extent [#real] #ours);)
 }
 
 /// An item that fails the build at `span`, unless `shape` is that of a type that has done so itself.

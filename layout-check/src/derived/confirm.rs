@@ -4,32 +4,44 @@ use super::message::{Arg, Message};
 
 pub(super) const HELP: &str = "\nhelp: either another macro changed the type after the derive read it, or this is a bug in target-layout";
 
-/// Compares rustc's numbers with the macro's: the size, the alignment, then each field's offset or
+/// Compares rustc's numbers with the macro's: `T`'s size and alignment, then each field's offset or
 /// size. `labels` has a line for the type's name, then `field` for each offset or `*field` for a size.
+///
+/// Arrays by value cost rustc least, since it need not make a constant of each.
 ///
 /// # Panics
 /// If any differ. That is how the build fails.
 #[track_caller]
-pub const fn confirm(labels: &str, real: &[usize], ours: &[usize]) {
-    // From the end, since a wrong field explains a wrong size.
-    let (mut index, mut wrong) = (real.len(), None);
-    while index > 0 {
-        index -= 1;
-        if real[index] != ours[index] && (index > 1 || wrong.is_none()) {
-            wrong = Some(index);
-        }
+pub const fn confirm<T, const N: usize>(
+    labels: &str,
+    size: usize,
+    align: usize,
+    real: [usize; N],
+    ours: [usize; N],
+) {
+    let mut index = 0;
+    while index < N && real[index] == ours[index] {
+        index += 1;
     }
-    let Some(index) = wrong else { return };
+    if index < N {
+        fail(labels, index + 1, [real[index], 0], [ours[index], 0]);
+    } else if size_of::<T>() != size || align_of::<T>() != align {
+        fail(labels, 0, [size_of::<T>(), align_of::<T>()], [size, align]);
+    }
+}
+
+#[track_caller]
+const fn fail(labels: &str, index: usize, real: [usize; 2], ours: [usize; 2]) {
     if cfg!(target_layout_unchecked) {
         return;
     }
     let (name, mut rest) = layout_core::text::split_once(labels, b'\n');
-    let (mut label, mut line) = ("", 1);
+    let (mut label, mut line) = ("", 0);
     while line < index {
         ((label, rest), line) = (layout_core::text::split_once(rest, b'\n'), line + 1);
     }
     let (name, mut out) = (Arg::Text(name), Message::EMPTY);
-    let (real_number, our_number) = (real[index] as u64, ours[index] as u64);
+    let (real_number, our_number) = (real[0] as u64, ours[0] as u64);
     match label.as_bytes() {
         [] => out.say(
             "rustc made `{}` {} and {}-aligned in this build, but target-layout makes it {} and {}-aligned",

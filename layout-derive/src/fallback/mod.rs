@@ -15,7 +15,7 @@ use syn::Type;
 
 pub use self::record::{record, varying_attribute};
 pub use self::shape::Shapes;
-use crate::emit::lex;
+use crate::emit::{evaluated, lex};
 
 /// Statements that check the claims of `assert_layout!`, whose type is at `span`.
 pub fn assertion(ty: &Type, span: Span, shapes: &mut Shapes<'_>) -> TokenStream {
@@ -24,11 +24,11 @@ pub fn assertion(ty: &Type, span: Span, shapes: &mut Shapes<'_>) -> TokenStream 
         (shapes.slot(ty), claims::list(&question.claims, false, shapes), &question.name);
     let sites: Vec<_> = [span].into_iter().chain(shapes.options.entries().map(|entry| entry.span)).collect();
     let (items, verdict) = (shapes.items(), verdict("__CHECKED", &sites));
-    quote! {
+    evaluated(quote! {
         #items
         const __CHECKED: &__tl::Shape = &__tl::asserted(#slot, #name, #claims);
         #verdict
-    }
+    })
 }
 
 /// A statement that fails the build at the span of `shape`'s faulty site, if it has one.

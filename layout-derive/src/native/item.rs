@@ -47,12 +47,20 @@ pub struct Frame {
 }
 
 /// The engine's numbers for this build, which rustc is to confirm.
-#[derive(Clone, PartialEq)]
 pub struct Numbers {
     /// The size and the alignment, unless it has no size.
     pub extent: Option<[u64; 2]>,
-    /// Each field's name, offset and size, where rustc tells them.
-    pub fields: Vec<(String, u64, u64)>,
+    /// Those that rustc can tell.
+    pub fields: Vec<FieldNumbers>,
+}
+
+#[derive(Clone)]
+pub struct FieldNumbers {
+    pub name: String,
+    pub offset: u64,
+    pub size: u64,
+    /// Its type, unless that has no name which the resolver could have taken for another.
+    pub named_type: Option<String>,
 }
 
 impl Crate {
@@ -101,7 +109,17 @@ impl Crate {
         let subjects: Vec<_> = anchors.iter().map(Subject::item).collect();
         let whole =
             (is_as_written && !is_generic).then(|| self.look_at_whole(&subjects, Some(key), question));
-        if let Some(sight) = whole.flatten() {
+        if let Some(mut sight) = whole.flatten() {
+            // A name means the same throughout a module, so rustc need confirm it only once there.
+            let confirmed = self.confirmed.entry(anchors[0].module()).or_default();
+            for field in sight.whole.iter_mut().flat_map(|(_, numbers)| &mut numbers.fields) {
+                field.named_type.take_if(|ty| {
+                    anchors.len() == 1
+                        && !ty.contains('!')
+                        && !ty.contains("Self")
+                        && !confirmed.insert(ty.clone())
+                });
+            }
             // Where the constant evaluator has the last word, so has it on the types that hold this.
             if sight.findings.iter().all(|finding| !finding.may_be_reported) {
                 self.verdicts.insert(key, !sight.findings.is_empty());
@@ -174,7 +192,13 @@ impl Crate {
                 let fixed = sized
                     .iter()
                     .filter(|field| repr.kind != RecordKind::Transparent || field.size.bytes() > 0);
-                fixed.map(|field| (field.name.clone(), field.offset.bytes(), field.size.bytes())).collect()
+                let numbers = |field: &layout_model::Field| FieldNumbers {
+                    name: field.name.clone(),
+                    offset: field.offset.bytes(),
+                    size: field.size.bytes(),
+                    named_type: named_type(&field.written).map(String::from),
+                };
+                fixed.map(numbers).collect()
             }
             _ => Vec::new(),
         };
@@ -255,4 +279,15 @@ impl Crate {
         }
         findings
     }
+}
+
+/// What is written inside any arrays of a literal length, unless that is plainly a pointer.
+fn named_type(mut written: &str) -> Option<&str> {
+    while let Some((element, len)) = written.strip_prefix('[').and_then(|inner| inner.rsplit_once("; "))
+        && len.as_bytes().first().is_some_and(u8::is_ascii_digit)
+        && !len.contains(' ')
+    {
+        written = element;
+    }
+    (!matches!(written.as_bytes(), [b'*' | b'&', ..]) && !written.contains("fn(")).then_some(written)
 }

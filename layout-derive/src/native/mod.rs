@@ -8,7 +8,7 @@ mod judge;
 mod leaf;
 mod listing;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::PathBuf;
 use std::sync::{Arc, LazyLock, mpsc};
 
@@ -17,7 +17,7 @@ use layout_core::Target;
 use layout_syntax::{Anchor, Files, Worlds};
 use proc_macro2::Span;
 
-pub use self::item::{Frame, Numbers, Question, Sight, Whereabouts};
+pub use self::item::{FieldNumbers, Frame, Numbers, Question, Sight, Whereabouts};
 pub use self::leaf::Leaf;
 pub use self::listing::{Module, ModuleReport};
 use crate::build::{Arguments, Build};
@@ -38,6 +38,8 @@ pub struct Crate {
     /// The modules that are in no file.
     adopted: Vec<Anchor>,
     watched: BTreeSet<PathBuf>,
+    /// The types whose sizes rustc is to confirm, as each module writes them.
+    confirmed: HashMap<Anchor, BTreeSet<String>>,
     /// Has the macro's own thread parse keys that were found in the source.
     parser: Box<dyn Fn(String) -> Option<Keys>>,
 }
@@ -121,6 +123,7 @@ impl Crate {
             verdicts: BTreeMap::new(),
             adopted: Vec::new(),
             watched: BTreeSet::new(),
+            confirmed: HashMap::new(),
             parser: Box::new(|_| None),
         }
     }

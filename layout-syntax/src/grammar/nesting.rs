@@ -6,7 +6,7 @@ use crate::tokens::{Cursor, Kind};
 
 /// Whether a parser of types and expressions may go more than `limit` levels deep in `text`.
 pub fn nests_too_deep(text: &str, limit: usize) -> bool {
-    match lex(text, 0, &Symbols::default()) {
+    match Symbols::with_shared(|symbols| lex(text, 0, symbols)) {
         Ok(tokens) => deepest(crate::tokens::Tokens::from(tokens).cursor(), 0) > limit,
         Err(error) => error.message.contains("limit"),
     }

@@ -15,12 +15,14 @@ const MAX_ALIGN: u64 = 1 << 29;
 
 /// What the contents of an item's `repr` attributes come to, given as text with commas between.
 pub fn reprs_of_text(hints: &str) -> Result<Reprs, String> {
-    let (symbols, mut reprs) = (Symbols::default(), Reprs::default());
-    let tokens = Tokens::from(lex(hints, 0, &symbols).map_err(|error| error.message)?);
-    for hint in tokens.cursor().split_commas().filter(|hint| !hint.is_empty()) {
-        read_repr(hint, &symbols, &mut reprs).map_err(|refusal| refusal.reason.to_string())?;
-    }
-    Ok(reprs)
+    Symbols::with_shared(|symbols| {
+        let (tokens, mut reprs) =
+            (Tokens::from(lex(hints, 0, symbols).map_err(|error| error.message)?), Reprs::default());
+        for hint in tokens.cursor().split_commas().filter(|hint| !hint.is_empty()) {
+            read_repr(hint, symbols, &mut reprs).map_err(|refusal| refusal.reason.to_string())?;
+        }
+        Ok(reprs)
+    })
 }
 
 pub(super) fn read_repr(mut hint: Cursor<'_>, symbols: &Symbols, reprs: &mut Reprs) -> Answer<()> {

@@ -47,6 +47,11 @@ impl Anchor {
     pub fn key(&self) -> u32 {
         self.position.0
     }
+
+    /// Equal for the anchors of one module or block.
+    pub fn module(&self) -> Self {
+        Self { steps: self.steps.clone(), name: None, position: Position::default(), exported_by: Vec::new() }
+    }
 }
 
 impl Worlds<'_> {

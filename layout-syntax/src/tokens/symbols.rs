@@ -58,6 +58,12 @@ impl Default for Symbols {
 }
 
 impl Symbols {
+    /// For a short text, which takes less time to read than a table takes to make.
+    pub fn with_shared<T>(read: impl FnOnce(&Self) -> T) -> T {
+        thread_local!(static SHARED: Symbols = Symbols::default());
+        SHARED.with(read)
+    }
+
     /// The symbol for this text.
     pub fn intern(&self, text: &str) -> Symbol {
         let mut by_text = self.by_text.borrow_mut();
