@@ -141,7 +141,8 @@ pub fn type_without_plus(cursor: &mut Cursor<'_>) -> Parsed<Type> {
 /// Passes the `!(…)` that makes `path` a macro call.
 pub fn macro_call(path: &Path, cursor: &mut Cursor<'_>) -> Option<Box<MacroCall>> {
     let mut next = *cursor;
-    let (_, input) = next.eat_operator("!").then(|| next.any_group())??;
+    let is_call = !matches!(path.root, Root::Qualified(..)) && next.eat_operator("!");
+    let (_, input) = is_call.then(|| next.any_group())??;
     *cursor = next;
     Some(Box::new(MacroCall { path: path.clone(), input: input.to_tokens() }))
 }
@@ -344,7 +345,7 @@ pub fn argument(cursor: &mut Cursor<'_>) -> Parsed<Argument> {
     use Fragment::{Block, Expr, Literal};
     let start = *cursor;
     match cursor.peek() {
-        Some(Kind::Lifetime(_)) => {
+        Some(Kind::Lifetime(_)) if !start.skipped().is(b'+') => {
             cursor.bump();
             Ok(Argument::Lifetime)
         }

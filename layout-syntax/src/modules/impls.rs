@@ -2,12 +2,15 @@
 
 use std::rc::Rc;
 
-use super::Modules;
 use super::attributes::Attributes;
 use super::collect::Site;
+use super::macro_calls::Expanded;
 use super::tree::{DefId, Definition};
+use super::{Modules, Stage};
 use crate::grammar::declarations::{self, ImplHeader};
 use crate::grammar::items::{self, Declared, ItemKind};
+use crate::grammar::types::MacroCall;
+use crate::refusal::{Answer, Refusal};
 use crate::standard::Namespace;
 use crate::tokens::symbols::{Map, Symbol, word};
 use crate::tokens::{Cursor, Delimiter, Kind, Tokens};
@@ -18,6 +21,41 @@ pub(crate) struct Impls {
     /// The values of `const _`, where macros hide their `impl`s.
     blocks: Vec<(Site, Tokens)>,
     pub members: Map<(Symbol, Namespace), Vec<Member>>,
+    /// The `impl` that each member is in.
+    pub homes: Map<DefId, Rc<Impl>>,
+    /// The macro calls among members, which wait until a member is missed. Each is `None` once expanded.
+    pub calls: Vec<Option<Rc<MemberCall>>>,
+    /// The traits that declare each member, and whether they give it a default.
+    pub of_traits: Map<(Symbol, Namespace), Vec<(DefId, bool)>>,
+    /// How many definitions have been searched for traits.
+    searched: usize,
+}
+
+pub(crate) struct Impl {
+    pub header: Rc<ImplHeader>,
+    /// All that follows `impl`.
+    pub tokens: Tokens,
+}
+
+pub(crate) struct MemberCall {
+    pub home: Rc<Impl>,
+    pub site: Site,
+    call: MacroCall,
+}
+
+impl Impl {
+    /// Whether it may be for fewer types than fit its header.
+    pub fn has_bounds(&self) -> bool {
+        let mut header = self.tokens.cursor();
+        while !header.is_empty() && !header.is_operator(":") {
+            header.bump_tree();
+        }
+        !header.is_empty() && !self.header.parameters.is_empty()
+    }
+}
+
+fn namespace_of(declared: Declared) -> Namespace {
+    if declared == Declared::Alias { Namespace::Type } else { Namespace::Value }
 }
 
 type Member = (Rc<ImplHeader>, DefId);
@@ -56,27 +94,82 @@ impl Modules<'_> {
             self.expand_pending(module, &|_| true);
         }
         for (site, tokens) in std::mem::take(&mut self.impls.unparsed) {
-            let Ok((header, mut inside)) = declarations::impl_block(tokens.cursor()) else { continue };
-            let header = Rc::new(header);
-            items::inner_attributes(&mut inside);
-            while !inside.is_empty() {
-                let (mut list, mut attributes) = (Vec::new(), Attributes::default());
-                let Ok(item) = items::item(&mut inside, &mut list) else { continue };
-                let ItemKind::Named(declared, name, rest) = item.kind else { continue };
-                self.read_item_attributes(
-                    site.module,
-                    &list,
-                    declared != Declared::Function,
-                    &mut attributes,
+            if let Ok((header, inside)) = declarations::impl_block(tokens.cursor()) {
+                self.add_members(
+                    &site,
+                    &Rc::new(Impl { header: Rc::new(header), tokens: tokens.clone() }),
+                    inside,
                 );
-                if !attributes.disabled {
-                    let site = Site { condition: site.condition.and(attributes.condition), ..site.clone() };
+            }
+        }
+    }
+
+    fn add_members(&mut self, site: &Site, home: &Rc<Impl>, mut inside: Cursor<'_>) {
+        items::inner_attributes(&mut inside);
+        while !inside.is_empty() {
+            let (mut list, mut attributes) = (Vec::new(), Attributes::default());
+            let Ok(item) = items::item(&mut inside, &mut list) else { continue };
+            let matters = matches!(item.kind, ItemKind::Named(Declared::Const | Declared::Alias, ..));
+            self.read_item_attributes(site.module, &list, matters, &mut attributes);
+            let site = Site { condition: site.condition.and(attributes.condition), ..site.clone() };
+            match item.kind {
+                _ if attributes.disabled => {}
+                ItemKind::Named(declared, name, rest) => {
                     let definition =
                         self.definition(&site, (declared, name, rest), item.position, attributes);
-                    let namespace =
-                        if declared == Declared::Alias { Namespace::Type } else { Namespace::Value };
                     let id = self.tree.add_definition(Definition { is_associated: true, ..definition });
-                    self.impls.members.entry((name, namespace)).or_default().push((header.clone(), id));
+                    let key = (name, namespace_of(declared));
+                    self.impls.members.entry(key).or_default().push((home.header.clone(), id));
+                    self.impls.homes.insert(id, home.clone());
+                }
+                ItemKind::MacroCall(path, input) => {
+                    let call = MacroCall { path, input: input.to_tokens() };
+                    self.impls.calls.push(Some(Rc::new(MemberCall { home: home.clone(), site, call })));
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// Adds the members that one of [`Impls::calls`] makes.
+    pub(crate) fn expand_member_call(&mut self, index: usize) -> Answer<()> {
+        let Some(waiting) = self.impls.calls[index].clone() else { return Ok(()) };
+        let MemberCall { home, site, call } = &*waiting;
+        let position = call.path.position;
+        let found = self.apart(|this| {
+            this.within_call(position, |this| match this.expand_call(site.module, site.macros, call)? {
+                Expanded::Tokens(tokens) => Ok(tokens),
+                Expanded::Standard(name) => {
+                    Err(Refusal::unknown(position, format!("`{name}!` is not expanded in an `impl`")))
+                }
+            })
+        });
+        let tokens = self.rely_on(&found)?;
+        self.impls.calls[index] = None;
+        let site = Site { condition: site.condition.and(found.1.condition()), ..site.clone() };
+        self.add_members(&site, home, tokens.cursor());
+        Ok(())
+    }
+
+    /// Brings [`Impls::of_traits`] up to date.
+    pub(crate) fn index_traits(&mut self) {
+        let first = std::mem::replace(&mut self.impls.searched, self.tree.definitions.len());
+        for (definition, index) in self.tree.definitions[first..].iter().zip(first as u32..) {
+            if definition.declared != Declared::Trait {
+                continue;
+            }
+            let mut rest = definition.tokens.cursor();
+            while !rest.skipped().is_empty() {
+                rest.bump();
+            }
+            let Some(mut inside) = rest.group(Delimiter::Brace) else { continue };
+            while !inside.is_empty() {
+                let member = items::item(&mut inside, &mut Vec::new()).map(|item| item.kind);
+                if let Ok(ItemKind::Named(declared, name, rest)) = member {
+                    let has_default = declared == Declared::Const
+                        && rest.rest().iter().any(|token| token.kind == Kind::Punct(b'=', false));
+                    let key = (name, namespace_of(declared));
+                    self.impls.of_traits.entry(key).or_default().push((DefId(index), has_default));
                 }
             }
         }

@@ -5,13 +5,24 @@ use std::rc::Rc;
 use super::Typer;
 use super::ty::{Arg, Scope, Ty, TyId};
 use crate::grammar::declarations::{Body, ImplHeader};
-use crate::grammar::types::Segment;
+use crate::grammar::types::{Argument, Segment};
 use crate::modules::Stage;
 use crate::modules::tree::{DefId, Meaning};
 use crate::refusal::{Answer, Refusal};
 use crate::standard::{Namespace, Standard};
 use crate::tokens::Position;
 use crate::tokens::symbols::Symbol;
+
+/// The members of one name in the `impl`s that may be for a type.
+#[derive(Default)]
+struct Candidates {
+    inherent: Vec<(DefId, Scope)>,
+    of_traits: Vec<(DefId, Scope)>,
+    /// Those of `impl<T> Trait for T`.
+    blanket: Vec<(DefId, Scope)>,
+    /// Whether there is one of a trait with arguments, which are not compared.
+    has_unknown: bool,
+}
 
 impl Typer<'_, '_> {
     /// The member of `owner` with this name, and the scope that it is written in.
@@ -23,55 +34,127 @@ impl Typer<'_, '_> {
         position: Position,
     ) -> Answer<(DefId, Scope)> {
         self.types.resolved(owner)?;
-        self.modules.index_impls();
-        let (mut inherent, mut from_traits) = (Vec::new(), Vec::new());
-        for (header, id) in self.modules.impls.members.get(&key).cloned().unwrap_or_default() {
-            self.constants.step(position)?;
-            if let Some(scope) = self.impl_scope(&header, id, owner, of_trait, position) {
-                if header.of_trait.is_some() { &mut from_traits } else { &mut inherent }.push((id, scope));
-            }
-        }
-        // Bounds are not checked, so only a sole candidate is sure to be the one that rustc picks.
-        for (id, _) in inherent.iter().chain(&from_traits) {
-            let definition = &self.modules.tree[*id];
-            self.modules
-                .footing
-                .add_name(&definition.condition.and(self.modules.tree[definition.module].condition));
-        }
-        if inherent.len() + from_traits.len() != 1 {
+        let mut found = self.candidates(owner, of_trait, key, position)?;
+        // An inherent member comes first, so a trait's is the answer only if no macro makes one.
+        let may_be_inherent = of_trait.is_none() && key.1 == Namespace::Value;
+        if found.inherent.is_empty() && (may_be_inherent || found.of_traits.is_empty()) {
+            self.expand_members(owner, of_trait, position)?;
+            found = self.candidates(owner, of_trait, key, position)?;
             self.modules.footing.add_name(&self.modules.tree.condition);
         }
-        let mut found = if inherent.is_empty() { from_traits } else { inherent };
-        let problem =
-            if found.is_empty() { "no `impl` that we can follow has" } else { "more than one `impl` has" };
-        found.pop().filter(|_| found.is_empty()).ok_or_else(|| {
+        let count = found.inherent.len() + found.of_traits.len() + found.blanket.len();
+        if count != 1 {
+            self.modules.footing.add_name(&self.modules.tree.condition);
+        }
+        let is_absent = count == 0 || (count == found.blanket.len() && count == 1);
+        self.choose(found, of_trait, key).ok_or_else(|| {
+            let (owner, name) = (self.describe(owner), self.symbols.text(key.0));
             Refusal::unknown(
                 position,
-                format!("{problem} `{}::{}`", self.describe(owner), self.symbols.text(key.0)),
+                match of_trait {
+                    _ if is_absent => format!("no `impl` that we can follow has `{owner}::{name}`"),
+                    Some(_) => format!("more than one `impl` has `{owner}::{name}`"),
+                    None => format!(
+                        "more than one `impl` has `{owner}::{name}`; write `<{owner} as Trait>::{name}`"
+                    ),
+                },
             )
         })
     }
 
-    /// The scope inside an `impl`, if it is for `owner`.
+    /// The candidate that rustc picks, if that follows without checking a bound.
+    fn choose(
+        &mut self,
+        found: Candidates,
+        of_trait: Option<Meaning>,
+        key: (Symbol, Namespace),
+    ) -> Option<(DefId, Scope)> {
+        self.modules.index_traits();
+        let impls = &self.modules.impls;
+        let is_sure = |(id, _): &(DefId, Scope)| !impls.homes[id].has_bounds();
+        // A trait that is in scope may give its default where another's `impl` has a value.
+        let declaring = impls.of_traits.get(&key).map_or(&[][..], |traits| traits);
+        let has_default = of_trait.is_none() && declaring.iter().any(|(_, has_default)| *has_default);
+        let chosen = match (&found.inherent[..], &found.of_traits[..], &found.blanket[..]) {
+            ([only], [], []) if !found.has_unknown && !has_default => only,
+            ([only], ..) if is_sure(only) => only,
+            _ if found.has_unknown || (has_default && declaring.len() > 1) => return None,
+            ([], [only], []) => only,
+            // No two `impl`s of one trait are for the same type.
+            ([], [only], _) | ([], [], [only]) if of_trait.is_some() && is_sure(only) => only,
+            _ => return None,
+        };
+        Some(chosen.clone())
+    }
+
+    fn candidates(
+        &mut self,
+        owner: TyId,
+        of_trait: Option<Meaning>,
+        key: (Symbol, Namespace),
+        position: Position,
+    ) -> Answer<Candidates> {
+        self.modules.index_impls();
+        let mut found = Candidates::default();
+        for (header, id) in self.modules.impls.members.get(&key).cloned().unwrap_or_default() {
+            self.constants.step(position)?;
+            let scope = self.scope_of(id);
+            let Some((scope, is_blanket)) = self.impl_scope(&header, scope, owner, of_trait, position) else {
+                continue;
+            };
+            let definition = &self.modules.tree[id];
+            let condition = definition.condition.and(self.modules.tree[definition.module].condition);
+            self.modules.footing.add_name(&condition);
+            let is_not_lifetime = |argument: &Argument| !matches!(argument, Argument::Lifetime);
+            match &header.of_trait {
+                None => found.inherent.push((id, scope)),
+                Some(own)
+                    if own.segments.iter().flat_map(|segment| &segment.arguments).any(is_not_lifetime) =>
+                {
+                    found.has_unknown = true;
+                }
+                Some(_) if is_blanket => found.blanket.push((id, scope)),
+                Some(_) => found.of_traits.push((id, scope)),
+            }
+        }
+        Ok(found)
+    }
+
+    /// Expands the macro calls that may give `owner` members.
+    fn expand_members(&mut self, owner: TyId, of_trait: Option<Meaning>, position: Position) -> Answer<()> {
+        if let Ty::Defined(id, _) = self.types[owner] {
+            let krate = self.modules.tree[self.modules.tree[id].module].krate;
+            self.modules.expand_pending_in_crate(krate, &|_| true);
+            self.modules.index_impls();
+        }
+        let mut index = 0;
+        while let Some(call) = self.modules.impls.calls.get(index).cloned() {
+            self.constants.step(position)?;
+            if let Some(call) = call
+                && let scope = Scope::new(call.site.module, call.site.macros)
+                && self.impl_scope(&call.home.header, scope, owner, of_trait, position).is_some()
+            {
+                self.modules.expand_member_call(index)?;
+            }
+            index += 1;
+        }
+        Ok(())
+    }
+
+    /// The scope inside an `impl` whose header `owner` fits, and whether every type would.
     fn impl_scope(
         &mut self,
         header: &ImplHeader,
-        id: DefId,
+        mut scope: Scope,
         owner: TyId,
         wanted: Option<Meaning>,
         position: Position,
-    ) -> Option<Scope> {
-        let mut scope = self.scope_of(id);
-        let has_arguments = |segment: &Segment| !segment.arguments.is_empty();
-        match (&header.of_trait, wanted) {
-            (Some(own), _) if own.segments.iter().any(has_arguments) => return None,
-            (Some(own), Some(wanted))
-                if self.modules.resolve_whole(scope.module, own, Namespace::Type).ok()? != wanted =>
-            {
-                return None;
-            }
-            (None, Some(_)) => return None,
-            _ => {}
+    ) -> Option<(Scope, bool)> {
+        if let Some(wanted) = wanted
+            && self.modules.resolve_whole(scope.module, header.of_trait.as_ref()?, Namespace::Type).ok()?
+                != wanted
+        {
+            return None;
         }
         for parameter in &header.parameters {
             scope
@@ -81,8 +164,9 @@ impl Typer<'_, '_> {
         let pattern = self.lower(&scope, &header.owner, position);
         let is_blanket = matches!(self.types[pattern], Ty::Parameter(_));
         scope = Scope { generics: Vec::new(), this: Some(owner), ..scope };
-        (!is_blanket && self.unify(Arg::Type(pattern), Arg::Type(owner), &mut scope, position).ok()?)
-            .then_some(scope)
+        self.unify(Arg::Type(pattern), Arg::Type(owner), &mut scope, position)
+            .ok()?
+            .then_some((scope, is_blanket))
     }
 
     /// Whether `actual` fits `pattern`, whose parameters are given their arguments in `scope`.

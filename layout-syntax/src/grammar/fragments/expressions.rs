@@ -18,11 +18,21 @@ pub(super) struct Context {
     edition: Edition,
     /// In a condition, braces after a path start the branch.
     is_condition: bool,
+    /// In `{ a } - b` as a statement, the block is all of it.
+    is_statement: bool,
 }
 
 impl Context {
     pub fn new(edition: Edition) -> Self {
-        Self { edition, is_condition: false }
+        Self { edition, is_condition: false, is_statement: false }
+    }
+
+    pub fn statement(edition: Edition) -> Self {
+        Self { is_statement: true, ..Self::new(edition) }
+    }
+
+    fn inner(self) -> Self {
+        Self { is_statement: false, ..self }
     }
 
     pub fn expression(self, cursor: &mut Cursor<'_>) -> Parsed<()> {
@@ -30,8 +40,7 @@ impl Context {
             if cursor.eat_any_operator(RANGE) {
                 return self.range_end(cursor);
             }
-            self.operand(cursor)?;
-            self.after_operand(cursor)
+            if self.operand(cursor)? { Ok(()) } else { self.after_operand(cursor) }
         })
     }
 
@@ -46,7 +55,7 @@ impl Context {
             if !cursor.eat_any_operator(ASSIGNMENT) {
                 return Ok(());
             }
-            self.expression(cursor)?;
+            self.inner().expression(cursor)?;
         }
     }
 
@@ -58,7 +67,7 @@ impl Context {
             } else if !cursor.eat_any_operator(BINARY) {
                 return Ok(());
             } else {
-                self.operand(cursor)?;
+                self.inner().operand(cursor)?;
             }
         }
     }
@@ -67,7 +76,7 @@ impl Context {
         if !self.has_optional_operand(*cursor) {
             return Ok(());
         }
-        cursor.nested(|cursor| self.operand(cursor).and_then(|()| self.tight_operators(cursor)))
+        cursor.nested(|cursor| if self.operand(cursor)? { Ok(()) } else { self.tight_operators(cursor) })
     }
 
     fn has_optional_operand(self, cursor: Cursor<'_>) -> bool {
@@ -76,8 +85,9 @@ impl Context {
         starts_expression(cursor, self.edition) && !starts_branch
     }
 
-    /// One operand, with its prefixes and suffixes.
-    fn operand(self, cursor: &mut Cursor<'_>) -> Parsed<()> {
+    /// One operand, with its prefixes and suffixes. Says whether it ends a statement.
+    fn operand(self, cursor: &mut Cursor<'_>) -> Parsed<bool> {
+        let mut has_prefix = false;
         loop {
             items::attributes(cursor, |_| {});
             if cursor.eat_any_operator(&["&", "&&"]) {
@@ -89,17 +99,21 @@ impl Context {
                     cursor.eat_word(word::MUT);
                 }
             } else if cursor.eat_any_operator(RANGE) {
-                return self.range_end(cursor);
+                return self.range_end(cursor).map(|()| false);
             } else if !cursor.eat_any_operator(&["-", "!", "*"]) {
-                return self.primary(cursor).and_then(|()| suffixes(cursor));
+                break;
             }
+            has_prefix = true;
         }
+        if !self.block_like(cursor)? {
+            self.inner().primary(cursor)?;
+        } else if self.is_statement && !continues_block(*cursor) {
+            return Ok(!has_prefix);
+        }
+        suffixes(cursor).map(|()| false)
     }
 
     fn primary(self, cursor: &mut Cursor<'_>) -> Parsed<()> {
-        if self.block_like(cursor)? {
-            return Ok(());
-        }
         let mut next = cursor.skipped();
         match cursor.peek() {
             Some(Kind::Word(word::ASYNC)) if self.edition > Edition::Rust2015 => {
@@ -111,7 +125,8 @@ impl Context {
                 return self.closure(cursor);
             }
             Some(Kind::Word(keyword @ (word::BREAK | word::CONTINUE | word::RETURN | word::YIELD))) => {
-                if matches!(next.peek(), Some(Kind::Lifetime(_))) && !next.skipped().is_operator(":") {
+                let labels_operand = keyword != word::CONTINUE && next.skipped().is_operator(":");
+                if matches!(next.peek(), Some(Kind::Lifetime(_))) && !labels_operand {
                     next.bump();
                 }
                 let context = Self { is_condition: self.is_condition && keyword == word::BREAK, ..self };
@@ -145,8 +160,8 @@ impl Context {
     }
 
     /// Passes an expression that ends in a block, if one is next. As a statement it needs no `;`.
-    pub fn block_like(self, cursor: &mut Cursor<'_>) -> Parsed<bool> {
-        let condition = Self { is_condition: true, ..self };
+    fn block_like(self, cursor: &mut Cursor<'_>) -> Parsed<bool> {
+        let condition = Self { is_condition: true, ..self.inner() };
         let mut next = *cursor;
         if matches!(next.peek(), Some(Kind::Lifetime(_))) {
             next.bump();
@@ -158,8 +173,15 @@ impl Context {
         next.bump();
         match first {
             Some(Kind::Group(Delimiter::Brace | Delimiter::Fragment(Fragment::Block), _)) => {}
+            Some(Kind::Group(Delimiter::Fragment(Fragment::Expr), _)) if self.is_statement => {
+                let mut inside = cursor.up_to(next).unwrapped();
+                items::attributes(&mut inside, |_| {});
+                if !(inside.nested(|inside| self.block_like(inside))? && inside.is_empty()) {
+                    return Ok(false);
+                }
+            }
             Some(Kind::Word(word::LOOP | word::UNSAFE | word::CONST)) => block(&mut next)?,
-            Some(Kind::Word(word::FOR)) if next.is(b'<') => return Ok(false),
+            Some(Kind::Word(word::FOR)) if starts_lifetimes(next) => return Ok(false),
             Some(Kind::Word(keyword @ (word::FOR | word::WHILE | word::MATCH | word::IF))) => loop {
                 if keyword == word::FOR {
                     patterns::alternatives(&mut next)?;
@@ -199,11 +221,22 @@ impl Context {
             }
             cursor.bump();
         }
-        match types::return_type(cursor)? {
-            Some(_) => block(cursor),
-            None => self.expression(cursor),
+        if cursor.eat_operator("->") {
+            types::ty(cursor).and_then(|_| block(cursor))
+        } else {
+            self.expression(cursor)
         }
     }
+}
+
+/// Whether a closure's `<'a>` is next, and not a pattern's `<T>::A`.
+fn starts_lifetimes(mut cursor: Cursor<'_>) -> bool {
+    cursor.eat(b'<') && matches!(cursor.peek(), Some(Kind::Lifetime(_) | Kind::Punct(b'>', _)))
+}
+
+/// Whether a statement goes on after a block.
+pub(super) fn continues_block(cursor: Cursor<'_>) -> bool {
+    cursor.is_operator(".") || cursor.is(b'?')
 }
 
 pub(super) fn block(cursor: &mut Cursor<'_>) -> Parsed<()> {

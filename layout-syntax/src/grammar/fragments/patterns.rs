@@ -20,13 +20,18 @@ pub(super) fn alternatives(cursor: &mut Cursor<'_>) -> Parsed<()> {
 /// A pattern with no `|` outside brackets.
 pub(super) fn single(cursor: &mut Cursor<'_>) -> Parsed<()> {
     loop {
-        let mut next = cursor.skipped();
-        match cursor.peek() {
-            Some(Kind::Punct(b'&', _) | Kind::Word(word::MUT | word::REF | word::BOX)) => {}
-            Some(Kind::Word(_) | Kind::RawWord(_)) if next.eat(b'@') => {}
-            _ => break,
+        if cursor.eat(b'&') {
+            cursor.eat_word(word::MUT);
+        } else if !cursor.eat_word(word::BOX) {
+            let is_binding = cursor.eat_word(word::REF) | cursor.eat_word(word::MUT);
+            let has_subpattern = cursor.skipped().is(b'@') && types::starts_path(*cursor);
+            if !(is_binding || has_subpattern) || cursor.word().is_none() {
+                break;
+            }
+            if !cursor.eat(b'@') {
+                return Ok(());
+            }
         }
-        *cursor = next;
     }
     match cursor.peek() {
         Some(

@@ -1,6 +1,6 @@
 //! Where a statement ends. Only an item's `;` is part of it.
 
-use super::expressions::{Context, block, suffixes};
+use super::expressions::{Context, block, continues_block, suffixes};
 use super::patterns;
 use crate::grammar::items::{self, ItemKind};
 use crate::grammar::types;
@@ -19,34 +19,28 @@ pub(super) fn statement(cursor: &mut Cursor<'_>, edition: Edition) -> Parsed<()>
         return binding(cursor, context);
     }
     let mut next = *cursor;
-    let is_complete = match items::item(&mut next, &mut Vec::new()).map(|item| item.kind) {
+    let context = match items::item(&mut next, &mut Vec::new()).map(|item| item.kind) {
         Ok(ItemKind::MacroCall(..)) => {
-            next = *cursor;
-            while !next.eat(b'!') && !next.is_empty() {
-                next.bump();
+            types::plain_path(cursor)?;
+            cursor.eat(b'!');
+            if cursor.any_group().is_some_and(|(delimiter, _)| delimiter == Delimiter::Brace)
+                && !continues_block(*cursor)
+            {
+                return Ok(());
             }
-            next.group(Delimiter::Brace).is_some()
+            context
         }
         Ok(_) => {
             *cursor = next;
             return Ok(());
         }
-        Err(_) => {
-            next = *cursor;
-            ends_in_block(&mut next, context)?
+        // Only here can a path that another macro passed on start a struct.
+        Err(_) if matches!(cursor.peek(), Some(Kind::Group(Delimiter::Fragment(Fragment::Path), _))) => {
+            context.path_expression(cursor)?;
+            Context::statement(edition)
         }
+        Err(_) => return Context::statement(edition).expression(cursor),
     };
-    if !is_complete && matches!(cursor.peek(), Some(Kind::Group(Delimiter::Fragment(Fragment::Path), _))) {
-        next = *cursor;
-        context.path_expression(&mut next)?;
-    } else if !is_complete {
-        return context.expression(cursor);
-    } else if !next.is_operator(".") && !next.is(b'?') {
-        // In `{ a } - b`, the block is all of the statement.
-        *cursor = next;
-        return Ok(());
-    }
-    *cursor = next;
     suffixes(cursor).and_then(|()| context.after_operand(cursor))
 }
 
@@ -63,14 +57,4 @@ fn binding(cursor: &mut Cursor<'_>, context: Context) -> Parsed<()> {
         }
     }
     Ok(())
-}
-
-/// Passes an expression that needs no `;`, even one that another macro passed on.
-fn ends_in_block(cursor: &mut Cursor<'_>, context: Context) -> Parsed<bool> {
-    let Some(inside) = cursor.group(Delimiter::Fragment(Fragment::Expr)) else {
-        return context.block_like(cursor);
-    };
-    let mut inside = inside.unwrapped();
-    items::attributes(&mut inside, |_| {});
-    Ok(context.block_like(&mut inside)? && inside.is_empty())
 }
