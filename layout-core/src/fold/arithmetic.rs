@@ -78,7 +78,8 @@ impl Float {
 
     /// `self * factor + term` with one rounding, for operands of one format.
     pub(super) fn fused(self, factor: Self, term: Self) -> Self {
-        match [self, factor, term].map(Exact::of) {
+        // As in LLVM, a `ppc_fp128` is first rounded to 106 bits in a row.
+        match [self, factor, term].map(|operand| Exact::of(operand.quieted())) {
             [Some(a), Some(b), Some(c)] => a.times(&b).plus(&c).round(self.format()),
             // However large, a finite product is nothing beside this term.
             [Some(_), Some(_), None] => term.quieted(),
@@ -107,7 +108,7 @@ impl Neg for Float {
 }
 
 /// A mantissa that is not zero, moved up to bit 125.
-pub(super) fn normalized(mantissa: u128, exponent: i32) -> (u128, i32) {
+fn normalized(mantissa: u128, exponent: i32) -> (u128, i32) {
     let shift = mantissa.leading_zeros() - 2;
     (mantissa << shift, exponent - shift as i32)
 }

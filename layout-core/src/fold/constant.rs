@@ -43,6 +43,10 @@ described_kinds! {
         InvalidCast => "this cast does not go between these types",
         OutOfRange => "the float does not fit the integer, so the result is poison",
         AddressSpaceCast => "only the target's code generator knows what an `addrspacecast` does",
+        OperandCount => "the function takes another number of operands",
+        UnfoldedFormat => "this function is not folded for floats of this format",
+        Domain => "the operand is outside the function's domain",
+        Range => "the result is infinite or too small for a double, which C reports at run time",
     }
 }
 

@@ -12,6 +12,35 @@
 //! assert_eq!(one.unwrap().to_string(), "1.0");
 //! ```
 
+/// An enum of functions, each documented by its name.
+macro_rules! named_functions {
+    ($(#[$meta:meta])* pub enum $name:ident { $($variant:ident $text:literal,)* }) => {
+        $(#[$meta])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
+        pub enum $name {
+            $(#[doc = concat!("`", $text, "`")] $variant,)*
+        }
+
+        impl $name {
+            /// Every one.
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
+
+            /// Its name, without a type's suffix.
+            pub const fn name(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $text,)*
+                }
+            }
+
+            /// The one with this [`name`](Self::name).
+            pub fn named(name: &str) -> Option<Self> {
+                Self::ALL.iter().copied().find(|function| function.name() == name)
+            }
+        }
+    };
+}
+
 mod arithmetic;
 mod cast;
 mod constant;
@@ -21,6 +50,10 @@ mod encode;
 mod exact;
 mod float;
 mod int;
+mod intrinsic;
+mod lanes;
+#[cfg(feature = "std")]
+mod libm;
 mod load;
 
 pub use arithmetic::FloatOp;
@@ -29,4 +62,8 @@ pub use constant::{Constant, Error, ErrorKind};
 pub use encode::{Encoded, encode};
 pub use float::Float;
 pub use int::{Int, Signedness};
+pub use intrinsic::{Intrinsic, intrinsic};
+pub use lanes::{Predicate, binary, compare, negate};
+#[cfg(feature = "std")]
+pub use libm::{Libm, libm};
 pub use load::{Loaded, load, load_from_constant};

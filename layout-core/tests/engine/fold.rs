@@ -4,11 +4,11 @@ use fastrand::Rng;
 use layout_core::Endian::{Big, Little};
 use layout_core::cast::Cast;
 use layout_core::fold::Signedness::{Signed, Unsigned};
-use layout_core::fold::{self, Constant, ErrorKind, Float, FloatOp, Int};
-use layout_core::ir::{Arena, FloatFormat, Layouts};
+use layout_core::fold::{self, Constant, ErrorKind, Float, FloatOp, Int, Intrinsic, Libm, Predicate};
+use layout_core::ir::{Arena, FloatFormat, Layouts, Type};
 use layout_core::{Bits, Size};
 
-use crate::{X86_64, laid_out, random, target};
+use crate::{X86_64, laid_out, random, target, ty};
 
 fn ints(parts: &[(u32, u128)]) -> Constant {
     Constant::Aggregate(parts.iter().map(|&(width, value)| Int::new(width, value).into()).collect())
@@ -165,6 +165,73 @@ fn arithmetic_agrees_with_the_hosts() {
         agree!(rng, Double, f64);
     }
     assert_eq!(Float::from(1f32).binary(FloatOp::Add, Float::from(1f64)), None);
+}
+
+fn doubles(lanes: &[f64]) -> Constant {
+    Constant::Aggregate(lanes.iter().map(|&lane| Float::from(lane).into()).collect())
+}
+
+#[test]
+fn vectors_fold_lane_by_lane_and_an_error_names_its_lane() {
+    let (pair, a) = (ty("<2 x double>"), doubles(&[4.0, -1.5]));
+    assert_eq!(fold::binary(FloatOp::Sub, &Constant::Zero, &a, pair), fold::negate(&a, pair));
+    assert_eq!(fold::compare(Predicate::Ogt, &a, &Constant::Zero, pair), Ok(ints(&[(1, 1), (1, 0)])));
+    let cubes = fold::intrinsic(Intrinsic::Powi, &[a.clone(), Int::new(32, 3).into()], pair);
+    assert_eq!(cubes, Ok(doubles(&[64.0, -3.375])));
+
+    let fault = |name, operands: &[Constant], text| {
+        let folded = match Libm::named(name) {
+            Some(function) => fold::libm(function, operands, ty(text)),
+            None => fold::intrinsic(Intrinsic::named(name).unwrap(), operands, ty(text)),
+        };
+        folded.map_err(|error| (error.kind(), error.path().to_vec())).unwrap_err()
+    };
+    let (a, zero) = (&[a][..], &[Constant::Zero][..]);
+    assert_eq!(fault("sqrt", a, "<2 x double>"), (ErrorKind::Domain, vec![1]));
+    assert_eq!(fault("acos", a, "<2 x double>"), (ErrorKind::Domain, vec![0]));
+    assert_eq!(fault("log", zero, "double"), (ErrorKind::Range, vec![]));
+    assert_eq!(fault("sin", zero, "fp128").0, ErrorKind::UnfoldedFormat);
+    assert_eq!(fault("fma", zero, "float").0, ErrorKind::OperandCount);
+    assert_eq!(fault("fabs", a, "<2 x float>").0, ErrorKind::TypeMismatch);
+    assert_eq!(fault("fabs", a, "<3 x double>").0, ErrorKind::TypeMismatch);
+    assert_eq!(fault("fabs", zero, "i32").0, ErrorKind::TypeMismatch);
+    assert_eq!(fault("fabs", zero, "<vscale x 2 x float>").0, ErrorKind::Scalable);
+    assert_eq!(fault("fabs", zero, "<4000000 x float>").0, ErrorKind::TooLarge);
+}
+
+/// LLVM declines these in the wider formats, so the host's doubles are the measure.
+#[test]
+fn rounding_and_roots_agree_with_the_hosts_in_wider_formats() {
+    let rng = &mut Rng::with_seed(10);
+    for _ in 0..1000 {
+        let float = random::float(rng, FloatFormat::Double);
+        let x = float.to_f64();
+        let hosts = [x.floor(), x.ceil(), x.trunc(), x.round(), x.round_ties_even(), x.sqrt()];
+        for (name, host) in ["floor", "ceil", "trunc", "round", "roundeven", "sqrt"].into_iter().zip(hosts) {
+            // A root rounded twice is the same only if the first format is over twice as precise.
+            let format = if name == "sqrt" || rng.bool() { FloatFormat::Fp128 } else { FloatFormat::X86Fp80 };
+            let operand = [float.convert(format).into()];
+            match fold::intrinsic(Intrinsic::named(name).unwrap(), &operand, Type::Float(format)) {
+                Ok(Constant::Float(ours)) if !ours.is_nan() => {
+                    assert_eq!(ours.to_f64().to_bits(), host.to_bits())
+                }
+                _ => assert!(host.is_nan(), "{name} of {x}"),
+            }
+        }
+    }
+}
+
+#[test]
+fn erf_is_within_a_last_place_of_the_hosts() {
+    unsafe extern "C" {
+        safe fn erf(x: f64) -> f64;
+    }
+    let rng = &mut Rng::with_seed(11);
+    for x in (0..100).map(|_| rng.f64() * 13.0 - 6.5).chain([-0.0, 1e-300, f64::INFINITY]) {
+        let folded = fold::libm(Libm::Erf, &[Float::from(x).into()], ty("double"));
+        let Ok(Constant::Float(ours)) = folded else { panic!("{folded:?}") };
+        assert!(ours.to_f64().to_bits().abs_diff(erf(x).to_bits()) <= 1, "{x}");
+    }
 }
 
 #[test]

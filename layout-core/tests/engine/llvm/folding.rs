@@ -10,7 +10,7 @@ use layout_core::{DataLayout, Endian};
 use super::Questions;
 use crate::random::{self, pick};
 
-fn hex(constant: &Constant) -> String {
+pub fn hex(constant: &Constant) -> String {
     match constant {
         Constant::Int(int) => format!("{int:x}"),
         Constant::Float(float) => format!("{:x}", float.to_bits()),

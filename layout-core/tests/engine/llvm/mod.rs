@@ -5,6 +5,7 @@ macro_rules! words {
     ($($value:expr),* $(,)?) => { [$($value.to_string()),*].join(" ") };
 }
 
+mod floats;
 mod folding;
 mod layout;
 mod value_type;
@@ -78,6 +79,10 @@ fn the_engine_agrees_with_llvm() {
         folding::casts(&mut questions, rng, &target);
         folding::loads(&mut questions, rng, &target);
     }
+
+    floats::arithmetic(&mut questions, rng);
+    floats::intrinsics(&mut questions, rng);
+    floats::libm(&mut questions, rng);
 
     // By kind of question: compared, not folded by LLVM, and different.
     let mut counts: BTreeMap<&str, [usize; 3]> = BTreeMap::new();

@@ -3,8 +3,10 @@
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/ConstantFolding.h"
+#include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/AsmParser/Parser.h"
 #include "llvm/CodeGen/ValueTypes.h"
+#include "llvm/IR/ConstantFold.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
@@ -200,6 +202,35 @@ static void fold_cast(StringRef name, Type *from, StringRef value, Type *to) {
       say_constant(ConstantFoldCastOperand(op, operand, to, target));
 }
 
+// Every binary instruction, `fneg`, and `fcmp` with each predicate.
+static void arithmetic(Type *ty, StringRef operands) {
+  Constant *a = read_constant(ty, operands), *b = read_constant(ty, operands);
+  for (auto op : {Instruction::FAdd, Instruction::FSub, Instruction::FMul, Instruction::FDiv, Instruction::FRem})
+    say_constant(ConstantFoldBinaryOpOperands(op, a, b, target));
+  say_constant(ConstantFoldUnaryOpOperand(Instruction::FNeg, a, target));
+  for (auto predicate : CmpInst::FCmpPredicates())
+    say_constant(ConstantFoldCompareInstruction(predicate, a, b));
+}
+
+// `refusal` is the answer if LLVM declines.
+static void call(StringRef name, Type *result, StringRef operand_types, StringRef operands, StringRef refusal) {
+  static TargetLibraryInfoImpl library(Triple("x86_64-unknown-linux-gnu"));
+  TargetLibraryInfo known(library);
+  SmallVector<Type *> types;
+  SmallVector<Constant *> constants;
+  for (StringRef text : words_of(operand_types, ';')) {
+    types.push_back(type(text));
+    constants.push_back(read_constant(types.back(), operands));
+  }
+  auto *function = Function::Create(FunctionType::get(result, types, false), Function::ExternalLinkage, name, module);
+  CallInst *site = CallInst::Create(function, SmallVector<Value *>(constants.begin(), constants.end()));
+  say_constant(canConstantFoldCallTo(site, function) ? ConstantFoldCall(site, function, constants, &known) : nullptr);
+  if (answer == "?")
+    answer = refusal;
+  site->deleteValue();
+  function->eraseFromParent();
+}
+
 static void load(Type *source, StringRef value, Type *ty, int64_t offset) {
   Constant *constant = read_constant(source, value);
   // Padding may read as anything. LLVM picks zeros, as we do, except after a scalar of all ones.
@@ -270,6 +301,10 @@ static void ask(const Words &q) {
     cast_between(type(q[1]), type(q[2]));
   else if (q[0] == "fold")
     fold_cast(q[1], type(q[2]), q[3], type(q[4]));
+  else if (q[0] == "arithmetic")
+    arithmetic(type(q[1]), q[2]);
+  else if (q[0] == "intrinsic" || q[0] == "libm")
+    call(q[1], type(q[2]), q[3], q[4], q[5]);
   else if (q[0] == "load")
     load(type(q[1]), q[2], type(q[3]), number(q[4]));
   else if (q[0] == "integers")
