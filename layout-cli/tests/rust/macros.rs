@@ -27,6 +27,17 @@ fn what_rustc_rejects_is_an_error() {
     }
 }
 
+#[test]
+fn long_fragments_do_not_recurse_and_deep_ones_meet_the_limit() {
+    let rules = "($($s:stmt),*) => {}";
+    for long in ["a, ", "a + ", "- ", "if a {} else "].map(|part| part.repeat(50_000) + "{}") {
+        assert_eq!(expand_text(rules, &long).unwrap(), "");
+    }
+    for deep in ["a = ", "|| ", "return ", ".. ", "if ", "let a = if let a = "] {
+        assert_has(&expand_text(rules, &deep.repeat(50_000)).unwrap_err(), "limit");
+    }
+}
+
 /// Adds a random pattern, a call that it matches, and a body that writes the call out again.
 fn generate(
     random: &mut fastrand::Rng,

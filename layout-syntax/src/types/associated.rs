@@ -129,12 +129,12 @@ impl Typer<'_, '_> {
         }
         let mut index = 0;
         while let Some(call) = self.modules.impls.calls.get(index).cloned() {
-            self.constants.step(position)?;
-            if let Some(call) = call
-                && let scope = Scope::new(call.site.module, call.site.macros)
-                && self.impl_scope(&call.home.header, scope, owner, of_trait, position).is_some()
-            {
-                self.modules.expand_member_call(index)?;
+            if let Some(call) = call {
+                self.constants.step(position)?;
+                let scope = Scope::new(call.site.module, call.site.macros);
+                if self.impl_scope(&call.home.header, scope, owner, of_trait, position).is_some() {
+                    self.modules.expand_member_call(index)?;
+                }
             }
             index += 1;
         }

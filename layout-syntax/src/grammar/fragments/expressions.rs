@@ -181,6 +181,10 @@ impl Context {
                 }
             }
             Some(Kind::Word(word::LOOP | word::UNSAFE | word::CONST)) => block(&mut next)?,
+            Some(Kind::Word(word::TRY)) if self.edition > Edition::Rust2015 => block(&mut next)?,
+            Some(Kind::Word(word::GEN)) if self.edition == Edition::Rust2024 => {
+                return next.error("stable Rust, not `gen`");
+            }
             Some(Kind::Word(word::FOR)) if starts_lifetimes(next) => return Ok(false),
             Some(Kind::Word(keyword @ (word::FOR | word::WHILE | word::MATCH | word::IF))) => loop {
                 if keyword == word::FOR {

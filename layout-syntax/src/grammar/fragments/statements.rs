@@ -2,7 +2,7 @@
 
 use super::expressions::{Context, block, continues_block, suffixes};
 use super::patterns;
-use crate::grammar::items::{self, ItemKind};
+use crate::grammar::items;
 use crate::grammar::types;
 use crate::host::Edition;
 use crate::tokens::symbols::word;
@@ -18,30 +18,47 @@ pub(super) fn statement(cursor: &mut Cursor<'_>, edition: Edition) -> Parsed<()>
     if cursor.eat_word(word::LET) {
         return binding(cursor, context);
     }
+    if starts_item(*cursor) {
+        return items::item(cursor, &mut Vec::new()).map(drop);
+    }
     let mut next = *cursor;
-    let context = match items::item(&mut next, &mut Vec::new()).map(|item| item.kind) {
-        Ok(ItemKind::MacroCall(..)) => {
-            types::plain_path(cursor)?;
-            cursor.eat(b'!');
-            if cursor.any_group().is_some_and(|(delimiter, _)| delimiter == Delimiter::Brace)
-                && !continues_block(*cursor)
-            {
-                return Ok(());
-            }
-            context
-        }
-        Ok(_) => {
-            *cursor = next;
+    let context = if types::plain_path(&mut next).is_ok()
+        && next.eat_operator("!")
+        && let Some((delimiter, _)) = next.any_group()
+    {
+        *cursor = next;
+        if delimiter == Delimiter::Brace && !continues_block(next) {
             return Ok(());
         }
+        context
+    } else if let Some(Kind::Group(Delimiter::Fragment(Fragment::Path), _)) = cursor.peek() {
         // Only here can a path that another macro passed on start a struct.
-        Err(_) if matches!(cursor.peek(), Some(Kind::Group(Delimiter::Fragment(Fragment::Path), _))) => {
-            context.path_expression(cursor)?;
-            Context::statement(edition)
-        }
-        Err(_) => return Context::statement(edition).expression(cursor),
+        context.path_expression(cursor)?;
+        Context::statement(edition)
+    } else {
+        return Context::statement(edition).expression(cursor);
     };
     suffixes(cursor).and_then(|()| context.after_operand(cursor))
+}
+
+/// Whether an item other than a macro call is next.
+fn starts_item(cursor: Cursor<'_>) -> bool {
+    use word::{
+        ASYNC, AUTO, CONST, ENUM, EXTERN, FN, IMPL, MOD, MOVE, PUB, STATIC, STRUCT, TRAIT, TYPE, UNSAFE, USE,
+    };
+    let mut next = cursor.skipped();
+    match (cursor.peek(), next.peek()) {
+        (Some(Kind::Word(PUB | STRUCT | ENUM | TYPE | TRAIT | MOD | USE | IMPL | EXTERN | FN)), _)
+        | (Some(Kind::Punct(b';', _) | Kind::Group(Delimiter::Fragment(Fragment::Vis), _)), _)
+        | (Some(Kind::Word(ASYNC)), Some(Kind::Word(FN | UNSAFE | EXTERN)))
+        | (Some(Kind::Word(AUTO)), Some(Kind::Word(TRAIT))) => true,
+        (Some(Kind::Word(CONST | STATIC | UNSAFE)), second) => {
+            second != Some(Kind::Word(MOVE)) && next.word().is_some()
+        }
+        (Some(Kind::Word(word::UNION)), _) => next.name().is_ok(),
+        (Some(Kind::Word(word::MACRO_RULES)), _) => next.eat(b'!') && next.word().is_some(),
+        _ => false,
+    }
 }
 
 /// What follows `let`.
