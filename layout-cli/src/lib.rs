@@ -11,6 +11,7 @@ pub mod commands;
 mod dump;
 pub mod header;
 pub mod limits;
+mod listing;
 pub mod output;
 pub mod pin;
 pub mod progress;
@@ -21,6 +22,7 @@ pub mod settings;
 mod source;
 pub mod status;
 pub mod targets;
+mod tool;
 
 use std::process::ExitCode;
 

@@ -53,10 +53,8 @@ impl<'a> Source<'a> {
                 Language::C
             }
             extension if matches!(extension, Some("rs" | "toml")) || !path.is_file() => {
-                let has_paths = !header.include.is_empty() || header.sysroot.is_some();
-                let is_plain = !has_paths && header.defines.is_empty() && header.clang_args.is_empty();
                 ensure!(
-                    is_plain,
+                    *header == HeaderOptions::default(),
                     "`{name}` is Rust, so clang's options do not apply; did you mean `--cfg` or `--features`?"
                 );
                 Language::Rust(RustSource::open(path)?.into())

@@ -1,6 +1,5 @@
 //! `target-layout pin`.
 
-use std::collections::BTreeSet;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
@@ -10,13 +9,11 @@ use serde_json::json;
 
 use crate::check::{Format, Site, github};
 use crate::header::HeaderOptions;
+use crate::listing::some_of;
 use crate::output::{self, count, safe};
 use crate::pin;
 use crate::settings::{self, Job, Settings, SharedOptions};
 use crate::status::Status;
-
-/// How many stale types are named in a message.
-const MOST_NAMED: usize = 10;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -98,12 +95,4 @@ pub fn run(args: Args) -> Result<Status> {
     }
     out.flush()?;
     Ok(Status::of(stale, false))
-}
-
-fn some_of(names: &BTreeSet<String>) -> String {
-    let named: Vec<_> = names.iter().take(MOST_NAMED).map(|name| format!("`{name}`")).collect();
-    match names.len() - named.len() {
-        0 => named.join(", "),
-        more => format!("{} and {more} more", named.join(", ")),
-    }
 }

@@ -2,14 +2,20 @@
 
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
 use layout_core::Target;
+use layout_model::Catalog;
 
 use super::clang::{Diagnostic, Replacement, Unit};
 use super::library::Library;
+use super::pkg_config::Libraries;
 use super::platform::{self, Compiler, Language};
-use super::{HeaderOptions, ignored, search_path, system};
+use super::system::{self, CLibrary, Forwards, Missing};
+use super::system_choice::SystemChoice;
+use super::{HeaderOptions, ignored, search_path};
+use crate::listing::some_of;
 
 /// The file that includes the user's headers. It exists only in memory.
 const MAIN_FILE: &str = "target-layout-headers.c";
@@ -18,6 +24,9 @@ const MOST_ERRORS_SHOWN: usize = 5;
 
 /// clang's own headers that need a C library wherever there is a system, and what includes each.
 const HOSTED_BUILTINS: [(&str, &str); 2] = [("mm_malloc.h", "xmmintrin.h"), ("intrin.h", "intrin.h")];
+
+/// Types that clang's own `stdint.h` makes narrower than most C libraries do.
+const FAST_TYPES: [&str; 2] = ["int_fast16_t", "int_fast32_t"];
 
 #[derive(Clone)]
 pub struct Invocation {
@@ -30,8 +39,15 @@ pub struct Invocation {
     user_args: Vec<String>,
     source: String,
     replacements: Vec<Replacement>,
-    /// Whether clang looks for system headers of its own accord.
-    has_system_headers: bool,
+    /// `None` until the headers are parsed, unless the user has chosen.
+    system: Option<SystemChoice>,
+    /// What stands for the C library's directories, if they are not searched themselves.
+    system_forwards: Option<Arc<Forwards>>,
+    libraries: Libraries,
+    /// What stands for their directories that hold this machine's C library too.
+    library_forwards: Option<Arc<Forwards>>,
+    /// Why the system headers that were found are not in use.
+    passed_over: Option<String>,
 }
 
 impl Invocation {
@@ -46,9 +62,10 @@ impl Invocation {
                 "clang does not have the C ABI of {target}, so no header can be read for it; leave it out with `--except`"
             );
         };
-        let language = Language::of(headers, &options.clang_args);
+        let clang_args = options.all_clang_args(target)?;
+        let language = Language::of(headers, &clang_args);
         let mut target_args: Vec<_> =
-            abi_args.map(|flag| platform::with_chosen_deployment(flag, &options.clang_args)).collect();
+            abi_args.map(|flag| platform::with_chosen_deployment(flag, &clang_args)).collect();
         match language {
             Language::C => target_args.push("-xc".into()),
             // Offsets are asked of private members too.
@@ -61,22 +78,14 @@ impl Invocation {
         if let Some(dir) = &library.resource_dir {
             target_args.push(format!("-resource-dir={}", text(dir)?));
         }
-        let given = |flag| options.clang_args.iter().any(|arg| arg.starts_with(flag));
+        let given = |flag| clang_args.iter().any(|arg| arg.starts_with(flag));
         ensure!(
             !given("--target") && !given("-target"),
             "a target among clang's arguments would apply to C alone; give `--target` before `--`"
         );
         let is_host = crate::targets::host().is_ok_and(|host| host == target);
-        let has_system_headers =
-            is_host || options.sysroot.is_some() || given("--sysroot") || given("-isysroot");
+        let libraries = Libraries::of(&options.pkg_config, target, is_host)?;
         let mut user_args = Vec::new();
-        if !has_system_headers {
-            // This machine's headers would compile for a foreign target, and give wrong layouts.
-            user_args.push("-nostdlibinc".into());
-            if !platform::is_hosted(target) && !given("-idirafter") {
-                user_args.push("-ffreestanding".into());
-            }
-        }
         if let Some(dir) = &options.sysroot {
             ensure!(dir.is_dir(), "the sysroot {} is not a directory", dir.display());
             user_args.push(format!("--sysroot={}", text(dir)?));
@@ -84,6 +93,7 @@ impl Invocation {
         for dir in &options.include {
             user_args.extend(["-I".into(), text(dir)?.into()]);
         }
+        user_args.extend_from_slice(&libraries.flags);
         for define in &options.defines {
             ensure!(
                 !define.contains(['\n', '\r']),
@@ -92,29 +102,86 @@ impl Invocation {
             );
             user_args.extend(["-D".into(), define.clone()]);
         }
-        user_args.extend(options.clang_args.iter().cloned());
-        for (flag, dir) in library.host_paths.flags(language, is_host) {
-            user_args.extend(dir.to_str().into_iter().flat_map(|dir| [flag.into(), dir.into()]));
-        }
+        user_args.extend(clang_args);
         search_path::mark_system_directories(&mut user_args);
-        let source = headers.iter().map(|header| include_line(header)).collect::<Result<_>>()?;
-        let replacements = Vec::new();
+        let library_forwards = (!libraries.mixed.is_empty()).then(|| {
+            let unless_systems =
+                |name: &str, include| (!system::is_c_library_header(name)).then_some(include);
+            Arc::new(Forwards::new("pkg-config", &libraries.mixed, unless_systems))
+        });
         Ok(Self {
             library,
             target,
             language,
             is_host,
             target_args,
+            system: SystemChoice::given(target, is_host, options.sysroot.as_deref(), &user_args),
             user_args,
-            source,
-            replacements,
-            has_system_headers,
+            source: headers.iter().map(|header| include_line(header)).collect::<Result<_>>()?,
+            replacements: Vec::new(),
+            system_forwards: None,
+            libraries,
+            library_forwards,
+            passed_over: None,
         })
     }
 
-    /// Parses the headers, and gives the warnings of [`ignored::FLAGS`] with them.
+    /// Parses the headers, and gives the warnings of [`ignored::FLAGS`] with them. It settles whose
+    /// system headers this and every later parse has.
     pub fn parse_headers(&mut self) -> Result<Unit> {
-        let mut args = [&self.target_args[..], &self.user_args].concat();
+        if self.system.is_some() {
+            return self.parse_with_warnings();
+        }
+        let chooses_runtime = |arg: &String| arg.contains("_UCRT") || arg.contains("__MSVCRT_VERSION__");
+        let Some(found) = CLibrary::find(self.target, self.user_args.iter().any(chooses_runtime)) else {
+            return self.parse_with_warnings();
+        };
+        let mut bare = self.clone();
+        // A stand-in is used only where the headers need a C library.
+        if found.headers.is_stand_in
+            && let Ok(unit) = bare.parse_with_warnings()
+            && !(platform::is_hosted(self.target) && bare.uses_fast_types(&unit))
+        {
+            *self = bare;
+            return Ok(unit);
+        }
+        let origin = found.headers.origin.clone();
+        self.system_forwards = found.forwards().map(Arc::new);
+        self.system = Some(SystemChoice::Found(found));
+        self.parse_with_warnings().or_else(|error| {
+            // Headers that bring their own `stdint.h` or the like may clash with any C library.
+            let unit = bare.parse_with_warnings().map_err(|_| error)?;
+            *self = Self { passed_over: Some(origin), ..bare };
+            Ok(unit)
+        })
+    }
+
+    /// All but the flags that select the ABI.
+    fn args(&self) -> Vec<String> {
+        let system = self.system.as_ref().unwrap_or(&SystemChoice::None);
+        let mut args = [&system.flags(self.target, &self.user_args)[..], &self.user_args].concat();
+        let mut last: Vec<&Path> = Vec::new();
+        if let SystemChoice::Found(library) = system
+            && !library.is_sdk()
+            && self.system_forwards.is_none()
+        {
+            last.extend(library.directories.iter().map(PathBuf::as_path));
+        }
+        last.extend(self.forwards().map(|forwards| Path::new(&forwards.directory)));
+        let last = last.into_iter().map(|dir| ("-idirafter", dir));
+        for (flag, dir) in last.chain(self.library.host_paths.flags(self.language, self.is_host)) {
+            args.extend(dir.to_str().into_iter().flat_map(|dir| [flag.into(), dir.into()]));
+        }
+        search_path::mark_system_directories(&mut args);
+        args
+    }
+
+    fn forwards(&self) -> impl Iterator<Item = &Forwards> {
+        [&self.system_forwards, &self.library_forwards].into_iter().flatten().map(Arc::as_ref)
+    }
+
+    fn parse_with_warnings(&mut self) -> Result<Unit> {
+        let mut args = [&self.target_args[..], &self.args()].concat();
         // No warning may stop the run, and these must be given.
         args.retain(|arg| {
             !matches!(&**arg, "-w" | "-pedantic-errors" | "-Wfatal-errors") && !arg.starts_with("-Werror")
@@ -130,6 +197,10 @@ impl Invocation {
                 |(inner, _): &(&str, &str)| file.as_ref().is_some_and(|it| Path::new(it).ends_with(inner));
             if let Some(index) = untried.iter().position(is_cause) {
                 self.source.insert_str(0, &freestanding_include(untried.remove(index).1));
+            } else if let Some((name, forwards)) = not_found(first).zip(self.system_forwards.as_mut())
+                && Arc::make_mut(forwards).supply(name)
+            {
+                continue;
             } else if first.flag.starts_with("-W") {
                 // A pragma may have made errors of mere warnings. If so, the layouts are sound.
                 self.parse("")?;
@@ -144,14 +215,18 @@ impl Invocation {
     /// Parses the headers, and `more` after them. Any error voids the run: clang goes on laying
     /// types out after one, wrongly.
     pub fn parse(&self, more: &str) -> Result<Unit> {
-        let unit = self.run(&[&self.target_args[..], &["-w".into()], &self.user_args].concat(), more)?;
+        let unit = self.run(&[&self.target_args[..], &["-w".into()], &self.args()].concat(), more)?;
         let errors = unit.errors();
         if errors.is_empty() { Ok(unit) } else { bail!(self.explain(&errors)) }
     }
 
     fn run(&self, args: &[String], more: &str) -> Result<Unit> {
         let main = (MAIN_FILE.into(), format!("{}{more}", self.source).into());
-        let replacements: Vec<_> = [&main].into_iter().chain(&self.replacements).collect();
+        let replacements: Vec<_> = [&main]
+            .into_iter()
+            .chain(&self.replacements)
+            .chain(self.forwards().flat_map(Forwards::files))
+            .collect();
         let Some(unit) = Unit::parse(MAIN_FILE, &replacements, args)? else {
             self.parse_without_headers("")?;
             bail!(
@@ -168,7 +243,7 @@ impl Invocation {
     }
 
     /// The directories of the environment that a foreign target has last.
-    pub fn borrowed_directories(&self) -> impl Iterator<Item = &Path> {
+    fn borrowed_directories(&self) -> impl Iterator<Item = &Path> {
         let all = self.library.host_paths.flags(self.language, self.is_host);
         let is_given = |dir: &Path| {
             self.user_args.windows(2).any(|it| it[0] != "-idirafter" && dir == Path::new(&it[1]))
@@ -185,23 +260,79 @@ impl Invocation {
         })
     }
 
-    /// Says whose system headers `unit` was read with.
-    pub fn note_system_headers(&self, unit: &Unit, catalog: &mut layout_model::Catalog) {
-        catalog.warnings.extend(self.borrowed_header(unit));
+    /// Says whose system headers `unit` was read with, and where those may not be a real build's.
+    pub fn note_system_headers(&self, unit: &Unit, catalog: &mut Catalog) {
+        let files: Vec<_> = unit.includes().into_iter().map(|(file, depth)| (file.name(), depth)).collect();
+        let is_used = match &self.system {
+            Some(SystemChoice::Found(library)) => files.iter().any(|(file, _)| library.holds(file)),
+            _ => unit.root().children().into_iter().any(|cursor| {
+                cursor.is_in_system_header()
+                    && cursor.position().is_some_and(|(file, ..)| !self.is_builtin(&file.name()))
+            }),
+        };
+        let headers = self.system.as_ref().and_then(SystemChoice::headers);
+        catalog.system_headers = headers.filter(|_| is_used).cloned();
+        if let Some(SystemChoice::Found(library)) = &self.system
+            && library.headers.is_stand_in
+        {
+            let holders: Vec<_> = system::holders(&catalog.entries, library).map(|it| &it.path).collect();
+            let origin = &library.headers.origin;
+            catalog.warnings.extend((!holders.is_empty()).then(|| {
+                format!(
+                    "a type from {origin}, which are a stand-in, decides the layout of {}; confirm that with \
+                     the platform's own headers",
+                    some_of(holders)
+                )
+            }));
+        }
+        if let Some(forwards) = self.system_forwards.as_ref().filter(|it| !it.revealed.is_empty()) {
+            catalog.warnings.push(format!(
+                "Microsoft's headers have no {}, so the library's may be configured for another system",
+                some_of(&forwards.revealed)
+            ));
+        }
+        if let Some(origin) = &self.passed_over {
+            catalog
+                .warnings
+                .push(format!("the headers do not compile with {origin}, so they were read with none"));
+        }
+        if headers.is_none() && platform::is_hosted(self.target) && self.uses_fast_types(unit) {
+            catalog.warnings.push(format!(
+                "with no system headers, {} are clang's own, which most C libraries' are wider than; {}",
+                some_of(FAST_TYPES),
+                system::how_to_install(self.target)
+            ));
+        }
+        catalog.warnings.extend(self.borrowed_headers(&files));
     }
 
-    /// A warning if a foreign target read a header that the environment gives this machine's compiler.
-    fn borrowed_header(&self, unit: &Unit) -> Option<String> {
-        let dir = self.borrowed_directories().find(|dir| {
+    fn uses_fast_types(&self, unit: &Unit) -> bool {
+        let files = unit.includes().into_iter().filter(|(file, _)| !self.is_builtin(&file.name()));
+        let mut texts = files.map(|(file, _)| String::from_utf8_lossy(unit.text(file)));
+        texts.any(|text| FAST_TYPES.iter().any(|name| text.contains(name)))
+    }
+
+    /// Warnings if a foreign target read headers that were installed for this machine.
+    fn borrowed_headers(&self, files: &[(String, u32)]) -> impl Iterator<Item = String> {
+        let is_read = |dir: &Path, least_depth| {
             let dir = dir.strip_prefix(".").unwrap_or(dir);
-            let is_inside = |file: String| Path::new(&file).starts_with(dir);
-            unit.includes().into_iter().any(|(file, depth)| depth > 1 && is_inside(file.name()))
-        })?;
-        Some(format!(
-            "a foreign target read headers in {}, which `CPATH` or its kin gives this machine's compiler; \
-             if they suit every target, give the directory with `-I`",
-            dir.display()
-        ))
+            files.iter().any(|(file, depth)| *depth >= least_depth && Path::new(file).starts_with(dir))
+        };
+        let by_environment = self.borrowed_directories().find(|dir| is_read(dir, 2)).map(|dir| {
+            format!(
+                "a foreign target read headers in {}, which `CPATH` or its kin gives this machine's compiler; \
+                 if they suit every target, give the directory with `-I`",
+                dir.display()
+            )
+        });
+        let by_pkg_config = self.libraries.borrowed.iter().find(|dir| is_read(dir, 1)).map(|dir| {
+            format!(
+                "a foreign target read this machine's copy of the library's headers, in {}; if they were \
+                 configured for this machine, point `PKG_CONFIG_PATH_<target>` at the target's",
+                dir.display()
+            )
+        });
+        by_environment.into_iter().chain(by_pkg_config)
     }
 
     /// Whether this file is one of clang's own headers.
@@ -228,19 +359,24 @@ impl Invocation {
         if errors.len() > MOST_ERRORS_SHOWN {
             text += "\nand more errors";
         }
-        let not_found = |error: &Diagnostic<'_>| {
-            Some(error.message.strip_prefix('\'')?.split_once("' file not found")?.0.to_owned())
-        };
+        let system = self.system.as_ref().and_then(SystemChoice::headers);
         if let Some(header) = errors.iter().find_map(not_found) {
-            write!(
-                text,
-                "\nhelp: {}",
-                system::advice(&header, self.target, self.has_system_headers, self.library)
-            )
-            .ok();
+            let Self { target, language, library, .. } = *self;
+            let missing =
+                Missing { header, target, language, library, system, withheld: &self.libraries.withheld };
+            write!(text, "\nhelp: {}", missing.advice()).ok();
+        } else if let Some(SystemChoice::Found(CLibrary { headers, .. })) = &self.system {
+            let caveat = if headers.is_stand_in { ", which are a stand-in" } else { "" };
+            write!(text, "\nnote: they were read with {}{caveat}; `--sysroot` gives others", headers.origin)
+                .ok();
         }
         text
     }
+}
+
+/// The header that an error says is missing.
+fn not_found<'e>(error: &'e Diagnostic<'_>) -> Option<&'e str> {
+    Some(error.message.strip_prefix('\'')?.split_once("' file not found")?.0)
 }
 
 fn text(path: &Path) -> Result<&str> {

@@ -11,10 +11,12 @@ mod offsets;
 mod old_clang;
 mod options;
 mod pack_macros;
+mod pkg_config;
 mod platform;
 mod scrutiny;
 mod search_path;
 mod system;
+mod system_choice;
 mod unlike_gcc;
 
 use std::path::PathBuf;
@@ -30,11 +32,13 @@ pub use self::declarations::Selection;
 pub use self::each_target::each_target;
 use self::ignored::Ignored;
 use self::invocation::Invocation;
+pub use self::library::restore_environment;
 use self::offsets::Offsets;
 pub use self::options::HeaderOptions;
 pub use self::platform::CPP_EXTENSIONS;
 use self::platform::Compiler;
 use self::scrutiny::Scrutiny;
+pub use self::system::is_c_library_header;
 
 /// The structs, unions and enums of these headers, or the types with these tags or typedefs.
 ///

@@ -41,7 +41,8 @@ pub enum Compiler {
     Other,
 }
 
-fn option(target: &Target, key: &str) -> &'static str {
+/// The value of one of the target's `cfg` options, or nothing.
+pub fn option(target: &Target, key: &str) -> &'static str {
     target.cfg().find_map(|(own, value)| value.filter(|_| own == key)).unwrap_or_default()
 }
 

@@ -4,6 +4,8 @@ use std::path::{Path, PathBuf};
 
 use super::platform::Language;
 
+pub const VARIABLES: [&str; 3] = ["CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"];
+
 /// The directories that the environment gives this machine's C compiler.
 pub struct HostPaths {
     both: Vec<PathBuf>,
@@ -18,7 +20,7 @@ impl HostPaths {
     ///
     /// No C code may be reading the environment.
     pub unsafe fn take_from_environment() -> Self {
-        let [both, c, cpp] = ["CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"].map(|name| {
+        let [both, c, cpp] = VARIABLES.map(|name| {
             let Some(list) = std::env::var_os(name).filter(|list| !list.is_empty()) else {
                 return Vec::new();
             };
@@ -42,24 +44,47 @@ impl HostPaths {
     }
 }
 
-/// A directory with all of one of these sets holds a C library, a part of one, or a kernel's headers.
-const SYSTEM_MARKS: [&[&str]; 4] = [
-    &["stdio.h", "stdlib.h", "string.h"],
-    &["bits/wordsize.h"],
-    &["bits/alltypes.h"],
-    &["linux/types.h", "asm-generic/errno.h"],
-];
+/// A directory with all of one of these sets holds a C library, or a part of one.
+const C_LIBRARY_MARKS: [&[&str]; 3] =
+    [&["stdio.h", "stdlib.h", "string.h"], &["bits/wordsize.h"], &["bits/alltypes.h"]];
+const KERNEL_MARKS: &[&str] = &["linux/types.h", "asm-generic/errno.h"];
 
-/// Turns each `-I` of a C library into `-isystem`, which is how a real build finds it.
+fn has_all(dir: &Path, marks: &[&str]) -> bool {
+    marks.iter().all(|mark| dir.join(mark).is_file())
+}
+
+pub fn holds_c_library(dir: &Path) -> bool {
+    C_LIBRARY_MARKS.iter().any(|marks| has_all(dir, marks))
+}
+
+/// The directory that the argument at `index` gives, if that is this flag.
+fn directory_after<'a>(flag: &str, args: &'a [String], index: usize) -> Option<&'a Path> {
+    match args[index].strip_prefix(flag)? {
+        "" => args.get(index + 1).map(Path::new),
+        joined => Some(Path::new(joined)),
+    }
+}
+
+fn searched(args: &[String]) -> impl Iterator<Item = &Path> {
+    let after = move |flag| (0..args.len()).filter_map(move |index| directory_after(flag, args, index));
+    ["-I", "-isystem", "-idirafter"].into_iter().flat_map(after)
+}
+
+/// Whether these arguments put a C library on the search path.
+pub fn gives_c_library(args: &[String]) -> bool {
+    searched(args).any(holds_c_library)
+}
+
+pub fn gives_mingw(args: &[String]) -> bool {
+    searched(args).any(|dir| has_all(dir, &["_mingw.h"]))
+}
+
+/// Turns each `-I` of a C library or a kernel into `-isystem`, which is how a real build finds it.
 pub fn mark_system_directories(args: &mut [String]) {
-    let is_system = |dir: &str| {
-        SYSTEM_MARKS.iter().any(|marks| marks.iter().all(|mark| Path::new(dir).join(mark).is_file()))
-    };
     for index in 0..args.len() {
-        let Some(joined) = args[index].strip_prefix("-I") else { continue };
-        let dir = if joined.is_empty() { args.get(index + 1).map(String::as_str) } else { Some(joined) };
-        if dir.is_some_and(is_system) {
-            args[index] = format!("-isystem{joined}");
+        let is_system = |dir| holds_c_library(dir) || has_all(dir, KERNEL_MARKS);
+        if directory_after("-I", args, index).is_some_and(is_system) {
+            args[index].replace_range(.."-I".len(), "-isystem");
         }
     }
 }

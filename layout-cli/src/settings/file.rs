@@ -29,6 +29,8 @@ struct Table {
     headers: Vec<PathBuf>,
     include: Vec<PathBuf>,
     defines: Vec<String>,
+    pkg_config: Vec<String>,
+    bindgen_env: bool,
     sysroot: Option<PathBuf>,
     clang_args: Vec<String>,
     features: Vec<String>,
@@ -155,6 +157,8 @@ impl Table {
             c: HeaderOptions {
                 include: self.include.iter().map(|path| dir.join(path)).collect(),
                 defines: self.defines,
+                pkg_config: self.pkg_config,
+                bindgen_env: self.bindgen_env,
                 sysroot: self.sysroot.map(|path| dir.join(path)),
                 clang_args: self.clang_args,
             },

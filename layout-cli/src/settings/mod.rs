@@ -128,6 +128,8 @@ impl Job {
         // clang takes the first directory that has a header, and the last definition of a macro.
         self.c.include.splice(..0, other.c.include.iter().cloned());
         self.c.defines.extend_from_slice(&other.c.defines);
+        self.c.pkg_config.extend_from_slice(&other.c.pkg_config);
+        self.c.bindgen_env |= other.c.bindgen_env;
         self.c.clang_args.extend_from_slice(&other.c.clang_args);
         self.rust.features.extend_from_slice(&other.rust.features);
         self.rust.cfg.extend_from_slice(&other.rust.cfg);

@@ -1,89 +1,96 @@
-//! What to do about a header that clang cannot find.
+//! The C library's headers that this machine has for a target.
+
+mod advice;
+mod apple;
+mod debian;
+mod forward;
+mod microsoft;
+mod names;
+mod stand_in;
+mod zig;
+
+use std::path::{Path, PathBuf};
 
 use layout_core::Target;
+use layout_model::SystemHeaders;
 
-use super::library::Library;
+pub use self::advice::{Missing, how_to_install};
+pub use self::forward::Forwards;
+pub use self::microsoft::in_xwin;
+pub use self::names::is_c_library_header;
+pub use self::stand_in::holders;
+use super::platform::option;
 
-/// Headers that come with clang, not with a C library.
-const BUILTIN: [&str; 7] =
-    ["stddef.h", "stdint.h", "stdarg.h", "stdbool.h", "stdalign.h", "limits.h", "float.h"];
+#[derive(Clone)]
+pub struct CLibrary {
+    pub headers: SystemHeaders,
+    /// In the order of search.
+    pub directories: Vec<PathBuf>,
+    /// clang's other arguments for it.
+    pub flags: Vec<String>,
+    kind: Kind,
+}
 
-/// Debian's cross packages: how a triple starts and ends, Debian's architecture, and its directory.
-const DEBIAN: [(&str, &str, &str, &str); 18] = [
-    ("x86_64-", "gnu", "amd64", "x86_64-linux-gnu"),
-    ("x86_64-", "gnux32", "x32", "x86_64-linux-gnux32"),
-    ("i686-", "gnu", "i386", "i686-linux-gnu"),
-    ("i586-", "gnu", "i386", "i686-linux-gnu"),
-    ("aarch64-", "gnu", "arm64", "aarch64-linux-gnu"),
-    ("arm", "gnueabihf", "armhf", "arm-linux-gnueabihf"),
-    ("thumb", "gnueabihf", "armhf", "arm-linux-gnueabihf"),
-    ("arm", "gnueabi", "armel", "arm-linux-gnueabi"),
-    ("s390x-", "gnu", "s390x", "s390x-linux-gnu"),
-    ("powerpc-", "gnu", "powerpc", "powerpc-linux-gnu"),
-    ("powerpc64-", "gnu", "ppc64", "powerpc64-linux-gnu"),
-    ("powerpc64le-", "gnu", "ppc64el", "powerpc64le-linux-gnu"),
-    ("riscv64", "gnu", "riscv64", "riscv64-linux-gnu"),
-    ("mips-", "gnu", "mips", "mips-linux-gnu"),
-    ("mipsel-", "gnu", "mipsel", "mipsel-linux-gnu"),
-    ("mips64el-", "gnuabi64", "mips64el", "mips64el-linux-gnuabi64"),
-    ("sparc64-", "gnu", "sparc64", "sparc64-linux-gnu"),
-    ("m68k-", "gnu", "m68k", "m68k-linux-gnu"),
-];
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Kind {
+    /// The directories are searched after clang's own headers.
+    Plain,
+    /// The flags name an SDK, whose directories clang knows.
+    Sdk,
+    /// MinGW's, which are adapted to stand in for Microsoft's.
+    Adapted,
+}
 
-pub fn advice(header: &str, target: &Target, has_system_headers: bool, library: &Library) -> String {
-    if BUILTIN.contains(&header) && library.resource_dir.is_none() {
-        let major = library.major;
-        return format!(
-            "clang's own headers are not installed; on Debian they are in `libclang-common-{major}-dev`"
-        );
+impl CLibrary {
+    fn new(origin: String, directories: Vec<PathBuf>) -> Self {
+        let headers = SystemHeaders { origin, is_stand_in: false };
+        Self { headers, directories, flags: Vec::new(), kind: Kind::Plain }
     }
-    if has_system_headers {
-        return format!("give the directory of `{header}` with `-I`, or the right `--sysroot`");
+
+    /// The platform's own if this machine has it, then Debian's, then zig's. `is_runtime_chosen` is
+    /// whether the user says which of Windows's C runtimes is meant.
+    pub fn find(target: &Target, is_runtime_chosen: bool) -> Option<Self> {
+        let own = apple::sdk(target).or_else(|| microsoft::installed(target));
+        own.or_else(|| {
+            let mut found = debian::installed(target).or_else(|| zig::bundled(target).ok().flatten())?;
+            if option(target, "target_os") == "windows" {
+                // MinGW's headers serve both runtimes, and default to the one that their packager chose.
+                let is_universal =
+                    option(target, "target_env") == "msvc" || option(target, "target_abi") == "llvm";
+                let version = if is_universal { "0xE00" } else { "0x700" };
+                found.flags.retain(|flag| !flag.starts_with("-D__MSVCRT_VERSION__"));
+                found.flags.extend((!is_runtime_chosen).then(|| format!("-D__MSVCRT_VERSION__={version}")));
+            }
+            found.headers.is_stand_in = is_stand_in(target);
+            if option(target, "target_env") == "msvc" {
+                found.kind = Kind::Adapted;
+            }
+            Some(found)
+        })
     }
-    let need = format!(
-        "{target} is not this machine's target, so it needs `--sysroot` or `-I` for system headers and for `{header}`"
-    );
-    match debian_package(target.triple()) {
-        Some((packages, dir)) => format!("{need}\non Debian, install {packages}, and pass `-I {dir}`"),
-        None => need,
+
+    /// The platform's SDK, which clang does not find by itself even on that platform.
+    pub fn of_host(target: &Target) -> Option<Self> {
+        apple::sdk(target)
+    }
+
+    pub fn is_sdk(&self) -> bool {
+        self.kind == Kind::Sdk
+    }
+
+    pub fn holds(&self, file: &str) -> bool {
+        self.directories.iter().any(|dir| Path::new(file).starts_with(dir))
+    }
+
+    /// The files through which alone it is included, if it needs such.
+    pub fn forwards(&self) -> Option<Forwards> {
+        (self.kind == Kind::Adapted).then(|| stand_in::for_microsoft(&self.directories))
     }
 }
 
-/// The packages that have a target's system headers, and where they put them.
-fn debian_package(triple: &str) -> Option<(String, String)> {
-    let fixed = |package: &str, dir: &str| Some((format!("`{package}`"), dir.to_owned()));
-    if triple.contains("windows-gnu") {
-        return fixed("mingw-w64-common", "/usr/share/mingw-w64/include");
-    } else if triple.contains("-wasip") {
-        return fixed("wasi-libc", "/usr/include/wasm32-wasi");
-    } else if triple.starts_with("avr-") {
-        return fixed("avr-libc", "/usr/lib/avr/include");
-    } else if triple.contains("-none-eabi") {
-        return fixed("libnewlib-dev", "/usr/include/newlib");
-    }
-    let is_listed = |(start, end, ..): &&(&str, &str, &str, &str)| {
-        triple.starts_with(start)
-            && triple.ends_with(&format!("-linux-{end}"))
-            && !triple.starts_with("armeb")
-    };
-    let (_, _, arch, dir) = DEBIAN.iter().find(is_listed)?;
-    Some((
-        format!("`libc6-dev-{arch}-cross` and `linux-libc-dev-{arch}-cross`"),
-        format!("/usr/{dir}/include"),
-    ))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::debian_package;
-
-    #[test]
-    fn packages_are_named_only_for_the_right_c_library() {
-        let dir = |triple| debian_package(triple).map(|(_, dir)| dir);
-        assert_eq!(dir("armv7-unknown-linux-gnueabihf").unwrap(), "/usr/arm-linux-gnueabihf/include");
-        assert_eq!(dir("x86_64-pc-windows-gnu").unwrap(), "/usr/share/mingw-w64/include");
-        assert_eq!(dir("aarch64-unknown-linux-musl"), None);
-        assert_eq!(dir("aarch64_be-unknown-linux-gnu"), None);
-        assert_eq!(dir("x86_64-pc-windows-msvc"), None);
-    }
+/// Whether Debian's and zig's headers for the target may not be those that it is built with.
+fn is_stand_in(target: &Target) -> bool {
+    let is_firmware = option(target, "target_os") == "none" && option(target, "target_arch") != "avr";
+    // Both have wasi-libc as it is built for the first preview.
+    is_firmware || matches!(option(target, "target_env"), "msvc" | "p2" | "p3")
 }

@@ -6,11 +6,7 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, bail};
 
-/// Cargo and rustup look for their configuration here and above, and nothing is above a root.
-pub fn working_directory() -> PathBuf {
-    let temporary = std::path::absolute(std::env::temp_dir()).unwrap_or_else(|_| "/".into());
-    temporary.ancestors().last().unwrap_or(&temporary).into()
-}
+use crate::tool::working_directory;
 
 pub fn cargo_home() -> Option<PathBuf> {
     let given = std::env::var_os("CARGO_HOME").filter(|home| !home.is_empty());

@@ -8,8 +8,9 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use toml::{Table, Value};
 
-use super::command::{cargo_home, working_directory};
+use super::command::cargo_home;
 use crate::rust::tables::{anchor_paths, get, read_table};
+use crate::tool::working_directory;
 
 /// The keys that say where packages come from. `*` is any name.
 const RESOLUTION_KEYS: [&[&str]; 6] =
