@@ -24,6 +24,7 @@ pub mod status;
 pub mod targets;
 mod tool;
 
+use std::ffi::OsString;
 use std::process::ExitCode;
 
 use crate::limits::COMMAND_STACK_BYTES;
@@ -32,9 +33,9 @@ use clap::Parser;
 
 use crate::status::Status;
 
-/// Runs the program with this process's arguments.
-pub fn main() -> ExitCode {
-    let program = commands::Program::parse();
+/// Runs the program with these arguments, of which the first is its name.
+pub fn main(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
+    let program = commands::Program::parse_from(arguments);
     // Parsers and walkers recurse as deep as the nesting limits allow, which a main thread's
     // stack does not cover.
     let outcome = std::thread::Builder::new()

@@ -13,6 +13,21 @@ pub const C_SPELLED_PARTS: usize = 1_024;
 /// How large a pin file or a file of settings may be.
 pub const TOML_FILE_BYTES: u64 = 256 << 20;
 
+/// How long one run of a build script may take, without `--build-script-timeout`.
+pub const BUILD_SCRIPT_SECONDS: u64 = 120;
+
+/// How much one run of a build script may print.
+pub const BUILD_SCRIPT_OUTPUT_BYTES: u64 = 64 << 20;
+
+/// How many of the last lines of each stream are shown of a build script that failed.
+pub const BUILD_SCRIPT_SHOWN_LINES: usize = 40;
+
+/// How large a file may be for `init` to search it for names.
+pub const INIT_FILE_BYTES: u64 = 64 << 20;
+
+/// How many of a package's headers `init` tries to compile.
+pub const INIT_TRIALS: usize = 64;
+
 /// How many fields of nested types one type's report lists. Its own fields are always all listed.
 pub const REPORT_NESTED_FIELDS: usize = 2_000;
 

@@ -1,5 +1,5 @@
 //! The `target-layout` program.
 
 fn main() -> std::process::ExitCode {
-    layout_cli::main()
+    layout_cli::main(std::env::args_os())
 }

@@ -3,12 +3,14 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use layout_core::Target;
 use layout_model::Catalog;
+use layout_syntax::Asked;
 
 use crate::header::{self, CPP_EXTENSIONS, HeaderOptions};
 use crate::rust::{RustOptions, RustSource};
+use crate::settings::{manifest_of, member_manifest};
 use crate::targets::TargetOptions;
 
 /// How to read a source, and for which targets.
@@ -16,6 +18,10 @@ use crate::targets::TargetOptions;
 pub struct SourceOptions {
     #[command(flatten)]
     pub targets: TargetOptions,
+
+    /// Where SOURCE is in a workspace, read this member
+    #[arg(short, long, value_name = "NAME")]
+    package: Option<String>,
 
     #[command(flatten, next_help_heading = "Rust source")]
     rust: RustOptions,
@@ -40,15 +46,22 @@ impl<'a> Source<'a> {
     pub fn open(path: &'a Path, options: &'a SourceOptions) -> Result<Self> {
         let SourceOptions { rust, header, .. } = options;
         let name = path.display();
+        let member = options.package.as_ref().map(|package| {
+            let manifest = manifest_of(path)
+                .with_context(|| format!("`{name}` is no package or workspace, so `-p` does not apply"))?;
+            member_manifest(&manifest, package)
+        });
+        let member = member.transpose()?;
         let is_header =
             |extension| matches!(extension, "h" | "H" | "c" | "i") || CPP_EXTENSIONS.contains(&extension);
         let language = match path.extension().and_then(|extension| extension.to_str()) {
             Some(extension) if is_header(extension) && !path.is_dir() => {
                 let features = !rust.features.is_empty() || rust.all_features || rust.no_default_features;
-                let is_plain = !features && rust.cfg.is_empty() && rust.env.is_empty();
+                let is_plain =
+                    !features && rust.cfg.is_empty() && rust.env.is_empty() && !rust.cargo.run_build_scripts;
                 ensure!(
                     is_plain,
-                    "`{name}` is C, so features, `--cfg` and `--env` do not apply; did you mean `-D`?"
+                    "`{name}` is C, so features, build scripts, `--cfg` and `--env` do not apply; did you mean `-D`?"
                 );
                 Language::C
             }
@@ -57,7 +70,7 @@ impl<'a> Source<'a> {
                     *header == HeaderOptions::default(),
                     "`{name}` is Rust, so clang's options do not apply; did you mean `--cfg` or `--features`?"
                 );
-                Language::Rust(RustSource::open(path)?.into())
+                Language::Rust(RustSource::open(member.as_deref().unwrap_or(path))?.into())
             }
             _ => bail!(
                 "cannot tell what `{name}` is; give a `.rs` file, a crate's directory or Cargo.toml, or a `.h` or `.hpp` file"
@@ -69,7 +82,13 @@ impl<'a> Source<'a> {
     /// The types with these names, or all of them.
     pub fn catalog(&self, target: &'static Target, names: &[String]) -> Result<Catalog> {
         match &self.language {
-            Language::Rust(source) => source.catalog(target, &self.options.rust, names),
+            Language::Rust(source) => {
+                let asked = if names.is_empty() { Asked::Types } else { Asked::Named(names.into()) };
+                let options = RustOptions { asked, ..self.options.rust.clone() };
+                source
+                    .catalog(target, &options, names)
+                    .map_err(|error| source.suggest_script(error, &options))
+            }
             Language::C => header::catalog(&[PathBuf::from(self.path)], target, &self.options.header, names),
         }
     }

@@ -2,6 +2,7 @@
 
 use layout_core::TargetSet;
 
+use crate::tokens::CrateId;
 use crate::tokens::symbols::Symbol;
 
 /// The `cfg` predicates that let an item in, or kept it out.
@@ -11,6 +12,30 @@ pub(crate) struct Condition {
     pub targets: TargetSet,
     /// An option that mattered, and that a build script may set otherwise on another target.
     pub assumed: Option<Symbol>,
+    /// For the program, the options that were off and that might turn them round.
+    pub off: Options,
+    /// Those of them that kept out something that may declare a type.
+    pub hiding_types: Options,
+}
+
+/// A set of `cfg` options. Two may share a bit, so it can seem to hold more than it does, never less.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Options(u128);
+
+impl Options {
+    pub const NONE: Self = Self(0);
+
+    pub fn of(krate: CrateId, name: &str) -> Self {
+        Self(1 << (layout_core::text::hash(name).wrapping_add(krate.0.into()) % 127))
+    }
+
+    pub fn with(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
+    pub fn meets(self, other: Self) -> bool {
+        self.0 & other.0 != 0
+    }
 }
 
 impl Default for Condition {
@@ -20,10 +45,16 @@ impl Default for Condition {
 }
 
 impl Condition {
-    pub const ALWAYS: Self = Self { targets: TargetSet::ALL, assumed: None };
+    pub const ALWAYS: Self =
+        Self { targets: TargetSet::ALL, assumed: None, off: Options::NONE, hiding_types: Options::NONE };
 
     pub fn and(self, other: Self) -> Self {
-        Self { targets: self.targets & other.targets, assumed: self.assumed.or(other.assumed) }
+        Self {
+            targets: self.targets & other.targets,
+            assumed: self.assumed.or(other.assumed),
+            off: self.off.with(other.off),
+            hiding_types: self.hiding_types.with(other.hiding_types),
+        }
     }
 }
 
@@ -51,6 +82,8 @@ pub(crate) struct Footing {
     pub explanation: Option<Symbol>,
     /// `as` or `aliases` was taken at its word.
     pub is_hinted: bool,
+    /// For the program, the options that were off and that might change the answer.
+    pub off: Options,
 }
 
 impl Footing {
@@ -66,6 +99,7 @@ impl Footing {
         decisive: None,
         explanation: None,
         is_hinted: false,
+        off: Options::NONE,
     };
 
     pub fn add(&mut self, other: &Self) {
@@ -76,6 +110,7 @@ impl Footing {
         self.crates |= other.crates;
         self.has_rival |= other.has_rival;
         self.is_hinted |= other.is_hinted;
+        self.off = self.off.with(other.off);
         self.assumed = self.assumed.or(other.assumed);
         self.contested = self.contested.or(other.contested);
         if self.decisive.is_none() {
@@ -87,17 +122,19 @@ impl Footing {
     pub fn add_name(&mut self, condition: &Condition) {
         self.names &= condition.targets;
         self.likely_names &= condition.targets;
+        self.off = self.off.with(condition.off);
         self.assumed = self.assumed.or(condition.assumed);
     }
 
     /// A field or a constant depends on this.
     pub fn add_value(&mut self, condition: &Condition) {
         self.values &= condition.targets;
+        self.off = self.off.with(condition.off);
         self.decisive = self.decisive.or(condition.assumed);
     }
 
     /// What the names alone rest on.
     pub fn condition(&self) -> Condition {
-        Condition { targets: self.names, assumed: self.assumed }
+        Condition { targets: self.names, assumed: self.assumed, off: self.off, ..Condition::ALWAYS }
     }
 }

@@ -34,6 +34,7 @@ pub use grammar::nesting::nests_too_deep;
 pub use host::{CrateRoot, Edition, Host};
 pub use macros::expand_text;
 pub use modules::conditions::{cfg_holds, varying_attribute};
+pub use modules::options_off::{Asked, OptionsOff};
 pub use modules::reprs::reprs_of_text;
 pub use query::Resolver;
 pub use standard::{is_pointer_like, known_number};

@@ -10,6 +10,7 @@ use crate::grammar::items::Declared;
 use crate::grammar::types::{self, Argument};
 use crate::host::{CrateRoot, Host};
 use crate::modules::Modules;
+use crate::modules::options_off::OptionsOff;
 use crate::modules::tree::{DefId, Meaning};
 use crate::refusal::Answer;
 use crate::standard::Namespace;
@@ -63,9 +64,9 @@ impl<'a> Resolver<'a> {
         self.modules.unread.iter().map(|(_, unread)| unread.clone()).collect()
     }
 
-    /// The `cfg` options, other than features and the target's, that were off where it mattered.
-    pub fn options_off(&self) -> impl Iterator<Item = (CrateId, &str)> {
-        self.modules.tree.options_off.iter().map(|(krate, name)| (*krate, name.as_str()))
+    /// The `cfg` options that were off where it mattered.
+    pub fn options_off(&self) -> OptionsOff<'_> {
+        OptionsOff(&self.modules)
     }
 }
 

@@ -2,12 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
+use super::each_member::each_member;
 use crate::check::{self, Format};
 use crate::header::HeaderOptions;
 use crate::rust::{RustOptions, RustSource};
-use crate::settings::{self, Action, Job, Rule, Settings, SharedOptions};
+use crate::settings::{self, Action, Job, PackageOptions, Rule, Settings, SharedOptions};
 use crate::status::Status;
 
 #[derive(Debug, clap::Args)]
@@ -59,14 +60,24 @@ pub struct Args {
     format: Format,
 
     #[command(flatten)]
+    packages: PackageOptions,
+
+    #[command(flatten)]
     rust: RustOptions,
 
     #[command(flatten)]
     c: HeaderOptions,
 }
 
-pub fn run(args: Args) -> Result<Status> {
-    let source = args.source.clone().or_else(settings::nearest_manifest).context(
+pub fn run(mut args: Args) -> Result<Status> {
+    let PackageOptions { manifest_path, .. } = &args.packages;
+    // Where flags say which package is meant, what stands in SOURCE's place is the first NAME.
+    if manifest_path.is_some() || args.packages.names_members() {
+        let name =
+            args.source.take_if(|source| manifest_path.is_some() || settings::manifest_of(source).is_none());
+        args.types.splice(..0, name.map(|name| name.to_string_lossy().into_owned()));
+    }
+    let source = args.source.clone().or(manifest_path.clone()).or_else(settings::nearest_manifest).context(
         "there is no Cargo.toml here or above; name the Rust source, as in `check src/ffi.rs --header api.h`",
     )?;
     let rules = args.rules()?;
@@ -80,9 +91,24 @@ pub fn run(args: Args) -> Result<Status> {
         deny_unmatched: args.deny_unmatched,
         ..Job::default()
     };
-    let settings = Settings::load(&args.shared, manifest_of(&source).as_deref())?;
-    let jobs = settings.jobs(&args.shared, given.clone())?;
-    check::run(&RustSource::open(&source)?, &jobs, &given, args.format)
+    let check = |source: &Path, settings: Settings| {
+        let jobs = settings.jobs(&args.shared, given.clone())?;
+        check::run(&RustSource::open(source)?, &jobs, &given, args.format)
+    };
+    let manifest = settings::manifest_of(&source);
+    ensure!(
+        manifest.is_some() || args.packages.manifest_path.is_none(),
+        "{} is no Cargo.toml",
+        source.display()
+    );
+    match manifest.as_ref().map(|manifest| args.packages.select(manifest)).transpose()?.flatten() {
+        Some(members) => {
+            each_member(members, (&args.packages, &args.shared), args.format, |member, settings| {
+                check(&member.manifest, settings)
+            })
+        }
+        None => check(&source, Settings::load(&args.shared, manifest.as_deref())?),
+    }
 }
 
 impl Args {
@@ -101,10 +127,4 @@ impl Args {
         let cut_short = self.rust_is_prefix.iter().map(|ty| Rule::new(ty, Action::RustIsPrefix));
         renames.chain(skips).chain(opaque).chain(prefixes).chain(cut_short).collect()
     }
-}
-
-fn manifest_of(source: &Path) -> Option<PathBuf> {
-    let manifest = if source.is_dir() { source.join("Cargo.toml") } else { source.to_owned() };
-    (manifest.is_file() && manifest.extension().is_some_and(|extension| extension == "toml"))
-        .then_some(manifest)
 }

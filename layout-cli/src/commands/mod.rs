@@ -5,6 +5,8 @@ mod check;
 mod completions;
 mod decode;
 mod diff;
+mod each_member;
+mod init;
 mod ir;
 mod pin;
 mod show;
@@ -46,6 +48,8 @@ enum Command {
     Targets(targets::Args),
     /// Give LLVM's sizes, alignments and offsets for an IR type
     Ir(ir::Args),
+    /// Add settings to Cargo.toml, and run the first check
+    Init(Box<init::Args>),
     /// Compare Rust types with the C types of the same name
     Check(Box<check::Args>),
     /// Record C's layouts in a file, for the derive's `pins`
@@ -68,6 +72,7 @@ impl Program {
             Command::Decode(args) => decode::run(args),
             Command::Targets(args) => targets::run(args),
             Command::Ir(args) => ir::run(args),
+            Command::Init(args) => init::run(*args),
             Command::Check(args) => check::run(*args),
             Command::Pin(args) => pin::run(*args),
             Command::Completions(args) => completions::run(args),

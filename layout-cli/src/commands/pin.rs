@@ -1,18 +1,20 @@
 //! `target-layout pin`.
 
+use std::collections::BTreeMap;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use layout_model::pins::PinFile;
 use serde_json::json;
 
+use super::each_member::each_member;
 use crate::check::{Format, Site, github};
 use crate::header::HeaderOptions;
 use crate::listing::some_of;
 use crate::output::{self, count, safe};
 use crate::pin;
-use crate::settings::{self, Job, Settings, SharedOptions};
+use crate::settings::{self, Job, PackageOptions, Settings, SharedOptions};
 use crate::status::Status;
 
 #[derive(Debug, clap::Args)]
@@ -41,12 +43,35 @@ pub struct Args {
     format: Format,
 
     #[command(flatten)]
+    packages: PackageOptions,
+
+    #[command(flatten)]
     c: HeaderOptions,
 }
 
 pub fn run(args: Args) -> Result<Status> {
-    let mut settings = Settings::load(&args.shared, settings::nearest_manifest().as_deref())?;
-    let path = args.output.or(settings.pin_file.take());
+    let manifest = args.packages.manifest_path.clone().or_else(settings::nearest_manifest);
+    // With no package named, flags alone say what to pin, even at a workspace's root.
+    let is_by_flags =
+        args.output.is_some() || args.shared.config.is_some() || !args.shared.headers.is_empty();
+    let members = match &manifest {
+        Some(manifest) if args.packages.names_members() || !is_by_flags => args.packages.select(manifest)?,
+        None if args.packages.names_members() => bail!("there is no Cargo.toml here or above"),
+        _ => None,
+    };
+    let mut measured = BTreeMap::new();
+    let Some(members) = members else {
+        return pin_one(&args, Settings::load(&args.shared, manifest.as_deref())?, &mut measured);
+    };
+    ensure!(members.len() == 1 || args.output.is_none(), "`-o` names one file; choose one member with `-p`");
+    each_member(members, (&args.packages, &args.shared), args.format, |_, settings| {
+        pin_one(&args, settings, &mut measured)
+    })
+}
+
+/// `measured` has the text of each pin file so far, which members may share.
+fn pin_one(args: &Args, mut settings: Settings, measured: &mut BTreeMap<PathBuf, String>) -> Result<Status> {
+    let path = args.output.clone().or(settings.pin_file.take());
     let path = path
         .context("name the pin file with `-o FILE`, or set `pin-file` in [package.metadata.target-layout]")?;
     let to_stdout = path == Path::new("-");
@@ -58,9 +83,16 @@ pub fn run(args: Args) -> Result<Status> {
             settings.targets = file.targets;
         }
     }
-    let jobs =
-        settings.jobs(&args.shared, Job { c: args.c, types: args.types, all: args.all, ..Job::default() })?;
+    let jobs = settings.jobs(
+        &args.shared,
+        Job { c: args.c.clone(), types: args.types.clone(), all: args.all, ..Job::default() },
+    )?;
     let (text, types) = pin::measure(&jobs)?;
+    ensure!(
+        *measured.entry(std::path::absolute(&path)?).or_insert_with(|| text.clone()) == text,
+        "another member pins other layouts in {}; give each a `pin-file` of its own",
+        path.display()
+    );
     if to_stdout {
         let mut out = output::plain_stdout();
         out.write_all(text.as_bytes())?;

@@ -8,7 +8,7 @@ use layout_core::Target;
 
 use super::cargo::{self, Config};
 
-type CfgOption = (String, Option<String>);
+pub type CfgOption = (String, Option<String>);
 
 /// Any other flag is dropped: some can make rustc load a library.
 #[derive(Default)]
@@ -21,7 +21,7 @@ pub struct Flags {
     target_features: OnceCell<Result<Vec<String>, String>>,
 }
 
-fn parse_cfg(option: &str) -> Result<CfgOption> {
+pub fn parse_cfg(option: &str) -> Result<CfgOption> {
     let (name, value) =
         option.split_once('=').map_or((option, None), |(name, value)| (name, Some(value.trim())));
     let name = name.trim();

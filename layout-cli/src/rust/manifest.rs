@@ -42,7 +42,10 @@ impl Manifest {
             match complete.workspace.map(|workspace| workspace.members).unwrap_or_default().join(", ") {
                 none if none.is_empty() => bail!("{} has no `[package]` with a name", path.display()),
                 members => {
-                    bail!("{} is a workspace; give the directory of a member: {members}", path.display())
+                    bail!(
+                        "{} is a workspace; give `-p NAME`, or the directory of a member: {members}",
+                        path.display()
+                    )
                 }
             }
         };
@@ -56,6 +59,7 @@ impl Manifest {
             crate_name: product.and_then(|it| it.name.as_ref()).unwrap_or(&own.name).replace('-', "_"),
             root: product
                 .and_then(|it| Some((beside.join(it.path.as_ref()?), it.edition.unwrap_or(edition)))),
+            links: own.links.clone(),
             build_script: own.build.as_ref().and_then(OptionalFile::as_path).map(|file| beside.join(file)),
         };
         let workspace = found.map_or_else(OnceCell::new, |found| Ok(found).into());

@@ -1,45 +1,31 @@
 //! Rust source as a catalog of layouts: cargo around the resolver.
 
-mod build_script;
 mod cargo;
 mod catalog;
 mod features;
 mod flags;
 mod manifest;
+mod options;
 mod package;
 mod project;
+mod remembered;
+mod script;
 mod session;
 mod tables;
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, anyhow, bail};
 use layout_core::Target;
 use layout_syntax::{CrateRoot, Edition, Files};
 
+pub use self::cargo::{Member, Workspace, members};
+pub use self::options::{CargoOptions, RustOptions};
 use self::project::Project;
 use self::session::Session;
+pub use self::tables::{get, read_table};
 
-/// What cargo and a build script would tell rustc.
-#[derive(Clone, Debug, Default, clap::Args)]
-#[command(next_help_heading = "Rust source")]
-pub struct RustOptions {
-    /// Cargo features to turn on, separated by commas or spaces
-    #[arg(short = 'F', long, value_name = "FEATURES")]
-    pub features: Vec<String>,
-    /// Turn on every cargo feature
-    #[arg(long)]
-    pub all_features: bool,
-    /// Leave the `default` feature off
-    #[arg(long)]
-    pub no_default_features: bool,
-    /// Set a `cfg` option, as a build script would
-    #[arg(long, value_name = "NAME[=\"VALUE\"]")]
-    pub cfg: Vec<String>,
-    /// Give `env!` a value, such as OUT_DIR=target/generated
-    #[arg(long, value_name = "NAME=VALUE")]
-    pub env: Vec<String>,
-}
+const RUN_SCRIPTS: &str = "`--run-build-scripts` runs it";
 
 /// A `.rs` file or a cargo package. Each file is read once, however many targets ask for it.
 pub struct RustSource {
@@ -68,6 +54,17 @@ impl RustSource {
             Origin::File(path.into())
         };
         Ok(Self { files: Files::default(), origin })
+    }
+
+    /// Adds to the error that a name is missing, where a build script that was not run may provide it.
+    pub fn suggest_script(&self, error: anyhow::Error, options: &RustOptions) -> anyhow::Error {
+        let Origin::Package(project) = &self.origin else { return error };
+        let package = &project.manifest.package;
+        let is_missing = error.to_string().starts_with("there is no ");
+        if !is_missing || package.build_script.is_none() || options.cargo.run_build_scripts {
+            return error;
+        }
+        anyhow!("{error:#}\nhelp: the build script of `{}` may provide it; {RUN_SCRIPTS}", package.name)
     }
 
     /// The crate's root, and what cargo would tell rustc about it.

@@ -5,6 +5,18 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use layout_syntax::{CrateRoot, Edition};
 
+/// Those that [`Package::variable`] knows, and that a build script has too.
+pub const VARIABLES: [&str; 8] = [
+    "CARGO_MANIFEST_DIR",
+    "CARGO_MANIFEST_PATH",
+    "CARGO_PKG_NAME",
+    "CARGO_PKG_VERSION",
+    "CARGO_PKG_VERSION_MAJOR",
+    "CARGO_PKG_VERSION_MINOR",
+    "CARGO_PKG_VERSION_PATCH",
+    "CARGO_PKG_VERSION_PRE",
+];
+
 pub struct Package {
     pub name: String,
     pub version: String,
@@ -14,6 +26,8 @@ pub struct Package {
     /// Its library, or else its main program.
     pub root: Option<(PathBuf, cargo_toml::Edition)>,
     pub build_script: Option<PathBuf>,
+    /// The native library that it links. Its script can then tell things to its dependents' scripts.
+    pub links: Option<String>,
 }
 
 impl Package {

@@ -6,18 +6,25 @@ use anyhow::Result;
 
 use super::cargo::{Config, Graphs};
 use super::manifest::Manifest;
+use super::script::Scripts;
 use super::tables::get;
 
 pub struct Project {
     pub manifest: Manifest,
     pub config: Config,
     pub graphs: Graphs,
+    pub scripts: Scripts,
 }
 
 impl Project {
     pub fn open(manifest: &Path) -> Result<Self> {
         let manifest = Manifest::read(manifest)?;
-        Ok(Self { config: Config::of(&manifest.directory)?, manifest, graphs: Graphs::default() })
+        Ok(Self {
+            config: Config::of(&manifest.directory)?,
+            manifest,
+            graphs: Graphs::default(),
+            scripts: Scripts::default(),
+        })
     }
 
     /// Whether this profile has `panic = "abort"`.

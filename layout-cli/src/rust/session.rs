@@ -4,18 +4,22 @@ use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::rc::Rc;
+use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use layout_core::{Target, TargetSet};
 use layout_syntax::libc::Script;
-use layout_syntax::{CrateId, CrateRoot, Host, read_text};
+use layout_syntax::{Asked, CrateId, CrateRoot, Host, OptionsOff, read_text};
 
 use super::cargo::{Build, Graph};
 use super::features::Features;
 use super::flags::Flags;
 use super::package::Package;
 use super::project::Project;
-use super::{RustOptions, build_script};
+use super::remembered::{Remembered, remember};
+use super::script::{self, Output, Run};
+use super::{CargoOptions, RUN_SCRIPTS, RustOptions};
+use crate::limits::BUILD_SCRIPT_SECONDS;
 
 /// The options that rustc, cargo and their tools set, and that no build script does.
 const TOOL_OPTIONS: &[&str] = &["clippy", "doc", "docsrs", "doctest", "miri", "rustfmt", "test"];
@@ -30,8 +34,10 @@ pub struct Session<'a> {
     features: Features,
     /// Asked of cargo when a name first leads into a dependency.
     graph: OnceCell<Result<Rc<Graph>, String>>,
-    /// The crates that asked about a feature that is off.
-    missed_features: RefCell<BTreeSet<CrateId>>,
+    cargo: CargoOptions,
+    asked: Asked,
+    /// What the build scripts that were run said.
+    outputs: Remembered<CrateId, Output>,
     libc_scripts: RefCell<BTreeMap<CrateId, Option<&'static Script>>>,
     /// Why an answer that was given may not be a real build's.
     doubts: RefCell<BTreeSet<String>>,
@@ -58,10 +64,20 @@ impl<'a> Session<'a> {
                 None => Features::of_file(options)?,
             },
             graph: OnceCell::new(),
-            missed_features: RefCell::default(),
+            cargo: options.cargo,
+            asked: options.asked.clone(),
+            outputs: RefCell::default(),
             libc_scripts: RefCell::default(),
             doubts: RefCell::default(),
         };
+        let CargoOptions { run_build_scripts, locked, .. } = options.cargo;
+        ensure!(
+            project.is_some() || !(run_build_scripts || locked),
+            "a lone file has no build script and no lock file; give the crate's directory"
+        );
+        if let Some(project) = project.filter(|_| locked) {
+            project.graphs.check_lock(&session.build(project)?)?;
+        }
         if session.features.needs_cargo {
             match session.graph().map(|graph| Some(graph.crates.get(&CrateId::MAIN)?.features.clone())) {
                 Ok(Some(features)) => session.features.on = features,
@@ -71,39 +87,40 @@ impl<'a> Session<'a> {
                 }
             }
         }
+        session.run_script(CrateId::MAIN)?;
         Ok(session)
     }
 
-    /// What a real build may set otherwise, among the options that the source asked about.
-    pub fn cfg_warnings<'n>(&self, options_off: impl Iterator<Item = (CrateId, &'n str)>) -> Vec<String> {
+    /// What a real build may set otherwise, among the options that decided what was asked.
+    pub fn cfg_warnings(&self, options_off: OptionsOff<'_>) -> Vec<String> {
         let mut by_crate = BTreeMap::<_, Vec<_>>::new();
         let mut warnings = self.doubts.take();
-        for (krate, name) in options_off.filter(|(_, name)| !self.flags.mentions(name)) {
-            if name == "debug_assertions" && krate == CrateId::MAIN {
-                warnings.insert(
+        for (krate, name) in options_off.deciding(&self.asked) {
+            let unrun = self.package(krate).filter(|_| !self.cargo.run_build_scripts);
+            let unrun = unrun.and_then(|package| Some((&package.name, package.build_script.as_ref()?)));
+            match (name, unrun) {
+                ("feature", Some((package, script))) if script::sets_features(script) => {
+                    warnings.insert(format!(
+                        "the build script of `{package}` turns features on, and is not run; {RUN_SCRIPTS}, or \
+                         name each that you need with `--features`"
+                    ));
+                }
+                _ if name == "feature" || self.flags.mentions(name) || TOOL_OPTIONS.contains(&name) => {}
+                ("debug_assertions", _) => warnings.extend((krate == CrateId::MAIN).then(|| {
                     "`debug_assertions` is off, as in a release build; `--cfg debug_assertions` sets it"
-                        .into(),
-                );
-            } else if name != "debug_assertions" && !TOOL_OPTIONS.contains(&name) {
-                by_crate.entry(krate).or_default().push(format!("`{name}`"));
+                        .into()
+                })),
+                (_, Some((package, _))) => by_crate.entry(package).or_default().push(format!("`{name}`")),
+                (_, None) => {}
             }
         }
-        for (krate, names) in by_crate {
-            if let Some(package) = self.package(krate).filter(|package| package.build_script.is_some()) {
-                let (package, names) = (&package.name, names.join(", "));
-                warnings.insert(format!(
-                    "the build script of `{package}` is not run, so these are off unless `--cfg` sets them: {names}"
-                ));
-            }
-        }
-        for package in self.missed_features.take().into_iter().filter_map(|krate| self.package(krate)) {
-            if package.build_script.as_deref().is_some_and(build_script::sets_features) {
-                warnings.insert(format!(
-                    "the build script of `{}` turns features on, and is not run; name each that you need with `--features`",
-                    package.name
-                ));
-            }
-        }
+        warnings.extend(by_crate.into_iter().map(|(package, names)| {
+            let names = names.join(", ");
+            format!(
+                "the build script of `{package}` is not run, so these are off unless `--cfg` sets them: {names}; \
+                 {RUN_SCRIPTS}"
+            )
+        }));
         warnings.into_iter().collect()
     }
 
@@ -111,17 +128,22 @@ impl<'a> Session<'a> {
         self.doubts.borrow_mut().insert(warning);
     }
 
+    fn build<'s>(&'s self, project: &'s Project) -> Result<Build<'s>> {
+        Ok(Build {
+            main: &project.manifest,
+            workspace: project.manifest.workspace()?,
+            config: &project.config,
+            target: self.target,
+            flags: &self.flags,
+            features: &self.features.arguments,
+            is_offline: self.cargo.offline,
+        })
+    }
+
     fn graph(&self) -> Result<&Graph, String> {
         let project = self.project.ok_or("a lone file has no dependencies; give the crate's directory")?;
         let ask = || {
-            let graph = project.graphs.of(&Build {
-                main: &project.manifest,
-                workspace: project.manifest.workspace()?,
-                config: &project.config,
-                target: self.target,
-                flags: &self.flags,
-                features: &self.features.arguments,
-            })?;
+            let graph = project.graphs.of(&self.build(project)?)?;
             self.doubts.borrow_mut().extend(graph.doubt.clone());
             anyhow::Ok(graph)
         };
@@ -137,9 +159,47 @@ impl<'a> Session<'a> {
         }
     }
 
+    /// Runs the crate's build script, once, if it has one and the user has asked for that.
+    fn run_script(&self, krate: CrateId) -> Result<Option<Rc<Output>>> {
+        let project = self.project.filter(|_| self.cargo.run_build_scripts);
+        let Some((project, package)) = project.zip(self.package(krate)) else { return Ok(None) };
+        let Some(script) = &package.build_script else { return Ok(None) };
+        let run = || {
+            let has_dependencies = project.manifest.dependency_lists().any(|[normal, ..]| !normal.is_empty());
+            let graph = has_dependencies.then(|| self.graph()).transpose().map_err(anyhow::Error::msg)?;
+            let built = graph.and_then(|graph| graph.crates.get(&krate));
+            let mut variables: Vec<_> = self.env.clone().into_iter().collect();
+            for &dependency in built.iter().flat_map(|built| built.dependencies.values()) {
+                if let Some(links) = self.package(dependency).and_then(|it| it.links.as_ref())
+                    && let Some(output) = self.run_script(dependency)?
+                {
+                    variables.extend(output.for_dependents(links));
+                }
+            }
+            let features =
+                built.filter(|_| krate != CrateId::MAIN).map_or(&self.features.on, |it| &it.features);
+            let time_limit =
+                Duration::from_secs(self.cargo.build_script_timeout.unwrap_or(BUILD_SCRIPT_SECONDS));
+            project
+                .scripts
+                .run(script, &Run { build: &self.build(project)?, package, features, variables, time_limit })
+        };
+        remember(&self.outputs, krate, run).map(Some)
+    }
+
+    /// A crate's script has run by the time that its source is read.
+    fn output(&self, krate: CrateId) -> Option<Rc<Output>> {
+        self.outputs.borrow().get(&krate)?.clone().ok()
+    }
+
+    fn script_sets(&self, krate: CrateId, name: &str, value: Option<&str>) -> bool {
+        self.output(krate).is_some_and(|output| output.sets(name, value))
+    }
+
     /// What the crate's build script sets, if it is one of libc's that we know.
     fn libc_script(&self, krate: CrateId) -> Option<&'static Script> {
-        let script = self.package(krate).filter(|package| package.name == "libc")?.build_script.as_ref()?;
+        let is_unrun_libc = |package: &&Package| package.name == "libc" && !self.cargo.run_build_scripts;
+        let script = self.package(krate).filter(is_unrun_libc)?.build_script.as_ref()?;
         *self.libc_scripts.borrow_mut().entry(krate).or_insert_with(|| Script::find(&read_text(script).ok()?))
     }
 
@@ -150,10 +210,7 @@ impl<'a> Session<'a> {
                 .graph()
                 .is_ok_and(|it| it.crates.get(&krate).is_some_and(|it| it.features.contains(feature))),
         };
-        if !is_on {
-            self.missed_features.borrow_mut().insert(krate);
-        }
-        is_on
+        is_on || self.script_sets(krate, "feature", Some(feature))
     }
 
     /// What `cfg(panic = "…")` is in a release build.
@@ -188,7 +245,7 @@ impl Host for Session<'_> {
             self.doubt(format!("`{name}` is the target's default, since {error:#}"));
             self.target.cfg().any(|own| own == (name, value))
         });
-        of_build || self.flags.sets(name, value)
+        of_build || self.flags.sets(name, value) || self.script_sets(krate, name, value)
     }
 
     fn cfg_by_target(&self, krate: CrateId, name: &str, value: Option<&str>) -> Option<TargetSet> {
@@ -208,7 +265,8 @@ impl Host for Session<'_> {
             .filter(|_| krate == CrateId::MAIN || !(name == "OUT_DIR" || name.starts_with("CARGO_")));
         let from_cargo =
             || self.package(krate)?.variable(name).or_else(|| self.project?.config.variable(name));
-        given.cloned().or_else(from_cargo)
+        let from_script = || self.output(krate)?.variables.get(name).cloned();
+        given.cloned().or_else(from_script).or_else(from_cargo)
     }
 
     fn has_dependency(&self, krate: CrateId, name: &str) -> bool {
@@ -227,6 +285,10 @@ impl Host for Session<'_> {
         let found = built.and_then(|built| built.dependencies.get(name).copied());
         let (found, package) = (found.and_then(|found| Some((found, self.package(found)?))))
             .ok_or("it is no dependency for this target and these features")?;
+        if let Err(error) = self.run_script(found) {
+            self.doubt(format!("on {}: {error:#}", self.target));
+            return Err("its build script gave no result".into());
+        }
         Ok((found, package.root().map_err(|error| error.to_string())?))
     }
 }

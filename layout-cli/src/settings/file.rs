@@ -5,12 +5,13 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use crate::limits::TOML_FILE_BYTES;
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
+use super::packages::from_here;
 use super::{Action, Job, Rule, Settings};
 use crate::header::HeaderOptions;
-use crate::rust::RustOptions;
+use crate::rust::{RustOptions, Workspace, get, read_table};
 
 /// The settings for the targets that match a pattern.
 #[derive(Debug)]
@@ -60,11 +61,12 @@ enum ByField {
 
 #[derive(Deserialize)]
 struct Manifest {
-    package: Option<Package>,
+    package: Option<Section>,
+    workspace: Option<Section>,
 }
 
 #[derive(Deserialize)]
-struct Package {
+struct Section {
     metadata: Option<Metadata>,
 }
 
@@ -86,20 +88,59 @@ pub fn read_text(path: &Path) -> Result<String> {
     })
 }
 
-/// Reads a manifest or, if the user `chose` the file, also one with the settings at its top level.
-pub(super) fn read(path: &Path, chose: bool) -> Result<Settings> {
-    let text = read_text(path)?;
-    let mut table = match toml::from_str::<Manifest>(&text)?.package {
-        None if chose => toml::from_str(&text)?,
-        package => match package.and_then(|package| package.metadata?.settings) {
-            Some(table) => table,
-            None if chose => bail!("it has no [package.metadata.target-layout]"),
-            None => return Ok(Settings::default()),
-        },
+/// Why a file is read.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Role {
+    Package,
+    /// It is the root of the package's workspace.
+    Workspace,
+    /// The user named it. It may have the settings at its top level.
+    Chosen,
+}
+
+/// The root manifest of the package's workspace, if that is another file and may have settings.
+pub(super) fn workspace_above(manifest: &Path) -> Result<Option<PathBuf>> {
+    let (own, directory) = (read_table(manifest)?, manifest.with_file_name(".").canonicalize()?);
+    let has_settings = |dir: &Path| {
+        let Ok(table) = read_table(&dir.join("Cargo.toml")) else { return false };
+        ["target-layout", "target_layout"]
+            .iter()
+            .any(|key| get(&table, &["workspace", "metadata", key]).is_some())
     };
-    let dir = path.parent().unwrap_or(Path::new(""));
-    let mut settings =
-        Settings { pin_file: table.pin_file.take().map(|file| dir.join(file)), ..Settings::default() };
+    let named = get(&own, &["package", "workspace"]).and_then(|it| it.as_str()).map(|it| directory.join(it));
+    // Cargo is asked only where its answer can matter.
+    if !directory.ancestors().skip(1).chain(named.as_deref()).any(has_settings) {
+        return Ok(None);
+    }
+    let root = Workspace::of(&directory, &own)?.directory;
+    Ok((root != directory).then(|| from_here(&root.join("Cargo.toml"))))
+}
+
+/// Adds a file's settings to the wider ones so far.
+pub(super) fn read(path: &Path, role: Role, settings: &mut Settings) -> Result<()> {
+    let (text, dir) = (read_text(path)?, path.parent().unwrap_or(Path::new("")));
+    let Manifest { package, workspace } = toml::from_str(&text)?;
+    if role == Role::Chosen && package.is_none() && workspace.is_none() {
+        return add(toml::from_str(&text)?, dir, settings);
+    }
+    let [shared, own] = [workspace, package].map(|section| section?.metadata?.settings);
+    ensure!(
+        role != Role::Chosen || shared.is_some() || own.is_some(),
+        "it has no [package.metadata.target-layout]"
+    );
+    if let Some(table) = shared {
+        add(table, dir, settings)?;
+        let rules = settings.layers.iter_mut().flat_map(|layer| &mut layer.job.rules);
+        rules.for_each(|rule| rule.is_shared = true);
+    }
+    own.filter(|_| role != Role::Workspace).map_or(Ok(()), |table| add(table, dir, settings))
+}
+
+fn add(mut table: Table, dir: &Path, settings: &mut Settings) -> Result<()> {
+    settings.pin_file = table.pin_file.take().map(|file| dir.join(file)).or(settings.pin_file.take());
+    if !table.targets.is_empty() {
+        settings.targets.clear();
+    }
     settings.add_targets(&std::mem::take(&mut table.targets))?;
     let excepted = crate::targets::select(&table.except)?;
     let mut narrower: Vec<_> = std::mem::take(&mut table.target).into_iter().collect();
@@ -122,7 +163,7 @@ pub(super) fn read(path: &Path, chose: bool) -> Result<Settings> {
     }
     settings.targets.retain(|target| !excepted.contains(target));
     ensure!(excepted.is_empty() || !settings.targets.is_empty(), "`except` leaves none of `targets`");
-    Ok(settings)
+    Ok(())
 }
 
 impl Table {
@@ -168,6 +209,7 @@ impl Table {
                 no_default_features: self.no_default_features,
                 cfg: self.cfg,
                 env: self.env.iter().map(|(name, value)| format!("{name}={value}")).collect(),
+                ..RustOptions::default()
             },
             types: self.types,
             prefixes: self.prefixes,

@@ -1,14 +1,17 @@
-//! Settings for `check` and `pin`: `[package.metadata.target-layout]`, and then the command line.
+//! Settings for `check` and `pin`: the workspace's, the package's, and then the command line.
 
 mod file;
+mod packages;
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use layout_core::{Target, text};
+use layout_syntax::Asked;
 
-use self::file::Layer;
 pub use self::file::read_text;
+use self::file::{Layer, Role};
+pub use self::packages::{PackageOptions, manifest_of, member_manifest, nearest_manifest};
 use crate::header::HeaderOptions;
 use crate::rust::RustOptions;
 use crate::targets::{self, TargetOptions};
@@ -43,6 +46,8 @@ pub struct Rule {
     pub ty: String,
     pub field: Option<String>,
     pub action: Action,
+    /// Whether it is the workspace's, and so may be meant for another member.
+    pub is_shared: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -72,7 +77,7 @@ impl Rule {
             _ => {}
         }
         let field = field.map(|field| field.trim_start_matches("r#").to_owned());
-        Ok(Self { ty: ty.trim_start_matches("r#").to_owned(), field, action })
+        Ok(Self { ty: ty.trim_start_matches("r#").to_owned(), field, action, is_shared: false })
     }
 
     /// Whether it is about the type with this path.
@@ -134,6 +139,8 @@ impl Job {
         self.rust.features.extend_from_slice(&other.rust.features);
         self.rust.cfg.extend_from_slice(&other.rust.cfg);
         self.rust.env.extend_from_slice(&other.rust.env);
+        // Only the command line has these, and it comes last.
+        self.rust.cargo = other.rust.cargo;
         self.rust.all_features |= other.rust.all_features;
         self.rust.no_default_features |= other.rust.no_default_features;
         self.prefixes.extend_from_slice(&other.prefixes);
@@ -150,16 +157,33 @@ pub struct Settings {
     pub targets: Vec<&'static Target>,
     /// Where `pin` writes.
     pub pin_file: Option<PathBuf>,
-    /// For all targets, then for patterns, then for single triples.
+    /// The workspace's, then the package's. Each has one for all targets, then patterns, then triples.
     layers: Vec<Layer>,
 }
 
 impl Settings {
-    /// The settings in `--config`, or else those of this manifest, if there are any.
+    /// The settings in `--config`, or else those of this manifest and its workspace, if there are any.
     pub fn load(options: &SharedOptions, manifest: Option<&Path>) -> Result<Self> {
-        let Some(path) = options.config.as_deref().or(manifest) else { return Ok(Self::default()) };
-        file::read(path, options.config.is_some())
-            .with_context(|| format!("cannot use the settings in {}", path.display()))
+        let mut settings = Self::default();
+        let workspace =
+            manifest.filter(|_| options.config.is_none()).map(file::workspace_above).transpose()?;
+        let own = options.config.as_deref().or(manifest).map(|path| match options.config {
+            Some(_) => (path, Role::Chosen),
+            None => (path, Role::Package),
+        });
+        for (path, role) in workspace.iter().flatten().map(|path| (&**path, Role::Workspace)).chain(own) {
+            file::read(path, role, &mut settings)
+                .with_context(|| format!("cannot use the settings in {}", path.display()))?;
+        }
+        Ok(settings)
+    }
+
+    pub fn exists(&self) -> bool {
+        !self.layers.is_empty()
+    }
+
+    pub fn has_headers(&self) -> bool {
+        self.layers.iter().any(|layer| !layer.job.headers.is_empty())
     }
 
     /// What to do for each target. `given` is what the command line says beyond `options`.
@@ -180,9 +204,14 @@ impl Settings {
             layers.map(|layer| &layer.job).chain([&given]).for_each(|layer| job.overlay(layer));
             ensure!(
                 !job.headers.is_empty(),
-                "no header is given for {target}; pass `--header`, or set `headers` in \
-                 [package.metadata.target-layout]"
+                "no header is given for {target}; pass `--header`, set `headers` in \
+                 [package.metadata.target-layout], or run `target-layout init`"
             );
+            job.rust.asked = match (&job.types[..], job.all) {
+                ([], false) => Asked::Types,
+                (names, false) => Asked::Named(names.into()),
+                (_, true) => Asked::Everything,
+            };
             Ok((target, job))
         };
         targets.into_iter().map(job).collect()
@@ -194,10 +223,4 @@ impl Settings {
         self.targets.extend(new);
         Ok(())
     }
-}
-
-/// The manifest of the package that the current directory is in, as a relative path.
-pub fn nearest_manifest() -> Option<PathBuf> {
-    let depth = std::env::current_dir().ok()?.ancestors().position(|dir| dir.join("Cargo.toml").is_file())?;
-    Some(std::iter::repeat_n("..", depth).chain(["Cargo.toml"]).collect())
 }

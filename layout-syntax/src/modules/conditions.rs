@@ -6,9 +6,9 @@ use super::Modules;
 use super::collect::Site;
 use super::tree::declarable_names;
 use crate::files::Files;
-use crate::footing::Condition;
+use crate::footing::{Condition, Options};
 use crate::grammar::cfg::{self, Truth};
-use crate::grammar::items::{self, ItemKind};
+use crate::grammar::items::{self, Declared, ItemKind};
 use crate::refusal::{Answer, Refusal};
 use crate::tokens::symbols::{Symbol, Symbols, word};
 use crate::tokens::{CrateId, Cursor, Delimiter, Kind, Parsed, SyntaxError, print};
@@ -81,11 +81,14 @@ fn attribute_varies(mut attribute: Cursor<'_>, symbols: &Symbols) -> bool {
 impl Modules<'_> {
     /// Whether a predicate holds, and what that answer rests on.
     pub(crate) fn cfg(&mut self, predicate: Cursor<'_>, asker: Asker) -> Answer<(bool, Condition)> {
-        let truth = self.truth(predicate, asker, true)?;
+        let mut off = Options::NONE;
+        let truth = self.truth_noting(predicate, asker, true, &mut off)?;
         let doubtful = truth.maybe - truth.surely;
         let condition = Condition {
             targets: truth.holds.side_of(asker.target) & doubtful.side_of(asker.target),
             assumed: truth.assumed.filter(|_| doubtful.contains(asker.target)),
+            off,
+            ..Condition::ALWAYS
         };
         Ok((truth.holds.contains(asker.target), condition))
     }
@@ -96,6 +99,17 @@ impl Modules<'_> {
         predicate: Cursor<'_>,
         asker: Asker,
         with_meanings: bool,
+    ) -> Answer<Truth> {
+        self.truth_noting(predicate, asker, with_meanings, &mut { Options::NONE })
+    }
+
+    /// Adds to `off` the options that are off and that the answer hangs on.
+    fn truth_noting(
+        &mut self,
+        predicate: Cursor<'_>,
+        asker: Asker,
+        with_meanings: bool,
+        off: &mut Options,
     ) -> Answer<Truth> {
         let Self { host, files, symbols, .. } = *self;
         cfg::evaluate(predicate, symbols, TargetSet::ALL, &mut |name: Symbol, value, open| {
@@ -112,8 +126,9 @@ impl Modules<'_> {
             if let Some(targets) = files.options.targets(&text, value) {
                 return Ok(Truth::on(if is_set { TargetSet::ALL } else { targets }));
             }
-            let is_known = name == word::FEATURE || text.starts_with("target_");
+            let is_known = self.is_for_macro || text.starts_with("target_");
             if asker.matters && !is_set && !is_known && open.contains(asker.target) {
+                *off = off.with(Options::of(asker.krate, &text));
                 self.tree.options_off.insert((asker.krate, text.to_string()));
             }
             Ok(if cfg::is_neutral(&text) { Truth::everywhere(is_set) } else { Truth::assumed(name, is_set) })
@@ -127,9 +142,18 @@ impl Modules<'_> {
         (item, attributes): (Option<&ItemKind<'_>>, &[Cursor<'_>]),
         condition: Condition,
     ) {
-        if condition == Condition::ALWAYS || !self.is_for_macro {
+        if condition == Condition::ALWAYS || !(self.is_for_macro || condition.off != Options::NONE) {
             return;
         }
+        let may_declare_type = match item {
+            Some(ItemKind::Named(declared, ..)) => {
+                matches!(declared, Declared::Struct | Declared::Union | Declared::Enum)
+            }
+            Some(ItemKind::Module(..) | ItemKind::MacroCall(..)) | None => true,
+            Some(_) => false,
+        };
+        let hiding_types = if may_declare_type { condition.off } else { Options::NONE };
+        let condition = Condition { hiding_types, ..condition };
         let exports_macros = || attributes.iter().any(|attribute| attribute.mentions(&[word::MACRO_USE]));
         let (names, may_declare_any): (Vec<Symbol>, _) = match item {
             Some(&(ItemKind::Module(name, _) | ItemKind::ExternCrate { rename: name, .. })) => {

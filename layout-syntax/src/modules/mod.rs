@@ -12,6 +12,7 @@ pub(crate) mod impls;
 mod imports;
 mod listing;
 pub(crate) mod macro_calls;
+pub(crate) mod options_off;
 pub(crate) mod paths;
 pub(crate) mod reprs;
 pub(crate) mod tree;

@@ -32,6 +32,7 @@ struct Listed {
     name: String,
     version: String,
     source: Option<String>,
+    links: Option<String>,
     manifest_path: PathBuf,
     targets: Vec<Product>,
 }
@@ -161,6 +162,7 @@ impl Listed {
             manifest: self.manifest_path.clone(),
             crate_name: library.map_or(&self.name, |it| &it.name).replace('-', "_"),
             root: library.map(|it| (it.src_path.clone(), it.edition)),
+            links: self.links.clone(),
             build_script: self.product(&["custom-build"]).map(|it| it.src_path.clone()),
         }
     }

@@ -13,7 +13,8 @@ pub fn cargo_home() -> Option<PathBuf> {
     std::path::absolute(given.map(PathBuf::from).or_else(|| Some(std::env::home_dir()?.join(".cargo")))?).ok()
 }
 
-fn program(variable: &str, name: &str) -> OsString {
+/// The program that a variable names, or else the one of this name.
+pub fn program(variable: &str, name: &str) -> OsString {
     let given = std::env::var_os(variable).filter(|path| !path.is_empty());
     let path = given.map_or_else(|| name.into(), PathBuf::from);
     let is_path = path.components().count() > 1;
@@ -43,16 +44,26 @@ pub fn rustc() -> Tool {
 
 impl Tool {
     /// What it printed or, if it failed, why, on one line.
-    pub fn run(mut self) -> Result<String> {
-        let output = self.command.current_dir(working_directory()).stdin(Stdio::null()).output();
-        let output = output.with_context(|| format!("cannot run `{}`", self.name))?;
-        if !output.status.success() {
-            let stderr = String::from_utf8_lossy(&output.stderr);
-            let error = stderr.split_once("error: ").map_or(&*stderr, |(_, error)| error);
+    pub fn run(self) -> Result<String> {
+        self.run_with(|stderr| {
+            let error = stderr.split_once("error: ").map_or(stderr, |(_, error)| error);
             let mut causes = error.split("Caused by:").filter_map(|cause| cause.trim().lines().next());
             let first = causes.next().unwrap_or("it gave no reason");
             let root = causes.last().map(|root| format!(": {root}")).unwrap_or_default();
-            bail!("`{}` failed: {first}{root}", self.name);
+            format!(" {first}{root}")
+        })
+    }
+
+    /// What it printed or, if it failed, all of its messages.
+    pub fn run_verbosely(self) -> Result<String> {
+        self.run_with(|stderr| format!("\n{}", stderr.trim_end()))
+    }
+
+    fn run_with(mut self, explain: impl Fn(&str) -> String) -> Result<String> {
+        let output = self.command.current_dir(working_directory()).stdin(Stdio::null()).output();
+        let output = output.with_context(|| format!("cannot run `{}`", self.name))?;
+        if !output.status.success() {
+            bail!("`{}` failed:{}", self.name, explain(&String::from_utf8_lossy(&output.stderr)));
         }
         Ok(String::from_utf8_lossy(&output.stdout).into_owned())
     }

@@ -106,6 +106,12 @@ impl Config {
         self.merged.get("target").and_then(Value::as_table).into_iter().flatten().map(|(key, _)| key.as_str())
     }
 
+    /// All that `[env]` sets.
+    pub fn variables(&self) -> impl Iterator<Item = (String, String)> {
+        let names = self.merged.get("env").and_then(Value::as_table).into_iter().flat_map(Table::keys);
+        names.filter_map(|name| Some((name.clone(), self.variable(name)?)))
+    }
+
     /// What `[env]` gives `env!`.
     pub fn variable(&self, name: &str) -> Option<String> {
         let entry = get(&self.merged, &["env", name])?;

@@ -15,6 +15,7 @@ use super::stand_in::StandIn;
 use super::{Config, Workspace};
 use crate::rust::flags::Flags;
 use crate::rust::manifest::Manifest;
+use crate::rust::remembered::{Remembered, remember};
 
 /// What one target builds.
 #[derive(Default)]
@@ -23,8 +24,6 @@ pub struct Graph {
     /// Why the features may not be those of a real build.
     pub doubt: Option<String>,
 }
-
-type Remembered<K, V> = RefCell<BTreeMap<K, Result<Rc<V>, String>>>;
 
 /// Cargo's answers so far. Each question is asked once.
 #[derive(Default)]
@@ -35,6 +34,7 @@ pub struct Graphs {
     metadata: Remembered<(bool, Vec<String>), Metadata>,
     /// By the same, and by which of the manifests' platforms hold.
     graphs: Remembered<(bool, Vec<String>, Vec<bool>), Graph>,
+    lock_is_current: Remembered<(), String>,
     /// Cargo's id for each [`CrateId`] but the main one.
     ids: RefCell<BTreeMap<String, CrateId>>,
 }
@@ -48,21 +48,24 @@ pub struct Build<'a> {
     pub flags: &'a Flags,
     /// Cargo's arguments that choose the main package's features.
     pub features: &'a [String],
+    pub is_offline: bool,
 }
 
 impl Build<'_> {
     /// Whether to try again online, after this error offline.
     fn may_download(&self, error: anyhow::Error) -> Result<()> {
-        if self.config.has_credential_program {
+        if self.is_offline {
+            return Err(error);
+        } else if self.config.has_credential_program {
             bail!("{error}; run `cargo fetch`, since a download could start a credential provider");
         }
         Ok(())
     }
-}
 
-fn remember<K: Ord, V>(known: &Remembered<K, V>, key: K, ask: impl FnOnce() -> Result<V>) -> Result<Rc<V>> {
-    let ask = || ask().map(Rc::new).map_err(|error| format!("{error:#}"));
-    known.borrow_mut().entry(key).or_insert_with(ask).clone().map_err(anyhow::Error::msg)
+    /// Asks with `--offline` and, if that fails and downloads are allowed, without.
+    pub(super) fn offline_first<T>(&self, ask: impl Fn(&[&str]) -> Result<T>) -> Result<T> {
+        ask(&["--offline"]).or_else(|error| self.may_download(error).and_then(|()| ask(&[])))
+    }
 }
 
 impl Graphs {
@@ -77,11 +80,25 @@ impl Graphs {
         })
     }
 
-    fn graph(&self, build: &Build<'_>, for_tests: bool, doubt: Option<String>) -> Result<Rc<Graph>> {
+    /// Fails where `cargo build --locked` would. A stand-in's lock file has less than the real one.
+    pub fn check_lock(&self, build: &Build<'_>) -> Result<()> {
+        let check = |network: &[&str]| {
+            let mut tool = self.stand_in(build, false)?.cargo_in(&build.main.directory, "update");
+            tool.command.args(["--workspace", "--locked"]).args(network);
+            tool.run()
+        };
+        remember(&self.lock_is_current, (), || build.offline_first(check)).map(drop)
+    }
+
+    fn stand_in(&self, build: &Build<'_>, for_tests: bool) -> Result<&StandIn> {
         let make = || StandIn::new(build.main, build.workspace, build.config, for_tests);
         let stand_in = self.stand_ins[usize::from(for_tests)]
             .get_or_init(|| make().map_err(|error| format!("{error:#}")));
-        let stand_in = stand_in.as_ref().map_err(|error| anyhow!("{error}"))?;
+        stand_in.as_ref().map_err(|error| anyhow!("{error}"))
+    }
+
+    fn graph(&self, build: &Build<'_>, for_tests: bool, doubt: Option<String>) -> Result<Rc<Graph>> {
+        let stand_in = self.stand_in(build, for_tests)?;
         let cargo = |subcommand, arguments: &[String]| {
             let mut tool = stand_in.cargo(subcommand);
             tool.command.args(arguments).env("CARGO_ENCODED_RUSTFLAGS", build.flags.arguments().join("\x1f"));
@@ -121,8 +138,7 @@ impl Graphs {
                 tool.command.args(["--prefix=depth", "--format=|{f}|{p}"]);
                 tool.run()
             };
-            let tree =
-                tree(&["--offline"]).or_else(|error| build.may_download(error).and_then(|()| tree(&[])))?;
+            let tree = build.offline_first(tree)?;
             Ok(Graph { crates: metadata.read_tree(&tree, |id| self.id(id))?, doubt })
         })
     }

@@ -7,10 +7,14 @@ mod answers;
 mod command;
 mod config;
 mod graph;
+mod members;
+mod script_builder;
 mod stand_in;
 mod workspace;
 
-pub use command::rustc;
+pub use command::{program, rustc};
 pub use config::Config;
 pub use graph::{Build, Graph, Graphs};
+pub use members::{Member, members};
+pub use script_builder::ScriptBuilder;
 pub use workspace::Workspace;

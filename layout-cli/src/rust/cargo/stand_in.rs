@@ -25,10 +25,18 @@ pub struct StandIn {
 
 impl StandIn {
     pub fn new(main: &Manifest, workspace: &Workspace, config: &Config, for_tests: bool) -> Result<Self> {
+        Self::with_manifest(workspace, config, |directory| manifest(main, workspace, directory, for_tests))
+    }
+
+    /// Any package, with this workspace's lock file. `manifest` is given its directory.
+    pub fn with_manifest(
+        workspace: &Workspace,
+        config: &Config,
+        manifest: impl FnOnce(&Path) -> Table,
+    ) -> Result<Self> {
         let temporary = tempfile::tempdir().context("cannot make a temporary directory")?;
         let directory = std::path::absolute(temporary.path())?;
-        let manifest = manifest(main, workspace, &directory, for_tests);
-        std::fs::write(directory.join("Cargo.toml"), manifest.to_string())?;
+        std::fs::write(directory.join("Cargo.toml"), manifest(&directory).to_string())?;
         std::fs::write(directory.join("config.toml"), config.for_resolution().to_string())?;
         // Cargo keeps what rustc told it here, for the next command.
         std::fs::create_dir(directory.join("target"))?;
@@ -40,9 +48,18 @@ impl StandIn {
         Ok(Self { _temporary: temporary, directory })
     }
 
+    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) -> Result<()> {
+        Ok(std::fs::write(self.directory.join(name), contents)?)
+    }
+
     pub fn cargo(&self, subcommand: &str) -> Tool {
+        self.cargo_in(&self.directory, subcommand)
+    }
+
+    /// For the package in another directory, with this one's configuration.
+    pub fn cargo_in(&self, package: &Path, subcommand: &str) -> Tool {
         let mut tool = cargo(subcommand);
-        tool.command.arg("--manifest-path").arg(self.directory.join("Cargo.toml"));
+        tool.command.arg("--manifest-path").arg(package.join("Cargo.toml"));
         tool.command.arg("--config").arg(self.directory.join("config.toml"));
         let output = self.directory.join("target");
         tool.command.env("CARGO_TARGET_DIR", &output).env("CARGO_BUILD_BUILD_DIR", &output);
@@ -79,16 +96,18 @@ fn manifest(main: &Manifest, workspace: &Workspace, own_directory: &Path, for_te
     copy(&workspace.manifest, &["workspace", "dependencies"], &mut shared);
     copy(&workspace.manifest, &["workspace", "package"], &mut shared);
     manifest.extend(toml::toml! { package = package workspace = shared lib = { path = "lib.rs" } });
-    copy(&workspace.manifest, &["patch"], &mut manifest);
-    copy(&workspace.manifest, &["replace"], &mut manifest);
-    for keys in [
-        &["workspace", "dependencies", "*", "path"][..],
-        &["patch", "*", "*", "path"],
-        &["replace", "*", "path"],
-    ] {
-        anchor_paths(&mut manifest, keys, &|path| anchor(&workspace.directory, path));
-    }
+    let in_workspace = |path: &str| anchor(&workspace.directory, path);
+    anchor_paths(&mut manifest, &["workspace", "dependencies", "*", "path"], &in_workspace);
+    add_overrides(&mut manifest, workspace, &in_workspace);
     manifest
+}
+
+/// Adds the workspace's `[patch]` and `[replace]`, with their paths rewritten.
+pub(super) fn add_overrides(manifest: &mut Table, workspace: &Workspace, anchor: &dyn Fn(&str) -> PathBuf) {
+    for keys in [&["patch", "*", "*", "path"][..], &["replace", "*", "path"]] {
+        copy(&workspace.manifest, &keys[..1], manifest);
+        anchor_paths(manifest, keys, anchor);
+    }
 }
 
 /// Copies what these keys lead to, under the last of them.

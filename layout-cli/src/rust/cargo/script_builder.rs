@@ -1,0 +1,113 @@
+//! Has cargo build a build script for this machine, as the program of a package of its own.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use cargo_toml::{Dependency, DepsSet};
+use toml::{Table, Value};
+
+use super::Build;
+use super::stand_in::{StandIn, add_overrides};
+use crate::header::restore_environment;
+use crate::rust::manifest::Manifest;
+use crate::rust::tables::get;
+
+/// Only a build script can override what cargo tells rustc, such as `CARGO_MANIFEST_DIR`.
+const RELAY: &str = r#"fn main() { print!("{}", include_str!("instructions.txt")); }"#;
+
+pub struct ScriptBuilder<'a> {
+    pub script: &'a Path,
+    /// Of the script's package.
+    pub manifest: &'a Manifest,
+    pub features: &'a BTreeSet<String>,
+    /// For `env!`.
+    pub variables: Vec<(String, String)>,
+}
+
+impl ScriptBuilder<'_> {
+    /// The program's path. `build` gives the versions and sources of its dependencies.
+    pub fn build(&self, build: &Build<'_>, output: &Path) -> Result<PathBuf> {
+        let manifest = self.own_manifest(build)?;
+        let stand_in = StandIn::with_manifest(build.workspace, build.config, |_| manifest)?;
+        let features = self.features.iter().map(|feature| format!("cargo:rustc-cfg=feature={feature:?}\n"));
+        let line = |(name, value): &(String, String)| {
+            format!("cargo:rustc-env={name}={}\n", value.replace(['\r', '\n'], " "))
+        };
+        stand_in
+            .write("instructions.txt", features.chain(self.variables.iter().map(line)).collect::<String>())?;
+        stand_in.write("relay.rs", RELAY)?;
+        let cargo = |subcommand| {
+            let mut tool = stand_in.cargo(subcommand);
+            restore_environment(&mut tool.command);
+            tool.command.env("CARGO_TARGET_DIR", output).env("CARGO_BUILD_BUILD_DIR", output);
+            tool
+        };
+        let host = ["--target", crate::targets::host()?.triple()];
+        build.offline_first(|network| {
+            let mut fetch = cargo("fetch");
+            fetch.command.args(host).args(network);
+            fetch.run()
+        })?;
+        let mut tool = cargo("rustc");
+        tool.command.args(host).args(["--offline", "--config=profile.dev.debug=false"]);
+        tool.command.args(["--message-format=json-render-diagnostics", "--", "--cap-lints=allow"]);
+        let messages = tool.run_verbosely()?;
+        let executable = |line| {
+            Some(PathBuf::from(serde_json::from_str::<serde_json::Value>(line).ok()?["executable"].as_str()?))
+        };
+        messages.lines().rev().find_map(executable).context("cargo named no program")
+    }
+
+    fn own_manifest(&self, build: &Build<'_>) -> Result<Table> {
+        let complete = &self.manifest.complete;
+        let edition = (*complete.package().edition.get()? as u32).to_string();
+        let script = std::path::absolute(self.script)?.to_string_lossy().into_owned();
+        let (dependencies, resolver) =
+            (self.enabled(&complete.build_dependencies)?, build.workspace.resolver());
+        let mut platforms = Table::new();
+        for (platform, lists) in &complete.target {
+            let dependencies = self.enabled(&lists.build_dependencies)?;
+            platforms.insert(platform.clone(), toml::toml! { dependencies = dependencies }.into());
+        }
+        let mut package =
+            toml::toml! { name = "target-layout-build-script" edition = edition build = "relay.rs" };
+        // The resolver may choose versions by it.
+        let oldest = get(&self.manifest.table, &["package", "rust-version"]).filter(|it| it.is_str());
+        package.extend(oldest.map(|version| ("rust-version".into(), version.clone())));
+        package.insert("version".into(), "0.0.0".into());
+        let mut manifest = toml::toml! {
+            package = package
+            workspace = { resolver = resolver }
+            bin = [{ name = "build-script-build", path = script }]
+            dependencies = dependencies
+            target = platforms
+        };
+        add_overrides(&mut manifest, build.workspace, &|path| build.workspace.directory.join(path));
+        Ok(manifest)
+    }
+
+    /// Those that the package's features leave on, with the features that those give them.
+    fn enabled(&self, list: &DepsSet) -> Result<Table> {
+        let implied = self.features.iter().filter_map(|feature| self.manifest.complete.features.get(feature));
+        let implied: Vec<_> = implied.flatten().collect();
+        let mut kept = Table::new();
+        for (key, dependency) in list {
+            let turns_on = |entry: &&String| {
+                entry.strip_prefix("dep:").or(entry.split_once('/').map(|(key, _)| key)) == Some(key)
+            };
+            if dependency.optional() && !self.features.contains(key) && !implied.iter().any(turns_on) {
+                continue;
+            }
+            let mut own: Dependency = dependency.clone();
+            let detail = own.try_detail_mut()?;
+            detail.optional = false;
+            detail.path = self.manifest.directory_of(dependency).map(|path| path.to_string_lossy().into());
+            let asked = implied.iter().filter_map(|entry| entry.split_once('/'));
+            let asked = asked.filter(|(own, _)| own.trim_end_matches('?') == key);
+            detail.features.extend(asked.map(|(_, feature)| feature.into()));
+            kept.insert(key.clone(), Value::try_from(own)?);
+        }
+        Ok(kept)
+    }
+}
