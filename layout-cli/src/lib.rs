@@ -22,6 +22,7 @@ pub mod settings;
 mod source;
 pub mod status;
 pub mod targets;
+mod text_file;
 mod tool;
 
 use std::ffi::OsString;

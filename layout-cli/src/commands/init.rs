@@ -17,8 +17,9 @@ use crate::header::{self, HeaderOptions};
 use crate::listing::some_of;
 use crate::output::{self, safe};
 use crate::rust::{RustOptions, RustSource};
-use crate::settings::{self, Job, Settings, SharedOptions, read_text};
+use crate::settings::{self, Job, Settings, SharedOptions};
 use crate::status::Status;
+use crate::text_file::{self, read_text};
 
 const TARGETS: [&str; 5] = [
     "x86_64-unknown-linux-gnu",
@@ -88,7 +89,7 @@ pub fn run(args: Args) -> Result<Status> {
     let targets = readable_targets(&source, &jobs, is_chosen)?;
     let old = read_text(&manifest)?;
     let new = insert::with_settings(&old, table::of(directory, &shared, &given, &targets, PIN_FILE)?)?;
-    insert::replace(&manifest, &new).with_context(|| format!("cannot write {}", manifest.display()))?;
+    text_file::replace(&manifest, &new).with_context(|| format!("cannot write {}", manifest.display()))?;
     let headers = some_of(shared.headers.iter().map(|header| header.display()));
     output::note(format_args!(
         "added [package.metadata.target-layout] to {}, for {headers}",

@@ -25,9 +25,6 @@ const MOST_ERRORS_SHOWN: usize = 5;
 /// clang's own headers that need a C library wherever there is a system, and what includes each.
 const HOSTED_BUILTINS: [(&str, &str); 2] = [("mm_malloc.h", "xmmintrin.h"), ("intrin.h", "intrin.h")];
 
-/// Types that clang's own `stdint.h` makes narrower than most C libraries do.
-const FAST_TYPES: [&str; 2] = ["int_fast16_t", "int_fast32_t"];
-
 #[derive(Clone)]
 pub struct Invocation {
     pub library: &'static Library,
@@ -140,13 +137,13 @@ impl Invocation {
         // A stand-in is used only where the headers need a C library.
         if found.headers.is_stand_in
             && let Ok(unit) = bare.parse_with_warnings()
-            && !(platform::is_hosted(self.target) && bare.uses_fast_types(&unit))
+            && !bare.uses_fast_types(&unit)
         {
             *self = bare;
             return Ok(unit);
         }
         let origin = found.headers.origin.clone();
-        self.system_forwards = found.forwards().map(Arc::new);
+        self.system_forwards = found.forwards(self.library.resource_dir.as_deref()).map(Arc::new);
         self.system = Some(SystemChoice::Found(found));
         self.parse_with_warnings().or_else(|error| {
             // Headers that bring their own `stdint.h` or the like may clash with any C library.
@@ -296,27 +293,20 @@ impl Invocation {
                 .warnings
                 .push(format!("the headers do not compile with {origin}, so they were read with none"));
         }
-        if headers.is_none() && platform::is_hosted(self.target) && self.uses_fast_types(unit) {
-            catalog.warnings.push(format!(
-                "with no system headers, {} are clang's own, which most C libraries' are wider than; {}",
-                some_of(FAST_TYPES),
-                system::how_to_install(self.target)
-            ));
-        }
         catalog.warnings.extend(self.borrowed_headers(&files));
     }
 
+    /// Whether the headers name a type that clang's own `stdint.h` only guesses.
     fn uses_fast_types(&self, unit: &Unit) -> bool {
-        let files = unit.includes().into_iter().filter(|(file, _)| !self.is_builtin(&file.name()));
-        let mut texts = files.map(|(file, _)| String::from_utf8_lossy(unit.text(file)));
-        texts.any(|text| FAST_TYPES.iter().any(|name| text.contains(name)))
+        let mut own = unit.includes().into_iter().filter(|(file, _)| !self.is_builtin(&file.name()));
+        own.any(|(file, _)| String::from_utf8_lossy(unit.text(file)).contains("int_fast"))
     }
 
     /// Warnings if a foreign target read headers that were installed for this machine.
     fn borrowed_headers(&self, files: &[(String, u32)]) -> impl Iterator<Item = String> {
         let is_read = |dir: &Path, least_depth| {
-            let dir = dir.strip_prefix(".").unwrap_or(dir);
-            files.iter().any(|(file, depth)| *depth >= least_depth && Path::new(file).starts_with(dir))
+            let mut read = files.iter().filter(|(_, depth)| *depth >= least_depth);
+            read.any(|(file, _)| search_path::is_inside(file, dir))
         };
         let by_environment = self.borrowed_directories().find(|dir| is_read(dir, 2)).map(|dir| {
             format!(

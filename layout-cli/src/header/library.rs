@@ -1,14 +1,12 @@
 //! Finds and loads libclang, once.
 
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 use std::sync::{Arc, OnceLock};
 
 use anyhow::{Result, anyhow};
 use clang_sys::SharedLibrary;
 
-use super::search_path::{self, HostPaths};
+use super::search_path::HostPaths;
 
 const OLDEST: u32 = 14;
 /// The clang that measured the table of targets.
@@ -37,25 +35,9 @@ pub fn load() -> Result<&'static Library> {
     Ok(library)
 }
 
-/// The variables that loading libclang changes, as they were before.
-fn original_environment() -> &'static [(&'static str, Option<OsString>)] {
-    static SAVED: OnceLock<Vec<(&str, Option<OsString>)>> = OnceLock::new();
-    let names = search_path::VARIABLES.into_iter().chain(["LIBCLANG_PATH", "LIBCLANG_NOTHREADS"]);
-    SAVED.get_or_init(|| names.map(|name| (name, std::env::var_os(name))).collect())
-}
-
-/// Gives another program the environment that this one was started with.
-pub fn restore_environment(command: &mut Command) {
-    for (name, value) in original_environment() {
-        match value {
-            Some(value) => command.env(name, value),
-            None => command.env_remove(name),
-        };
-    }
-}
-
 fn open() -> Result<Library, String> {
-    original_environment();
+    // Build scripts need it as it is now.
+    crate::tool::original_environment();
     let needed = format!("reading C headers needs libclang {OLDEST} or later");
     let chosen = std::env::var_os("LIBCLANG_PATH").map(PathBuf::from);
     let not_found = || match &chosen {

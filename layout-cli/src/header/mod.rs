@@ -32,7 +32,6 @@ pub use self::declarations::Selection;
 pub use self::each_target::each_target;
 use self::ignored::Ignored;
 use self::invocation::Invocation;
-pub use self::library::restore_environment;
 use self::offsets::Offsets;
 pub use self::options::HeaderOptions;
 pub use self::platform::CPP_EXTENSIONS;

@@ -43,7 +43,7 @@ impl Libraries {
             libraries
                 .borrow(flags, Some(&*binaries).filter(|dir| dir.is_absolute() && !headers.starts_with(dir)));
             // pkg-config leaves out what this machine's compiler searches anyway.
-            if holds_c_library(&headers) && !libraries.mixed.contains(&headers) {
+            if headers.is_absolute() && holds_c_library(&headers) && !libraries.mixed.contains(&headers) {
                 libraries.borrowed.push(headers.clone());
                 libraries.mixed.push(headers);
             }

@@ -3,8 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::platform::Language;
-
-pub const VARIABLES: [&str; 3] = ["CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"];
+use crate::tool::INCLUDE_VARIABLES;
 
 /// The directories that the environment gives this machine's C compiler.
 pub struct HostPaths {
@@ -20,7 +19,7 @@ impl HostPaths {
     ///
     /// No C code may be reading the environment.
     pub unsafe fn take_from_environment() -> Self {
-        let [both, c, cpp] = VARIABLES.map(|name| {
+        let [both, c, cpp] = INCLUDE_VARIABLES.map(|name| {
             let Some(list) = std::env::var_os(name).filter(|list| !list.is_empty()) else {
                 return Vec::new();
             };
@@ -87,4 +86,15 @@ pub fn mark_system_directories(args: &mut [String]) {
             args[index].replace_range(.."-I".len(), "-isystem");
         }
     }
+}
+
+/// Whether a file, as reports name it, was found in this directory.
+pub fn is_inside(file: &str, dir: &Path) -> bool {
+    // Those names have no `..`.
+    let is_roundabout = dir.iter().any(|part| part == "..");
+    let plain = is_roundabout.then(|| dir.canonicalize().ok()).flatten();
+    [dir.strip_prefix(".").unwrap_or(dir)]
+        .into_iter()
+        .chain(plain.as_deref())
+        .any(|dir| Path::new(file).starts_with(dir))
 }

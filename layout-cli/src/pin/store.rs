@@ -6,7 +6,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
-use crate::settings::read_text;
+use crate::text_file::read_text;
 use layout_model::pins::BANNER;
 
 /// The file's text, or `None` if there is no such file.

@@ -80,6 +80,19 @@ impl Manifest {
         [[&all.dependencies, &all.build_dependencies, &all.dev_dependencies]].into_iter().chain(narrower)
     }
 
+    /// What these features turn on in turn: `dep:name`, `name/feature` and the like.
+    pub fn implied_by(&self, features: &BTreeSet<String>) -> impl Iterator<Item = &String> {
+        features.iter().filter_map(|feature| self.complete.features.get(feature)).flatten()
+    }
+
+    /// Whether a build with these features has this dependency, on the platforms that list it.
+    pub fn enables(&self, features: &BTreeSet<String>, (key, dependency): (&String, &Dependency)) -> bool {
+        let turns_on = |entry: &String| {
+            entry.strip_prefix("dep:").or(entry.split_once('/').map(|(key, _)| key)) == Some(key)
+        };
+        !dependency.optional() || features.contains(key) || self.implied_by(features).any(turns_on)
+    }
+
     pub fn has_dev_dependencies(&self) -> bool {
         self.dependency_lists().any(|[.., dev]| !dev.is_empty())
     }

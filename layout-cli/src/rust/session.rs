@@ -165,7 +165,10 @@ impl<'a> Session<'a> {
         let Some((project, package)) = project.zip(self.package(krate)) else { return Ok(None) };
         let Some(script) = &package.build_script else { return Ok(None) };
         let run = || {
-            let has_dependencies = project.manifest.dependency_lists().any(|[normal, ..]| !normal.is_empty());
+            // Cargo resolves every optional dependency, so it is not asked where none is on.
+            let mut listed = project.manifest.dependency_lists().flat_map(|[normal, ..]| normal);
+            let has_dependencies = listed.any(|entry| project.manifest.enables(&self.features.on, entry))
+                || self.features.arguments.iter().any(|argument| argument.contains('/'));
             let graph = has_dependencies.then(|| self.graph()).transpose().map_err(anyhow::Error::msg)?;
             let built = graph.and_then(|graph| graph.crates.get(&krate));
             let mut variables: Vec<_> = self.env.clone().into_iter().collect();

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use toml::{Table, Value};
 
-use crate::settings::read_text;
+use crate::text_file::read_text;
 
 pub fn read_table(path: &Path) -> Result<Table> {
     ensure!(path.is_file(), "cannot read {}: it is no file", path.display());

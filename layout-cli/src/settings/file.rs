@@ -1,10 +1,8 @@
 //! The settings as TOML.
 
 use std::collections::BTreeMap;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use crate::limits::TOML_FILE_BYTES;
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
@@ -12,6 +10,7 @@ use super::packages::from_here;
 use super::{Action, Job, Rule, Settings};
 use crate::header::HeaderOptions;
 use crate::rust::{RustOptions, Workspace, get, read_table};
+use crate::text_file::read_text;
 
 /// The settings for the targets that match a pattern.
 #[derive(Debug)]
@@ -74,18 +73,6 @@ struct Section {
 struct Metadata {
     #[serde(rename = "target-layout", alias = "target_layout")]
     settings: Option<Table>,
-}
-
-/// A text file of bounded size.
-pub fn read_text(path: &Path) -> Result<String> {
-    let mut bytes = Vec::new();
-    std::fs::File::open(path)?.take(TOML_FILE_BYTES + 1).read_to_end(&mut bytes)?;
-    ensure!(bytes.len() as u64 <= TOML_FILE_BYTES, "it is larger than {} MiB", TOML_FILE_BYTES >> 20);
-    String::from_utf8(bytes).map_err(|error| {
-        let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
-        let line = valid.iter().filter(|&&byte| byte == b'\n').count() + 1;
-        anyhow::anyhow!("line {line} is not UTF-8; save the file as UTF-8")
-    })
 }
 
 /// Why a file is read.

@@ -9,7 +9,6 @@ use anyhow::{Context, Result, bail, ensure};
 use layout_core::{Target, text};
 use layout_syntax::Asked;
 
-pub use self::file::read_text;
 use self::file::{Layer, Role};
 pub use self::packages::{PackageOptions, manifest_of, member_manifest, nearest_manifest};
 use crate::header::HeaderOptions;

@@ -14,6 +14,7 @@ use crate::limits::{INIT_FILE_BYTES, INIT_TRIALS};
 
 const NOT_THE_LIBRARY: [&str; 7] = ["target", "test", "tests", "examples", "benches", "doc", "docs"];
 const PUBLIC: [&str; 4] = ["include", "inc", "api", "public"];
+const PRIVATE: [&str; 2] = ["internal", "private"];
 
 /// A package's headers.
 pub struct Tree {
@@ -87,14 +88,14 @@ impl Tree {
         let mut tree = Self { headers: Vec::new(), by_file_name: BTreeMap::new() };
         for (path, text) in with_extension(&["h", "hpp", "hh", "hxx"]) {
             let inside = path.strip_prefix(&root).unwrap_or(path);
+            let is_under = |names: &[&str]| inside.iter().any(|part| names.iter().any(|it| part == *it));
             tree.by_file_name
                 .entry(path.file_name().unwrap_or_default().into())
                 .or_default()
                 .push(tree.headers.len());
             tree.headers.push(Header {
                 path: directory.join(inside),
-                is_public: inside.iter().any(|part| PUBLIC.iter().any(|it| part == *it))
-                    || inside.iter().count() == 1,
+                is_public: (is_under(&PUBLIC) || inside.iter().count() == 1) && !is_under(&PRIVATE),
                 names: c_names(&text).filter(|name| rust.contains(*name)).map(String::from).collect(),
                 includes: text.lines().filter_map(include_of).collect(),
             });

@@ -1,8 +1,5 @@
 //! Adds the settings to a manifest, and changes no byte that was there.
 
-use std::io::Write;
-use std::path::Path;
-
 use anyhow::{Context, Result, ensure};
 use toml_edit::{Document, DocumentMut, InlineTable, Item};
 
@@ -44,16 +41,4 @@ fn as_lines(settings: InlineTable) -> String {
         list.set_trailing_comma(true);
     }
     DocumentMut::from(table).to_string()
-}
-
-/// Replaces the file all at once, or leaves it as it was. A symbolic link keeps pointing at it.
-pub fn replace(path: &Path, text: &str) -> Result<()> {
-    let path = path.canonicalize()?;
-    let permissions = path.metadata()?.permissions();
-    ensure!(!permissions.readonly(), "it is read-only");
-    let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
-    file.as_file().set_permissions(permissions)?;
-    file.write_all(text.as_bytes())?;
-    file.as_file().sync_all()?;
-    Ok(file.persist(&path).map(drop)?)
 }

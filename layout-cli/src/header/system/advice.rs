@@ -58,7 +58,7 @@ impl Missing<'_> {
 }
 
 /// The one command that gives this machine system headers for the target.
-pub fn how_to_install(target: &Target) -> String {
+fn how_to_install(target: &Target) -> String {
     const BY_HAND: &str = "give them with `--sysroot` or `-I`";
     let package =
         debian::package(target.triple()).filter(|_| std::path::Path::new("/etc/debian_version").exists());

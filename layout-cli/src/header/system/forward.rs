@@ -1,7 +1,7 @@
 //! A directory that exists only in memory, and offers clang some of the headers of real ones.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
@@ -45,6 +45,13 @@ impl Forwards {
 
     pub fn files(&self) -> impl Iterator<Item = &Replacement> {
         self.files.values()
+    }
+
+    /// Puts one of these in place of a real file, which clang would find first.
+    pub fn shadow(&mut self, file: &Path, name: &str) {
+        if let Some((file, (_, text))) = file.to_str().zip(self.files.get(name).cloned()) {
+            self.files.insert(file.into(), (file.into(), text));
+        }
     }
 
     pub fn hide(&mut self, name: &str) {

@@ -14,12 +14,13 @@ use std::path::{Path, PathBuf};
 use layout_core::Target;
 use layout_model::SystemHeaders;
 
-pub use self::advice::{Missing, how_to_install};
+pub use self::advice::Missing;
 pub use self::forward::Forwards;
 pub use self::microsoft::in_xwin;
 pub use self::names::is_c_library_header;
 pub use self::stand_in::holders;
 use super::platform::option;
+use super::search_path::is_inside;
 
 #[derive(Clone)]
 pub struct CLibrary {
@@ -79,12 +80,12 @@ impl CLibrary {
     }
 
     pub fn holds(&self, file: &str) -> bool {
-        self.directories.iter().any(|dir| Path::new(file).starts_with(dir))
+        self.directories.iter().any(|dir| is_inside(file, dir))
     }
 
     /// The files through which alone it is included, if it needs such.
-    pub fn forwards(&self) -> Option<Forwards> {
-        (self.kind == Kind::Adapted).then(|| stand_in::for_microsoft(&self.directories))
+    pub fn forwards(&self, resource_dir: Option<&Path>) -> Option<Forwards> {
+        (self.kind == Kind::Adapted).then(|| stand_in::for_microsoft(&self.directories, resource_dir))
     }
 }
 

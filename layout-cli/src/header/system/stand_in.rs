@@ -1,6 +1,6 @@
 //! Keeps a stand-in for a C library from deciding a verdict unnoticed.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use layout_model::{Entry, Layout, LayoutKind};
@@ -27,7 +27,7 @@ const ONLY_MINGW: [&str; 6] = ["sys/time", "sys/param", "sys/file", "sys/cdefs",
 const FAST_TYPES: [(&str, &str); 2] = [("int_fast16_t", "int"), ("uint_fast16_t", "unsigned int")];
 
 /// MinGW's headers, made to say what Microsoft's do wherever the two are known to differ.
-pub fn for_microsoft(directories: &[PathBuf]) -> Forwards {
+pub fn for_microsoft(directories: &[PathBuf], resource_dir: Option<&Path>) -> Forwards {
     let (mut before, mut after) = (String::new(), String::new());
     for (name, value) in MINGW_MACROS {
         before += &format!("#pragma push_macro(\"{name}\")\n#undef {name}\n");
@@ -39,6 +39,8 @@ pub fn for_microsoft(directories: &[PathBuf]) -> Forwards {
     let mut forwards = Forwards::new("MinGW for MSVC", directories, |name, mut include| {
         if name == "fenv.h" {
             include = "#error MinGW's fenv.h cannot stand in for Microsoft's\n".into();
+        } else if name == "sal.h" {
+            include += "#define _Printf_format_string_impl_\n#define _Scanf_format_string_impl_\n";
         }
         for (name, ty) in FAST_TYPES.into_iter().filter(|_| name == "stdint.h") {
             include =
@@ -47,6 +49,10 @@ pub fn for_microsoft(directories: &[PathBuf]) -> Forwards {
         Some(format!("{before}{include}{after}"))
     });
     UNIX.split(' ').chain(ONLY_MINGW).for_each(|stem| forwards.hide(&format!("{stem}.h")));
+    if let Some(dir) = resource_dir {
+        // MinGW's `windows.h` defines what clang's `intrin.h` would define again.
+        forwards.shadow(&dir.join("include/intrin.h"), "intrin.h");
+    }
     forwards
 }
 

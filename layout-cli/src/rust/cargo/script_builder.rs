@@ -9,9 +9,9 @@ use toml::{Table, Value};
 
 use super::Build;
 use super::stand_in::{StandIn, add_overrides};
-use crate::header::restore_environment;
 use crate::rust::manifest::Manifest;
 use crate::rust::tables::get;
+use crate::tool::restore_environment;
 
 /// Only a build script can override what cargo tells rustc, such as `CARGO_MANIFEST_DIR`.
 const RELAY: &str = r#"fn main() { print!("{}", include_str!("instructions.txt")); }"#;
@@ -89,21 +89,13 @@ impl ScriptBuilder<'_> {
 
     /// Those that the package's features leave on, with the features that those give them.
     fn enabled(&self, list: &DepsSet) -> Result<Table> {
-        let implied = self.features.iter().filter_map(|feature| self.manifest.complete.features.get(feature));
-        let implied: Vec<_> = implied.flatten().collect();
         let mut kept = Table::new();
-        for (key, dependency) in list {
-            let turns_on = |entry: &&String| {
-                entry.strip_prefix("dep:").or(entry.split_once('/').map(|(key, _)| key)) == Some(key)
-            };
-            if dependency.optional() && !self.features.contains(key) && !implied.iter().any(turns_on) {
-                continue;
-            }
+        for (key, dependency) in list.iter().filter(|&entry| self.manifest.enables(self.features, entry)) {
             let mut own: Dependency = dependency.clone();
             let detail = own.try_detail_mut()?;
             detail.optional = false;
             detail.path = self.manifest.directory_of(dependency).map(|path| path.to_string_lossy().into());
-            let asked = implied.iter().filter_map(|entry| entry.split_once('/'));
+            let asked = self.manifest.implied_by(self.features).filter_map(|entry| entry.split_once('/'));
             let asked = asked.filter(|(own, _)| own.trim_end_matches('?') == key);
             detail.features.extend(asked.map(|(_, feature)| feature.into()));
             kept.insert(key.clone(), Value::try_from(own)?);

@@ -24,7 +24,7 @@ use super::cargo::{Build, ScriptBuilder};
 use super::manifest::Manifest;
 use super::package::Package;
 use super::remembered::{Remembered, remember};
-use crate::header::restore_environment;
+use crate::tool::restore_environment;
 
 /// The scripts that were built so far, and what they wrote. It all goes when this is dropped.
 #[derive(Default)]

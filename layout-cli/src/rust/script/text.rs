@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::settings::read_text;
+use crate::text_file::read_text;
 
 /// Whether its text, or that of a module beside it, prints a `cfg` for a feature.
 pub fn sets_features(script: &Path) -> bool {

@@ -1,0 +1,32 @@
+//! Manifests, settings and the like on disk.
+
+use std::io::{Read, Write};
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+
+use crate::limits::TOML_FILE_BYTES;
+
+/// A text file of bounded size.
+pub fn read_text(path: &Path) -> Result<String> {
+    let mut bytes = Vec::new();
+    std::fs::File::open(path)?.take(TOML_FILE_BYTES + 1).read_to_end(&mut bytes)?;
+    ensure!(bytes.len() as u64 <= TOML_FILE_BYTES, "it is larger than {} MiB", TOML_FILE_BYTES >> 20);
+    String::from_utf8(bytes).map_err(|error| {
+        let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+        let line = valid.iter().filter(|&&byte| byte == b'\n').count() + 1;
+        anyhow::anyhow!("line {line} is not UTF-8; save the file as UTF-8")
+    })
+}
+
+/// Replaces the file all at once, or leaves it as it was. A symbolic link keeps pointing at it.
+pub fn replace(path: &Path, text: &str) -> Result<()> {
+    let path = path.canonicalize()?;
+    let permissions = path.metadata()?.permissions();
+    ensure!(!permissions.readonly(), "it is read-only");
+    let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
+    file.as_file().set_permissions(permissions)?;
+    file.write_all(text.as_bytes())?;
+    file.as_file().sync_all()?;
+    Ok(file.persist(&path).map(drop)?)
+}

@@ -1,0 +1,156 @@
+//! `--run-build-scripts`, and the warnings without it.
+
+use std::collections::BTreeMap;
+use std::process::Command;
+
+use testkit::process::stdout_of;
+
+use super::{MACOS, package, sizes};
+use crate::project::*;
+
+const RUN: &str = "--run-build-scripts --offline --format json";
+
+fn with_script(main: &str, source: &str) -> Project {
+    let script = format!("use std::env::var;\nfn main() {{ {main} }}");
+    Project::new(&[
+        ("Cargo.toml", &package("app", "[workspace]")),
+        ("build.rs", &script),
+        ("src/lib.rs", source),
+    ])
+}
+
+#[test]
+fn a_script_runs_for_each_target_only_on_request() {
+    let project = with_script(
+        r##"std::fs::write(var("OUT_DIR").unwrap() + "/made.rs", "#[repr(C)] struct S(u16, #[cfg(desktop)] u16, #[cfg(feature = \"x\")] u16);").unwrap();
+        println!("cargo:rustc-env=FILE=made.rs");
+        if var("CARGO_CFG_TARGET_OS").unwrap() == "macos" { println!("cargo::rustc-cfg=desktop\ncargo:rustc-cfg=feature=\"x\""); }"##,
+        r#"include!(concat!(env!("OUT_DIR"), "/", env!("FILE")));"#,
+    );
+    project.run("show . S").exits(2).complains("--run-build-scripts");
+    let run = project.run(&format!("show . S {RUN} -t {MACOS} -t thumbv7em-none-eabihf")).exits(0);
+    assert_eq!((sizes(&run), &*run.stderr), (vec![6, 2], ""));
+    assert_eq!(project.path().read_dir().unwrap().count(), 3, "nothing is written into the package");
+    project.write("Cargo.toml", package("app", "[package.metadata.target-layout]\nrun-build-scripts = true"));
+    project.run("check").exits(2).complains("unknown field `run-build-scripts`");
+}
+
+#[test]
+fn a_script_sees_what_cargo_would_show_it() {
+    let manifest = package(
+        "app",
+        "links = \"app\"\nauthors = [\"a\", \"b\"]\ndescription = \"two\\nlines\"\n[workspace]\n\
+         [features]\ndefault = [\"two-words\"]\ntwo-words = [\"dep:helper\", \"helper/wide\"]\noff = [\"dep:broken\"]\n\
+         [dependencies]\nnative = { path = \"native\" }\n[build-dependencies]\n\
+         helper = { path = \"helper\", optional = true }\nbroken = { path = \"broken\", optional = true }",
+    );
+    let script = r#"fn main() {
+        let built = (env!("CARGO_MANIFEST_DIR"), env!("CARGO_PKG_NAME"), cfg!(feature = "two-words"), helper::WIDE);
+        let mut all: Vec<_> = std::env::vars().collect();
+        all.push(("CARGO_PKG_BUILT".into(), format!("{built:?} {:?}", std::env::current_dir())));
+        let lines: String = all.iter().map(|(name, value)| format!("{name}={value:?}\n")).collect();
+        std::fs::write(std::env::var("SEEN").unwrap(), lines).unwrap();
+    }"#;
+    let project = Project::new(&[
+        ("Cargo.toml", &manifest),
+        ("build.rs", script),
+        ("src/lib.rs", "#[repr(C)] pub struct S(pub native::T);"),
+        ("helper/Cargo.toml", &package("helper", "[features]\nwide = []")),
+        ("helper/src/lib.rs", "pub const WIDE: bool = cfg!(feature = \"wide\");"),
+        ("broken/Cargo.toml", &package("broken", "")),
+        ("broken/src/lib.rs", "compile_error!(\"it is off\");"),
+        ("native/Cargo.toml", &package("native", "links = \"na-tive\"")),
+        (
+            "native/build.rs",
+            r#"fn main() { println!("cargo:root-dir=x\ncargo::metadata=v=3\ncargo:rustc-cfg=wide"); }"#,
+        ),
+        ("native/src/lib.rs", "#[cfg(wide)] pub type T = u64; #[cfg(not(wide))] pub type T = u8;"),
+    ]);
+    let seen = |command: &mut Command| {
+        let printed = stdout_of(command.current_dir(project.path()).env("SEEN", "seen").env("CPATH", "mine"));
+        let starts = [
+            "CARGO_CFG",
+            "CARGO_FEAT",
+            "CARGO_PKG",
+            "CARGO_MANIFEST",
+            "DEP_",
+            "TARGET=",
+            "HOST=",
+            "PROFILE",
+            "OPT_",
+            "DEBUG",
+            "CPATH",
+        ];
+        let text = project.read("seen");
+        let lines = text.lines().filter(|line| starts.iter().any(|start| line.starts_with(start)));
+        let pairs = lines
+            .filter_map(|line| line.split_once('='))
+            .map(|(name, value)| (name.to_owned(), value.to_owned()));
+        (pairs.collect::<BTreeMap<_, _>>(), printed)
+    };
+    let (ours, shown) = seen(&mut project.command("show . S --run-build-scripts --offline"));
+    let (cargos, _) =
+        seen(Command::new("cargo").args(["check", "--release", "--offline", "--target-dir=target"]));
+    assert_eq!(ours, cargos);
+    assert!(ours.contains_key("DEP_NA_TIVE_ROOT_DIR") && shown.contains("size 8,"), "{shown}");
+}
+
+#[test]
+#[ignore = "needs libclang"]
+fn a_script_has_the_variables_that_libclang_may_not_see() {
+    let project =
+        with_script(r#"assert_eq!(var("CPATH").unwrap(), "mine");"#, "#[repr(C)] struct s { a: i32 }");
+    project.write("api.h", "struct s { int a; };");
+    let mut check = project.command(&format!("check --header api.h {RUN} -t {I686} -t {MSVC}"));
+    Run::of(check.env("CPATH", "mine")).exits(0);
+}
+
+#[test]
+fn a_script_that_fails_or_hangs_voids_its_target() {
+    let project = with_script(
+        r#"println!("said this"); eprintln!("and this");
+        match &*var("CARGO_CFG_TARGET_ARCH").unwrap() {
+            "s390x" => std::process::exit(3),
+            "aarch64" => loop { std::thread::park() },
+            "avr" => println!("cargo::error=no such chip"),
+            "m68k" => loop { println!("{:60000}", 1) },
+            _ => {}
+        }"#,
+        "#[repr(C)] struct S(u8);",
+    );
+    let show = |triple: &str, more: &str| {
+        project.run(&format!("show . S {RUN} -t {I686} -t {triple} {more}")).exits(2)
+    };
+    let failed = show(S390X, "").complains("said this").complains("and this").targets();
+    assert_eq!([0, 1].map(|index| failed[index]["types"].as_array().unwrap().len()), [1, 0]);
+    show(AARCH64, "--build-script-timeout 2").complains("stopped after 2 s").complains("said this");
+    show("avr-none", "").complains("no such chip");
+    show("m68k-unknown-linux-gnu", "").complains("which is the limit");
+    project.write("build.rs", "fn main() { undeclared() }");
+    show(S390X, "").complains("cannot find function `undeclared`");
+}
+
+#[test]
+fn a_warning_needs_an_option_that_decided_what_was_asked() {
+    let project = with_script(
+        "",
+        "#[cfg(of_constant)] const UNUSED: u8 = 1;
+         #[cfg(of_alias)] type Word = u64; #[cfg(not(of_alias))] type Word = u8;
+         #[cfg(of_length)] const LEN: usize = 1; #[cfg(not(of_length))] const LEN: usize = 2;
+         #[cfg(of_macro)] macro_rules! ty { () => { u64 } } #[cfg(not(of_macro))] macro_rules! ty { () => { u8 } }
+         #[cfg(of_type)] #[repr(C)] struct Absent(u8);
+         #[cfg(not(of_rival))] #[repr(C)] struct Rival(u8);
+         #[repr(C)] struct Plain(u8); #[repr(C)] struct Aliased(Word); #[repr(C)] struct Long([u8; LEN]);
+         #[repr(C)] struct Made(ty!()); #[repr(C)] struct Holder(Aliased);
+         #[repr(C)] #[cfg_attr(of_repr, repr(packed))] struct Packed(u8, #[cfg(of_field)] u16);",
+    );
+    let named = |types: &str| {
+        let stderr = project.run(&format!("show . {types}")).exits(0).stderr;
+        assert_eq!(stderr.contains("--run-build-scripts"), !stderr.is_empty());
+        stderr.split('`').filter_map(|word| word.strip_prefix("of_")).collect::<Vec<_>>().join(" ")
+    };
+    assert_eq!(
+        ["Plain", "Holder", "Long", "Made", "Rival", "Packed", ""].map(named),
+        ["", "alias", "length", "macro", "rival", "field repr", "alias field length macro repr rival type"]
+    );
+}
