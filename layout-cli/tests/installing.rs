@@ -81,10 +81,13 @@ fn assert_the_program_works(install: &mut Command) {
         ("show lib.rs --target thumbv7em-none-eabihf --target i686-unknown-linux-gnu", 0, "4..12"),
         ("check lib.rs --header api.h --target i686-unknown-linux-gnu", 1, "stamp"),
     ] {
-        let mut program = Command::new(user.path().join("bin/target-layout"));
-        let output = program.args(arguments.split(' ')).current_dir(&user).output().unwrap();
-        assert_eq!(output.status.code(), Some(status), "{output:?}");
-        assert!(String::from_utf8_lossy(&output.stdout).contains(text), "{output:?}");
+        // The second is how cargo starts a subcommand.
+        for (name, first) in [("target-layout", None), ("cargo-target-layout", Some("target-layout"))] {
+            let mut program = Command::new(user.path().join("bin").join(name));
+            let output = program.args(first).args(arguments.split(' ')).current_dir(&user).output().unwrap();
+            assert_eq!(output.status.code(), Some(status), "{output:?}");
+            assert!(String::from_utf8_lossy(&output.stdout).contains(text), "{output:?}");
+        }
     }
 }
 

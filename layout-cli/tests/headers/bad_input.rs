@@ -52,11 +52,10 @@ fn any_error_in_a_header_voids_the_run() {
 fn a_foreign_target_never_reads_this_machines_headers() {
     let project = Project::pair(RUST, &format!("#include <sys/types.h>\n{C}"));
     project.check("").exits(0);
-    let run = project.check(&format!("--target {S390X}")).exits(2);
-    run.complains("needs `--sysroot` or `-I`").complains("`libc6-dev-s390x-cross`");
+    project.check("--target aarch64-linux-android").exits(2).complains("no system headers");
+    project.check(&format!("--target {S390X} -- -nostdlibinc")).exits(2).complains("file not found");
     project.check(&format!("--target {S390X} -I /usr/s390x-linux-gnu/include")).exits(0);
     project.check(&format!("--target {S390X} --sysroot /usr/s390x-linux-gnu")).exits(0);
-    project.check(&format!("--target {MINGW}")).exits(2).complains("`mingw-w64-common`");
     project.check(&format!("--target {MINGW} --sysroot /usr/share/mingw-w64")).exits(0);
 }
 
@@ -67,7 +66,8 @@ fn a_type_that_only_the_c_library_knows_is_refused_without_it() {
         "#[repr(C)] struct T { a: [i64; 2] }",
         "#include <stdint.h>\nstruct T { int_fast16_t a[2]; };",
     );
-    project.check(&format!("--target {S390X}")).exits(2).prints("the C library's choice");
+    project.check("--target aarch64-linux-android").exits(2).prints("the C library's choice");
+    project.check(&format!("--target {S390X}")).exits(0);
     project.check(&format!("--target {S390X} --sysroot /usr/s390x-linux-gnu")).exits(0);
 }
 

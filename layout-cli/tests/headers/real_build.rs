@@ -64,7 +64,7 @@ fn this_machines_search_path_comes_last_for_a_foreign_target() {
         Run::of(&mut show(&format!("-t {S390X}"))).exits(0).complains("`CPATH`");
     }
     project.write("api.h", "#include <stdio.h>\nstruct s { int a; };");
-    let mut foreign = project.command(&format!("show api.h -t {S390X}"));
+    let mut foreign = project.command("show api.h -t aarch64-linux-android");
     Run::of(foreign.env("CPATH", "/usr/include")).exits(2).complains("'stdio.h' file not found");
 }
 

@@ -93,7 +93,9 @@ fn a_build_scripts_options_are_off_with_a_warning() {
     let off = catalog(directory.path(), LINUX, &RustOptions::default());
     assert_eq!(
         off.warnings,
-        ["the build script of `built` is not run, so these are off unless `--cfg` sets them: `time`"]
+        [
+            "the build script of `built` is not run, so these are off unless `--cfg` sets them: `time`; `--run-build-scripts` runs it"
+        ]
     );
     assert_eq!(size(&off, "S"), 1);
     for option in ["time=\"64\"", "time=64"] {

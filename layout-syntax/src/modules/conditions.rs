@@ -78,6 +78,30 @@ fn attribute_varies(mut attribute: Cursor<'_>, symbols: &Symbols) -> bool {
         || varies
 }
 
+/// The names of the macros that these tokens define, if they do nothing else.
+fn shown_macros(input: Cursor<'_>) -> Option<Vec<Symbol>> {
+    fn gather(mut tokens: Cursor<'_>, names: &mut Vec<Symbol>) -> Option<()> {
+        tokens.descend().ok()?;
+        while !tokens.is_empty() {
+            if tokens.eat(b'#') {
+                tokens.any_group().filter(|(_, inside)| !inside.mentions(&[word::MACRO_USE]))?;
+            } else if tokens.eat(b'@') {
+                // It names one of the called macro's own rules.
+                tokens.word()?;
+            } else if let Some((_, inside)) = tokens.any_group() {
+                gather(inside, names)?;
+            } else if !tokens.eat(b';') {
+                (tokens.word()? == word::MACRO_RULES && tokens.eat(b'!')).then_some(())?;
+                names.push(tokens.word()?);
+                tokens.any_group()?;
+            }
+        }
+        Some(())
+    }
+    let mut names = Vec::new();
+    gather(input, &mut names).filter(|()| !names.is_empty()).map(|()| names)
+}
+
 impl Modules<'_> {
     /// Whether a predicate holds, and what that answer rests on.
     pub(crate) fn cfg(&mut self, predicate: Cursor<'_>, asker: Asker) -> Answer<(bool, Condition)> {
@@ -145,6 +169,17 @@ impl Modules<'_> {
         if condition == Condition::ALWAYS || !(self.is_for_macro || condition.off != Options::NONE) {
             return;
         }
+        // A macro needs certainty. The program's warning can go by what a call's input shows.
+        if let Some(ItemKind::MacroCall(_, input)) = item.filter(|_| !self.is_for_macro)
+            && let Some(names) = shown_macros(*input)
+        {
+            for name in names {
+                self.note_absent_macro(site, Some(name), condition);
+                let absent = self.tree[site.module].absent.entry(name).or_default();
+                *absent = absent.and(condition);
+            }
+            return;
+        }
         let may_declare_type = match item {
             Some(ItemKind::Named(declared, ..)) => {
                 matches!(declared, Declared::Struct | Declared::Union | Declared::Enum)
@@ -177,7 +212,9 @@ impl Modules<'_> {
                 if name == Some(word::INCLUDE) || input.mentions(&[word::MACRO_RULES, word::MACRO_USE]) {
                     self.note_absent_macro(site, None, condition);
                 }
-                let has_rivals = self.tree[site.module].krate == CrateId::MAIN || condition.assumed.is_some();
+                let has_rivals = self.tree[site.module].krate == CrateId::MAIN
+                    || condition.assumed.is_some()
+                    || condition.off != Options::NONE;
                 let names = declarable_names(if has_rivals { input.rest() } else { &[] });
                 (names.collect(), name != Some(word::ASSERT_LAYOUT))
             }

@@ -3,8 +3,9 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
+use std::sync::OnceLock;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, anyhow, bail};
 
 use crate::tool::working_directory;
 
@@ -40,6 +41,17 @@ pub fn cargo(subcommand: &str) -> Tool {
 
 pub fn rustc() -> Tool {
     Tool { command: Command::new(program("RUSTC", "rustc")), name: "rustc".into() }
+}
+
+/// The target that rustc runs on. This program may have been built for another, such as musl's.
+pub fn rustc_host() -> Result<&'static str> {
+    static HOST: OnceLock<Result<String, String>> = OnceLock::new();
+    let ask = || {
+        let mut tool = rustc();
+        tool.command.arg("--print=host-tuple");
+        tool.run().map_err(|error| format!("{error:#}"))
+    };
+    HOST.get_or_init(ask).as_deref().map(str::trim).map_err(|error| anyhow!("{error}"))
 }
 
 impl Tool {

@@ -12,7 +12,7 @@ mod script_builder;
 mod stand_in;
 mod workspace;
 
-pub use command::{program, rustc};
+pub use command::{program, rustc, rustc_host};
 pub use config::Config;
 pub use graph::{Build, Graph, Graphs};
 pub use members::{Member, members};

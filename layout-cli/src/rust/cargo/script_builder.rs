@@ -7,8 +7,8 @@ use anyhow::{Context, Result};
 use cargo_toml::{Dependency, DepsSet};
 use toml::{Table, Value};
 
-use super::Build;
 use super::stand_in::{StandIn, add_overrides};
+use super::{Build, rustc_host};
 use crate::rust::manifest::Manifest;
 use crate::rust::tables::get;
 use crate::tool::restore_environment;
@@ -43,7 +43,7 @@ impl ScriptBuilder<'_> {
             tool.command.env("CARGO_TARGET_DIR", output).env("CARGO_BUILD_BUILD_DIR", output);
             tool
         };
-        let host = ["--target", crate::targets::host()?.triple()];
+        let host = ["--target", rustc_host()?];
         build.offline_first(|network| {
             let mut fetch = cargo("fetch");
             fetch.command.args(host).args(network);

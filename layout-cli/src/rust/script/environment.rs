@@ -7,7 +7,7 @@ use cargo_platform::Cfg;
 use cargo_toml::Inheritable;
 
 use super::Run;
-use crate::rust::cargo::program;
+use crate::rust::cargo::{program, rustc_host};
 use crate::rust::manifest::Manifest;
 use crate::rust::package::VARIABLES;
 
@@ -50,7 +50,7 @@ pub fn of_run(manifest: &Manifest, run: &Run<'_>) -> Result<Vec<(String, String)
     let tool = |variable, name| program(variable, name).to_string_lossy().into_owned();
     let fixed = [
         ("TARGET", build.target.triple().into()),
-        ("HOST", crate::targets::host()?.triple().into()),
+        ("HOST", rustc_host()?.into()),
         ("PROFILE", "release".into()),
         ("OPT_LEVEL", "3".into()),
         ("DEBUG", "false".into()),

@@ -138,6 +138,7 @@ fn a_warning_needs_an_option_that_decided_what_was_asked() {
          #[cfg(of_alias)] type Word = u64; #[cfg(not(of_alias))] type Word = u8;
          #[cfg(of_length)] const LEN: usize = 1; #[cfg(not(of_length))] const LEN: usize = 2;
          #[cfg(of_macro)] macro_rules! ty { () => { u64 } } #[cfg(not(of_macro))] macro_rules! ty { () => { u8 } }
+         macro_rules! same { ($($all:tt)*) => { $($all)* } } #[cfg(of_other_macro)] same! { macro_rules! other { () => {} } }
          #[cfg(of_type)] #[repr(C)] struct Absent(u8);
          #[cfg(not(of_rival))] #[repr(C)] struct Rival(u8);
          #[repr(C)] struct Plain(u8); #[repr(C)] struct Aliased(Word); #[repr(C)] struct Long([u8; LEN]);
@@ -153,4 +154,41 @@ fn a_warning_needs_an_option_that_decided_what_was_asked() {
         ["Plain", "Holder", "Long", "Made", "Rival", "Packed", ""].map(named),
         ["", "alias", "length", "macro", "rival", "field repr", "alias field length macro repr rival type"]
     );
+}
+
+#[test]
+fn a_members_script_has_its_modules_and_what_it_inherits() {
+    let root = "[workspace]\nmembers = [\"app\"]\npackage.version = \"4.5.6\"\n\
+                dependencies.renamed = { path = \"helper\", package = \"helper\" }";
+    let member = "[package]\nname = \"app\"\nversion.workspace = true\nbuild = \"build/main.rs\"\n\
+                  [target.'cfg(all())'.build-dependencies]\nrenamed.workspace = true";
+    let project = Project::new(&[
+        ("Cargo.toml", root),
+        ("app/Cargo.toml", member),
+        (
+            "app/build/main.rs",
+            "#![deny(warnings)] extern crate renamed; mod async; fn main() { async::run() }",
+        ),
+        (
+            "app/build/async.rs",
+            r#"pub fn run() { println!("cargo:rustc-cfg={}{}", ::renamed::NAME, env!("CARGO_PKG_VERSION_MAJOR")) }"#,
+        ),
+        ("app/src/main.rs", "#[repr(C)] struct S(u8, #[cfg(v4)] u8);"),
+        ("helper/Cargo.toml", &package("helper", "")),
+        ("helper/src/lib.rs", "pub const NAME: &str = \"v\";"),
+    ]);
+    assert_eq!(sizes(&project.run(&format!("show . S -p app {RUN}"))), [2]);
+}
+
+#[test]
+fn a_dependencys_failure_spoils_only_what_needs_it() {
+    let project = Project::new(&[
+        ("Cargo.toml", &package("app", "[workspace]\n[dependencies]\nother = { path = \"other\" }")),
+        ("src/lib.rs", "#[repr(C)] struct Needs(other::T); #[repr(C)] struct Plain(u8);"),
+        ("other/Cargo.toml", &package("other", "")),
+        ("other/build.rs", "fn main() { panic!(\"no library\") }"),
+        ("other/src/lib.rs", "pub type T = u8;"),
+    ]);
+    project.run(&format!("show . Needs {RUN}")).exits(2).complains("no library");
+    assert_eq!(project.run(&format!("show . Plain {RUN}")).exits(0).stderr, "");
 }

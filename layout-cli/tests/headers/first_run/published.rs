@@ -14,7 +14,8 @@ fn run((name, version): (&str, &str), args: &str) -> Run {
     let mut command = with_zig(project.command(""));
     let run =
         Run::of(command.args(args.split(' ').map(|arg| arg.replace("CRATE", directory.to_str().unwrap()))));
-    assert!(!run.stderr.contains("build script"), "{}", run.stderr);
+    let has_script_warning = run.stderr.contains("build script");
+    assert!(!(has_script_warning && args.contains("--run-build-scripts")), "{}", run.stderr);
     run
 }
 
