@@ -1,5 +1,6 @@
 //! The derive, end to end.
 
+mod adoption;
 mod builds;
 mod differential;
 mod examples;
@@ -8,6 +9,8 @@ mod hygiene;
 mod module;
 mod names;
 mod real_crates;
+mod sight;
+mod tools;
 mod values;
 mod verdicts;
 mod whole_crates;
