@@ -36,6 +36,8 @@ pub fn load() -> Result<&'static Library> {
 }
 
 fn open() -> Result<Library, String> {
+    // Build scripts need it as it is now.
+    crate::tool::original_environment();
     let needed = format!("reading C headers needs libclang {OLDEST} or later");
     let chosen = std::env::var_os("LIBCLANG_PATH").map(PathBuf::from);
     let not_found = || match &chosen {

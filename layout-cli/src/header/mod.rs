@@ -11,10 +11,12 @@ mod offsets;
 mod old_clang;
 mod options;
 mod pack_macros;
+mod pkg_config;
 mod platform;
 mod scrutiny;
 mod search_path;
 mod system;
+mod system_choice;
 mod unlike_gcc;
 
 use std::path::PathBuf;
@@ -35,6 +37,7 @@ pub use self::options::HeaderOptions;
 pub use self::platform::CPP_EXTENSIONS;
 use self::platform::Compiler;
 use self::scrutiny::Scrutiny;
+pub use self::system::is_c_library_header;
 
 /// The structs, unions and enums of these headers, or the types with these tags or typedefs.
 ///

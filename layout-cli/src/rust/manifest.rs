@@ -42,7 +42,10 @@ impl Manifest {
             match complete.workspace.map(|workspace| workspace.members).unwrap_or_default().join(", ") {
                 none if none.is_empty() => bail!("{} has no `[package]` with a name", path.display()),
                 members => {
-                    bail!("{} is a workspace; give the directory of a member: {members}", path.display())
+                    bail!(
+                        "{} is a workspace; give `-p NAME`, or the directory of a member: {members}",
+                        path.display()
+                    )
                 }
             }
         };
@@ -56,6 +59,7 @@ impl Manifest {
             crate_name: product.and_then(|it| it.name.as_ref()).unwrap_or(&own.name).replace('-', "_"),
             root: product
                 .and_then(|it| Some((beside.join(it.path.as_ref()?), it.edition.unwrap_or(edition)))),
+            links: own.links.clone(),
             build_script: own.build.as_ref().and_then(OptionalFile::as_path).map(|file| beside.join(file)),
         };
         let workspace = found.map_or_else(OnceCell::new, |found| Ok(found).into());
@@ -74,6 +78,19 @@ impl Manifest {
         let narrower =
             all.target.values().map(|it| [&it.dependencies, &it.build_dependencies, &it.dev_dependencies]);
         [[&all.dependencies, &all.build_dependencies, &all.dev_dependencies]].into_iter().chain(narrower)
+    }
+
+    /// What these features turn on in turn: `dep:name`, `name/feature` and the like.
+    pub fn implied_by(&self, features: &BTreeSet<String>) -> impl Iterator<Item = &String> {
+        features.iter().filter_map(|feature| self.complete.features.get(feature)).flatten()
+    }
+
+    /// Whether a build with these features has this dependency, on the platforms that list it.
+    pub fn enables(&self, features: &BTreeSet<String>, (key, dependency): (&String, &Dependency)) -> bool {
+        let turns_on = |entry: &String| {
+            entry.strip_prefix("dep:").or(entry.split_once('/').map(|(key, _)| key)) == Some(key)
+        };
+        !dependency.optional() || features.contains(key) || self.implied_by(features).any(turns_on)
     }
 
     pub fn has_dev_dependencies(&self) -> bool {

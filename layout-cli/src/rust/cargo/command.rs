@@ -3,21 +3,19 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
+use std::sync::OnceLock;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, anyhow, bail};
 
-/// Cargo and rustup look for their configuration here and above, and nothing is above a root.
-pub fn working_directory() -> PathBuf {
-    let temporary = std::path::absolute(std::env::temp_dir()).unwrap_or_else(|_| "/".into());
-    temporary.ancestors().last().unwrap_or(&temporary).into()
-}
+use crate::tool::working_directory;
 
 pub fn cargo_home() -> Option<PathBuf> {
     let given = std::env::var_os("CARGO_HOME").filter(|home| !home.is_empty());
     std::path::absolute(given.map(PathBuf::from).or_else(|| Some(std::env::home_dir()?.join(".cargo")))?).ok()
 }
 
-fn program(variable: &str, name: &str) -> OsString {
+/// The program that a variable names, or else the one of this name.
+pub fn program(variable: &str, name: &str) -> OsString {
     let given = std::env::var_os(variable).filter(|path| !path.is_empty());
     let path = given.map_or_else(|| name.into(), PathBuf::from);
     let is_path = path.components().count() > 1;
@@ -45,18 +43,39 @@ pub fn rustc() -> Tool {
     Tool { command: Command::new(program("RUSTC", "rustc")), name: "rustc".into() }
 }
 
+/// The target that rustc runs on. This program may have been built for another, such as musl's.
+pub fn rustc_host() -> Result<&'static str> {
+    static HOST: OnceLock<Result<String, String>> = OnceLock::new();
+    let ask = || {
+        let mut tool = rustc();
+        tool.command.arg("--print=host-tuple");
+        tool.run().map_err(|error| format!("{error:#}"))
+    };
+    HOST.get_or_init(ask).as_deref().map(str::trim).map_err(|error| anyhow!("{error}"))
+}
+
 impl Tool {
     /// What it printed or, if it failed, why, on one line.
-    pub fn run(mut self) -> Result<String> {
-        let output = self.command.current_dir(working_directory()).stdin(Stdio::null()).output();
-        let output = output.with_context(|| format!("cannot run `{}`", self.name))?;
-        if !output.status.success() {
-            let stderr = String::from_utf8_lossy(&output.stderr);
-            let error = stderr.split_once("error: ").map_or(&*stderr, |(_, error)| error);
+    pub fn run(self) -> Result<String> {
+        self.run_with(|stderr| {
+            let error = stderr.split_once("error: ").map_or(stderr, |(_, error)| error);
             let mut causes = error.split("Caused by:").filter_map(|cause| cause.trim().lines().next());
             let first = causes.next().unwrap_or("it gave no reason");
             let root = causes.last().map(|root| format!(": {root}")).unwrap_or_default();
-            bail!("`{}` failed: {first}{root}", self.name);
+            format!(" {first}{root}")
+        })
+    }
+
+    /// What it printed or, if it failed, all of its messages.
+    pub fn run_verbosely(self) -> Result<String> {
+        self.run_with(|stderr| format!("\n{}", stderr.trim_end()))
+    }
+
+    fn run_with(mut self, explain: impl Fn(&str) -> String) -> Result<String> {
+        let output = self.command.current_dir(working_directory()).stdin(Stdio::null()).output();
+        let output = output.with_context(|| format!("cannot run `{}`", self.name))?;
+        if !output.status.success() {
+            bail!("`{}` failed:{}", self.name, explain(&String::from_utf8_lossy(&output.stderr)));
         }
         Ok(String::from_utf8_lossy(&output.stdout).into_owned())
     }

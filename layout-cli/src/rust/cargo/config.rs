@@ -8,8 +8,9 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use toml::{Table, Value};
 
-use super::command::{cargo_home, working_directory};
+use super::command::cargo_home;
 use crate::rust::tables::{anchor_paths, get, read_table};
+use crate::tool::working_directory;
 
 /// The keys that say where packages come from. `*` is any name.
 const RESOLUTION_KEYS: [&[&str]; 6] =
@@ -103,6 +104,12 @@ impl Config {
     /// The triples and `cfg(…)`s that have a `[target]` table.
     pub fn platforms(&self) -> impl Iterator<Item = &str> {
         self.merged.get("target").and_then(Value::as_table).into_iter().flatten().map(|(key, _)| key.as_str())
+    }
+
+    /// All that `[env]` sets.
+    pub fn variables(&self) -> impl Iterator<Item = (String, String)> {
+        let names = self.merged.get("env").and_then(Value::as_table).into_iter().flat_map(Table::keys);
+        names.filter_map(|name| Some((name.clone(), self.variable(name)?)))
     }
 
     /// What `[env]` gives `env!`.
