@@ -14,6 +14,7 @@ mod catalog;
 mod comparison;
 mod description;
 mod engine;
+pub mod interface;
 mod layout;
 pub mod limits;
 mod lower;

@@ -8,3 +8,6 @@ pub const CHECK_COMPARE_STEPS: u64 = 100_000_000;
 
 /// How deep a C type may nest by value, in a header or in a pin file.
 pub const C_NESTING: usize = 512;
+
+/// How many nested parts of one record are searched for pointers, or for how it is passed by value.
+pub const INTERFACE_PARTS: usize = 20_000;

@@ -91,28 +91,31 @@ impl Finding {
 
     const fn kinds_read_alike(&self, rust: &Graph<'_>, c: &Graph<'_>) -> bool {
         layout_core::text::equal(
-            describe(rust.nodes[self.rust.node].kind),
-            describe(c.nodes[self.c.node].kind),
+            rust.nodes[self.rust.node].kind.describe(),
+            c.nodes[self.c.node].kind.describe(),
         )
     }
 }
 
-const fn describe(kind: Kind) -> &'static str {
-    match kind {
-        Kind::Signed => "a signed integer",
-        Kind::Unsigned => "an unsigned integer",
-        Kind::Bool => "a `bool`",
-        Kind::Enum => "an enum",
-        Kind::Float | Kind::OtherFloat => "a float",
-        Kind::Pointer => "a pointer",
-        Kind::Vector => "a vector",
-        Kind::Opaque => "opaque bytes",
-        Kind::Marker => "a marker",
-        Kind::Array { len: 0, .. } => "a flexible array",
-        Kind::Array { .. } => "an array",
-        Kind::Struct { .. } => "a struct",
-        Kind::Union { .. } => "a union",
+impl Kind {
+pub const fn describe(self) -> &'static str {
+    match self {
+        Self::Signed => "a signed integer",
+        Self::Unsigned => "an unsigned integer",
+        Self::Bool => "a `bool`",
+        Self::Enum => "an enum",
+        Self::Float | Self::OtherFloat => "a float",
+        Self::Pointer => "a pointer",
+        Self::Vector => "a vector",
+        Self::Opaque => "opaque bytes",
+        Self::Marker => "a marker",
+        Self::Array { len: 0, .. } => "a flexible array",
+        Self::Array { .. } => "an array",
+        Self::Struct { .. } => "a struct",
+        Self::Union { .. } => "a union",
     }
+}
+
 }
 
 impl Message {
@@ -137,7 +140,7 @@ impl Message {
             }
             (b'a', _) => self.number(node.align),
             (b'l', Kind::Array { len, .. }) => self.count(len, " element"),
-            _ => self.push(describe(node.kind)),
+            _ => self.push(node.kind.describe()),
         }
     }
 

@@ -176,7 +176,7 @@ fn describe(types: Types, finding: &Finding, ours: &Flattened, theirs: &Flattene
     let our_field = |member: Option<usize>| ours.fields[member?];
     let their_field = |member: Option<usize>| theirs.fields[member?];
     let field = our_field(finding.rust_field()).or(their_field(finding.c_field()));
-    let whole = Difference::between(types, report::cause_name(finding.cause));
+    let whole = Difference::between(types, finding.cause.name());
     Difference {
         field: field.map(|field| field.name.clone()),
         message: finding.message(&ours.graph(), &theirs.graph()).as_str().to_owned(),

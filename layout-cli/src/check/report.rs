@@ -4,7 +4,6 @@ use std::borrow::Borrow;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 
-use layout_check::compare::Cause;
 use layout_model::{Entry, Field, Place, Unresolved};
 use serde::Serialize;
 
@@ -193,29 +192,6 @@ impl Note {
     pub(super) fn because(entry: &Entry, cause: &Unresolved, side: &str) -> Self {
         let place = Site::at(cause.place.as_ref().or(entry.place.as_ref()), entry.path.clone());
         Self { place: Some(place), ..Self::about(entry, format!("{side}{}", cause.reason)) }
-    }
-}
-
-pub(super) fn cause_name(cause: Cause) -> &'static str {
-    match cause {
-        Cause::Offset => "offset",
-        Cause::Size => "size",
-        Cause::Align => "align",
-        Cause::Kind => "kind",
-        Cause::Length => "length",
-        Cause::Missing => "missing",
-        Cause::Extra => "extra",
-        Cause::BitField => "bit-field",
-        Cause::TooComplex => "too-complex",
-        Cause::Sign => "sign",
-        Cause::Regrouped => "regrouped",
-        Cause::MissingAlternative => "missing-alternative",
-        Cause::ExtraAlternative => "extra-alternative",
-        Cause::StandIn => "stand-in",
-        Cause::BitStorage => "bit-storage",
-        Cause::Boundary => "boundary",
-        Cause::Hole => "hole",
-        Cause::LikeFiller => "like-filler",
     }
 }
 
