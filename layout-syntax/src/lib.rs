@@ -5,6 +5,7 @@
 //! | `tokens`, `grammar`, `macros` | text | items, types and expressions as written |
 //! | `modules` | a crate's items, on one target | its module tree, and what each path means |
 //! | `types` | a type as written | the model's type, with its constants evaluated; or a refusal |
+//! | `interface` | the items of a crate | its functions, statics, constants and aliases, as the model has them |
 //!
 //! Each stage runs on demand. [`Resolver`] asks about one target, as the program does. [`Worlds`]
 //! asks about one type on many, as the macros do: every answer comes with its `footing`, the targets
@@ -18,6 +19,7 @@ mod files;
 mod footing;
 mod grammar;
 mod host;
+mod interface;
 pub mod libc;
 pub mod limits;
 mod macros;

@@ -20,8 +20,15 @@ pub const RUST_TOKENS: usize = 48_000_000;
 /// instance, for one target.
 pub const GENERIC_TOKENS: usize = 2_000_000;
 
-/// How many operations may run inside `const fn`s and in search of an `impl`, for one target.
+/// How many operations may run inside `const fn`s and loops and in search of an `impl`: for one
+/// target's types, and for each other item.
 pub const CONSTANT_STEPS: usize = 1_000_000;
+
+/// How many such operations all of the items that are no types may take, for one target.
+pub const INTERFACE_STEPS: usize = 50_000_000;
+
+/// How many elements an array in a constant may have, and how many bytes a constant that is compared.
+pub const CONSTANT_ELEMENTS: usize = 65_536;
 
 /// How many modules and imports may be visited in search of names, for one target.
 pub const NAME_SEARCH_STEPS: usize = 50_000_000;

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use layout_core::Target;
+use layout_model::interface::{Interface, ItemKind};
 use layout_model::{Entry, Unread};
 
 use crate::files::Files;
@@ -35,6 +36,22 @@ impl<'a> Resolver<'a> {
         let mut modules = Modules::new(host, files, target);
         modules.collect_crate(CrateId::MAIN, root)?;
         Ok(Self { modules, typing: Typing::new(target) })
+    }
+
+    /// The items that are `wanted`, by kind and path, with all that a call sees of their types. Ask
+    /// this before anything else.
+    pub fn interface(&mut self, wanted: &dyn Fn(ItemKind, &str) -> bool) -> Interface {
+        self.typing.over(&mut self.modules).interface(None, wanted)
+    }
+
+    /// The kind and path of each item that is no type.
+    pub fn item_paths(&mut self) -> Vec<(ItemKind, String)> {
+        self.typing.over(&mut self.modules).item_paths()
+    }
+
+    /// Whether a type, or a field of it, may be there under other features or on another target.
+    pub fn may_be_dormant(&self, name: &str, field: Option<&str>) -> bool {
+        self.modules.may_be_dormant(name, field)
     }
 
     /// Every struct, union and enum of the crate, in source order.

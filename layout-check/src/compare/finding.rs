@@ -38,29 +38,29 @@ pub enum Cause {
 }
 
 impl Cause {
-/// As reports give it.
-pub const fn name(self) -> &'static str {
-    match self {
-        Self::Offset => "offset",
-        Self::Size => "size",
-        Self::Align => "align",
-        Self::Kind => "kind",
-        Self::Length => "length",
-        Self::Missing => "missing",
-        Self::Extra => "extra",
-        Self::BitField => "bit-field",
-        Self::TooComplex => "too-complex",
-        Self::Sign => "sign",
-        Self::Regrouped => "regrouped",
-        Self::MissingAlternative => "missing-alternative",
-        Self::ExtraAlternative => "extra-alternative",
-        Self::StandIn => "stand-in",
-        Self::BitStorage => "bit-storage",
-        Self::Boundary => "boundary",
-        Self::Hole => "hole",
-        Self::LikeFiller => "like-filler",
+    /// As reports give it.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Offset => "offset",
+            Self::Size => "size",
+            Self::Align => "align",
+            Self::Kind => "kind",
+            Self::Length => "length",
+            Self::Missing => "missing",
+            Self::Extra => "extra",
+            Self::BitField => "bit-field",
+            Self::TooComplex => "too-complex",
+            Self::Sign => "sign",
+            Self::Regrouped => "regrouped",
+            Self::MissingAlternative => "missing-alternative",
+            Self::ExtraAlternative => "extra-alternative",
+            Self::StandIn => "stand-in",
+            Self::BitStorage => "bit-storage",
+            Self::Boundary => "boundary",
+            Self::Hole => "hole",
+            Self::LikeFiller => "like-filler",
+        }
     }
-}
 
     /// Whether the bytes are all where they should be, in spite of it.
     pub const fn is_warning(self) -> bool {

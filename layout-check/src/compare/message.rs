@@ -98,24 +98,23 @@ impl Finding {
 }
 
 impl Kind {
-pub const fn describe(self) -> &'static str {
-    match self {
-        Self::Signed => "a signed integer",
-        Self::Unsigned => "an unsigned integer",
-        Self::Bool => "a `bool`",
-        Self::Enum => "an enum",
-        Self::Float | Self::OtherFloat => "a float",
-        Self::Pointer => "a pointer",
-        Self::Vector => "a vector",
-        Self::Opaque => "opaque bytes",
-        Self::Marker => "a marker",
-        Self::Array { len: 0, .. } => "a flexible array",
-        Self::Array { .. } => "an array",
-        Self::Struct { .. } => "a struct",
-        Self::Union { .. } => "a union",
+    pub const fn describe(self) -> &'static str {
+        match self {
+            Self::Signed => "a signed integer",
+            Self::Unsigned => "an unsigned integer",
+            Self::Bool => "a `bool`",
+            Self::Enum => "an enum",
+            Self::Float | Self::OtherFloat => "a float",
+            Self::Pointer => "a pointer",
+            Self::Vector => "a vector",
+            Self::Opaque => "opaque bytes",
+            Self::Marker => "a marker",
+            Self::Array { len: 0, .. } => "a flexible array",
+            Self::Array { .. } => "an array",
+            Self::Struct { .. } => "a struct",
+            Self::Union { .. } => "a union",
+        }
     }
-}
-
 }
 
 impl Message {

@@ -46,6 +46,24 @@ impl<'a> Exceptions<'a> {
         self.used.extend(self.job.rules.iter().filter(renames).filter(|rule| rule.names_type(path)));
     }
 
+    /// Gives each `rust-is-prefix` type a shortened C type of its own. What holds one still needs all of it.
+    pub(super) fn cut_short(
+        &mut self,
+        pairs: &mut [Pair<'a>],
+        ours: &Flattened<'a>,
+        theirs: &mut Flattened<'a>,
+    ) {
+        for rule in self.job.rules.iter().filter(|rule| rule.action == Action::RustIsPrefix) {
+            for Pair { nodes: (rust, c), .. } in
+                pairs.iter_mut().filter(|it| rule.names_type(&it.types.rust.path))
+            {
+                theirs.nodes.push(theirs.nodes[*c]);
+                *c = theirs.nodes.len() - 1;
+                self.used.extend(cut_to_prefix(theirs, *c, ours, *rust).then_some(rule));
+            }
+        }
+    }
+
     /// Changes the Rust types in place, so that a rule holds wherever its type is nested too.
     pub(super) fn apply(
         &mut self,
@@ -139,26 +157,28 @@ fn skip_fields<'a>(graph: &mut Flattened<'a>, node: usize, pattern: &str) -> Vec
     skipped
 }
 
-/// Drops the Rust members that start after C's last one, where the header is older than the binding.
-fn cut_to_prefix(ours: &mut Flattened, node: usize, theirs: &Flattened, c: usize) -> bool {
-    let (Kind::Struct { first, count }, c) = (ours.nodes[node].kind, &theirs.nodes[c]) else { return false };
-    let c_members = &theirs.members[c.members().0..c.members().1];
-    let c_end = c_members.iter().map(|member| member.offset + member.size).max().unwrap_or(c.size);
-    let is_in_c = |name| c_members.iter().any(|member| names::alike(name, member.name));
-    let members = &ours.members[first..first + count];
+/// Drops the members of the longer struct that start after the shorter one's last.
+fn cut_to_prefix(longer: &mut Flattened, node: usize, shorter: &Flattened, other: usize) -> bool {
+    let (Kind::Struct { first, count }, other) = (longer.nodes[node].kind, &shorter.nodes[other]) else {
+        return false;
+    };
+    let kept = &shorter.members[other.members().0..other.members().1];
+    let kept_end = kept.iter().map(|member| member.offset + member.size).max().unwrap_or(other.size);
+    let is_kept = |name| kept.iter().any(|member| names::alike(name, member.name));
+    let members = &longer.members[first..first + count];
     let count = members
         .iter()
-        .rposition(|member| member.offset < c_end || is_in_c(member.name))
+        .rposition(|member| member.offset < kept_end || is_kept(member.name))
         .map_or(0, |last| last + 1);
     let end = members[..count].iter().map(|member| member.offset + member.size).max().unwrap_or(0);
-    let rust = &mut ours.nodes[node];
+    let own = &mut longer.nodes[node];
     if count < members.len() {
-        // The added members may have raised the alignment.
-        *rust = Node {
-            size: rust.size.min(c.size).max(end),
-            align: rust.align.min(c.align),
+        // The further members may have raised the alignment.
+        *own = Node {
+            size: own.size.min(other.size).max(end),
+            align: own.align.min(other.align),
             kind: Kind::Struct { first, count },
-            ..*rust
+            ..*own
         };
     }
     true

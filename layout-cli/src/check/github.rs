@@ -5,6 +5,7 @@ use std::path::Path;
 
 use super::report::{Story, mismatches, warnings};
 use super::{Report, Site, grouped, name_targets};
+use crate::limits::STEP_SUMMARY_BYTES;
 use crate::output::safe_lines;
 
 pub fn print(
@@ -20,8 +21,11 @@ pub fn print(
     for (warning, targets) in grouped(reports, warnings) {
         difference(out, "warning", warning, &on(&targets))?;
     }
-    for (note, targets) in grouped(reports, |report| &report.unresolved) {
-        let message = format!("`{}` could not be checked: {}\non {}", note.name, note.reason, on(&targets));
+    for (note, targets) in grouped(reports, Report::all_unresolved) {
+        let at =
+            note.place.as_ref().and_then(Site::position).map(|at| format!(" at {at}")).unwrap_or_default();
+        let message =
+            format!("`{}`{at} could not be checked: {}\non {}", note.name, note.reason, on(&targets));
         annotate(out, "error", note.place.as_ref(), "Layout not checked", &message)?;
     }
     for problem in problems {
@@ -30,15 +34,49 @@ pub fn print(
     for notice in notices {
         annotate(out, "warning", None, "target-layout", notice)?;
     }
+    if let Some(path) = std::env::var_os("GITHUB_STEP_SUMMARY").filter(|path| !path.is_empty()) {
+        let summary = summary(reports, problems, notices)?;
+        let file = std::fs::OpenOptions::new().create(true).append(true).open(&path);
+        if let Err(error) = file.and_then(|mut file| file.write_all(summary.as_bytes())) {
+            crate::output::warning(format!("cannot write the step summary to {}: {error}", path.display()));
+        }
+    }
     super::text::counts(out, reports)
+}
+
+/// The whole report as Markdown, since GitHub shows only ten annotations of each kind.
+fn summary(reports: &[Report], problems: &[String], notices: &[String]) -> io::Result<String> {
+    let mut plain = anstream::StripStream::new(Vec::new());
+    for (label, lines) in [("warning", notices), ("error", problems)] {
+        lines.iter().try_for_each(|line| writeln!(plain, "{label}: {}\n", safe_lines(line)))?;
+    }
+    super::text::print(&mut plain, reports)?;
+    // Indented, it is a block of code that no text in it can end.
+    let mut lines: Vec<_> =
+        String::from_utf8_lossy(&plain.into_inner()).lines().map(|line| format!("    {line}\n")).collect();
+    let mut room = STEP_SUMMARY_BYTES;
+    // The gravest comes last.
+    let cut = lines.iter().rposition(|line| room.checked_sub(line.len()).map(|left| room = left).is_none());
+    if let Some(cut) = cut {
+        lines
+            .splice(..=cut, [format!("    ({} lines are left out; `--format text` prints them)\n", cut + 1)]);
+    }
+    Ok(format!("\n### target-layout\n\n{}\n", lines.concat()))
 }
 
 fn difference(out: &mut impl Write, level: &str, story: Story, targets: &str) -> io::Result<()> {
     let Some(first) = story.own().next() else { return Ok(()) };
-    let at = first.c.position().unwrap_or_default();
-    let mut message = format!("{}\non {targets}\nC: {at} {}", first.message, first.c.declaration);
+    let [rust, c] = [&first.rust, &first.c]
+        .map(|site| format!("{} {}", site.position().unwrap_or_default(), site.declaration));
+    let mut message = format!("{}\non {targets}\nRust: {rust}\nC: {c}", first.message);
     message.extend(first.remarks().iter().map(|(label, remark)| format!("\n{label}: {remark}")));
-    annotate(out, level, Some(&first.rust), &format!("Layout of {}", first.ty), &message)
+    annotate(
+        out,
+        level,
+        Some(&first.rust),
+        &format!("{} of {}", if first.kind == "type" { "Layout" } else { "Declaration" }, first.item),
+        &message,
+    )
 }
 
 pub fn annotate(

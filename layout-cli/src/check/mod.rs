@@ -2,11 +2,14 @@
 //!
 //! `partners` finds each Rust type's C type, `exceptions` applies the user's rules, and
 //! `layout_check::compare` does the comparing. `handles` deals with types that have nothing to
-//! compare, and `repeats` with causes that several types share. The result is a [`Report`], which the rest prints.
+//! compare, and `repeats` with causes that several types share. `items` has all that is no layout,
+//! and `coverage` what has no partner. The result is a [`Report`], which the rest prints.
 
+mod coverage;
 mod exceptions;
 pub mod github;
 mod handles;
+mod items;
 mod partners;
 mod repeats;
 mod report;
@@ -14,10 +17,14 @@ mod run;
 pub mod text;
 mod unread;
 
+use std::sync::Arc;
+
 use anyhow::Result;
 use layout_check::compare::{Cause, Finding};
+use layout_core::Target;
 use layout_model::{Catalog, Entry, Unresolved, UnresolvedKind};
 use layout_model::{Flattened, Workspace};
+use rustc_hash::FxHashMap;
 
 use self::exceptions::Exceptions;
 pub use self::partners::c_name_of;
@@ -26,6 +33,7 @@ use self::repeats::Compared;
 pub use self::report::{Counts, Difference, Note, Report, Site, grouped, name_targets};
 pub use self::run::{Format, run};
 use crate::header::{Parsed, Selection};
+use crate::rust::Declared;
 use crate::settings::Job;
 
 const WRAPPER: &str = "it has no `repr`, and a type of its name that has one mirrors C";
@@ -45,20 +53,43 @@ struct Pair<'a> {
     nodes: (usize, usize),
 }
 
-/// Lays out the C types that the Rust types name, and no others, and compares them.
-pub fn check(rust: &Catalog, headers: &Parsed, job: &Job, report: &mut Report) -> Result<()> {
-    let keys = partners::keys(rust, job);
+/// Reads of the headers what the Rust items name, and no more, and compares them.
+pub fn check(
+    rust: Declared,
+    headers: &Parsed,
+    (target, job): (&'static Target, &Job),
+    report: &mut Report,
+) -> Result<()> {
+    let keys = partners::keys(&rust.types, job);
     let c = headers.catalog(&Selection::Matching { keys: &keys, prefixes: &job.prefixes }, true)?;
-    compare(rust, &c, job, report);
+    let compared = compare(&rust.types, &c, job, report);
+    report.system_headers =
+        c.system_headers.map(|it| report::SystemHeaders { origin: it.origin, stand_in: it.is_stand_in });
+    report.mismatched_types = report.mismatches.iter().map(|difference| difference.path.clone()).collect();
+    (report.dormant_rules, report.denies_unmatched) = (rust.dormant_rules, job.deny_unmatched);
+    for (kind, path) in &rust.left_out {
+        *report.left_out.entry(kind.name()).or_default() += 1;
+        report
+            .used_rules
+            .extend(job.rules.iter().filter(|rule| rule.field.is_none() && rule.names_type(path)).cloned());
+    }
+    if let Some(interface) = rust.interface {
+        items::check((interface, headers), (target, job), &compared, report)?;
+    }
+    if report.lacks_partner() {
+        coverage::suggest_names(headers, &job.prefixes, report);
+    }
     Ok(())
 }
 
-pub fn compare(rust: &Catalog, c: &Catalog, job: &Job, report: &mut Report) {
+/// Gives the C name of each type that was compared, by its Rust path.
+pub fn compare(rust: &Catalog, c: &Catalog, job: &Job, report: &mut Report) -> FxHashMap<String, String> {
     report.source_warnings.extend(rust.other_warnings().chain(&c.warnings).cloned());
     let partners = Partners::new(rust, c, job);
     let mut exceptions = Exceptions::new(job);
     rust.unread.iter().for_each(|unread| unread::account_for(unread, &mut exceptions, report));
     let (mut ours, mut theirs, mut pairs) = (Flattened::default(), Flattened::default(), Vec::new());
+    let mut alone = Vec::new();
     for entry in &rust.entries {
         let paired = pairs.len();
         if let Some(reason) = exceptions.reason_to_skip(&entry.path) {
@@ -73,11 +104,18 @@ pub fn compare(rust: &Catalog, c: &Catalog, job: &Job, report: &mut Report) {
                 }
                 Partner::Unclear(reason) => report.unresolved.push(Note::about(entry, reason)),
                 Partner::Wrapper => report.skipped.push(Note::about(entry, WRAPPER)),
-                Partner::None => unmatched(entry, job, report),
+                Partner::None => alone.push(entry),
             }
         }
         exceptions.note_renames(&entry.path, pairs.len() > paired);
     }
+    // Such a type is compared as a part of the one that holds it.
+    let anonymous =
+        if job.types.is_empty() { coverage::anonymous_members(&pairs) } else { Default::default() };
+    let is_member =
+        |entry: &Entry| entry.layout.as_ref().is_ok_and(|it| anonymous.contains(&Arc::as_ptr(it).addr()));
+    alone.into_iter().filter(|entry| !is_member(entry)).for_each(|entry| unmatched(entry, job, report));
+    exceptions.cut_short(&mut pairs, &ours, &mut theirs);
     exceptions.apply(&pairs, &partners, &mut ours, &mut theirs, report);
     let mut workspace = Workspace::new(ours.graph(), theirs.graph());
     let mut all = Vec::new();
@@ -100,6 +138,7 @@ pub fn compare(rust: &Catalog, c: &Catalog, job: &Job, report: &mut Report) {
         );
     }
     report.used_rules = exceptions.into_used();
+    pairs.iter().map(|Pair { types, .. }| (types.rust.path.clone(), types.c.name.clone())).collect()
 }
 
 /// The two types as a pair to compare, or else reports why they are none.

@@ -1,9 +1,12 @@
 //! What `check` found on one target. Serialised, it is `--format json`.
 
 use std::borrow::Borrow;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::hash::{Hash, Hasher};
+use std::ops::Range;
 
+use layout_model::interface::{Item, ItemKind};
 use layout_model::{Entry, Field, Place, Unresolved};
 use serde::Serialize;
 
@@ -25,6 +28,13 @@ pub struct Report {
     pub skipped: Vec<Note>,
     /// The Rust types whose names are their C partners' only if case and underscores are ignored.
     pub loosely_paired: Vec<String>,
+    /// The items that are no types, by kind. Their differences are among the others.
+    pub kinds: BTreeMap<&'static str, OfKind>,
+    /// How many of each kind only `--all` would have looked at.
+    pub left_out: BTreeMap<&'static str, usize>,
+    /// C's nearest name for each unmatched item, where being unmatched is an error.
+    pub nearest: BTreeMap<String, String>,
+    pub system_headers: Option<SystemHeaders>,
     /// Why nothing could be checked.
     pub error: Option<String>,
     #[serde(skip)]
@@ -33,14 +43,43 @@ pub struct Report {
     pub source_warnings: Vec<String>,
     #[serde(skip)]
     pub used_rules: Vec<Rule>,
+    /// The rules that may be for what other features or targets have.
+    #[serde(skip)]
+    pub dormant_rules: Vec<Rule>,
+    #[serde(skip)]
+    pub denies_unmatched: bool,
+    /// The paths of the types whose layouts differ.
+    #[serde(skip)]
+    pub mismatched_types: BTreeSet<String>,
+}
+
+#[derive(Debug, Default, Serialize)]
+pub struct OfKind {
+    pub checked: usize,
+    pub mismatched: usize,
+    pub unmatched: Vec<String>,
+    pub unresolved: Vec<Note>,
+    pub skipped: Vec<Note>,
+}
+
+#[derive(Debug, PartialEq, Eq, Hash, Serialize)]
+pub struct SystemHeaders {
+    pub origin: String,
+    pub stand_in: bool,
 }
 
 #[derive(Debug, Serialize)]
 pub struct Difference {
+    /// `type`, `function`, `static`, `constant` or `alias`.
+    pub kind: &'static str,
+    pub item: String,
+    /// The same, by its first name.
     #[serde(rename = "type")]
     pub ty: String,
     /// `None` for a fault of the whole type.
     pub field: Option<String>,
+    /// A function's parameter at fault, counted from 1.
+    pub parameter: Option<usize>,
     pub message: String,
     pub help: Option<&'static str>,
     pub cause: &'static str,
@@ -65,6 +104,9 @@ pub struct Site {
     pub line: Option<u32>,
     pub column: Option<u32>,
     pub declaration: String,
+    /// The part of it that is at fault.
+    #[serde(skip)]
+    pub mark: Option<Range<usize>>,
 }
 
 /// A type, or a field, that was not compared.
@@ -85,24 +127,60 @@ pub struct Counts {
 }
 
 impl Report {
+    pub fn new(target: &'static str) -> Self {
+        let kinds = ItemKind::ALL[1..].iter().map(|kind| (kind.name(), OfKind::default())).collect();
+        Self { target, kinds, ..Self::default() }
+    }
+
     pub fn status(&self) -> Status {
-        let unchecked = self.error.is_some()
-            || self.checked == 0
-            || self.unmatched_by_name
-            || !self.unresolved.is_empty();
-        Status::of(self.mismatched > 0, unchecked)
+        let counts = Counts::of(std::slice::from_ref(self));
+        let unchecked =
+            self.error.is_some() || counts.checked == 0 || self.lacks_partner() || counts.unresolved > 0;
+        Status::of(counts.mismatched > 0, unchecked)
+    }
+
+    /// Whether an item is unmatched that may not be.
+    pub(super) fn lacks_partner(&self) -> bool {
+        self.unmatched_by_name || (self.denies_unmatched && self.all_unmatched().next().is_some())
+    }
+
+    pub(super) fn of_kind(&mut self, kind: ItemKind) -> &mut OfKind {
+        self.kinds.entry(kind.name()).or_default()
+    }
+
+    pub(super) fn unresolved_of(&mut self, kind: ItemKind) -> &mut Vec<Note> {
+        if kind == ItemKind::Type { &mut self.unresolved } else { &mut self.of_kind(kind).unresolved }
+    }
+
+    /// With the kind of each.
+    pub(super) fn all_unmatched(&self) -> impl Iterator<Item = (&'static str, &String)> {
+        let others = self.kinds.iter().flat_map(|(kind, own)| own.unmatched.iter().map(|name| (*kind, name)));
+        self.unmatched.iter().map(|name| ("type", name)).chain(others)
+    }
+
+    pub(super) fn all_unresolved(&self) -> impl Iterator<Item = &Note> {
+        self.unresolved.iter().chain(self.kinds.values().flat_map(|own| &own.unresolved))
+    }
+
+    pub(super) fn all_skipped(&self) -> impl Iterator<Item = &Note> {
+        self.skipped.iter().chain(self.kinds.values().flat_map(|own| &own.skipped))
     }
 }
 
 impl Counts {
+    /// Of items of every kind.
     pub fn of(reports: &[Report]) -> Self {
         let sum = |count: fn(&Report) -> usize| reports.iter().map(count).sum();
         Self {
-            checked: sum(|report| report.checked),
-            mismatched: sum(|report| report.mismatched),
-            unmatched: sum(|report| report.unmatched.len()),
-            unresolved: sum(|report| report.unresolved.len()),
-            skipped: sum(|report| report.skipped.len()),
+            checked: sum(|report| {
+                report.checked + report.kinds.values().map(|own| own.checked).sum::<usize>()
+            }),
+            mismatched: sum(|report| {
+                report.mismatched + report.kinds.values().map(|own| own.mismatched).sum::<usize>()
+            }),
+            unmatched: sum(|report| report.all_unmatched().count()),
+            unresolved: sum(|report| report.all_unresolved().count()),
+            skipped: sum(|report| report.all_skipped().count()),
         }
     }
 }
@@ -121,6 +199,9 @@ impl Difference {
     /// A first cause with no details yet.
     pub(super) fn between(Types { rust, c, is_loose }: Types, cause: &'static str) -> Self {
         Self {
+            kind: ItemKind::Type.name(),
+            item: rust.name.clone(),
+            parameter: None,
             ty: rust.name.clone(),
             field: None,
             message: String::new(),
@@ -157,7 +238,7 @@ impl Difference {
 impl Site {
     pub(super) fn at(place: Option<&Place>, declaration: String) -> Self {
         let (line, column) = place.map(|place| (place.line, place.column)).unzip();
-        Self { file: place.map(|place| place.file.to_string()), line, column, declaration }
+        Self { file: place.map(|place| place.file.to_string()), line, column, declaration, mark: None }
     }
 
     pub(super) fn of_type(entry: &Entry) -> Self {
@@ -169,13 +250,8 @@ impl Site {
     }
 
     pub(super) fn of_c_field(field: &Field) -> Self {
-        // C writes a name inside its type: `int (*call)(void)`, `char name[8]`.
-        let written = field.written.as_str();
-        let at = written.find("(*").map(|at| at + 2).or(written.find('[')).unwrap_or(written.len());
-        let (before, after) = written.split_at(at);
-        let space = if before.ends_with(['*', ' ']) || field.name.is_empty() { "" } else { " " };
         let width = field.bits.map(|bits| format!(" : {}", bits.width)).unwrap_or_default();
-        Self::at(field.place.as_ref(), format!("{before}{space}{}{after}{width}", field.name))
+        Self::at(field.place.as_ref(), crate::header::declarator(&field.written, &field.name) + &width)
     }
 
     /// `api.h:4:9`
@@ -187,6 +263,11 @@ impl Site {
 impl Note {
     pub(super) fn about(entry: &Entry, reason: impl Into<String>) -> Self {
         Self { name: entry.name.clone(), reason: reason.into(), place: Some(Site::of_type(entry)) }
+    }
+
+    pub(super) fn of_item(item: &Item, reason: &str) -> Self {
+        let place = Some(Site::at(item.place.as_ref(), item.declaration.text.clone()));
+        Self { name: item.title(), reason: reason.into(), place }
     }
 
     pub(super) fn because(entry: &Entry, cause: &Unresolved, side: &str) -> Self {

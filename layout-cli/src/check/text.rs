@@ -2,6 +2,8 @@
 
 use std::io::{self, Write};
 
+use layout_model::interface::ItemKind;
+
 use super::report::{Story, mismatches, warnings};
 use super::{Counts, Report, grouped, name_targets};
 use crate::output::style::{BAD, FAINT, GOOD, HEADING, TARGET, WARNING};
@@ -23,12 +25,12 @@ pub fn print(out: &mut impl Write, reports: &[Report]) -> io::Result<()> {
     };
     let mut lists = Vec::new();
     for ((reason, name), targets) in
-        grouped(reports, |report| report.skipped.iter().map(|note| (&note.reason, &note.name)))
+        grouped(reports, |report| report.all_skipped().map(|note| (&note.reason, &note.name)))
     {
         lists.push((format!("skipped{}, {reason}", only_on(&targets)), name));
     }
-    for (name, targets) in grouped(reports, |report| &report.unmatched) {
-        lists.push((format!("unmatched{}, with no C type of that name", only_on(&targets)), name));
+    for ((kind, name), targets) in grouped(reports, Report::all_unmatched) {
+        lists.push((format!("unmatched{}, with no C {kind} of that name", only_on(&targets)), name));
     }
     lists.sort_by(|a, b| a.0.cmp(&b.0));
     for list in lists.chunk_by(|a, b| a.0 == b.0) {
@@ -37,7 +39,7 @@ pub fn print(out: &mut impl Write, reports: &[Report]) -> io::Result<()> {
     for (warning, targets) in grouped(reports, warnings) {
         difference(out, &format!("{WARNING}warning{WARNING:#}"), warning, &on(&targets))?;
     }
-    for (note, targets) in grouped(reports, |report| &report.unresolved) {
+    for (note, targets) in grouped(reports, Report::all_unresolved) {
         let at = note
             .place
             .as_ref()
@@ -64,6 +66,12 @@ fn difference(out: &mut impl Write, level: &str, story: Story, targets: &str) ->
     for (side, at, site) in &sites {
         let gap = Some(widest - width(&safe(at))).filter(|&gap| gap <= WIDEST_GAP).unwrap_or(0);
         writeln!(out, "  {side:>4}  {}{:gap$}  {}", safe(at), "", safe(&site.declaration))?;
+        if let Some(mark) = &site.mark {
+            let [before, marked] = [0..mark.start, mark.clone()]
+                .map(|part| width(&safe(site.declaration.get(part).unwrap_or_default())));
+            let indent = "  Rust    ".len() + width(&safe(at)) + gap + before;
+            writeln!(out, "{}{BAD}{}{BAD:#}", " ".repeat(indent), "^".repeat(marked))?;
+        }
     }
     for (label, remark) in first.remarks() {
         writeln!(out, "  {label}  {}", safe(&remark))?;
@@ -90,6 +98,15 @@ fn names<'a>(out: &mut impl Write, heading: &str, names: impl Iterator<Item = &'
 
 /// A line for each target and then, if there are several, their sum.
 pub fn counts(out: &mut impl Write, reports: &[Report]) -> io::Result<()> {
+    for (headers, targets) in grouped(reports, |report| &report.system_headers) {
+        let caveat = if headers.stand_in { ", a stand-in for the platform's own" } else { "" };
+        writeln!(
+            out,
+            "{FAINT}system headers on {}: {}{caveat}{FAINT:#}",
+            name_targets(&targets, reports.len()),
+            safe(&headers.origin)
+        )?;
+    }
     let widest = reports.iter().map(|report| report.target.len()).max().unwrap_or(0);
     let mut line = |label: &str, reports: &[Report]| {
         let (style, verdict) = match reports.iter().map(Report::status).max().unwrap_or_default() {
@@ -102,5 +119,28 @@ pub fn counts(out: &mut impl Write, reports: &[Report]) -> io::Result<()> {
     for report in reports {
         line(report.target, std::slice::from_ref(report))?;
     }
-    if reports.len() > 1 { line(&count(reports.len(), "target"), reports) } else { Ok(()) }
+    if reports.len() > 1 {
+        line(&count(reports.len(), "target"), reports)?;
+    }
+    if let Some(others) =
+        by_kind(|kind| reports.iter().filter_map(|it| it.kinds.get(kind)).map(|own| own.checked).sum())
+    {
+        writeln!(out, "checked beside types: {others}")?;
+    }
+    if let Some(others) =
+        by_kind(|kind| reports.iter().filter_map(|it| it.left_out.get(kind)).max().copied().unwrap_or(0))
+    {
+        writeln!(out, "not compared: {others}; `--all` compares them")?;
+    }
+    Ok(())
+}
+
+/// `52 functions, 1 alias`, if there are any.
+fn by_kind(number: impl Fn(&str) -> usize) -> Option<String> {
+    let counted = ItemKind::ALL[1..].iter().filter_map(|kind| match (number(kind.name()), kind) {
+        (0, _) => None,
+        (many @ 2.., ItemKind::Alias) => Some(format!("{many} aliases")),
+        (number, _) => Some(count(number, kind.name())),
+    });
+    Some(counted.collect::<Vec<_>>().join(", ")).filter(|text| !text.is_empty())
 }

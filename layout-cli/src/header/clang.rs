@@ -4,6 +4,7 @@
 //! and null ones included, and the lifetimes keep each from outliving its unit. None of these types
 //! is `Send`, so each stays on a thread where the library is loaded.
 
+use std::borrow::Cow;
 use std::ffi::{CStr, CString, c_int, c_ulong};
 use std::marker::PhantomData;
 use std::ptr;
@@ -45,6 +46,13 @@ pub struct Diagnostic<'u> {
 pub struct Spot<'u> {
     pub file: File<'u>,
     pub offset: usize,
+}
+
+/// The value of a variable's initialiser. Only the low 64 bits of an integer are given.
+#[derive(Clone, Copy)]
+pub enum Evaluated {
+    Integer(u64),
+    Float(f64),
 }
 
 /// A file's name, and the text that clang is to read in its place.
@@ -132,7 +140,7 @@ impl Unit {
                 count,
                 files.as_mut_ptr(),
                 files.len() as u32,
-                CXTranslationUnit_VisitImplicitAttributes,
+                CXTranslationUnit_VisitImplicitAttributes | CXTranslationUnit_DetailedPreprocessingRecord,
                 &mut raw,
             )
         };
@@ -166,6 +174,18 @@ impl Unit {
         let mut length = 0;
         let start = unsafe { clang_getFileContents(self.raw, file.0, &mut length) };
         if start.is_null() { &[] } else { unsafe { std::slice::from_raw_parts(start.cast(), length) } }
+    }
+
+    /// The text of a declaration or a macro's definition.
+    pub fn source<'u>(&'u self, cursor: Cursor<'u>) -> Cow<'u, str> {
+        let extent = cursor.extent().filter(|(start, end)| start.file == end.file);
+        let text = extent.and_then(|(start, end)| self.text(start.file).get(start.offset..end.offset));
+        String::from_utf8_lossy(text.unwrap_or_default())
+    }
+
+    /// Every definition of a macro, in order.
+    pub fn macros(&self) -> Vec<Cursor<'_>> {
+        self.root().children_where(|kind| kind == CXCursor_MacroDefinition)
     }
 
     pub fn root(&self) -> Cursor<'_> {
@@ -210,21 +230,101 @@ impl<'u> Cursor<'u> {
 
     /// Its name, if it has one. Newer clangs describe what has none, in parentheses.
     pub fn name(self) -> Option<String> {
-        Some(string(unsafe { clang_getCursorSpelling(self.0) }))
-            .filter(|name| !name.is_empty() && !name.contains('('))
+        Some(self.spelling()).filter(|name| !name.is_empty() && !name.contains('('))
+    }
+
+    pub fn spelling(self) -> String {
+        string(unsafe { clang_getCursorSpelling(self.0) })
+    }
+
+    /// The linker's name for a function or a variable.
+    pub fn symbol(self) -> String {
+        string(unsafe { clang_Cursor_getMangling(self.0) })
+    }
+
+    /// Whether it is `static`.
+    pub fn is_internal(self) -> bool {
+        unsafe { clang_getCursorLinkage(self.0) != CXLinkage_External }
+    }
+
+    pub fn is_thread_local(self) -> bool {
+        unsafe { clang_getCursorTLSKind(self.0) != CXTLS_None }
+    }
+
+    pub fn takes_arguments(self) -> bool {
+        unsafe { clang_Cursor_isMacroFunctionLike(self.0) != 0 }
+    }
+
+    /// Whether a declaration has this attribute, which libclang shows only in print.
+    pub fn says(self, attribute: &str) -> bool {
+        unsafe {
+            if clang_Cursor_hasAttrs(self.0) == 0 {
+                return false;
+            }
+            let policy = clang_getCursorPrintingPolicy(self.0);
+            clang_PrintingPolicy_setProperty(policy, CXPrintingPolicy_TerseOutput, 1);
+            let text = string(clang_getCursorPrettyPrinted(self.0, policy));
+            clang_PrintingPolicy_dispose(policy);
+            text.contains(attribute)
+        }
+    }
+
+    /// The first declaration of the same thing.
+    pub fn canonical(self) -> Self {
+        Self(unsafe { clang_getCanonicalCursor(self.0) }, PhantomData)
+    }
+
+    /// The declaration that an expression names.
+    pub fn referenced(self) -> Self {
+        Self(unsafe { clang_getCursorReferenced(self.0) }, PhantomData)
+    }
+
+    pub fn parameters(self) -> Vec<Self> {
+        let count = unsafe { clang_Cursor_getNumArguments(self.0) }.try_into().unwrap_or(0);
+        (0..count)
+            .map(|index| Self(unsafe { clang_Cursor_getArgument(self.0, index) }, PhantomData))
+            .collect()
+    }
+
+    pub fn result(self) -> Type<'u> {
+        Type(unsafe { clang_getCursorResultType(self.0) }, PhantomData)
+    }
+
+    #[allow(non_upper_case_globals)]
+    pub fn evaluate(self) -> Option<Evaluated> {
+        unsafe {
+            let result = Some(clang_Cursor_Evaluate(self.0)).filter(|result| !result.is_null())?;
+            let value = match clang_EvalResult_getKind(result) {
+                CXEval_Int => {
+                    Some(Evaluated::Integer(clang_EvalResult_getAsLongLong(result).cast_unsigned()))
+                }
+                CXEval_Float => Some(Evaluated::Float(clang_EvalResult_getAsDouble(result))),
+                _ => None,
+            };
+            clang_EvalResult_dispose(result);
+            value
+        }
     }
 
     pub fn ty(self) -> Type<'u> {
         Type(unsafe { clang_getCursorType(self.0) }, PhantomData)
     }
 
+    /// Without what the preprocessor did.
     pub fn children(self) -> Vec<Self> {
+        self.children_where(|kind| {
+            !(CXCursor_PreprocessingDirective..=CXCursor_InclusionDirective).contains(&kind)
+        })
+    }
+
+    fn children_where(self, is_wanted: fn(CXCursorKind) -> bool) -> Vec<Self> {
         extern "C" fn visit(child: CXCursor, _: CXCursor, children: CXClientData) -> CXChildVisitResult {
             unsafe { &mut *children.cast::<Vec<Cursor>>() }.push(Cursor(child, PhantomData));
             CXChildVisit_Continue
         }
         let mut children = Vec::<Self>::new();
         unsafe { clang_visitChildren(self.0, visit, (&raw mut children).cast()) };
+        children.retain(|child| is_wanted(child.kind()));
         children
     }
 
@@ -340,6 +440,23 @@ impl<'u> Type<'u> {
         unsafe { clang_Type_getAlignOf(self.0) }.try_into().ok()
     }
 
+    pub fn pointee(self) -> Self {
+        Self(unsafe { clang_getPointeeType(self.0) }, PhantomData)
+    }
+
+    /// Whether it is `const`, or an array of what is.
+    pub fn is_const(self) -> bool {
+        unsafe { clang_isConstQualifiedType(self.canonical().0) != 0 }
+    }
+
+    pub fn is_variadic(self) -> bool {
+        unsafe { clang_isFunctionTypeVariadic(self.0) != 0 }
+    }
+
+    pub fn convention(self) -> CXCallingConv {
+        unsafe { clang_getFunctionTypeCallingConv(self.0) }
+    }
+
     pub fn array_element(self) -> Self {
         Self(unsafe { clang_getArrayElementType(self.0) }, PhantomData)
     }
@@ -348,7 +465,7 @@ impl<'u> Type<'u> {
     #[allow(non_upper_case_globals)]
     pub fn parts(self) -> Vec<Self> {
         let parts = match self.kind() {
-            CXType_Pointer | CXType_LValueReference => vec![unsafe { clang_getPointeeType(self.0) }],
+            CXType_Pointer | CXType_LValueReference => vec![self.pointee().0],
             CXType_ConstantArray | CXType_IncompleteArray => vec![self.array_element().0],
             CXType_FunctionProto | CXType_FunctionNoProto => unsafe {
                 let parameters = 0..clang_getNumArgTypes(self.0).try_into().unwrap_or(0);

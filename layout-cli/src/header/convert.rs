@@ -100,9 +100,19 @@ impl<'u> Converter<'u> {
         }
     }
 
+    pub fn layout(&mut self, ty: Type<'u>) -> Result<Arc<Layout>, Unresolved> {
+        self.too_deep = false;
+        self.written(ty, 0).map(|converted| converted.layout)
+    }
+
+    /// Fails if a type is written with a typedef that a real build may define otherwise.
+    pub fn trust(&mut self, ty: Type<'u>) -> Result<(), Unresolved> {
+        self.scrutiny.written(ty).map_err(unknown)
+    }
+
     /// A type as the source spells it, typedefs and all.
     fn written(&mut self, ty: Type<'u>, depth: usize) -> Result<Converted, Unresolved> {
-        self.scrutiny.written(ty).map_err(unknown)?;
+        self.trust(ty)?;
         self.convert(ty, depth)
     }
 
@@ -248,7 +258,7 @@ impl<'u> Converter<'u> {
         Ok((fields, expanded, height))
     }
 
-    fn place(&mut self, cursor: Cursor<'u>) -> Option<Place> {
+    pub fn place(&mut self, cursor: Cursor<'u>) -> Option<Place> {
         let (file, line, column) = cursor.position()?;
         Some(Place {
             file: self.files.entry(file).or_insert_with(|| file.name().into()).clone(),
@@ -258,15 +268,26 @@ impl<'u> Converter<'u> {
     }
 }
 
+/// C writes a name inside its type: `int (*call)(void)`, `char name[8]`.
+pub fn declarator(written: &str, name: &str) -> String {
+    let at = written.find("(*").map(|at| at + 2).or(written.find('[')).unwrap_or(written.len());
+    let (before, after) = written.split_at(at);
+    let space = if before.ends_with(['*', ' ']) || name.is_empty() { "" } else { " " };
+    format!("{before}{space}{name}{after}")
+}
+
+/// The [`spelling`] of a type that has too many parts.
+pub const TOO_LONG: &str = "{…}";
+
 /// How C writes a type, with `{…}` where clang gives the place of a record that has no name.
-fn spelling(ty: Type<'_>) -> String {
+pub fn spelling(ty: Type<'_>) -> String {
     // clang recurses into each part, and writes a part out for each use.
     let (mut parts, mut count) = (vec![ty], 0);
     while let Some(part) = parts.pop() {
         parts.extend(part.parts());
         count += 1;
         if count > C_SPELLED_PARTS {
-            return "{…}".into();
+            return TOO_LONG.into();
         }
     }
     let text = ty.spelling();

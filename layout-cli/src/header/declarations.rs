@@ -6,7 +6,7 @@ use layout_check::compare::names;
 use layout_core::scalar::ScalarKind;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::clang::{Cursor, Type, Unit};
+use super::clang::{Cursor, File, Type, Unit};
 use super::invocation::Invocation;
 use super::platform::Language;
 
@@ -72,6 +72,29 @@ fn qualified(cursor: Cursor<'_>, name: &str, language: Language) -> String {
     let mut names: Vec<_> = [name.to_owned()].into_iter().chain(scopes.filter_map(Cursor::name)).collect();
     names.reverse();
     names.join("::")
+}
+
+/// Tells the user's declarations from the system's.
+pub struct Ownership<'u> {
+    invocation: &'u Invocation,
+    asked_for: Vec<File<'u>>,
+}
+
+impl<'u> Ownership<'u> {
+    pub fn of(unit: &'u Unit, invocation: &'u Invocation) -> Self {
+        let direct = unit.includes().into_iter().filter(|&(_, depth)| depth == 1).map(|(file, _)| file);
+        Self { invocation, asked_for: direct.filter(|it| !invocation.is_prelude(&it.name())).collect() }
+    }
+
+    pub fn is_own(&self, cursor: Cursor<'u>) -> bool {
+        cursor
+            .position()
+            .is_some_and(|(file, ..)| self.asked_for.contains(&file) || !cursor.is_in_system_header())
+    }
+
+    pub fn is_clangs(&self, cursor: Cursor<'u>) -> bool {
+        cursor.position().is_none_or(|(file, ..)| self.invocation.is_builtin(&file.name()))
+    }
 }
 
 impl<'u> Declarations<'u> {
@@ -163,32 +186,24 @@ impl<'u> Declarations<'u> {
                 spellings.any(|spelling| keys.contains(&names::key(spelling).collect::<Vec<_>>()))
             }),
             Selection::Own { typedefs } => {
-                let direct = self.unit.includes().into_iter().filter(|&(_, depth)| depth == 1);
-                let asked_for: Vec<_> = direct
-                    .map(|(file, _)| file)
-                    .filter(|it| !self.invocation.is_prelude(&it.name()))
-                    .collect();
-                let file = |declared: &Declared<'u>| declared.cursor.position().map(|(file, ..)| file);
-                let is_own = |declared: &Declared<'u>| {
-                    file(declared).is_some_and(|file| {
-                        asked_for.contains(&file) || !declared.cursor.is_in_system_header()
-                    })
-                };
+                let ownership = Ownership::of(self.unit, self.invocation);
                 let is_tag = |declared: &Declared<'u>| tag_identity(declared.types[0]).is_some();
-                let only_own = self.all.iter().any(|declared| is_tag(declared) && is_own(declared));
-                let is_clangs = |declared: &Declared<'u>| {
-                    file(declared).is_none_or(|file| self.invocation.is_builtin(&file.name()))
-                };
+                let only_own =
+                    self.all.iter().any(|declared| is_tag(declared) && ownership.is_own(declared.cursor));
                 those(&|declared| {
                     (typedefs || is_tag(declared))
-                        && if only_own { is_own(declared) } else { !is_clangs(declared) }
+                        && if only_own {
+                            ownership.is_own(declared.cursor)
+                        } else {
+                            !ownership.is_clangs(declared.cursor)
+                        }
                 })
             }
         })
     }
 
     /// By tag, by typedef, as `struct stat`, or as `wire::frame`.
-    fn find(&self, name: &str, prefixes: &[String]) -> Result<Chosen> {
+    pub fn find(&self, name: &str, prefixes: &[String]) -> Result<Chosen> {
         let is_qualified = |it: &Declared<'u>| {
             name.contains("::") && it.path.split_once(' ').is_some_and(|(_, own)| own == name)
         };

@@ -162,6 +162,19 @@ impl Invocation {
         Ok(unit)
     }
 
+    /// Parses the headers, and `probes` after them, with every error and whatever they are.
+    pub fn parse_probes(&self, probes: &str) -> Result<Unit> {
+        let mut args = [&self.target_args[..], &self.user_args].concat();
+        args.retain(|arg| {
+            !matches!(&**arg, "-w" | "-pedantic-errors") && !arg.starts_with("-W") || arg.starts_with("-Wp,")
+        });
+        let own = "-ferror-limit=0 -fno-spell-checking -Wno-everything -Wsystem-headers -Werror=shift-count-overflow \
+                   -Werror=shift-count-negative -Werror=integer-overflow -Werror=excess-initializers \
+                   -Werror=implicit-function-declaration";
+        args.extend(own.split(' ').map(String::from));
+        self.run(&args, probes)
+    }
+
     /// The same, with other text for some of the files.
     pub fn replacing(&self, replacements: Vec<Replacement>) -> Self {
         Self { replacements, ..self.clone() }

@@ -4,14 +4,20 @@ mod clang;
 mod convert;
 mod declarations;
 mod each_target;
+mod forms;
 mod ignored;
+mod interface;
 mod invocation;
+mod leaves;
 mod library;
+mod literals;
+mod names;
 mod offsets;
 mod old_clang;
 mod options;
 mod pack_macros;
 mod platform;
+mod probes;
 mod scrutiny;
 mod search_path;
 mod system;
@@ -24,11 +30,13 @@ use layout_core::Target;
 use layout_model::Catalog;
 
 use self::clang::Unit;
+pub use self::convert::declarator;
 use self::convert::{Converter, unknown};
 use self::declarations::Declarations;
 pub use self::declarations::Selection;
 pub use self::each_target::each_target;
 use self::ignored::Ignored;
+pub use self::interface::{Hint, Sought};
 use self::invocation::Invocation;
 use self::offsets::Offsets;
 pub use self::options::HeaderOptions;
@@ -101,18 +109,29 @@ impl Parsed {
     }
 
     fn as_clang_reads(&self, selection: &Selection<'_>, nested: bool) -> Result<Catalog> {
+        let (entries, warnings) = self.converted(|declarations, converter, _| {
+            Ok(converter.entries(&declarations.select(selection)?, nested))
+        })?;
+        Ok(Catalog { entries, warnings, ..Catalog::default() })
+    }
+
+    /// Runs `read` until it has had every offset that it needs. Gives the warnings too. The last
+    /// argument only says that these headers outlive the rest.
+    fn converted<'p, T>(
+        &'p self,
+        read: impl for<'u> Fn(&'u Declarations<'u>, &mut Converter<'u>, &'u &'p ()) -> Result<T>,
+    ) -> Result<(T, Vec<String>)> {
         let declarations = Declarations::of(&self.unit, &self.invocation);
-        let chosen = declarations.select(selection)?;
         let doubts = old_clang::Doubts::new(&self.invocation)?;
         let ignored = Ignored::of(&self.unit, self.invocation.target);
         let mut offsets = Offsets::default();
         loop {
             let scrutiny = Scrutiny::new(&self.invocation, &doubts, &ignored);
             let mut converter = Converter::new(&declarations, scrutiny, &mut offsets);
-            let entries = converter.entries(&chosen, nested);
+            let found = read(&declarations, &mut converter, &&())?;
             let warnings = converter.into_warnings();
             if !offsets.settle(&self.invocation)? {
-                return Ok(Catalog { entries, warnings, ..Catalog::default() });
+                return Ok((found, warnings));
             }
         }
     }

@@ -17,6 +17,7 @@ use anyhow::{Context, Result, bail};
 use layout_core::Target;
 use layout_syntax::{CrateRoot, Edition, Files};
 
+pub use self::catalog::Declared;
 use self::project::Project;
 use self::session::Session;
 

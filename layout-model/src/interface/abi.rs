@@ -91,7 +91,8 @@ impl Abi {
     pub(super) fn is_measured(&self) -> bool {
         const MEASURED: &str = "aarch64 arm avr hexagon loongarch64 m68k mips mips64 msp430 powerpc powerpc64 \
                                 riscv32 riscv64 s390x sparc sparc64 wasm32 x86 x86_64";
-        MEASURED.split(' ').any(|arch| arch == self.arch) && !(self.arch == "aarch64" && self.variant == "softfloat")
+        MEASURED.split(' ').any(|arch| arch == self.arch)
+            && !(self.arch == "aarch64" && self.variant == "softfloat")
     }
 
     pub(super) fn is_riscv_like(&self) -> bool {

@@ -24,11 +24,23 @@ pub enum FormKind {
     Void,
     Never,
     Scalar(Kind),
-    Enum { is_signed: bool, variants: Vec<Variant> },
-    Pointer { to: FormId, is_const: bool },
+    Enum {
+        is_signed: bool,
+        variants: Vec<Variant>,
+    },
+    Pointer {
+        to: FormId,
+        is_const: bool,
+    },
     Function(Signature),
-    Array { element: FormId, len: u64 },
-    Record { grouping: Grouping, parts: Vec<Part> },
+    Array {
+        element: FormId,
+        len: u64,
+    },
+    Record {
+        grouping: Grouping,
+        parts: Vec<Part>,
+    },
     /// It has no layout, or none that we know.
     Opaque(Unresolved),
 }
@@ -142,9 +154,11 @@ impl Form {
     /// Why nothing is known of it, if it may well have a layout.
     pub fn doubt(&self) -> Option<&str> {
         match &self.kind {
-            FormKind::Opaque(Unresolved { kind: UnresolvedKind::Unknown | UnresolvedKind::Generic, reason, .. }) => {
-                Some(reason)
-            }
+            FormKind::Opaque(Unresolved {
+                kind: UnresolvedKind::Unknown | UnresolvedKind::Generic,
+                reason,
+                ..
+            }) => Some(reason),
             _ => None,
         }
     }

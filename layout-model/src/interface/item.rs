@@ -51,8 +51,16 @@ pub struct Declaration {
 
 #[derive(Clone, Debug)]
 pub enum Body {
-    Function { form: FormId, linkage: Linkage },
-    Static { form: FormId, linkage: Linkage, is_mutable: bool, is_thread_local: bool },
+    Function {
+        form: FormId,
+        linkage: Linkage,
+    },
+    Static {
+        form: FormId,
+        linkage: Linkage,
+        is_mutable: bool,
+        is_thread_local: bool,
+    },
     Constant(Value),
     Type(FormId),
     /// With why it has no value before the program runs.

@@ -10,7 +10,10 @@ use super::{Abi, Body, FormId, FormKind, Interface, Item, ItemKind};
 use crate::Variant;
 
 pub(super) enum Partner<'a> {
-    Item { c: &'a Item, is_loose: bool },
+    Item {
+        c: &'a Item,
+        is_loose: bool,
+    },
     /// With its enum.
     Enumerator(&'a Item, &'a Variant),
     /// With the cause and the fix.
@@ -30,20 +33,22 @@ pub(super) struct Partners<'a> {
 }
 
 impl Item {
-    /// Each name by which this Rust item's partner may be found, to choose what to read of a header.
-    pub fn sought_names(&self, rust: &Interface) -> Vec<String> {
-        let mut sought: Vec<_> = self.names().map(String::from).collect();
+    /// Each name by which this Rust item's partner may be found, and whether it is no type's.
+    pub fn sought_names(&self, rust: &Interface) -> Vec<(String, bool)> {
+        let mut sought: Vec<_> = self.names().map(|name| (name.into(), !self.kind.is_type())).collect();
         if let Some(symbol) = self.symbol() {
-            sought.push(symbol.trim_start_matches(['\u{1}', '@']).split('@').next().unwrap_or(symbol).into());
+            sought.push((without_byte_count(symbol).trim_start_matches(['\u{1}', '@']).into(), true));
         }
         if self.kind == ItemKind::Constant {
-            sought.extend(self.enum_names().map(String::from));
-            sought.extend(self.owner.iter().map(|owner| format!("{owner}_{}", self.name)));
+            sought.extend(self.enum_names().map(|name| (name.into(), false)));
+            sought.extend(self.owner.iter().map(|owner| (format!("{owner}_{}", self.name), true)));
         }
         if let (ItemKind::Type, Some(FormKind::Enum { variants, .. })) =
             (self.kind, self.form().map(|form| &rust[form].kind))
         {
-            sought.extend(variants.iter().flat_map(|it| [it.name.clone(), format!("{}_{}", self.name, it.name)]));
+            let names =
+                variants.iter().flat_map(|it| [it.name.clone(), format!("{}_{}", self.name, it.name)]);
+            sought.extend(names.map(|name| (name, true)));
         }
         sought
     }
@@ -97,7 +102,9 @@ impl<'a> Partners<'a> {
         );
         match (self.exactly(&item.name, item.kind), linked) {
             // C never sees an export's Rust name, and C++ gives one name to several functions.
-            (Partner::Item { c, .. }, Some(linked)) if is_export || linked.name == c.name || c.form().is_none() => {
+            (Partner::Item { c, .. }, Some(linked))
+                if is_export || linked.name == c.name || c.form().is_none() =>
+            {
                 Partner::Item { c: linked, is_loose: false }
             }
             (Partner::None, Some(c)) => Partner::Item { c, is_loose: false },
@@ -109,7 +116,10 @@ impl<'a> Partners<'a> {
         let among_enumerators = || {
             let found = item.enum_names().find_map(|name| {
                 let Partner::Item { c, .. } = self.of_type(name) else { return None };
-                Some(Partner::Enumerator(c, self.enumerators(c.form()?)?.find(&item.name)?))
+                // bindgen puts the enum's name first.
+                let bare = item.name.strip_prefix(name).and_then(|rest| rest.strip_prefix('_'));
+                let all = self.enumerators(c.form()?)?;
+                Some(Partner::Enumerator(c, all.find(&item.name).or_else(|| all.find(bare?))?))
             });
             found.unwrap_or(Partner::None)
         };

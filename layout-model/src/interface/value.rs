@@ -2,6 +2,11 @@
 
 use std::fmt::Write;
 
+use layout_core::Endian;
+use layout_core::scalar::ScalarKind;
+
+use crate::{Layout, LayoutKind};
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Value {
     /// An integer, or an address. `radix` is the base that C wrote it in.
@@ -11,8 +16,8 @@ pub enum Value {
     /// Units of `width` bytes, without a final zero. `is_cut` marks a pointer to some that lack one,
     /// and a `width` of 0 a `str`, which stands for any encoding.
     Text { units: Vec<u32>, width: u64, is_cut: bool },
-    /// A record or an array as it lies in memory, with zeros for padding, and its type's name.
-    Bytes(Vec<u8>, String),
+    /// A record or an array as it lies in memory, with zeros for padding.
+    Bytes(Vec<u8>),
 }
 
 /// An integer of up to 16 bytes.
@@ -29,7 +34,8 @@ impl Number {
     pub fn new(bits: u128, size: u64, is_signed: bool) -> Self {
         let size = size.clamp(1, 16);
         let unused = 128 - 8 * size as u32;
-        let bits = if is_signed { ((bits << unused) as i128 >> unused) as u128 } else { bits << unused >> unused };
+        let bits =
+            if is_signed { ((bits << unused) as i128 >> unused) as u128 } else { bits << unused >> unused };
         Self { bits, size, is_signed }
     }
 
@@ -74,6 +80,29 @@ impl Value {
         Self::Integer { number, radix: 10 }
     }
 
+    /// The value that these bytes hold. A record of one number is that number.
+    pub fn of_bytes(bytes: Vec<u8>, mut layout: &Layout, endian: Endian) -> Self {
+        while let [only] = layout.fields()
+            && only.layout.size == layout.size
+            && only.bits.is_none()
+        {
+            layout = &only.layout;
+        }
+        let push = |bits: u128, byte: &u8| bits << 8 | u128::from(*byte);
+        let bits =
+            if endian == Endian::Big { bytes.iter().fold(0, push) } else { bytes.iter().rfold(0, push) };
+        let is_signed = match (&layout.kind, bytes.len()) {
+            (LayoutKind::Scalar(ScalarKind::Float), 4) => {
+                return Self::Float(f32::from_bits(bits as u32).into(), 4);
+            }
+            (LayoutKind::Scalar(ScalarKind::Float), 8) => return Self::Float(f64::from_bits(bits as u64), 8),
+            (LayoutKind::Scalar(kind), 1..=16) => *kind == ScalarKind::Signed,
+            (LayoutKind::Enum { signed, .. }, 1..=16) => *signed,
+            _ => return Self::Bytes(bytes),
+        };
+        Self::integer(Number::new(bits, bytes.len() as u64, is_signed))
+    }
+
     pub fn show(&self, radix: u32) -> String {
         match self {
             Self::Integer { number, .. } => number.show(radix),
@@ -90,7 +119,7 @@ impl Value {
                 }
                 text + "\""
             }
-            Self::Bytes(bytes, _) => format!("{} bytes", bytes.len()),
+            Self::Bytes(bytes) => format!("{} bytes", bytes.len()),
         }
     }
 }

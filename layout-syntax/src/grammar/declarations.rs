@@ -2,6 +2,7 @@
 
 use super::expressions::{self, Expr, each};
 use super::items;
+use super::statements::{self, Pattern};
 use super::types::{self, Argument, Path, Type};
 use crate::tokens::symbols::{Symbol, word};
 use crate::tokens::{Cursor, Delimiter, Kind, Parsed, Position, Tokens};
@@ -45,7 +46,7 @@ pub enum Body {
     Const(Type, Expr),
     /// The type of `self` is left out.
     Function {
-        inputs: Vec<(Symbol, Option<Type>)>,
+        inputs: Vec<(Pattern, Option<Type>)>,
         output: Option<Type>,
         value: Expr,
     },
@@ -116,24 +117,14 @@ fn expect(cursor: &mut Cursor<'_>, punct: u8, expected: &'static str) -> Parsed<
     if cursor.eat(punct) { Ok(()) } else { cursor.error(expected) }
 }
 
-fn attributes(cursor: &mut Cursor<'_>) -> Vec<Tokens> {
-    let mut found = Vec::new();
-    items::attributes(cursor, |attribute| {
-        if attribute.peek() != Some(Kind::Word(word::DOC)) {
-            found.push(attribute.to_tokens());
-        }
-    });
-    found
-}
-
 /// How many lifetimes there are, and the other parameters.
-fn parameters(cursor: &mut Cursor<'_>) -> Parsed<(usize, Vec<Parameter>)> {
+pub(super) fn parameters(cursor: &mut Cursor<'_>) -> Parsed<(usize, Vec<Parameter>)> {
     let (mut lifetimes, mut found) = (0, Vec::new());
     if !cursor.eat(b'<') {
         return Ok((0, found));
     }
     while !cursor.eat(b'>') {
-        let attributes = attributes(cursor);
+        let attributes = items::kept_attributes(cursor);
         if let Some(Kind::Lifetime(_)) = cursor.peek() {
             cursor.bump();
             lifetimes += 1;
@@ -184,7 +175,7 @@ fn fields(cursor: &mut Cursor<'_>) -> Parsed<Vec<Field>> {
 }
 
 fn field(cursor: &mut Cursor<'_>, is_named: bool) -> Parsed<Field> {
-    let (attributes, start) = (attributes(cursor), *cursor);
+    let (attributes, start) = (items::kept_attributes(cursor), *cursor);
     items::visibility(cursor);
     let (visibility, position) = (start.up_to(*cursor).to_tokens(), cursor.position());
     let name = is_named.then(|| cursor.name()).transpose()?;
@@ -201,7 +192,7 @@ fn field(cursor: &mut Cursor<'_>, is_named: bool) -> Parsed<Field> {
 }
 
 fn variant(cursor: &mut Cursor<'_>) -> Parsed<Variant> {
-    let attributes = attributes(cursor);
+    let attributes = items::kept_attributes(cursor);
     items::visibility(cursor);
     let position = cursor.position();
     let (name, fields) = (cursor.name()?, fields(cursor)?);
@@ -218,8 +209,7 @@ fn function(cursor: &mut Cursor<'_>) -> Parsed<Body> {
     let Some(inside) = cursor.group(Delimiter::Paren) else { return cursor.error("`(`") };
     let inputs = each(inside, |inside| {
         inside.eat(b'&');
-        let name = if inside.eat_word(word::UNDERSCORE) { word::UNDERSCORE } else { inside.name()? };
-        Ok((name, inside.eat(b':').then(|| types::ty(inside)).transpose()?))
+        Ok((statements::pattern(inside)?, inside.eat(b':').then(|| types::ty(inside)).transpose()?))
     })?;
     let output = types::return_type(cursor)?;
     skip_where(cursor);

@@ -1,9 +1,10 @@
 //! The expressions that constants are made of.
 
 use super::items;
+use super::statements::{self, Pattern, Statement};
 use super::types::{self, MacroCall, Path, PathStyle, Type};
 use crate::tokens::symbols::{Symbol, word};
-use crate::tokens::{Cursor, Delimiter, Fragment, Kind, Parsed, Position, SyntaxError};
+use crate::tokens::{Cursor, Delimiter, Fragment, Kind, Parsed, Position, SyntaxError, Tokens};
 
 #[derive(Clone, Debug)]
 pub struct Expr {
@@ -24,9 +25,23 @@ pub enum ExprKind {
     Call(Path, Vec<Expr>),
     Method(Box<Expr>, Symbol, Vec<Expr>),
     Field(Box<Expr>, Symbol),
-    Struct(Path, Vec<(Symbol, Expr)>),
+    /// With what follows `..`.
+    Struct(Path, Vec<Initializer>, Option<Box<Expr>>),
     Array(Vec<Expr>),
+    /// `[element; length]`
+    Repeat(Box<[Expr; 2]>),
+    Index(Box<[Expr; 2]>),
+    Tuple(Vec<Expr>),
+    Borrow(Box<Expr>),
+    Deref(Box<Expr>),
+    /// A place and a value, and the operator before the `=`, if any.
+    Assign(Box<[Expr; 2]>, Option<&'static str>),
+    /// `let` in a condition.
+    Matches(Pattern, Box<Expr>),
     If(Box<[Expr; 3]>),
+    While(Box<[Expr; 2]>),
+    Break,
+    Return(Box<Expr>),
     Block(Vec<Statement>, Box<Expr>),
     Macro(Box<MacroCall>),
     /// Wrong, or more of Rust than we evaluate. It is an error only if its value is needed.
@@ -34,10 +49,19 @@ pub enum ExprKind {
 }
 
 #[derive(Clone, Debug)]
-pub enum Statement {
-    Let(Symbol, Option<Type>, Expr),
-    Macro(Box<MacroCall>),
+pub struct Initializer {
+    pub attributes: Vec<Tokens>,
+    pub name: Symbol,
+    pub value: Expr,
 }
+
+impl Expr {
+    pub fn unit(position: Position) -> Self {
+        Self { kind: ExprKind::Tuple(Vec::new()), position }
+    }
+}
+
+const ASSIGNMENTS: [&str; 11] = ["=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>="];
 
 /// From the loosest to the tightest.
 const PRECEDENCE: [&[&str]; 9] = [
@@ -60,8 +84,14 @@ pub fn whole(mut cursor: Cursor<'_>) -> Expr {
 }
 
 /// `structs` is false in a condition, where braces after a path start the branch.
-fn expression(cursor: &mut Cursor<'_>, structs: bool) -> Parsed<Expr> {
-    binary(cursor, 0, structs)
+pub(super) fn expression(cursor: &mut Cursor<'_>, structs: bool) -> Parsed<Expr> {
+    let place = binary(cursor, 0, structs)?;
+    let Some(operator) = ASSIGNMENTS.iter().find(|it| !cursor.is_empty() && cursor.eat_operator(it)) else {
+        return Ok(place);
+    };
+    let (position, operator) =
+        (place.position, Some(&operator[..operator.len() - 1]).filter(|it| !it.is_empty()));
+    Ok(Expr { kind: ExprKind::Assign(Box::new([place, binary(cursor, 0, structs)?]), operator), position })
 }
 
 fn binary(cursor: &mut Cursor<'_>, loosest: usize, structs: bool) -> Parsed<Expr> {
@@ -90,26 +120,40 @@ fn cast(cursor: &mut Cursor<'_>, structs: bool) -> Parsed<Expr> {
 
 fn unary(cursor: &mut Cursor<'_>, structs: bool) -> Parsed<Expr> {
     let position = cursor.position();
-    if let Some(Kind::Punct(operator @ (b'-' | b'!' | b'&'), _)) = cursor.peek() {
+    if let Some(Kind::Punct(operator @ (b'-' | b'!' | b'&' | b'*'), _)) = cursor.peek() {
         cursor.bump();
         let operand = cursor.nested(|cursor| unary(cursor, structs))?;
         let kind = match operator {
             b'-' => ExprKind::Negate(Box::new(operand)),
             b'!' => ExprKind::Not(Box::new(operand)),
-            _ => operand.kind,
+            b'&' => ExprKind::Borrow(Box::new(operand)),
+            _ => ExprKind::Deref(Box::new(operand)),
         };
         return Ok(Expr { kind, position });
     }
     let mut value = Expr { kind: primary(cursor, structs)?, position };
-    while cursor.eat_operator(".") {
+    loop {
+        if let Some(index) = cursor.group(Delimiter::Bracket) {
+            cursor.descend()?;
+            value.kind = ExprKind::Index(Box::new([*take(&mut value), whole(index)]));
+            continue;
+        }
+        if !cursor.eat_operator(".") {
+            return Ok(value);
+        }
         cursor.descend()?;
-        let name = member(cursor)?;
+        // Of the methods that we know, only a pointer's `cast` has generic arguments.
+        let name = match cursor.skipped().is_operator("::") {
+            true => types::path(cursor, PathStyle::Expression)?
+                .single()
+                .map_or_else(|| cursor.error("a method"), Ok)?,
+            false => member(cursor)?,
+        };
         value.kind = match cursor.group(Delimiter::Paren) {
             Some(inside) => ExprKind::Method(take(&mut value), name, list(inside)?),
             None => ExprKind::Field(take(&mut value), name),
         };
     }
-    Ok(value)
 }
 
 fn take(expr: &mut Expr) -> Box<Expr> {
@@ -123,7 +167,7 @@ fn member(cursor: &mut Cursor<'_>) -> Parsed<Symbol> {
     Ok(number)
 }
 
-fn primary(cursor: &mut Cursor<'_>, structs: bool) -> Parsed<ExprKind> {
+pub(super) fn primary(cursor: &mut Cursor<'_>, structs: bool) -> Parsed<ExprKind> {
     let start = *cursor;
     if types::starts_path(start) {
         let path = types::path(cursor, PathStyle::Expression)?;
@@ -132,7 +176,7 @@ fn primary(cursor: &mut Cursor<'_>, structs: bool) -> Parsed<ExprKind> {
         } else if let Some(inside) = cursor.group(Delimiter::Paren) {
             ExprKind::Call(path, list(inside)?)
         } else if structs && let Some(inside) = cursor.group(Delimiter::Brace) {
-            ExprKind::Struct(path, struct_fields(inside)?)
+            struct_literal(path, inside)?
         } else {
             ExprKind::Path(path)
         });
@@ -142,8 +186,9 @@ fn primary(cursor: &mut Cursor<'_>, structs: bool) -> Parsed<ExprKind> {
     }
     if let Some((delimiter, inside)) = cursor.any_group() {
         return match delimiter {
-            Delimiter::Brace => block(inside),
-            Delimiter::Bracket => list(inside).map(ExprKind::Array),
+            Delimiter::Brace => statements::block(inside),
+            Delimiter::Bracket => array(inside),
+            Delimiter::Paren => parenthesized(inside),
             _ => Ok(whole(inside).kind),
         };
     }
@@ -152,16 +197,58 @@ fn primary(cursor: &mut Cursor<'_>, structs: bool) -> Parsed<ExprKind> {
         Some(Kind::Literal(text)) => Ok(ExprKind::Literal(text)),
         Some(Kind::Word(value @ (word::TRUE | word::FALSE))) => Ok(ExprKind::Bool(value == word::TRUE)),
         Some(Kind::Word(word::IF)) => conditional(cursor),
+        Some(Kind::Word(word::WHILE)) => Ok(ExprKind::While(Box::new([condition(cursor)?, braces(cursor)?]))),
+        Some(Kind::Word(word::LOOP)) => {
+            let always = Expr { kind: ExprKind::Bool(true), position: start.position() };
+            Ok(ExprKind::While(Box::new([always, braces(cursor)?])))
+        }
+        Some(Kind::Word(word::BREAK)) => Ok(ExprKind::Break),
+        Some(Kind::Word(word::RETURN)) => Ok(ExprKind::Return(Box::new(expression(cursor, structs)?))),
         _ => start.error("a number, a constant, arithmetic, `if` or a call"),
     }
 }
 
-fn conditional(cursor: &mut Cursor<'_>) -> Parsed<ExprKind> {
-    let (condition, then) = (expression(cursor, false)?, braces(cursor)?);
-    if !cursor.eat_word(word::ELSE) {
-        return cursor.error("`else`");
+fn array(inside: Cursor<'_>) -> Parsed<ExprKind> {
+    let mut end = inside;
+    while !end.is_empty() && !end.is(b';') {
+        end.bump();
     }
+    match end.is_empty() {
+        true => list(inside).map(ExprKind::Array),
+        false => Ok(ExprKind::Repeat(Box::new([whole(inside.up_to(end)), whole(end.skipped())]))),
+    }
+}
+
+fn parenthesized(inside: Cursor<'_>) -> Parsed<ExprKind> {
+    let mut last = inside;
+    while !last.skipped().is_empty() {
+        last.bump();
+    }
+    Ok(match list(inside) {
+        Ok(mut all) if all.len() == 1 && !last.is(b',') => all.remove(0).kind,
+        Ok(all) => ExprKind::Tuple(all),
+        Err(error) => ExprKind::Unreadable(error),
+    })
+}
+
+fn condition(cursor: &mut Cursor<'_>) -> Parsed<Expr> {
     let position = cursor.position();
+    if !cursor.eat_word(word::LET) {
+        return expression(cursor, false);
+    }
+    let pattern = statements::pattern(cursor)?;
+    if !cursor.eat_operator("=") {
+        return cursor.error("`=`");
+    }
+    // What binds more loosely than a comparison is another condition, which is not read.
+    Ok(Expr { kind: ExprKind::Matches(pattern, Box::new(binary(cursor, 2, false)?)), position })
+}
+
+fn conditional(cursor: &mut Cursor<'_>) -> Parsed<ExprKind> {
+    let (condition, then, position) = (condition(cursor)?, braces(cursor)?, cursor.position());
+    if !cursor.eat_word(word::ELSE) {
+        return Ok(ExprKind::If(Box::new([condition, then, Expr::unit(position)])));
+    }
     let otherwise = match cursor.eat_word(word::IF) {
         true => Expr { kind: cursor.nested(conditional)?, position },
         false => braces(cursor)?,
@@ -174,30 +261,6 @@ fn braces(cursor: &mut Cursor<'_>) -> Parsed<Expr> {
     match cursor.any_group() {
         Some((Delimiter::Brace | Delimiter::Fragment(Fragment::Block), _)) => Ok(whole(start.up_to(*cursor))),
         _ => start.error("`{`"),
-    }
-}
-
-fn block(mut inside: Cursor<'_>) -> Parsed<ExprKind> {
-    let mut statements = Vec::new();
-    loop {
-        if inside.eat_word(word::LET) {
-            let name = inside.name()?;
-            let ty = inside.eat_operator(":").then(|| types::ty(&mut inside)).transpose()?;
-            if !inside.eat(b'=') {
-                return inside.error("`=`");
-            }
-            statements.push(Statement::Let(name, ty, expression(&mut inside, true)?));
-        } else {
-            let value = expression(&mut inside, true)?;
-            match value.kind {
-                _ if inside.is_empty() => return Ok(ExprKind::Block(statements, Box::new(value))),
-                ExprKind::Macro(call) => statements.push(Statement::Macro(call)),
-                _ => return inside.error("the end of the block"),
-            }
-        }
-        if !inside.eat(b';') {
-            return inside.error("`;`");
-        }
     }
 }
 
@@ -220,18 +283,20 @@ fn list(inside: Cursor<'_>) -> Parsed<Vec<Expr>> {
     each(inside, |inside| expression(inside, true))
 }
 
-fn struct_fields(inside: Cursor<'_>) -> Parsed<Vec<(Symbol, Expr)>> {
-    each(inside, |inside| {
-        let mut has_attributes = false;
-        items::attributes(inside, |_| has_attributes = true);
-        let start = *inside;
-        let name = member(inside)?;
-        match inside.eat_operator(":") {
-            _ if has_attributes => start.error("a field without attributes"),
-            true => Ok((name, expression(inside, true)?)),
-            false => Ok((name, whole(start.up_to(*inside)))),
+fn struct_literal(path: Path, inside: Cursor<'_>) -> Parsed<ExprKind> {
+    let mut base = None;
+    let fields = each(inside, |inside| {
+        if inside.eat_operator("..") {
+            base = Some(Box::new(expression(inside, true)?));
+            return Ok(None);
         }
-    })
+        let (attributes, start) = (items::kept_attributes(inside), *inside);
+        let name = member(inside)?;
+        let value =
+            if inside.eat_operator(":") { expression(inside, true)? } else { whole(start.up_to(*inside)) };
+        Ok(Some(Initializer { attributes, name, value }))
+    })?;
+    Ok(ExprKind::Struct(path, fields.into_iter().flatten().collect(), base))
 }
 
 /// Passes any expression, as far as the `,`, `;` or `=>` that must follow it.

@@ -2,7 +2,7 @@
 
 use super::types::{self, Path, Root, Segment};
 use crate::tokens::symbols::{Symbol, word};
-use crate::tokens::{Cursor, Delimiter, Fragment, Kind, Parsed, Position};
+use crate::tokens::{Cursor, Delimiter, Fragment, Kind, Parsed, Position, Tokens};
 
 /// One item.
 pub struct Item<'a> {
@@ -10,6 +10,8 @@ pub struct Item<'a> {
     pub kind: ItemKind<'a>,
     /// Of its name, if it has one.
     pub position: Position,
+    /// From after its visibility.
+    pub tokens: Cursor<'a>,
 }
 
 #[derive(Clone, Copy)]
@@ -62,6 +64,17 @@ pub fn attributes<'a>(cursor: &mut Cursor<'a>, mut found: impl FnMut(Cursor<'a>)
     }
 }
 
+/// Passes outer attributes, and keeps all but documentation.
+pub fn kept_attributes(cursor: &mut Cursor<'_>) -> Vec<Tokens> {
+    let mut found = Vec::new();
+    attributes(cursor, |attribute| {
+        if attribute.peek() != Some(Kind::Word(word::DOC)) {
+            found.push(attribute.to_tokens());
+        }
+    });
+    found
+}
+
 /// Passes `#![…]` attributes.
 pub fn inner_attributes<'a>(cursor: &mut Cursor<'a>) -> Vec<Cursor<'a>> {
     let mut found = Vec::new();
@@ -104,7 +117,7 @@ pub fn item<'a>(cursor: &mut Cursor<'a>, found: &mut Vec<Cursor<'a>>) -> Parsed<
     }
     let start = *cursor;
     let visibility = visibility(cursor);
-    let mut position = cursor.position();
+    let (mut position, first) = (cursor.position(), *cursor);
     let kind = item_kind(cursor, &mut position);
     if kind.is_err() {
         if start.up_to(*cursor).is_empty() && !matches!(cursor.peek(), Some(Kind::Group(..))) {
@@ -112,7 +125,7 @@ pub fn item<'a>(cursor: &mut Cursor<'a>, found: &mut Vec<Cursor<'a>>) -> Parsed<
         }
         recover(cursor);
     }
-    Ok(Item { visibility, kind: kind?, position })
+    Ok(Item { visibility, kind: kind?, position, tokens: first.up_to(*cursor) })
 }
 
 fn item_kind<'a>(cursor: &mut Cursor<'a>, position: &mut Position) -> Parsed<ItemKind<'a>> {

@@ -18,6 +18,14 @@ pub fn integer(text: &str) -> Option<(u128, Option<Scalar>)> {
     Some((u128::from_str_radix(&digits.replace('_', ""), radix).ok()?, suffix))
 }
 
+/// A float literal's digits, and the type that its suffix names.
+pub fn float(text: &str) -> Option<(String, Option<Scalar>)> {
+    let (digits, suffix) = text.split_at(text.find('f').unwrap_or(text.len()));
+    let suffix = if suffix.is_empty() { None } else { Some(Scalar::primitive(suffix)?) };
+    let digits = digits.replace('_', "");
+    digits.parse::<f64>().is_ok().then_some((digits, suffix))
+}
+
 /// A literal in quotes.
 pub enum Quoted {
     Char(char),

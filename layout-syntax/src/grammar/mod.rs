@@ -10,4 +10,6 @@ pub mod fragments;
 pub mod items;
 pub mod literals;
 pub mod nesting;
+pub mod signatures;
+pub mod statements;
 pub mod types;

@@ -9,7 +9,8 @@ use crate::tokens::{Cursor, Delimiter, Fragment, Kind, Parsed, Position, Tokens}
 pub enum Type {
     Path(Path),
     Pointer(PointerKind, Box<Type>),
-    Function,
+    /// From `unsafe` or `extern` on. `signatures` parses it.
+    Function(Tokens),
     Array(Box<Type>, Box<Expr>),
     Slice(Box<Type>),
     /// `dyn Trait` or `impl Trait`.
@@ -207,6 +208,7 @@ fn function(cursor: &mut Cursor<'_>) -> Parsed<Type> {
             return bound(cursor).map(|()| Type::Dyn);
         }
     }
+    let start = *cursor;
     cursor.eat_word(word::UNSAFE);
     if cursor.eat_word(word::EXTERN) && cursor.peek() != Some(Kind::Word(word::FN)) {
         cursor.bump();
@@ -214,7 +216,7 @@ fn function(cursor: &mut Cursor<'_>) -> Parsed<Type> {
     if !cursor.eat_word(word::FN) || cursor.group(Delimiter::Paren).is_none() {
         return cursor.error("`fn(…)`");
     }
-    return_type(cursor).map(|_| Type::Function)
+    return_type(cursor).map(|_| Type::Function(start.up_to(*cursor).to_tokens()))
 }
 
 pub fn return_type(cursor: &mut Cursor<'_>) -> Parsed<Option<Type>> {

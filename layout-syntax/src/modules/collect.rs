@@ -6,6 +6,7 @@ use std::rc::Rc;
 use layout_model::Unread;
 
 use super::attributes::Attributes;
+use super::linked::shows_item;
 use super::macro_calls::MacroId;
 use super::tree::{Definition, Meaning, ModuleId, Reach, declarable_names};
 use super::{Modules, Stage};
@@ -131,6 +132,9 @@ impl Modules<'_> {
         );
         let mut attributes = Attributes::default();
         self.read_item_attributes(site.module, list, matters, &mut attributes);
+        if let Ok(item) = &parsed {
+            self.note_interface(site, (&item.kind, list), tokens, attributes.disabled);
+        }
         if attributes.disabled {
             return self.note_absent(
                 site,
@@ -186,25 +190,38 @@ impl Modules<'_> {
                 &declared.into_iter().collect::<Option<Vec<_>>>().unwrap_or_default(),
                 refusal,
             );
+        } else if self.tree[module].krate == CrateId::MAIN
+            && !self.tree.is_block(module)
+            && shows_item(tokens)
+        {
+            let unread = self.as_unread(module, &[], refusal);
+            self.tree.unread_items.push((module, unread));
         }
         self.warn(module, refusal);
     }
 
     /// Records that types may be missing: these, or with none named, any.
     fn note_hidden(&mut self, module: ModuleId, types: &[Symbol], refusal: &Refusal) {
-        let (place, reason) = (self.files.place(refusal.position), refusal.reason.to_string());
-        let is_new =
-            self.unread.last().is_none_or(|(_, last)| (&last.place, &last.reason) != (&place, &reason));
+        let unread = self.as_unread(module, types, refusal);
+        let is_new = self
+            .unread
+            .last()
+            .is_none_or(|(_, last)| (&last.place, &last.reason) != (&unread.place, &unread.reason));
         if self.tree[module].krate == CrateId::MAIN
             && (self.is_for_macro || !self.tree.is_block(module))
             && is_new
         {
-            let path =
-                self.module_path(module).into_iter().map(|name| format!("::{}", self.symbols.text(name)));
-            let types = types.iter().map(|&name| self.path_text(module, name)).collect();
-            let unread =
-                Unread { module: format!("crate{}", path.collect::<String>()), types, reason, place };
             self.unread.push((module, unread));
+        }
+    }
+
+    pub(crate) fn as_unread(&self, module: ModuleId, types: &[Symbol], refusal: &Refusal) -> Unread {
+        let path = self.module_path(module).into_iter().map(|name| format!("::{}", self.symbols.text(name)));
+        Unread {
+            module: format!("crate{}", path.collect::<String>()),
+            types: types.iter().map(|&name| self.path_text(module, name)).collect(),
+            reason: refusal.reason.to_string(),
+            place: self.files.place(refusal.position),
         }
     }
 
@@ -277,7 +294,10 @@ impl Modules<'_> {
             ItemKind::ExternBlock(block) => self.collect_extern_block(site, block),
             ItemKind::Impl(_) if self.tree[module].is_in_block && !self.tree[module].is_hidden => {}
             ItemKind::Impl(rest) => self.impls.add(site, rest),
-            ItemKind::MacroRules(name, rules) => self.define_macro(site, name, rules, &attributes),
+            ItemKind::MacroRules(name, rules) => {
+                self.note_rules(rules);
+                self.define_macro(site, name, rules, &attributes)
+            }
             ItemKind::MacroCall(path, input) => self.collect_macro_call(site, path, input),
             ItemKind::Nothing => {}
         }

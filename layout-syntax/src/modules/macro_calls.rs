@@ -484,7 +484,7 @@ impl Modules<'_> {
     }
 
     /// A literal, or a macro call that gives one.
-    fn string(&mut self, site: &Site, expression: Cursor<'_>) -> Answer<String> {
+    pub(crate) fn string(&mut self, site: &Site, expression: Cursor<'_>) -> Answer<String> {
         let start = expression.unwrapped();
         if let Some(text) = literals::string(start, self.symbols) {
             return Ok(text);

@@ -10,6 +10,7 @@ pub(crate) mod collect;
 pub(crate) mod conditions;
 pub(crate) mod impls;
 mod imports;
+mod linked;
 mod listing;
 pub(crate) mod macro_calls;
 pub(crate) mod paths;

@@ -73,6 +73,14 @@ pub(crate) struct Tree {
     pub files: Vec<(CrateId, std::path::PathBuf)>,
     /// Whether anything in the main crate is `#[deprecated]`.
     pub has_deprecated: bool,
+    /// The main crate's `extern` blocks, `impl`s and exports, with their attributes, whatever their `cfg`.
+    pub linked: Vec<(Site, Tokens)>,
+    /// Its other items whose `cfg` is off, or `None` for one that leads to a file.
+    pub dormant: Vec<Option<Tokens>>,
+    /// What could not be read of it, and shows an item that is no type.
+    pub unread_items: Vec<(ModuleId, layout_model::Unread)>,
+    /// The first and last token of each side of each macro's rules.
+    pub macro_rules: Vec<[Position; 2]>,
 }
 
 pub(crate) struct Crate {

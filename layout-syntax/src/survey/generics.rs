@@ -178,7 +178,7 @@ fn with_arguments<'t>(ty: &'t Type, found: &mut Vec<&'t Type>) {
                 }
             }
         }
-        Type::Function | Type::Dyn | Type::Never | Type::Inferred(_) => {}
+        Type::Function(_) | Type::Dyn | Type::Never | Type::Inferred(_) => {}
     }
 }
 

@@ -124,7 +124,7 @@ impl Typer<'_, '_> {
                 self.pointer(id, pointee, false, position)
             }
             Ty::Pointer(_, pointee) => self.pointer(id, pointee, true, position),
-            Ty::Function => Ok(self.leaf(id, TypeKind::Scalar(Scalar::Pointer), true)),
+            Ty::Function | Ty::Signature(_) => Ok(self.leaf(id, TypeKind::Scalar(Scalar::Pointer), true)),
             Ty::Array(element, len) => self.array(id, element, Some(len), position),
             Ty::Slice(element) => self.array(id, element, None, position),
             Ty::Tuple(elements) if elements.is_empty() => Ok(self.leaf(id, TypeKind::Marker, false)),
@@ -404,7 +404,7 @@ impl Typer<'_, '_> {
     }
 }
 
-pub(super) fn first_type(arguments: &[Arg]) -> Option<TyId> {
+pub(crate) fn first_type(arguments: &[Arg]) -> Option<TyId> {
     match arguments.first() {
         Some(&Arg::Type(id)) => Some(id),
         _ => None,

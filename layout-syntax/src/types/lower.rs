@@ -68,7 +68,7 @@ impl Typer<'_, '_> {
             Type::Tuple(elements) => {
                 Ty::Tuple(elements.iter().map(|ty| self.lower(scope, ty, position)).collect())
             }
-            Type::Function => Ty::Function,
+            Type::Function(tokens) => self.types.function(scope, tokens),
             Type::Dyn => Ty::Dyn,
             Type::Never => Ty::Never,
             Type::Array(element, len) => {

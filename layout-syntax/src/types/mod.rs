@@ -5,7 +5,7 @@
 
 mod associated;
 pub(crate) mod build;
-mod constants;
+pub(crate) mod constants;
 mod enums;
 pub(crate) mod hints;
 mod lower;
@@ -69,7 +69,7 @@ pub(crate) struct Typer<'r, 'a> {
     pub types: &'r mut ty::Interned,
     ambient: &'r Option<Rc<hints::Hints>>,
     sizes: &'r mut sizes::Sizes,
-    constants: &'r mut constants::Constants,
+    pub constants: &'r mut constants::Constants,
 }
 
 impl<'a> Stage<'a> for Typer<'_, 'a> {
@@ -79,7 +79,7 @@ impl<'a> Stage<'a> for Typer<'_, 'a> {
 }
 
 impl Typer<'_, '_> {
-    fn asker(&self, module: ModuleId) -> Asker {
+    pub(crate) fn asker(&self, module: ModuleId) -> Asker {
         Asker { target: self.target, ..self.modules.asker(module, true) }
     }
 

@@ -78,7 +78,7 @@ impl Typer<'_, '_> {
                 for field in fields.iter().rev() {
                     if self.is_enabled(scope.module, &field.attributes)? {
                         let is_plainly_sized =
-                            matches!(field.ty, Type::Array(..) | Type::Function | Type::Pointer(..));
+                            matches!(field.ty, Type::Array(..) | Type::Function(_) | Type::Pointer(..));
                         return Ok((!is_plainly_sized).then(|| self.lower(&scope, &field.ty, field.position)));
                     }
                 }

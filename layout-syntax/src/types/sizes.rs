@@ -68,7 +68,7 @@ impl Typer<'_, '_> {
     }
 
     /// `size_of` or `align_of`.
-    pub(super) fn size_or_align(&mut self, ty: TyId, is_size: bool, position: Position) -> Answer<u64> {
+    pub(crate) fn size_or_align(&mut self, ty: TyId, is_size: bool, position: Position) -> Answer<u64> {
         let built = self.build(ty, position)?;
         self.modules.footing.storage |= built.inside.storage;
         self.measure([built.ty], |[extent]| if is_size { extent.size.bytes() } else { extent.align.bytes() })

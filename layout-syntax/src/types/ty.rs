@@ -14,6 +14,7 @@ use crate::modules::macro_calls::MacroId;
 use crate::modules::tree::{DefId, ModuleId};
 use crate::refusal::{Answer, Refusal};
 use crate::standard::Standard;
+use crate::tokens::Tokens;
 use crate::tokens::symbols::{Map, Set, Symbol};
 use crate::types::Typer;
 use crate::types::build::Built;
@@ -32,6 +33,8 @@ pub(crate) enum Ty {
     Standard(Option<Standard>, Symbol, Rc<[Arg]>),
     Pointer(PointerKind, TyId),
     Function,
+    /// A function pointer whose signature is kept: an index into [`Interned::signatures`].
+    Signature(usize),
     Array(TyId, u64),
     Slice(TyId),
     Dyn,
@@ -109,6 +112,8 @@ pub(crate) struct Interned {
     /// Each instance of a generic type or alias, and how many tokens their definitions come to.
     pub instances: Set<(DefId, Rc<[Arg]>)>,
     pub instance_tokens: usize,
+    /// Each function pointer as it is written, where more than layouts is asked for.
+    pub signatures: Option<Vec<(Scope, Tokens)>>,
 }
 
 impl Index<TyId> for Interned {
@@ -125,6 +130,12 @@ impl Interned {
             self.all.push(ty.clone());
             TyId(self.all.len() as u32 - 1)
         })
+    }
+
+    pub fn function(&mut self, scope: &Scope, written: &Tokens) -> Ty {
+        let Some(all) = &mut self.signatures else { return Ty::Function };
+        all.push((scope.clone(), written.clone()));
+        Ty::Signature(all.len() - 1)
     }
 
     pub fn refused(&mut self, refusal: Refusal) -> TyId {
@@ -165,7 +176,7 @@ impl Typer<'_, '_> {
             Ty::Pointer(PointerKind::Exclusive, inner) => around("&mut ", *inner, ""),
             Ty::Array(element, len) => around("[", *element, &format!("; {len}]")),
             Ty::Slice(element) => around("[", *element, "]"),
-            Ty::Function => out.push_str("fn(…)"),
+            Ty::Function | Ty::Signature(_) => out.push_str("fn(…)"),
             Ty::Never => out.push_str("!"),
             Ty::Dyn => out.push_str("dyn …"),
             Ty::Parameter(name) => out.push_str(&self.symbols.text(*name)),

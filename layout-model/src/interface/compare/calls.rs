@@ -22,7 +22,9 @@ impl<'a> Comparer<'a, '_> {
         };
         let mut found = Vec::from_iter(outline(a, b));
         let is_lined_up = a.parameters.len() == b.parameters.len();
-        for (index, (&ours, &theirs)) in a.parameters.iter().zip(&b.parameters).enumerate().filter(|_| is_lined_up) {
+        for (index, (&ours, &theirs)) in
+            a.parameters.iter().zip(&b.parameters).enumerate().filter(|_| is_lined_up)
+        {
             let mut own = Vec::from_iter(self.passed(ours, theirs, false));
             own.extend(constness(&rust[ours], &c[theirs], (rust, c), is_export));
             if !is_export {
@@ -42,11 +44,13 @@ impl<'a> Comparer<'a, '_> {
     fn results(&mut self, a: &Signature, b: &Signature) -> Found<'a> {
         let (ours, theirs) = (&self.rust[a.result], &self.c[b.result]);
         if a.never_returns && !b.never_returns {
-            let finding = Finding::warning("noreturn", "never returns in Rust, but C does not say `noreturn`");
+            let finding =
+                Finding::warning("noreturn", "never returns in Rust, but C does not say `noreturn`");
             // A hidden result pointer would move the arguments.
             return Some(if theirs.is_record() { returns(ours, theirs) } else { finding });
         }
-        let is_nothing = |form: &Form| matches!(form.kind, FormKind::Void | FormKind::Never) && form.size == 0;
+        let is_nothing =
+            |form: &Form| matches!(form.kind, FormKind::Void | FormKind::Never) && form.size == 0;
         match (is_nothing(ours), is_nothing(theirs)) {
             (true, true) => None,
             (true, false) if a.never_returns && !theirs.is_record() => None,
@@ -62,15 +66,23 @@ impl<'a> Comparer<'a, '_> {
         if let Some(finding) = self.without_layout(ours, theirs) {
             return Some(finding);
         }
-        if let (FormKind::Record { grouping: Grouping::TransparentUnion, parts }, false) = (&b.kind, is_result) {
+        if let (FormKind::Record { grouping: Grouping::TransparentUnion, parts }, false) =
+            (&b.kind, is_result)
+        {
             let each: Vec<_> = parts.iter().map(|part| self.passed(ours, part.form, false)).collect();
             return match a.is_record() {
-                true => self.layout(ours, theirs).or_else(|| self.wrapping(&self.c[parts.first()?.form], false)),
-                false => each.into_iter().max_by_key(|found| found.as_ref().map_or(u8::MAX, |it| it.severity as u8))?,
+                true => {
+                    self.layout(ours, theirs).or_else(|| self.wrapping(&self.c[parts.first()?.form], false))
+                }
+                false => each
+                    .into_iter()
+                    .max_by_key(|found| found.as_ref().map_or(u8::MAX, |it| it.severity as u8))?,
             };
         }
         if b.scalar() == Some(Kind::Opaque) || (b.scalar() == Some(Kind::Vector) && b.size != 16) {
-            return Some(Finding::unresolved("how rustc and clang pass such a number or vector was not measured"));
+            return Some(Finding::unresolved(
+                "how rustc and clang pass such a number or vector was not measured",
+            ));
         }
         if a.is_record() || b.is_record() {
             return self.by_value(ours, theirs, is_result);
@@ -80,7 +92,9 @@ impl<'a> Comparer<'a, '_> {
                 let predicate = format!("{}, and this target extends it by its sign", finding.predicate);
                 Some(Finding::mismatch("sign", predicate))
             }
-            None if a.scalar() == Some(Kind::Bool) && b.scalar() != Some(Kind::Bool) => Some(unlike(a, b).lenient()),
+            None if a.scalar() == Some(Kind::Bool) && b.scalar() != Some(Kind::Bool) => {
+                Some(unlike(a, b).lenient())
+            }
             None => self.pointers(ours, theirs),
             found => found,
         }
@@ -89,9 +103,10 @@ impl<'a> Comparer<'a, '_> {
     /// Why one of two types that are held by value has no layout to compare.
     pub(super) fn without_layout(&self, ours: FormId, theirs: FormId) -> Found<'a> {
         match (&self.rust[ours].kind, &self.c[theirs].kind) {
-            (FormKind::Opaque(cause), _) if self.rust[ours].doubt().is_none() => {
-                Some(Finding::mismatch("undefined", format!("cannot be relied on to match C: {}", cause.reason)))
-            }
+            (FormKind::Opaque(cause), _) if self.rust[ours].doubt().is_none() => Some(Finding::mismatch(
+                "undefined",
+                format!("cannot be relied on to match C: {}", cause.reason),
+            )),
             (FormKind::Opaque(cause), _) => Some(Finding::unresolved(&cause.reason)),
             (_, FormKind::Opaque(cause)) => Some(Finding::unresolved(format!("in C, {}", cause.reason))),
             _ => None,
@@ -158,7 +173,8 @@ pub(super) fn unlike<'a>(ours: &Form, theirs: &Form) -> Finding<'a> {
 
 /// Two types by their size, kind and sign alone.
 pub(super) fn scalars<'a>(a: &Form, b: &Form) -> Found<'a> {
-    let is_same_kind = (a.is_integer() && b.is_integer()) || (a.scalar().is_some() && a.scalar() == b.scalar());
+    let is_same_kind =
+        (a.is_integer() && b.is_integer()) || (a.scalar().is_some() && a.scalar() == b.scalar());
     if a.size != b.size && (is_same_kind || (a.is_float() && b.is_float())) {
         let predicate = format!("is {} in Rust but {} in C", bytes(a.size), bytes(b.size));
         return Some(Finding::mismatch("size", predicate));

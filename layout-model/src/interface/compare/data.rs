@@ -10,7 +10,9 @@ impl<'a> Comparer<'a, '_> {
     pub(super) fn statics(&mut self, rust: &Body, c: &Body) -> Vec<Finding<'a>> {
         let (
             &Body::Static { form: ours, is_mutable, is_thread_local, .. },
-            &Body::Static { form: theirs, is_mutable: is_mutable_in_c, is_thread_local: is_local_in_c, .. },
+            &Body::Static {
+                form: theirs, is_mutable: is_mutable_in_c, is_thread_local: is_local_in_c, ..
+            },
         ) = (rust, c)
         else {
             return Vec::new();
@@ -18,7 +20,8 @@ impl<'a> Comparer<'a, '_> {
         let mut found = Vec::new();
         if is_thread_local != is_local_in_c {
             let (is, is_not) = if is_thread_local { ("Rust", "C") } else { ("C", "Rust") };
-            let finding = Finding::mismatch("thread-local", format!("is thread-local in {is} but not in {is_not}"));
+            let finding =
+                Finding::mismatch("thread-local", format!("is thread-local in {is} but not in {is_not}"));
             found.push(finding.helped("reach it through a C function"));
         }
         found.extend(self.variable(ours, theirs));
@@ -36,7 +39,8 @@ impl<'a> Comparer<'a, '_> {
         let (a, b) = (&self.rust[ours], &self.c[theirs]);
         let is_array = |kind: &FormKind| matches!(kind, FormKind::Array { .. });
         match (&a.kind, &b.kind) {
-            (FormKind::Pointer { .. }, FormKind::Array { .. }) | (FormKind::Array { .. }, FormKind::Pointer { .. }) => {
+            (FormKind::Pointer { .. }, FormKind::Array { .. })
+            | (FormKind::Array { .. }, FormKind::Pointer { .. }) => {
                 Some(unlike(a, b).helped("an array's symbol is its first element, and holds no address"))
             }
             // Only its address is of use.
@@ -55,7 +59,8 @@ impl<'a> Comparer<'a, '_> {
         if let Some(finding) = self.without_layout(ours, theirs) {
             return Some(finding);
         }
-        let is_plain = a.scalar().is_some() && matches!(b.scalar(), Some(kind) if kind != Kind::OtherFloat && kind != Kind::Opaque && kind != Kind::Vector);
+        let is_plain = a.scalar().is_some()
+            && matches!(b.scalar(), Some(kind) if kind != Kind::OtherFloat && kind != Kind::Opaque && kind != Kind::Vector);
         let outer = if is_plain { scalars(a, b) } else { self.layout(ours, theirs) };
         gravest(outer.into_iter().chain(self.members_within(ours, theirs)))
     }
@@ -66,7 +71,9 @@ impl<'a> Comparer<'a, '_> {
         let found = match (&a.kind, &b.kind) {
             (FormKind::Void, FormKind::Void) => None,
             // Rust has no name for a function's type but that of a pointer to it.
-            (&FormKind::Pointer { to, .. }, FormKind::Function(_)) if matches!(self.rust[to].kind, FormKind::Function(_)) => {
+            (&FormKind::Pointer { to, .. }, FormKind::Function(_))
+                if matches!(self.rust[to].kind, FormKind::Function(_)) =>
+            {
                 gravest(self.signatures(to, theirs, &[], false))
             }
             _ if self.is_handle(ours) && (is_hidden || b.is_record() || matches!(b.kind, FormKind::Void)) => {

@@ -136,7 +136,8 @@ pub fn check<'a>(
     let abi = Abi::of(target);
     let (partners, graphs) = (Partners::new(rust, c, abi, prefixes), [Flat::of(rust), Flat::of(c)]);
     let found: Vec<_> = rust.items.iter().map(|item| (item, partners.of(item, rust))).collect();
-    let listed = found.iter().filter(|(item, it)| item.kind == ItemKind::Type && matches!(it, Partner::Item { .. }));
+    let listed =
+        found.iter().filter(|(item, it)| item.kind == ItemKind::Type && matches!(it, Partner::Item { .. }));
     let mut comparer = Comparer {
         rust,
         c,
@@ -168,18 +169,30 @@ impl<'a> Comparer<'a, '_> {
 
     fn items(&mut self, rust: &'a Item, c: &'a Item) -> Verdict<'a> {
         let found = match (&rust.body, &c.body) {
-            (_, Body::RunTime(reason)) if rust.kind == ItemKind::Constant => return Verdict::Skipped(reason.clone()),
-            (_, Body::Function { .. } | Body::Static { .. }) if rust.kind == ItemKind::Constant => {
-                return Verdict::Skipped(format!("in C it is a {}, whose value the library has", c.kind.name()));
+            (_, Body::RunTime(reason)) if rust.kind == ItemKind::Constant => {
+                return Verdict::Skipped(reason.clone());
             }
-            (Body::Unresolved(reason) | Body::RunTime(reason), _) => return Verdict::Unresolved(reason.clone()),
+            (_, Body::Function { .. } | Body::Static { .. }) if rust.kind == ItemKind::Constant => {
+                return Verdict::Skipped(format!(
+                    "in C it is a {}, whose value the library has",
+                    c.kind.name()
+                ));
+            }
+            (Body::Unresolved(reason) | Body::RunTime(reason), _) => {
+                return Verdict::Unresolved(reason.clone());
+            }
             (Body::Function { .. } | Body::Static { .. }, _) if c.kind == ItemKind::Constant => {
-                let finding = Finding::mismatch("symbol", "has no symbol in C, where it is a macro or a constant");
+                let finding =
+                    Finding::mismatch("symbol", "has no symbol in C, where it is a macro or a constant");
                 vec![finding.helped("write it in Rust, or export it from a C file of your own")]
             }
             (_, Body::Unresolved(reason)) => return Verdict::Unresolved(format!("in C, {reason}")),
-            (Body::Constant(ours), Body::Constant(theirs)) => values::compare(ours, theirs).into_iter().collect(),
-            (Body::Type(ours), Body::Type(theirs)) if rust.kind == ItemKind::Alias => return self.alias(*ours, *theirs),
+            (Body::Constant(ours), Body::Constant(theirs)) => {
+                values::compare(ours, theirs).into_iter().collect()
+            }
+            (Body::Type(ours), Body::Type(theirs)) if rust.kind == ItemKind::Alias => {
+                return self.alias(*ours, *theirs);
+            }
             (Body::Type(ours), Body::Type(theirs)) => self.definition(rust, *ours, *theirs),
             (Body::Function { form: ours, linkage }, Body::Function { form: theirs, .. }) => {
                 let is_export = matches!(linkage, Linkage::Export(_));

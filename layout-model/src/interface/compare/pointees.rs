@@ -44,15 +44,21 @@ impl<'a> Comparer<'a, '_> {
         let is_code = |form: &Form| matches!(form.kind, FormKind::Function(_));
         match (is_code(a), is_code(b)) {
             (true, true) => {
-                return gravest(self.signatures(ours, theirs, &[], false)).map(|it| Finding { slot: None, ..it });
+                return gravest(self.signatures(ours, theirs, &[], false))
+                    .map(|it| Finding { slot: None, ..it });
             }
-            (true, false) => return Some(Finding::mismatch("pointee", "points to code in Rust but to data in C")),
-            (false, true) => return Some(Finding::mismatch("pointee", "points to data in Rust but to code in C")),
+            (true, false) => {
+                return Some(Finding::mismatch("pointee", "points to code in Rust but to data in C"));
+            }
+            (false, true) => {
+                return Some(Finding::mismatch("pointee", "points to data in Rust but to code in C"));
+            }
             _ if self.are_namesakes(a, b) => return None,
             _ => {}
         }
         // A handle says little, but its name shows a star too many or too few.
-        let ((our_levels, our_end), (their_levels, their_end)) = (innermost(rust, ours), innermost(c, theirs));
+        let ((our_levels, our_end), (their_levels, their_end)) =
+            (innermost(rust, ours), innermost(c, theirs));
         let levels = || {
             let (ours, theirs) = (our_levels + 1, their_levels + 1);
             let plural = if ours == 1 { "" } else { "s" };
@@ -64,9 +70,11 @@ impl<'a> Comparer<'a, '_> {
         if our_levels != their_levels && self.are_namesakes(our_end, their_end) {
             return levels();
         }
-        let is_byte = |form: &Form| form.size == 1 && matches!(form.scalar(), Some(Kind::Signed | Kind::Unsigned));
+        let is_byte =
+            |form: &Form| form.size == 1 && matches!(form.scalar(), Some(Kind::Signed | Kind::Unsigned));
         let is_c_handle = matches!(b.kind, FormKind::Void | FormKind::Opaque(_)) && b.doubt().is_none();
-        if is_byte(a) || is_byte(b) || is_c_handle || self.is_handle(ours) || matches!(x.kind, FormKind::Void) {
+        if is_byte(a) || is_byte(b) || is_c_handle || self.is_handle(ours) || matches!(x.kind, FormKind::Void)
+        {
             return None;
         }
         let is_pointer = |form: &Form| form.scalar() == Some(Kind::Pointer);
@@ -80,8 +88,14 @@ impl<'a> Comparer<'a, '_> {
             (Some(_), Some(_)) if is_pointer(x) == is_pointer(y) && y.scalar() != Some(Kind::Opaque) => {
                 scalars(x, y).filter(|_| y.scalar() != Some(Kind::OtherFloat) || x.size != y.size)
             }
-            _ if is_pointer(x) != is_pointer(y) && (a.size != b.size || (x.scalar().and(y.scalar()).is_none())) => {
-                return if our_levels == their_levels { Some(unlike(a, b).within("the pointee")) } else { levels() };
+            _ if is_pointer(x) != is_pointer(y)
+                && (a.size != b.size || (x.scalar().and(y.scalar()).is_none())) =>
+            {
+                return if our_levels == their_levels {
+                    Some(unlike(a, b).within("the pointee"))
+                } else {
+                    levels()
+                };
             }
             _ if a.size == b.size && !is_pointer(x) && !is_pointer(y) => {
                 Some(Finding::warning("another-record", unlike(a, b).predicate))
@@ -93,7 +107,9 @@ impl<'a> Comparer<'a, '_> {
 
     /// Whether two records have one name, and so are compared as types.
     fn are_namesakes(&self, a: &Form, b: &Form) -> bool {
-        let fits = |ours: &String| b.names.iter().any(|theirs| names::distance(ours, theirs, self.prefixes).is_some());
+        let fits = |ours: &String| {
+            b.names.iter().any(|theirs| names::distance(ours, theirs, self.prefixes).is_some())
+        };
         a.scalar().or(b.scalar()).is_none() && a.names.iter().any(fits)
     }
 
@@ -118,13 +134,16 @@ impl<'a> Comparer<'a, '_> {
         let (Some(in_rust), Some(in_c)) =
             (held(self.rust, ours, &|form| self.listed.contains(&form)), held(self.c, theirs, &|_| false))
         else {
-            return vec![Finding::unresolved(format!("it has over {INTERFACE_PARTS} parts, which is the limit"))];
+            return vec![Finding::unresolved(format!(
+                "it has over {INTERFACE_PARTS} parts, which is the limit"
+            ))];
         };
         let mut found = Vec::new();
         for own in in_rust.iter().filter(|own| !names::is_padding(&own.part.name)) {
             let here = &in_c[in_c.partition_point(|it| it.offset < own.offset)..];
             let here = &here[..here.partition_point(|it| it.offset == own.offset)];
-            let is_alone = || here.len() == 1 && in_rust.iter().filter(|it| it.offset == own.offset).count() == 1;
+            let is_alone =
+                || here.len() == 1 && in_rust.iter().filter(|it| it.offset == own.offset).count() == 1;
             let is_moved = || in_c.iter().any(|it| it.part.name == own.part.name);
             let partner = (here.iter().find(|it| it.part.name == own.part.name))
                 .or_else(|| here.iter().find(|it| names::alike(&it.part.name, &own.part.name)))
@@ -132,7 +151,11 @@ impl<'a> Comparer<'a, '_> {
             if let Some(other) = partner
                 && let Some(finding) = self.pointers(own.pointer, other.pointer)
             {
-                found.push(Finding { member: Some(own.part.name.clone()), parts: Some((own.part, other.part)), ..finding });
+                found.push(Finding {
+                    member: Some(own.part.name.clone()),
+                    parts: Some((own.part, other.part)),
+                    ..finding
+                });
             }
         }
         found
@@ -151,7 +174,11 @@ fn innermost(interface: &Interface, mut form: FormId) -> (usize, &Form) {
 }
 
 /// A record's pointers by offset, but for those in records that `is_apart`. `None` past the limit.
-fn held<'a>(interface: &'a Interface, record: FormId, is_apart: &dyn Fn(FormId) -> bool) -> Option<Vec<Held<'a>>> {
+fn held<'a>(
+    interface: &'a Interface,
+    record: FormId,
+    is_apart: &dyn Fn(FormId) -> bool,
+) -> Option<Vec<Held<'a>>> {
     let (mut found, mut pending, mut nested) = (Vec::new(), vec![(0, record)], 0);
     while let Some((start, form)) = pending.pop() {
         for part in interface[form].parts().iter().filter(|part| !part.is_skipped) {

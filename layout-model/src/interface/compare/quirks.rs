@@ -10,8 +10,11 @@ use crate::interface::{Abi, Form, FormKind, Interface, Signature};
 pub(super) const UNMEASURED: &str = "how rustc and clang pass a record on this target was not measured";
 
 fn disagreement<'a>(construct: &str) -> Finding<'a> {
-    Finding::mismatch("compilers", format!("is {construct}, which rustc and clang pass differently on this target"))
-        .helped("no Rust declaration is right here; call it through a C function that takes a pointer")
+    Finding::mismatch(
+        "compilers",
+        format!("is {construct}, which rustc and clang pass differently on this target"),
+    )
+    .helped("no Rust declaration is right here; call it through a C function that takes a pointer")
 }
 
 pub(super) fn of_record<'a>(
@@ -52,7 +55,8 @@ fn differing(
     let has_pointer = scalars.iter().any(|(_, form)| form.scalar() == Some(Kind::Pointer));
     let is_one_float = floats > 0 && scalars.iter().all(|(_, form)| form.is_float() && form.size == size);
     let x86_in_registers = arch == "x86" && is_result && !abi.returns_records_in_memory();
-    let has_float_aggregates = arch == "aarch64" || abi.is_elf_v2() || (arch == "arm" && abi.variant.ends_with("hf"));
+    let has_float_aggregates =
+        arch == "aarch64" || abi.is_elf_v2() || (arch == "arm" && abi.variant.ends_with("hf"));
     let is_odd_sized = |form: &&Form| !matches!(form.size, 0 | 1 | 2 | 4 | 8);
     let union_holds_float = || {
         let mut members = groups.iter().filter(|group| group.is_union()).flat_map(|group| group.parts());
@@ -74,7 +78,10 @@ fn differing(
             has_flexible && (matches!(arch, "x86_64" | "s390x" | "wasm32") || x86_in_registers),
             "a record with a flexible array",
         ),
-        (has_empty && floats > 0 && (has_float_aggregates || x86_in_registers), "floats beside an empty member"),
+        (
+            has_empty && floats > 0 && (has_float_aggregates || x86_in_registers),
+            "floats beside an empty member",
+        ),
         (
             abi.is_riscv_like()
                 && has_pointer
@@ -88,25 +95,47 @@ fn differing(
             "a small record with a member of odd size",
         ),
         (
-            x86_in_registers && !abi.is_msvc && floats > 0 && size <= 8 && (contents.is_over_aligned || (has_union && is_one_float)),
+            x86_in_registers
+                && !abi.is_msvc
+                && floats > 0
+                && size <= 8
+                && (contents.is_over_aligned || (has_union && is_one_float)),
             "a float in a union or an aligned record",
         ),
         (
-            arch == "s390x" && is_argument && size <= 8 && floats > 0 && floats == scalars.len() && (has_union || has_array || contents.is_over_aligned) && scalars.iter().all(|(offset, _)| *offset == 0),
+            arch == "s390x"
+                && is_argument
+                && size <= 8
+                && floats > 0
+                && floats == scalars.len()
+                && (has_union || has_array || contents.is_over_aligned)
+                && scalars.iter().all(|(offset, _)| *offset == 0),
             "one float in an array, a union or an aligned record",
         ),
-        (arch == "powerpc64" && !abi.is_elf_v2() && is_argument && is_one_float && has_union, "a union of floats"),
+        (
+            arch == "powerpc64" && !abi.is_elf_v2() && is_argument && is_one_float && has_union,
+            "a union of floats",
+        ),
         (arch == "sparc64" && size <= 32 && has_union && union_holds_float(), "a union that holds a float"),
         (
-            arch == "wasm32" && has_union && scalars.len() > 1 && scalars.iter().all(|(_, form)| form.size == size),
+            arch == "wasm32"
+                && has_union
+                && scalars.len() > 1
+                && scalars.iter().all(|(_, form)| form.size == size),
             "a union of like scalars",
         ),
         (
-            arch == "mips64" && is_result && matches!(scalars[..], [(_, a), (_, b)] if floats == 2 && a.size != b.size),
+            arch == "mips64"
+                && is_result
+                && matches!(scalars[..], [(_, a), (_, b)] if floats == 2 && a.size != b.size),
             "a struct of an `f32` and an `f64`",
         ),
         (
-            arch == "arm" && abi.is_apple && is_result && size <= 4 && (scalars.len() > 1 || floats > 0 || has_array),
+            arch == "arm"
+                && abi.is_apple
+                && is_result
+                && size <= 4
+                && (scalars.len() > 1 || floats > 0 || has_array),
             "a small struct",
         ),
         (
@@ -129,11 +158,15 @@ pub(super) fn passes_wrapper_alike(abi: Abi, scalar: &Form, is_result: bool) -> 
     let differs = match (scalar.is_float(), size) {
         _ if is_indirect || matches!(arch, "avr" | "hexagon" | "sparc" | "msp430") => true,
         (true, _) if is_result => {
-            is_win64 || (arch == "x86" && abi.is_msvc) || (arch == "arm" && size == 8 && !abi.variant.ends_with("hf"))
+            is_win64
+                || (arch == "x86" && abi.is_msvc)
+                || (arch == "arm" && size == 8 && !abi.variant.ends_with("hf"))
         }
         (true, _) => is_win64 || abi.os == "aix" || matches!(arch, "mips64" | "sparc64"),
         (false, 1 | 2) => !is_win64 && !abi.is_plain_aarch64(),
-        (false, 4) => matches!(arch, "mips64" | "sparc64" | "riscv64" | "loongarch64" | "powerpc64" | "s390x"),
+        (false, 4) => {
+            matches!(arch, "mips64" | "sparc64" | "riscv64" | "loongarch64" | "powerpc64" | "s390x")
+        }
         (false, _) => is_result && arch == "arm",
     };
     let is_padded_high = arch == "aarch64" && size < 8 && abi.target.endian().name() == "big";

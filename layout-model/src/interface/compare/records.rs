@@ -26,15 +26,17 @@ impl<'a> Contents<'a> {
             let form = &interface[id];
             match &form.kind {
                 FormKind::Array { element, len } => {
-                    pending.extend((0..2.min(*len)).map(|at| (offset + at * interface[*element].size, *element)));
+                    pending.extend(
+                        (0..2.min(*len)).map(|at| (offset + at * interface[*element].size, *element)),
+                    );
                     all.groups.push(form);
                 }
                 FormKind::Record { parts, .. } => {
                     pending.extend(parts.iter().rev().map(|part| (offset + part.offset, part.form)));
                     all.groups.push(form);
                     all.has_bit_fields |= parts.iter().any(|part| part.bits.is_some());
-                    all.is_over_aligned |= parts.iter().all(|part| interface[part.form].align < form.align)
-                        && form.align > 1;
+                    all.is_over_aligned |=
+                        parts.iter().all(|part| interface[part.form].align < form.align) && form.align > 1;
                 }
                 _ if form.size > 0 => all.scalars.push((offset, form)),
                 _ => {}
@@ -77,8 +79,11 @@ impl<'a> Comparer<'a, '_> {
     /// At least one of the two is a record.
     pub(super) fn by_value(&mut self, ours: FormId, theirs: FormId, is_result: bool) -> Found<'a> {
         let (a, b) = (&self.rust[ours], &self.c[theirs]);
-        let (Some(in_rust), Some(in_c)) = (Contents::of(self.rust, ours), Contents::of(self.c, theirs)) else {
-            return Some(Finding::unresolved(format!("it has over {INTERFACE_PARTS} parts, which is the limit")));
+        let (Some(in_rust), Some(in_c)) = (Contents::of(self.rust, ours), Contents::of(self.c, theirs))
+        else {
+            return Some(Finding::unresolved(format!(
+                "it has over {INTERFACE_PARTS} parts, which is the limit"
+            )));
         };
         if !a.is_record() || !b.is_record() {
             let (ours, theirs) = (unwrapped(self.rust, ours), unwrapped(self.c, theirs));
@@ -88,14 +93,23 @@ impl<'a> Comparer<'a, '_> {
             }
             let is_plain = a.align == inner.align
                 && b.align == other.align
-                && !in_rust.groups.iter().chain(&in_c.groups).any(|group| group.is_union() || group.size == 0);
+                && !in_rust
+                    .groups
+                    .iter()
+                    .chain(&in_c.groups)
+                    .any(|group| group.is_union() || group.size == 0);
             let inside = scalars(inner, other).or_else(|| self.pointers(ours, theirs));
             let call = if is_plain { self.wrapping(other, is_result) } else { None }.unwrap_or_else(|| {
                 let is_same = is_plain && self.abi.is_measured();
-                Finding { severity: if is_same { Severity::Warning } else { Severity::Mismatch }, ..unlike(a, b) }
+                Finding {
+                    severity: if is_same { Severity::Warning } else { Severity::Mismatch },
+                    ..unlike(a, b)
+                }
             });
             let call = Finding { predicate: unlike(a, b).predicate, cause: "wrapper", ..call };
-            return gravest(inside.into_iter().chain([call.helped("only `repr(transparent)` is passed as its field")]));
+            return gravest(
+                inside.into_iter().chain([call.helped("only `repr(transparent)` is passed as its field")]),
+            );
         }
         let mut found = Vec::from_iter(self.layout(ours, theirs));
         let may_regroup = in_rust.is_plain()
@@ -103,8 +117,12 @@ impl<'a> Comparer<'a, '_> {
             && in_rust.is_over_aligned == in_c.is_over_aligned
             && self.abi.arch != "wasm32";
         if !in_c.has_bit_fields && !may_regroup && !self.is_same_tree(ours, theirs) {
-            let predicate = "is passed by value, and is not made of the same scalars in the same groups as in C";
-            found.push(Finding::mismatch("by-value", predicate).helped("mirror each of C's members, with no padding"));
+            let predicate =
+                "is passed by value, and is not made of the same scalars in the same groups as in C";
+            found.push(
+                Finding::mismatch("by-value", predicate)
+                    .helped("mirror each of C's members, with no padding"),
+            );
         }
         found.extend(quirks::of_record(self.abi, (self.c, b, &in_c), is_result));
         // A stand-in may have what C's record lacks.
@@ -117,7 +135,9 @@ impl<'a> Comparer<'a, '_> {
     pub(super) fn wrapping(&self, scalar: &Form, is_result: bool) -> Found<'a> {
         match quirks::passes_wrapper_alike(self.abi, scalar, is_result) {
             Some(true) => None,
-            Some(false) => Some(Finding::mismatch("wrapper", "is passed as a record in Rust but as a scalar in C")),
+            Some(false) => {
+                Some(Finding::mismatch("wrapper", "is passed as a record in Rust but as a scalar in C"))
+            }
             None => Some(Finding::new(Severity::Unresolved, "wrapper", quirks::UNMEASURED)),
         }
     }
@@ -142,7 +162,8 @@ impl<'a> Comparer<'a, '_> {
                     return ours.iter().zip(&theirs).all(|(x, y)| is_same(x, y));
                 }
                 let mut left = theirs;
-                ours.iter().all(|x| left.iter().position(|y| is_same(x, y)).map(|at| left.remove(at)).is_some())
+                ours.iter()
+                    .all(|x| left.iter().position(|y| is_same(x, y)).map(|at| left.remove(at)).is_some())
             }
             _ => scalars(a, b).is_none_or(|finding| finding.severity == Severity::Warning),
         }

@@ -32,14 +32,19 @@ pub(super) fn compare<'a>(ours: &Value, theirs: &Value) -> Found<'a> {
                 _ => units.clone(),
             };
             if *width != 0 && width != other_width {
-                let predicate = format!("has {width}-byte characters in Rust but {other_width}-byte ones in C");
+                let predicate =
+                    format!("has {width}-byte characters in Rust but {other_width}-byte ones in C");
                 return Some(Finding::mismatch("value", predicate));
             }
             if encoded == *other {
                 return is_cut.then(|| Finding::mismatch("value", "lacks the zero that ends C's string"));
             }
         }
-        (Value::Bytes(a, _), Value::Bytes(b, _)) if a.len() == b.len() => {
+        (Value::Bytes(bytes), Value::Text { width: 1, .. }) => {
+            let units = bytes.strip_suffix(&[0]).unwrap_or(bytes).iter().map(|&byte| byte.into()).collect();
+            return compare(&Value::Text { units, width: 1, is_cut: false }, theirs);
+        }
+        (Value::Bytes(a), Value::Bytes(b)) if a.len() == b.len() => {
             let at = a.iter().zip(b).position(|(a, b)| a != b)?;
             let predicate = format!("has {:#04x} at byte {at} in Rust but {:#04x} in C", a[at], b[at]);
             return Some(Finding::mismatch("value", predicate));
@@ -49,7 +54,10 @@ pub(super) fn compare<'a>(ours: &Value, theirs: &Value) -> Found<'a> {
                 if a.to_bits() == b.to_bits() || (a.is_nan() && b.is_nan()) {
                     return None;
                 }
-                if our_size.min(their_size) == 4 && (a as f32).to_bits() == (b as f32).to_bits() && a.is_finite() == b.is_finite() {
+                if our_size.min(their_size) == 4
+                    && (a as f32).to_bits() == (b as f32).to_bits()
+                    && a.is_finite() == b.is_finite()
+                {
                     return Some(Finding::warning("rounded", both() + ", which are equal only as `f32`"));
                 }
             } else if matches!(ours, Value::Bytes(..)) != matches!(theirs, Value::Bytes(..)) {
@@ -70,7 +78,10 @@ impl<'a> Comparer<'a, '_> {
         match (&rust.body, of.form()) {
             (Body::Constant(ours), Some(form)) => {
                 let finding = compare(ours, &self.written(enumerator, form));
-                let named = |it: Finding<'a>| Finding { predicate: format!("{} (`{}`)", it.predicate, enumerator.name), ..it };
+                let named = |it: Finding<'a>| Finding {
+                    predicate: format!("{} (`{}`)", it.predicate, enumerator.name),
+                    ..it
+                };
                 Verdict::Compared(finding.map(named).into_iter().collect())
             }
             (Body::Unresolved(reason), _) => Verdict::Unresolved(reason.clone()),
@@ -93,7 +104,8 @@ impl<'a> Comparer<'a, '_> {
     /// An enum with no partner may still stand for macros, or for an enum with no name.
     pub(super) fn variants_alone(&self, rust: &Item) -> Verdict<'a> {
         let form = rust.form().filter(|_| rust.kind == ItemKind::Type);
-        let Some((form, FormKind::Enum { variants, .. })) = form.map(|form| (form, &self.rust[form].kind)) else {
+        let Some((form, FormKind::Enum { variants, .. })) = form.map(|form| (form, &self.rust[form].kind))
+        else {
             return Verdict::Unmatched;
         };
         let found = self.variants(rust, form, None);
@@ -114,7 +126,9 @@ impl<'a> Comparer<'a, '_> {
                     compare(&value, &self.written(enumerator, form))
                 }
                 None => match self.partners.of_member(&rust.name, &variant.name) {
-                    Partner::Item { c: Item { body: Body::Constant(theirs), .. }, .. } => compare(&value, theirs),
+                    Partner::Item { c: Item { body: Body::Constant(theirs), .. }, .. } => {
+                        compare(&value, theirs)
+                    }
                     Partner::Item { c: Item { body: Body::Unresolved(reason), .. }, .. } => {
                         Some(Finding::unresolved(format!("in C, {reason}")))
                     }
@@ -129,7 +143,9 @@ impl<'a> Comparer<'a, '_> {
             for lacking in all.iter().filter(|it| !paired.contains(&it.name) && held.insert(bits(it))) {
                 let predicate = format!("lacks C's `{}`, which is {}", lacking.name, lacking.value);
                 let finding = Finding::warning("missing-enumerator", predicate);
-                found.push(finding.helped("a value that a Rust `enum` lacks is undefined behaviour; add it, or use constants"));
+                found.push(finding.helped(
+                    "a value that a Rust `enum` lacks is undefined behaviour; add it, or use constants",
+                ));
             }
         }
         found

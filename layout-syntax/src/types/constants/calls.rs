@@ -1,24 +1,21 @@
-//! Paths and calls in constants: named constants, variants, constructors and simple `const fn`s.
+//! Paths and calls in constants: named constants, variants, constructors and `const fn`s.
 
 use std::rc::Rc;
 
-use layout_core::TargetSet;
-use layout_core::scalar::Scalar;
-
+use super::builtins::is_standard_member;
+use super::value::{Value, Want};
+use super::{Frame, unsupported};
 use crate::footing::Footing;
-
-use super::{Frame, Local, Value, unsupported};
 use crate::grammar::declarations::Body;
-use crate::grammar::expressions::{Expr, ExprKind};
+use crate::grammar::expressions::Expr;
 use crate::grammar::items::Declared;
 use crate::grammar::types::{Argument, Path};
 use crate::modules::Stage;
 use crate::modules::tree::{DefId, Meaning};
 use crate::refusal::{Answer, Cause, Refusal};
 use crate::standard::Namespace;
-use crate::standard::{self, Standard};
-use crate::tokens::Position;
 use crate::tokens::symbols::{Symbol, word};
+use crate::tokens::{Kind, Token};
 use crate::types::Typer;
 use crate::types::ty::{Arg, Scope, Ty, TyId};
 
@@ -33,11 +30,11 @@ enum Target {
 }
 
 impl Typer<'_, '_> {
-    fn target_of(&mut self, scope: &Scope, path: &Path) -> Answer<Target> {
+    fn target_of(&mut self, scope: &Scope, path: &Path, want: Want) -> Answer<Target> {
         let position = path.position;
         let (owner, members) = match self.path_owner(scope, path) {
             Some(owner) => owner,
-            None => match self.resolve_in(scope, path, Namespace::Value)? {
+            None => match self.resolve_value(scope, path)? {
                 (Meaning::Variant(id, name), _) => {
                     return Ok(Target::Value(Value::Variant(self.discriminant(id, name, position)?)));
                 }
@@ -54,7 +51,10 @@ impl Typer<'_, '_> {
                 (Meaning::Definition(id), _) if self.modules.tree[id].declared == Declared::Static => {
                     return Err(unsupported(position, "a `static`"));
                 }
-                (meaning, used) => (self.lower_meaning(scope, meaning, path, used)?, &path.segments[used..]),
+                (meaning, used) => {
+                    let lowered = self.lower_meaning(scope, meaning, path, used);
+                    (self.or_inferred(lowered, path, want)?, &path.segments[used..])
+                }
             },
         };
         let member = match members {
@@ -81,44 +81,41 @@ impl Typer<'_, '_> {
         Ok(Target::Item(id, scope))
     }
 
+    fn resolve_value(&mut self, scope: &Scope, path: &Path) -> Answer<(Meaning, usize)> {
+        self.resolve_in(scope, path, Namespace::Value).or_else(|refusal| {
+            match path.single().map(|name| self.symbols.text(name)).as_deref() {
+                Some(name @ ("Some" | "None")) if refusal.cause == Cause::Missing => {
+                    Ok((self.modules.standard(&format!("option::Option::{name}")), 1))
+                }
+                _ => Err(refusal),
+            }
+        })
+    }
+
     pub(super) fn path_value(&mut self, frame: &Frame<'_>, path: &Path) -> Answer<Value> {
         let position = path.position;
         if let Some(name) = path.single() {
-            match (frame.locals.iter().rfind(|(own, _)| *own == name), frame.scope.generic(name)) {
-                (Some((_, Local::Value(value))), _) => return Ok(value.clone()),
-                (Some(_), _) => return Err(unsupported(position, "a variable whose type is not written")),
+            match (self.local(frame, name, position)?, frame.scope.generic(name)) {
+                (Some(local), _) => {
+                    return frame.locals[local].value.as_ref().map(Value::read).map_err(Clone::clone);
+                }
                 (_, Some(Arg::Const(value, ty))) => return Ok(Value::Integer(value, ty)),
+                (_, Some(Arg::Type(ty))) => drop(self.types.resolved(ty)?),
                 _ => {}
             }
         }
-        match self.target_of(frame.scope, path)? {
-            Target::Value(value) => return Ok(value),
+        let value = match self.target_of(frame.scope, path, Want::Any)? {
+            Target::Value(value) => Some(value),
             Target::Item(id, scope) if self.modules.tree[id].declared == Declared::Const => {
                 return self.constant(id, &scope);
             }
-            Target::Standard(owner, name) => {
-                if let Some(ty) = integer_named(&owner) {
-                    self.note_width(ty);
-                    let width = self.width(ty);
-                    match &*name {
-                        "BITS" => return Ok(Value::Integer(width.bits.into(), Scalar::U32)),
-                        "MIN" | "min_value" => return Ok(Value::Integer(width.min(), ty)),
-                        "MAX" | "max_value" => {
-                            return width
-                                .max()
-                                .map(|max| Value::Integer(max, ty))
-                                .ok_or_else(|| self.overflow(position, Scalar::I128));
-                        }
-                        _ => {}
-                    }
-                }
-            }
-            _ => {}
-        }
-        Err(unsupported(position, &format!("`{}`", self.modules.written(path))))
+            Target::Standard(owner, name) => self.standard_constant(&owner, &name),
+            _ => None,
+        };
+        value.ok_or_else(|| unsupported(position, &format!("`{}`", self.modules.written(path))))
     }
 
-    fn constant(&mut self, id: DefId, scope: &Scope) -> Answer<Value> {
+    pub(super) fn constant(&mut self, id: DefId, scope: &Scope) -> Answer<Value> {
         let (key, position) = ((id, scope.this), self.modules.tree[id].position);
         match self.constants.values.get(&key) {
             Some(Some(known)) => return self.rely_on(&known.clone()),
@@ -135,9 +132,9 @@ impl Typer<'_, '_> {
             // What an alias is matters here only as far as the value shows.
             let (ty, footing) = this.apart(|this| this.lower(scope, ty, position));
             this.modules.footing.add(&Footing { decisive: None, ..footing });
-            match this.types[ty] {
-                Ty::Array(_, len) => Ok(Value::Sequence(len as usize)),
-                _ => this.evaluate_as(&mut Frame { scope, locals: Vec::new(), is_call: false }, expr, ty),
+            match (this.apart(|this| this.evaluate_as(&mut Frame::new(scope), expr, ty)), &this.types[ty]) {
+                ((Err(refusal), _), &Ty::Array(_, len)) => Ok(Value::Unread(len as usize, refusal.into())),
+                (found, _) => this.rely_on(&found),
             }
             .map_err(|refusal| this.in_definition(id, refusal))
         }));
@@ -154,62 +151,27 @@ impl Typer<'_, '_> {
         refusal.because(cause)
     }
 
-    pub(super) fn call(&mut self, frame: &mut Frame<'_>, path: &Path, arguments: &[Expr]) -> Answer<Value> {
-        let position = path.position;
-        let generics = path.segments.last().map_or(&[][..], |last| &last.arguments);
-        match self.target_of(frame.scope, path)? {
-            Target::Item(id, scope) => self.call_function(frame, (id, scope), generics, None, arguments),
-            Target::Constructor(ty) => {
-                let names: Vec<_> =
-                    (0..arguments.len()).map(|index| self.symbols.intern(&index.to_string())).collect();
-                self.construct(frame, ty, names.into_iter().zip(arguments), position)
-            }
-            Target::Standard(owner, name) => match (&*owner, &*name, generics, arguments) {
-                ("mem", "size_of" | "align_of", [Argument::Type(ty)], []) => {
-                    let ty = self.lower(frame.scope, ty, position);
-                    let bytes = self.size_or_align(ty, name == "size_of", position).map_err(|refusal| {
-                        let reason = format!("`{name}` has no answer: {}", refusal.reason);
-                        Refusal::unknown(refusal.position, reason).because(refusal.cause.or(Cause::Varying))
-                    })?;
-                    Ok(Value::Integer(bytes.into(), Scalar::Usize))
-                }
-                (_, "min_value" | "max_value", [], []) => self.path_value(frame, path),
-                (_, "from_be_bytes" | "from_le_bytes" | "from_ne_bytes", [], [bytes]) => {
-                    let ty = integer_named(&owner).ok_or_else(|| unsupported(position, "this call"))?;
-                    self.note_width(ty);
-                    if name == "from_ne_bytes" {
-                        self.modules.footing.values &=
-                            TargetSet::matching(|other| other.endian() == self.target.endian());
-                    }
-                    let is_big = name == "from_be_bytes"
-                        || (name == "from_ne_bytes" && self.target.endian().name() == "big");
-                    self.integer_of_bytes(frame, bytes, ty, is_big)
-                }
-                _ => Err(unsupported(position, &format!("a call of `{}`", self.modules.written(path)))),
-            },
-            Target::Value(_) => Err(unsupported(position, "a variant with fields")),
-        }
-    }
-
-    fn integer_of_bytes(
+    pub(super) fn call(
         &mut self,
         frame: &mut Frame<'_>,
-        bytes: &Expr,
-        ty: Scalar,
-        is_big: bool,
+        path: &Path,
+        arguments: &[Expr],
+        want: Want,
     ) -> Answer<Value> {
-        let ExprKind::Array(elements) = &bytes.kind else {
-            return Err(unsupported(bytes.position, "these bytes"));
-        };
-        let mut values = Vec::new();
-        for element in elements {
-            values.push(self.number(frame, element, Some(Scalar::U8))?.0);
+        let position = path.position;
+        let generics = path.segments.last().map_or(&[][..], |last| &last.arguments);
+        match self.target_of(frame.scope, path, want)? {
+            Target::Item(id, scope) => self.call_function(frame, (id, scope), generics, None, arguments),
+            Target::Constructor(ty) => {
+                let numbered = |(index, value): (usize, _)| (self.symbols.intern(&index.to_string()), value);
+                let given: Vec<_> = arguments.iter().enumerate().map(numbered).collect();
+                Ok(Value::Record(ty, self.construct(frame, ty, &given, position)?.into()))
+            }
+            Target::Standard(owner, name) => self
+                .standard_call(frame, (&owner, &name, generics), arguments, want, position)?
+                .ok_or_else(|| unsupported(position, &format!("a call of `{}`", self.modules.written(path)))),
+            Target::Value(_) => Err(unsupported(position, "a variant with fields")),
         }
-        if !is_big {
-            values.reverse();
-        }
-        let value = self.width(ty).wrap(values.into_iter().fold(0, |value, byte| value << 8 | byte));
-        value.map(|value| Value::Integer(value, ty)).ok_or_else(|| self.overflow(bytes.position, ty))
     }
 
     fn call_function(
@@ -221,29 +183,30 @@ impl Typer<'_, '_> {
         arguments: &[Expr],
     ) -> Answer<Value> {
         let (declaration, position) = (self.modules.declaration(id)?, self.modules.tree[id].position);
-        let Body::Function { inputs, output: Some(output), value } = &declaration.body else {
+        let Body::Function { inputs, output, value } = &declaration.body else {
             return Err(unsupported(position, "a call of this"));
         };
         self.bind((frame.scope, generics), (&mut scope, id), position)
             .map_err(|_| unsupported(position, "a generic function whose arguments are not written"))?;
-        let mut locals: Vec<_> =
-            receiver.map(|value| (word::SELF, Local::Value(value))).into_iter().collect();
-        if inputs.len() != locals.len() + arguments.len() {
+        let mut values = Vec::from_iter(receiver);
+        if inputs.len() != values.len() + arguments.len() {
             return Err(unsupported(position, "a call with the wrong number of arguments"));
         }
-        for ((name, ty), argument) in inputs[locals.len()..].iter().zip(arguments) {
-            let value = match ty {
-                Some(ty) => {
-                    let ty = self.lower(&scope, ty, position);
-                    self.evaluate_as(frame, argument, ty)?
-                }
-                None => self.evaluate(frame, argument, None)?,
-            };
-            locals.push((*name, Local::Value(value)));
+        let want = |this: &mut Self, ty: &Option<_>| {
+            let ty = ty.as_ref().map(|ty| this.lower(&scope, ty, position));
+            ty.map_or(Ok(Want::Any), |ty| this.want(ty))
+        };
+        for ((_, ty), argument) in inputs[values.len()..].iter().zip(arguments) {
+            let want = want(self, ty)?;
+            values.push(self.evaluate(frame, argument, want)?);
         }
-        let output = self.lower(&scope, output, position);
-        self.evaluate_as(&mut Frame { scope: &scope, locals, is_call: true }, value, output)
-            .map_err(|refusal| self.in_definition(id, refusal))
+        let result = want(self, output)?;
+        let mut own = Frame { counts_steps: true, result, ..Frame::new(&scope) };
+        for ((pattern, _), value) in inputs.iter().zip(values) {
+            self.bind_pattern(&mut own, pattern, value, position)?;
+        }
+        self.evaluate(&mut own, value, result)
+            .or_else(|refusal| own.leaving.flatten().ok_or_else(|| self.in_definition(id, refusal)))
     }
 
     pub(super) fn method(
@@ -254,90 +217,20 @@ impl Typer<'_, '_> {
         arguments: &[Expr],
     ) -> Answer<Value> {
         let (text, position) = (self.symbols.text(name), receiver.position);
-        let unknown = || unsupported(position, &format!("the method `{text}`"));
-        match (self.evaluate(frame, receiver, None)?, arguments) {
-            (Value::Sequence(len), []) if &*text == "len" => Ok(Value::Integer(len as i128, Scalar::Usize)),
-            (value @ Value::Record(ty, _), _) => {
-                let function = self.associated(ty, None, (name, Namespace::Value), position)?;
-                self.call_function(frame, function, &[], Some(value), arguments)
+        let value = self.evaluate(frame, receiver, Want::Any)?;
+        if let &Value::Record(ty, _) = value.referent() {
+            let function = self.associated(ty, None, (name, Namespace::Value), position)?;
+            if self.modules.tree[function.0].tokens.cursor().rest().windows(2).any(borrows_mutably) {
+                return Err(unsupported(position, "a method with `&mut`"));
             }
-            (Value::Integer(value, ty), [] | [_]) => {
-                let expected = if &*text == "pow" { Scalar::U32 } else { ty };
-                let argument = arguments
-                    .first()
-                    .map(|argument| self.number(frame, argument, Some(expected)))
-                    .transpose()?;
-                let (result, is_count) = self
-                    .width(ty)
-                    .method(&text, value, argument.map(|(value, _)| value))
-                    .ok_or_else(unknown)?;
-                if !matches!(
-                    &*text,
-                    "pow"
-                        | "min"
-                        | "max"
-                        | "abs"
-                        | "isqrt"
-                        | "ilog2"
-                        | "div_ceil"
-                        | "next_multiple_of"
-                        | "next_power_of_two"
-                ) {
-                    self.note_width(ty);
-                }
-                let ty = if is_count { Scalar::U32 } else { ty };
-                result.map(|value| Value::Integer(value, ty)).ok_or_else(|| self.overflow(position, ty))
-            }
-            _ => Err(unknown()),
+            return self.call_function(frame, function, &[], Some(value.referent().clone()), arguments);
         }
-    }
-
-    /// A struct with these fields. One that cannot be evaluated is left out, and fails if it is read.
-    pub(super) fn construct<'e>(
-        &mut self,
-        frame: &mut Frame<'_>,
-        ty: TyId,
-        given: impl Iterator<Item = (Symbol, &'e Expr)>,
-        position: Position,
-    ) -> Answer<Value> {
-        let Ty::Defined(id, arguments) = self.types.resolved(ty)?.clone() else {
-            return Err(unsupported(position, &format!("a value of type `{}`", self.describe(ty))));
-        };
-        let (declaration, scope) = (self.modules.declaration(id)?, self.instance_scope(ty, id, &arguments)?);
-        let Body::Fields(fields) = &declaration.body else {
-            return Err(unsupported(position, "a variant with fields"));
-        };
-        let mut declared = Vec::new();
-        for field in fields {
-            if self.is_enabled(scope.module, &field.attributes)? {
-                declared.push((
-                    field.name.unwrap_or_else(|| self.symbols.intern(&declared.len().to_string())),
-                    &field.ty,
-                ));
-            }
-        }
-        let mut values = Vec::new();
-        for (name, expr) in given {
-            let Some((_, field_type)) = declared.iter().find(|(own, _)| *own == name) else { continue };
-            let field_type = self.lower(&scope, field_type, position);
-            match self.evaluate_as(frame, expr, field_type) {
-                Ok(value) => values.push((name, value)),
-                Err(refusal) if declared.len() == 1 || refusal.may_be_unsized => return Err(refusal),
-                Err(_) => {}
-            }
-        }
-        Ok(Value::Record(ty, values.into()))
+        self.standard_method(frame, value.referent(), &text, arguments, position)?
+            .ok_or_else(|| unsupported(position, &format!("the method `{text}`")))
     }
 }
 
-fn is_standard_member(name: &str) -> bool {
-    matches!(name, "BITS" | "MIN" | "MAX" | "min_value" | "max_value") || name.starts_with("from_")
-}
-
-fn integer_named(path: &str) -> Option<Scalar> {
-    use layout_core::scalar::ScalarKind::{Signed, Unsigned};
-    match standard::classify(path)? {
-        Standard::Scalar(ty) if matches!(ty.kind(true), Signed | Unsigned) => Some(ty),
-        _ => None,
-    }
+/// Values are copied into a call, so a change through a reference would be lost.
+fn borrows_mutably(pair: &[Token]) -> bool {
+    matches!((pair[0].kind, pair[1].kind), (Kind::Punct(b'&', _) | Kind::Lifetime(_), Kind::Word(word::MUT)))
 }

@@ -1,5 +1,7 @@
 //! Integer arithmetic as rustc's constant evaluator does it: overflow is an error, and a cast wraps.
 
+use std::cmp::Ordering;
+
 use layout_core::scalar::{Scalar, ScalarKind};
 use layout_core::{Target, TargetSet};
 
@@ -78,26 +80,44 @@ impl Width {
         if self.signed { i128::MIN >> (128 - self.bits) } else { 0 }
     }
 
-    /// `None` for `u128`: values are kept in an `i128`, and one that does not fit is refused.
-    pub fn max(self) -> Option<i128> {
-        i128::try_from(u128::MAX >> (128 - self.bits + u32::from(self.signed))).ok()
+    /// Values are kept in an `i128`, where the upper half of `u128` is negative.
+    pub fn is_u128(self) -> bool {
+        self.bits == 128 && !self.signed
+    }
+
+    pub fn max(self) -> i128 {
+        (u128::MAX >> (128 - self.bits + u32::from(self.signed))) as i128
     }
 
     pub fn holds(self, value: i128) -> bool {
-        value >= self.min() && self.max().is_none_or(|max| value <= max)
+        value >= self.min() && (self.is_u128() || value <= self.max())
     }
 
-    pub fn wrap(self, value: i128) -> Option<i128> {
+    pub fn wrap(self, value: i128) -> i128 {
         let unused = 128 - self.bits;
-        match self.signed {
-            true => Some(value << unused >> unused),
-            false => i128::try_from((value as u128) << unused >> unused).ok(),
-        }
+        if self.signed { value << unused >> unused } else { ((value as u128) << unused >> unused) as i128 }
+    }
+
+    pub fn order(self, a: i128, b: i128) -> Ordering {
+        if self.is_u128() { (a as u128).cmp(&(b as u128)) } else { a.cmp(&b) }
     }
 
     /// `None` on overflow or division by zero.
     pub fn operate(self, operator: &str, a: i128, b: i128) -> Option<i128> {
         let shift = u32::try_from(b).ok().filter(|&shift| shift < self.bits);
+        if self.is_u128() {
+            let (a, b) = (a as u128, b as u128);
+            let value = match operator {
+                "+" => a.checked_add(b),
+                "-" => a.checked_sub(b),
+                "*" => a.checked_mul(b),
+                "/" => a.checked_div(b),
+                "%" => a.checked_rem(b),
+                ">>" => Some(a >> shift?),
+                _ => return Self { signed: true, ..self }.operate(operator, a as i128, b as i128),
+            };
+            return value.map(|value| value as i128);
+        }
         let value = match operator {
             "+" => a.checked_add(b),
             "-" => a.checked_sub(b),
@@ -107,7 +127,7 @@ impl Width {
             "&" | "&&" => Some(a & b),
             "|" | "||" => Some(a | b),
             "^" => Some(a ^ b),
-            "<<" => self.wrap(a << shift?),
+            "<<" => Some(self.wrap(a << shift?)),
             _ => Some(a >> shift?),
         };
         value.filter(|&value| self.holds(value))
@@ -117,6 +137,13 @@ impl Width {
     /// for a method that we do not know, and the inner for overflow.
     pub fn method(self, name: &str, a: i128, argument: Option<i128>) -> Option<(Option<i128>, bool)> {
         let bits = (a as u128) << (128 - self.bits) >> (128 - self.bits);
+        if self.is_u128() && (a < 0 || argument.is_some_and(|b| b < 0) || name.starts_with("saturating")) {
+            return None;
+        }
+        let rotated = |by: i128| {
+            let by = by.rem_euclid(self.bits.into()) as u32;
+            (bits << by | bits.checked_shr(self.bits - by).unwrap_or(0)) as i128
+        };
         let count = match (name, argument) {
             ("count_ones", None) => Some(bits.count_ones()),
             ("trailing_zeros", None) => Some(bits.trailing_zeros().min(self.bits)),
@@ -127,7 +154,7 @@ impl Width {
         if let Some(count) = count {
             return Some((Some(count.into()), true));
         }
-        let saturate = |value: Option<i128>| Some(value?.clamp(self.min(), self.max()?));
+        let saturate = |value: Option<i128>| Some(value?.clamp(self.min(), self.max()));
         let quotient_up = |b: i128| a.checked_div(b).map(|quotient| quotient + i128::from(a % b > 0));
         let value = match (name, argument) {
             ("abs", None) => a.checked_abs(),
@@ -135,7 +162,12 @@ impl Width {
             ("next_power_of_two", None) => {
                 bits.checked_next_power_of_two().and_then(|value| value.try_into().ok())
             }
-            ("wrapping_neg", None) => self.wrap(a.wrapping_neg()),
+            ("wrapping_neg", None) => return Some((Some(self.wrap(a.wrapping_neg())), false)),
+            ("swap_bytes", None) => {
+                return Some((Some(self.wrap((bits.swap_bytes() >> (128 - self.bits)) as i128)), false));
+            }
+            ("rotate_left", Some(b)) => return Some((Some(self.wrap(rotated(b))), false)),
+            ("rotate_right", Some(b)) => return Some((Some(self.wrap(rotated(-b))), false)),
             ("pow", Some(b)) => u32::try_from(b).ok().and_then(|exponent| a.checked_pow(exponent)),
             ("min", Some(b)) => Some(a.min(b)),
             ("max", Some(b)) => Some(a.max(b)),
@@ -143,9 +175,9 @@ impl Width {
             ("next_multiple_of", Some(b)) if !self.signed => {
                 quotient_up(b).and_then(|count| count.checked_mul(b))
             }
-            ("wrapping_add", Some(b)) => self.wrap(a.wrapping_add(b)),
-            ("wrapping_sub", Some(b)) => self.wrap(a.wrapping_sub(b)),
-            ("wrapping_mul", Some(b)) => self.wrap(a.wrapping_mul(b)),
+            ("wrapping_add", Some(b)) => return Some((Some(self.wrap(a.wrapping_add(b))), false)),
+            ("wrapping_sub", Some(b)) => return Some((Some(self.wrap(a.wrapping_sub(b))), false)),
+            ("wrapping_mul", Some(b)) => return Some((Some(self.wrap(a.wrapping_mul(b))), false)),
             ("saturating_add", Some(b)) => saturate(a.checked_add(b)),
             ("saturating_sub", Some(b)) => saturate(a.checked_sub(b)),
             ("saturating_mul", Some(b)) => saturate(a.checked_mul(b)),
@@ -155,15 +187,16 @@ impl Width {
     }
 }
 
-/// The result of a comparison, if `operator` is one.
-pub(super) fn compare(operator: &str, a: i128, b: i128) -> Option<bool> {
-    Some(match operator {
-        "==" => a == b,
-        "!=" => a != b,
-        "<" => a < b,
-        ">" => a > b,
-        "<=" => a <= b,
-        ">=" => a >= b,
-        _ => return None,
-    })
+pub(super) fn is_comparison(operator: &str) -> bool {
+    matches!(operator, "==" | "!=" | "<" | ">" | "<=" | ">=")
+}
+
+/// Whether a comparison holds. Floats may have no order.
+pub(super) fn holds(operator: &str, order: Option<Ordering>) -> bool {
+    match order {
+        Some(Ordering::Less) => matches!(operator, "<" | "<=" | "!="),
+        Some(Ordering::Equal) => matches!(operator, "==" | "<=" | ">="),
+        Some(Ordering::Greater) => matches!(operator, ">" | ">=" | "!="),
+        None => operator == "!=",
+    }
 }
