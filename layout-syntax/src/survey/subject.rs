@@ -64,6 +64,8 @@ pub struct Fault {
     pub kind: FaultKind,
     /// The subject's own field that leads to the cause.
     pub field: Option<String>,
+    /// How many fields lead there.
+    pub depth: usize,
     /// The cause and, after a semicolon, a fix.
     pub reason: String,
     /// Where the cause is.
@@ -80,6 +82,8 @@ pub struct Fault {
 pub enum FaultKind {
     /// The subject itself has no `repr`.
     NoRepr,
+    /// It has neither that nor members, as a handle has not.
+    Empty,
     /// It holds something that has no defined layout.
     Undefined,
     /// `as` or `aliases` is wrong.
@@ -135,7 +139,8 @@ impl Fault {
 
     pub(super) fn new(refusal: &Refusal, files: Option<&Files>, subject: Rc<str>) -> Self {
         let kind = match (refusal.kind, refusal.cause) {
-            (kind, _) if kind.lacks_repr() => FaultKind::NoRepr,
+            (UnresolvedKind::NoRepr, _) => FaultKind::NoRepr,
+            (UnresolvedKind::Empty, _) => FaultKind::Empty,
             (UnresolvedKind::UndefinedMember, _) => FaultKind::Undefined,
             (UnresolvedKind::Generic, _) => FaultKind::Generic,
             (_, Cause::Contradicted) => FaultKind::Contradicted,
@@ -145,6 +150,7 @@ impl Fault {
         Self {
             kind,
             field: refusal.field.as_deref().map(String::from),
+            depth: refusal.depth,
             reason: refusal.reason.to_string(),
             place: files.and_then(|files| files.place(refusal.position)),
             held_by: refusal.through_derived.iter().map(|position| position.0).collect(),
