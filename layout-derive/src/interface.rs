@@ -1,10 +1,17 @@
 //! A module's functions, statics, constants and aliases, against those in a pin file.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use crate::keys::Finding;
+use layout_model::interface::{self, Item, Outcome, Severity, Verdict};
+
+use crate::keys::{Finding, Spot};
 use crate::native::{Crate, Module};
 use crate::pins::Pins;
+
+/// How many targets a message names.
+const MOST_NAMED: usize = 3;
+const SKIP: &str = "to leave it out, `skip` it in the settings and run `target-layout pin` again";
 
 #[derive(Default)]
 pub struct Report {
@@ -13,7 +20,75 @@ pub struct Report {
     pub findings: Vec<Finding>,
 }
 
-/// A pin file of version 1 holds types alone, and no other is read.
-pub fn check(_: &mut Crate, _: &Module, _: &[Arc<Pins>]) -> Report {
-    Report::default()
+/// A pin file of version 1 holds types alone.
+pub fn check(krate: &mut Crate, module: &Module, pins: &[Arc<Pins>]) -> Report {
+    // The targets of each message, by its first line and the rest.
+    let (mut report, mut faults) = (Report::default(), BTreeMap::<_, Vec<_>>::new());
+    for Pins { file, path } in pins.iter().map(Arc::as_ref).filter(|pins| pins.file.has_interface()) {
+        for (index, &target) in file.targets.iter().enumerate() {
+            let (c, exceptions) = match file.interface(index) {
+                Ok(pinned) => pinned,
+                Err(error) => {
+                    report.findings.push(Finding::new(Spot::Name, format!("{}, {error}", path.display())));
+                    break;
+                }
+            };
+            let place = (&module.anchor, module.path.as_deref());
+            let Some(mut rust) = krate.worlds.interface(place, &module.keys.context, target) else {
+                continue;
+            };
+            rust.apply(&exceptions, &mut |_| {});
+            let is_skipped = |path: &str| {
+                exceptions.iter().any(|it| {
+                    it.c_name.is_none() && it.member.is_none() && interface::names_path(&it.pattern, path)
+                })
+            };
+            let unread = rust.unread.iter().filter(|unread| !is_skipped(&unread.module)).map(|unread| {
+                let place = unread.place.as_ref().map(|place| format!("{place}: ")).unwrap_or_default();
+                let first = format!(
+                    "some of `{}` cannot be read, so its items may not all be checked",
+                    unread.module
+                );
+                (first, format!("\ncause: {place}{}\nhelp: {SKIP}", unread.reason))
+            });
+            let outcomes = interface::check(&rust, &c, target, &file.prefixes);
+            report.checked += outcomes.iter().filter(|it| matches!(it.verdict, Verdict::Compared(_))).count();
+            for fault in
+                unread.chain(outcomes.iter().filter_map(|outcome| fault(outcome, module.keys.is_strict)))
+            {
+                faults.entry(fault).or_default().push(target.triple());
+            }
+        }
+    }
+    for ((first, rest), targets) in faults {
+        let more = targets.len().saturating_sub(MOST_NAMED);
+        let more = if more > 0 { format!(" and {more} more") } else { String::new() };
+        let on = targets[..targets.len().min(MOST_NAMED)].join(", ");
+        report.findings.push(Finding::new(Spot::Name, format!("{first}\non {on}{more}{rest}")));
+    }
+    report
+}
+
+fn fault(outcome: &Outcome<'_>, is_strict: bool) -> Option<(String, String)> {
+    let Outcome { rust, c, verdict, .. } = outcome;
+    let (message, help) = match verdict {
+        Verdict::Unresolved(reason) => {
+            (format!("`{}` cannot be checked: {reason}", rust.title()), Some(SKIP))
+        }
+        Verdict::Compared(found) => match found.first()? {
+            finding if finding.severity == Severity::Unresolved => (finding.message(rust), Some(SKIP)),
+            finding
+                if finding.severity == Severity::Mismatch
+                    || (is_strict && finding.severity == Severity::Warning) =>
+            {
+                (finding.message(rust), finding.help)
+            }
+            _ => return None,
+        },
+        Verdict::Unmatched | Verdict::Skipped(_) => return None,
+    };
+    let at = rust.place.as_ref().map(|place| format!(", at {place}")).unwrap_or_default();
+    let in_c = c.map(|c: &Item| format!("\nC: {}", c.declaration.text)).unwrap_or_default();
+    let help = help.map(|help| format!("\nhelp: {help}")).unwrap_or_default();
+    Some((message, format!("\nRust: {}{at}{in_c}{help}", rust.declaration.text)))
 }

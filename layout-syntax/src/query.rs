@@ -10,6 +10,7 @@ use crate::files::Files;
 use crate::grammar::items::Declared;
 use crate::grammar::types::{self, Argument};
 use crate::host::{CrateRoot, Host};
+use crate::interface::Request;
 use crate::modules::Modules;
 use crate::modules::tree::{DefId, Meaning};
 use crate::refusal::Answer;
@@ -41,7 +42,7 @@ impl<'a> Resolver<'a> {
     /// The items that are `wanted`, by kind and path, with all that a call sees of their types. Ask
     /// this before anything else.
     pub fn interface(&mut self, wanted: &dyn Fn(ItemKind, &str) -> bool) -> Interface {
-        self.typing.over(&mut self.modules).interface(None, wanted)
+        self.typing.over(&mut self.modules).interface(&Request { top: None, wanted, doubt: &|_| None })
     }
 
     /// The kind and path of each item that is no type.

@@ -3,16 +3,15 @@
 use anyhow::Result;
 use layout_check::compare::names;
 use layout_core::Target;
-use layout_core::text::matches_pattern;
 use layout_model::interface::{
-    self, Body, Finding, Form, FormKind, Interface, Item, ItemKind, Outcome, Severity, Value, Verdict,
+    self, Body, Exception, Finding, FormKind, Interface, Item, ItemKind, Outcome, Severity, Value, Verdict,
 };
 use rustc_hash::FxHashMap;
 
 use super::exceptions::Exceptions;
 use super::{Difference, Note, Report, Site, c_name_of, unread};
 use crate::header::{Hint, Parsed, Sought};
-use crate::settings::{Action, Job};
+use crate::settings::{Action, Job, Rule};
 
 /// `compared` has the C name of each type whose layout was compared, by its Rust path.
 pub(super) fn check(
@@ -25,8 +24,8 @@ pub(super) fn check(
     if job.types.is_empty() {
         rust.unread.iter().for_each(|unread| unread::account_for(unread, &mut exceptions, report));
     }
-    apply_rules(&mut rust, job, compared, &mut exceptions, report);
     report.used_rules.extend(exceptions.into_used());
+    apply_rules(&mut rust, job, compared, report);
     let c = headers.interface(&Sought::Matching { hints: &hints(&rust, job), prefixes: &job.prefixes })?;
     let prefixes: Vec<_> = job.prefixes.iter().map(String::as_str).collect();
     for outcome in interface::check(&rust, &c, target, &prefixes) {
@@ -35,58 +34,37 @@ pub(super) fn check(
     Ok(())
 }
 
-fn apply_rules(
-    rust: &mut Interface,
-    job: &Job,
-    compared: &FxHashMap<String, String>,
-    exceptions: &mut Exceptions<'_>,
-    report: &mut Report,
-) {
-    let Interface { forms, items, .. } = rust;
-    items.retain_mut(|item| {
-        let skip = exceptions.reason_to_skip(&item.path);
-        if item.kind == ItemKind::Type {
-            // An enum with no partner may still stand for constants.
-            let is_enum = item.form().is_some_and(|form| matches!(forms[form.0].kind, FormKind::Enum { .. }));
-            item.other_names.extend(compared.get(&item.path).cloned());
-            return skip.is_none() && (is_enum || !item.other_names.is_empty());
-        }
-        exceptions.note_renames(&item.path, false);
-        item.other_names.extend(super::partners::renamed(&item.path, job).map(String::from));
-        report.of_kind(item.kind).skipped.extend(skip.map(|reason| Note::of_item(item, reason)));
-        skip.is_none()
-    });
-    let types = items.iter().filter(|item| item.kind == ItemKind::Type);
-    let paths: FxHashMap<_, _> = types.filter_map(|item| Some((item.form()?.0, &item.path))).collect();
-    for (index, form) in forms.iter_mut().enumerate() {
-        let Some(path) = paths.get(&index).copied().or(form.names.first()).cloned() else { continue };
-        for rule in job.rules.iter().filter(|rule| rule.names_type(&path)) {
-            if excuse(form, &rule.action, rule.field.as_deref()) {
-                report.used_rules.push(rule.clone());
-            }
-        }
-        form.names.extend(c_name_of(&path, job).rsplit(' ').next().map(String::from));
-    }
+/// The rules that bear on an interface, each with what it comes to there.
+pub fn exceptions(job: &Job) -> (Vec<&Rule>, Vec<Exception>) {
+    let exception = |rule: &Rule| {
+        let (member, c_name) = match &rule.action {
+            Action::Skip(_) => (rule.field.clone(), None),
+            Action::Rename(name) => (rule.field.clone(), Some(name.clone())),
+            Action::Opaque => (Some("*".into()), None),
+            _ => return None,
+        };
+        Some(Exception { pattern: rule.ty.clone(), member, c_name })
+    };
+    job.rules.iter().filter_map(|rule| Some((rule, exception(rule)?))).unzip()
 }
 
-/// Applies a rule to a type's fields or variants, and says whether it named a variant.
-fn excuse(form: &mut Form, action: &Action, member: Option<&str>) -> bool {
-    let is_named = |name: &str| member.is_none_or(|pattern| matches_pattern(pattern, name));
-    match (&mut form.kind, action) {
-        (FormKind::Record { parts, .. }, Action::Skip(_) | Action::Opaque) => {
-            parts.iter_mut().for_each(|part| part.is_skipped |= is_named(&part.name));
-            false
+fn apply_rules(rust: &mut Interface, job: &Job, compared: &FxHashMap<String, String>, report: &mut Report) {
+    let (rules, exceptions) = exceptions(job);
+    for (item, index) in rust.apply(&exceptions, &mut |index| report.used_rules.push(rules[index].clone())) {
+        if let (Action::Skip(reason), true) = (&rules[index].action, item.kind != ItemKind::Type) {
+            report.of_kind(item.kind).skipped.push(Note::of_item(&item, reason));
         }
-        (FormKind::Enum { variants, .. }, Action::Skip(_) | Action::Opaque | Action::Rename(_)) => {
-            let name = match (action, member) {
-                (Action::Rename(_), None) => return false,
-                (Action::Rename(name), _) => name,
-                _ => "",
-            };
-            variants.iter_mut().filter(|it| is_named(&it.name)).map(|it| it.name = name.into()).count() > 0
-        }
-        _ => false,
     }
+    let Interface { forms, items, .. } = rust;
+    items.retain_mut(|item| {
+        if item.kind != ItemKind::Type {
+            return true;
+        }
+        item.other_names = compared.get(&item.path).cloned().into_iter().collect();
+        // An enum with no partner may still stand for constants.
+        !item.other_names.is_empty()
+            || item.form().is_some_and(|form| matches!(forms[form.0].kind, FormKind::Enum { .. }))
+    });
 }
 
 fn hints(rust: &Interface, job: &Job) -> FxHashMap<Vec<u8>, Hint> {

@@ -27,6 +27,7 @@ use layout_model::{Flattened, Workspace};
 use rustc_hash::FxHashMap;
 
 use self::exceptions::Exceptions;
+pub use self::items::exceptions as interface_exceptions;
 pub use self::partners::c_name_of;
 use self::partners::{Partner, Partners};
 use self::repeats::Compared;

@@ -24,7 +24,7 @@ pub struct Partners<'a> {
 }
 
 /// The C name that the settings give the Rust type with this path.
-pub(super) fn renamed<'a>(path: &str, job: &'a Job) -> Option<&'a str> {
+fn renamed<'a>(path: &str, job: &'a Job) -> Option<&'a str> {
     job.rules.iter().rev().find_map(|rule| match &rule.action {
         Action::Rename(name) if rule.field.is_none() && rule.names_type(path) => Some(name.as_str()),
         _ => None,

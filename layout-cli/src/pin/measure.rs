@@ -1,11 +1,13 @@
 //! Asks clang about each target, and writes the answers as a pin file.
 
 use anyhow::{Context, Result, bail};
+use layout_check::compare::names;
 use layout_core::Target;
+use layout_model::interface::ItemKind;
 use layout_model::pins::{PinFile, Pins, TargetPins};
 
-use crate::check::c_name_of;
-use crate::header::{self, Selection};
+use crate::check::{c_name_of, interface_exceptions};
+use crate::header::{self, Hint, Parsed, Selection, Sought};
 use crate::output;
 use crate::settings::Job;
 
@@ -23,16 +25,7 @@ pub fn measure(jobs: &[(&'static Target, Job)]) -> Result<(String, usize)> {
                     c_name_of(name, job).into()
                 }
             };
-            let names: Vec<_> = job.types.iter().map(c_name).collect();
-            let selection = match &names[..] {
-                [] => Selection::Own { typedefs: true },
-                names => Selection::Named { names, prefixes: &job.prefixes },
-            };
-            let catalog = headers?.catalog(&selection, true)?;
-            anyhow::Ok((
-                TargetPins::new(&catalog, !names.is_empty()).map_err(anyhow::Error::msg)?,
-                catalog.warnings,
-            ))
+            measure_one(&headers?, job, job.types.iter().map(c_name).collect())
         },
     )?;
     let mut pins = Pins::default();
@@ -44,8 +37,42 @@ pub fn measure(jobs: &[(&'static Target, Job)]) -> Result<(String, usize)> {
     let text = pins
         .render(header::clang_version()?, &jobs.iter().flat_map(|(_, job)| &job.prefixes).collect())
         .map_err(anyhow::Error::msg)?;
-    if let Err(error) = PinFile::parse(&text) {
+    let read_back =
+        |file: PinFile<'_>| (0..file.targets.len()).try_for_each(|target| file.interface(target).map(drop));
+    if let Err(error) = PinFile::parse(&text).and_then(read_back) {
         bail!("internal error: the pin file would not read back ({error}); please report it");
     }
     Ok((text, pins.named_types()))
+}
+
+/// One target's pins, and the warnings that go with them. With no `names`, it is all outside system headers.
+fn measure_one(headers: &Parsed, job: &Job, mut names: Vec<String>) -> Result<(TargetPins, Vec<String>)> {
+    let (asked_for, prefixes) = (!names.is_empty(), &job.prefixes[..]);
+    let key = |name: &String| names::key(name.rsplit([' ', ':']).next().unwrap_or(name)).collect();
+    let hints = names.iter().map(|name| (key(name), Hint { is_value: true, ..Hint::default() })).collect();
+    let sought = if asked_for { Sought::Matching { hints: &hints, prefixes } } else { Sought::Own };
+    let interface = job.all.then(|| headers.interface(&sought)).transpose()?;
+    if let Some(interface) = &interface {
+        let kinds = |name: &str| {
+            let named = interface
+                .items
+                .iter()
+                .filter(|it| it.names().any(|own| names::distance(name, own, prefixes).is_some()));
+            named.map(|item| item.kind).collect::<Vec<_>>()
+        };
+        names.retain(|name| kinds(name).is_empty() || kinds(name).into_iter().any(ItemKind::is_type));
+    }
+    let selection = if asked_for {
+        Selection::Named { names: &names, prefixes }
+    } else {
+        Selection::Own { typedefs: true }
+    };
+    let catalog = headers.catalog(&selection, true)?;
+    let (_, exceptions) = interface_exceptions(job);
+    let pins = TargetPins::new(
+        &catalog,
+        asked_for,
+        interface.as_ref().map(|interface| (interface, &exceptions[..])),
+    );
+    Ok((pins.map_err(anyhow::Error::msg)?, catalog.warnings))
 }

@@ -50,7 +50,7 @@ pub fn write_atomically(path: &Path, text: &str) -> Result<bool> {
     Ok(true)
 }
 
-/// What differs between two valid pin files: `targets`, `prefixes`, or the ids of types. Layout of
+/// What differs between two valid pin files: `targets`, `prefixes`, or the ids of entries. Layout of
 /// the text, comments and the version of clang do not count.
 pub fn differences(old: &str, new: &str) -> Result<BTreeSet<String>> {
     let (old, new) = (parts(old)?, parts(new)?);
@@ -59,8 +59,8 @@ pub fn differences(old: &str, new: &str) -> Result<BTreeSet<String>> {
 
 fn parts(text: &str) -> Result<BTreeSet<(String, String)>> {
     let mut file: toml::Table = text.parse()?;
-    let types =
-        file.remove("type").and_then(|types| types.try_into::<Vec<toml::Table>>().ok()).unwrap_or_default();
+    let tables = ["type", "item", "form", "rule"].into_iter().filter_map(|name| file.remove(name));
+    let types: Vec<_> = tables.filter_map(|all| all.try_into::<Vec<toml::Table>>().ok()).flatten().collect();
     let head = ["targets", "prefixes"]
         .into_iter()
         .filter_map(|key| Some((key.to_owned(), file.get(key)?.to_string())));

@@ -77,9 +77,7 @@ impl Rule {
 
     /// Whether it is about the type with this path.
     pub fn names_type(&self, path: &str) -> bool {
-        let path = path.split('<').next().unwrap_or(path);
-        let mut ends = std::iter::once(path).chain(path.match_indices("::").map(|(at, _)| &path[at + 2..]));
-        ends.any(|end| text::matches_pattern(&self.ty, end))
+        layout_model::interface::names_path(&self.ty, path)
     }
 }
 

@@ -80,7 +80,7 @@ fn a_damaged_or_newer_file_names_the_line_and_the_cause() {
         project.write("pins.toml", contents);
         project.run("pin --header api.h -o pins.toml --check").exits(2)
     };
-    check(b"# Pins.\nversion = 2\n").complains("pins.toml: line 2: this pin file has format version 2");
+    check(b"# Pins.\nversion = 3\n").complains("pins.toml: line 2: this pin file has format version 3");
     check(b"version = 1\nclang = \"22").complains("line 2: the file is cut short");
     check(b"version = 1\n\n# \xff\n").complains("line 3 is not UTF-8");
 }

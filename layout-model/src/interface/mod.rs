@@ -6,6 +6,7 @@
 mod abi;
 mod compare;
 mod enumerators;
+mod exceptions;
 mod form;
 mod item;
 mod partners;
@@ -13,6 +14,7 @@ mod value;
 
 pub use abi::Abi;
 pub use compare::{Finding, Outcome, Severity, Verdict, check};
+pub use exceptions::{Exception, names_path};
 pub use form::{Form, FormId, FormKind, Grouping, Part, Signature};
 pub use item::{Body, Declaration, Interface, Item, ItemKind, Linkage};
 pub use value::{Number, Value};

@@ -6,6 +6,7 @@ use crate::limits::C_NESTING;
 use layout_check::compare::{Kind, names};
 use layout_core::Target;
 
+use super::items::{Record, TABLES};
 use super::syntax::{Reader, Table, number};
 use super::{PinError, VERSION};
 
@@ -18,6 +19,7 @@ pub struct PinFile<'a> {
     /// What C's names may start with and Rust's may leave out.
     pub prefixes: Vec<&'a str>,
     pub(super) entries: Vec<Entry<'a>>,
+    pub(super) records: Vec<Record<'a>>,
     /// By an id and an index into `targets`.
     pub(super) by_id: HashMap<(&'a str, usize), usize>,
     /// By [`names::key`] of each spelling of each name.
@@ -62,17 +64,17 @@ impl<'a> PinFile<'a> {
         let mut reader = Reader::new(text);
         let mut head = reader.table()?;
         let line = head.line_of("version");
-        match head.number("version") {
-            Ok(VERSION) => {}
+        let version = match head.number("version") {
+            Ok(version @ 1..=VERSION) => version,
             Ok(version) if version > VERSION => {
                 let message = format!(
-                    "this pin file has format version {version}, and this release reads version {VERSION}; \
+                    "this pin file has format version {version}, and this release reads up to version {VERSION}; \
                      upgrade target-layout"
                 );
                 return Err(PinError { line, message });
             }
             _ => return Err(PinError::damaged(line, "a pin file starts with `version = 1`")),
-        }
+        };
         if head.has("type") || head.has("end") {
             let line = head.line_of(if head.has("type") { "type" } else { "end" });
             return Err(PinError::rewritten(line, "`[[type]]` and `[end]` must be table headers"));
@@ -87,6 +89,7 @@ impl<'a> PinFile<'a> {
             targets: head.texts("targets")?.into_iter().map(find).collect::<Result<_, _>>()?,
             prefixes: if head.has("prefixes") { head.texts("prefixes")? } else { Vec::new() },
             entries: Vec::new(),
+            records: Vec::new(),
             by_id: HashMap::new(),
             by_name: HashMap::new(),
         };
@@ -95,7 +98,17 @@ impl<'a> PinFile<'a> {
         if file.targets.is_empty() || file.targets.iter().enumerate().any(repeats) {
             return Err(PinError::damaged(line, "`targets` must list at least one target, and each once"));
         }
-        while !reader.header(&["[", "end", "]"])? {
+        'tables: while !reader.header(&["[", "end", "]"])? {
+            for name in TABLES.into_iter().filter(|_| version > 1) {
+                if reader.header(&["[[", name, "]]"])? {
+                    let table = reader.table()?;
+                    if reader.at_end() {
+                        return Err(reader.expected("`[end]`"));
+                    }
+                    file.add_record(name, table)?;
+                    continue 'tables;
+                }
+            }
             if !reader.header(&["[[", "type", "]]"])? {
                 return Err(reader.expected("`[[type]]` or `[end]`"));
             }
@@ -115,26 +128,31 @@ impl<'a> PinFile<'a> {
         Ok(file)
     }
 
+    /// A table's `targets`, as indices into the file's.
+    pub(super) fn targets_of(&self, table: &mut Table<'a>) -> Result<Vec<usize>, PinError> {
+        let line = table.line_of("targets");
+        let index = |triple| {
+            let found = self.targets.iter().position(|target| target.triple() == triple);
+            found
+                .ok_or_else(|| PinError::damaged(line, format!("`{triple}` is not among the file's targets")))
+        };
+        let targets = table.texts("targets")?.into_iter().map(index).collect::<Result<Vec<_>, _>>()?;
+        if targets.is_empty() { Err(PinError::damaged(line, "`targets` is empty")) } else { Ok(targets) }
+    }
+
     fn add(&mut self, mut table: Table<'a>) -> Result<(), PinError> {
         let (line, index) = (table.line, self.entries.len());
         let (targets_line, align_line, kind_line) =
             (table.line_of("targets"), table.line_of("align"), table.line_of("kind"));
         let id = table.text("id")?;
-        let mut targets = Vec::new();
-        for triple in table.texts("targets")? {
-            let Some(target) = self.targets.iter().position(|target| target.triple() == triple) else {
-                return Err(PinError::damaged(
-                    targets_line,
-                    format!("`{triple}` is not among the file's targets"),
-                ));
-            };
-            if self.by_id.insert((id, target), index).is_some() {
-                return Err(PinError::damaged(targets_line, format!("`{id}` is pinned twice for {triple}")));
-            }
-            targets.push(target);
-        }
-        if targets.is_empty() {
-            return Err(PinError::damaged(targets_line, "`targets` is empty"));
+        let targets = self.targets_of(&mut table)?;
+        if let Some(&target) =
+            targets.iter().find(|&&target| self.by_id.insert((id, target), index).is_some())
+        {
+            return Err(PinError::damaged(
+                targets_line,
+                format!("`{id}` is pinned twice for {}", self.targets[target]),
+            ));
         }
         let names = if table.has("names") { table.texts("names")? } else { Vec::new() };
         let (size, align) = (table.number("size")?, table.number("align")?);

@@ -33,7 +33,9 @@
 //! ```
 
 mod entries;
+mod items;
 mod lookup;
+mod notation;
 mod render;
 mod syntax;
 #[cfg(test)]
@@ -45,8 +47,8 @@ pub use entries::{PinFile, SCALARS};
 pub use lookup::{LookupError, Pinned};
 pub use render::{BANNER, Pins, TargetPins};
 
-/// The version of the format that this release reads and writes.
-pub const VERSION: u64 = 1;
+/// The latest version of the format. A file of types alone has version 1.
+pub const VERSION: u64 = 2;
 
 /// Why a pin file cannot be read.
 #[derive(Clone, Debug, PartialEq, Eq)]

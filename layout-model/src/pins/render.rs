@@ -2,8 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::items::{self, TABLES, Written};
+use super::notation::escaped;
 use super::{SCALARS, VERSION};
-use crate::{Catalog, Field, Layout, LayoutKind, UnresolvedKind};
+use crate::interface::{Exception, Interface};
+use crate::{Catalog, Field, Layout, LayoutKind, SystemHeaders, UnresolvedKind};
 use layout_core::Target;
 use layout_core::record::RecordKind;
 use std::collections::HashMap;
@@ -20,6 +23,8 @@ pub struct TargetPins {
     by_id: BTreeMap<String, Pin>,
     /// The ids given to records with no name, by their address.
     unnamed: HashMap<usize, String>,
+    items: Vec<Written>,
+    system_headers: Option<SystemHeaders>,
 }
 
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
@@ -34,8 +39,14 @@ struct Pin {
 impl TargetPins {
     /// A type with no layout is an error, unless it was not `asked_for`, and is merely declared or is
     /// a C++ class that is not plain.
-    pub fn new(catalog: &Catalog, asked_for: bool) -> Result<Self> {
-        let mut pins = Self::default();
+    pub fn new(
+        catalog: &Catalog,
+        asked_for: bool,
+        interface: Option<(&Interface, &[Exception])>,
+    ) -> Result<Self> {
+        let items =
+            interface.map(|(interface, exceptions)| items::write(interface, exceptions)).unwrap_or_default();
+        let mut pins = Self { items, system_headers: catalog.system_headers.clone(), ..Self::default() };
         let paths: BTreeSet<&str> = catalog.entries.iter().map(|entry| entry.path.as_str()).collect();
         for entry in &catalog.entries {
             match &entry.layout {
@@ -49,7 +60,7 @@ impl TargetPins {
                 Err(cause) => return Err(format!("cannot pin `{}`: {}", entry.name, cause.reason)),
             }
         }
-        if pins.by_id.is_empty() {
+        if pins.by_id.is_empty() && interface.is_none_or(|(interface, _)| interface.items.is_empty()) {
             return Err("the headers define no type to pin".into());
         }
         Ok(pins)
@@ -135,11 +146,17 @@ pub struct Pins {
     /// Each distinct layout, told apart also by which layouts it holds, and the targets that have it.
     indices: HashMap<(String, Pin, Vec<usize>), usize>,
     targets_of: Vec<BTreeSet<&'static str>>,
+    items: BTreeMap<Written, BTreeSet<&'static str>>,
+    system_headers: BTreeMap<&'static str, SystemHeaders>,
 }
 
 impl Pins {
     pub fn add(&mut self, target: &'static Target, pins: &TargetPins) {
         self.targets.insert(target.triple());
+        self.system_headers.extend(pins.system_headers.clone().map(|headers| (target.triple(), headers)));
+        for item in &pins.items {
+            self.items.entry(item.clone()).or_default().insert(target.triple());
+        }
         let mut added = HashMap::default();
         for id in pins.by_id.keys() {
             self.add_one(target, id, pins, &mut added);
@@ -174,7 +191,13 @@ impl Pins {
     }
 
     pub fn render(&self, clang: &str, prefixes: &BTreeSet<&String>) -> Result<String> {
-        let mut text = format!("{BANNER}\nversion = {VERSION}\nclang = {}\n", quoted(clang)?);
+        let version = if self.items.is_empty() { 1 } else { VERSION };
+        let mut text = format!("{BANNER}\nversion = {version}\nclang = {}\n", quoted(clang)?);
+        // Version 1 has no key for these.
+        for (target, SystemHeaders { origin, is_stand_in }) in &self.system_headers {
+            let caveat = if *is_stand_in { ", a stand-in" } else { "" };
+            text += &format!("# System headers on {target}: {}{caveat}\n", escaped(origin.as_bytes(), ""));
+        }
         if !prefixes.is_empty() {
             text += &format!("prefixes = {}\n", list(prefixes, false)?);
         }
@@ -190,6 +213,14 @@ impl Pins {
                 quoted(id)?,
                 list(targets, true)?
             );
+        }
+        for ((table, id, lines), targets) in &self.items {
+            let targets = if *targets == self.targets {
+                String::new()
+            } else {
+                format!("targets = {}\n", list(targets, true)?)
+            };
+            text += &format!("\n[[{}]]\nid = \"{id}\"\n{targets}{lines}", TABLES[*table]);
         }
         Ok(text + "\n[end]\n")
     }

@@ -112,7 +112,7 @@ fn what_a_formatter_rewrote_reads_the_same_or_is_blamed_on_it() {
 #[test]
 fn damage_is_named_with_its_line() {
     let rows = [
-        ("version = 1", "version = 2\n???", 2, "upgrade"),
+        ("version = 1", "version = 3\n???", 2, "upgrade"),
         ("version = 1\n", "", 1, "starts with `version = 1`"),
         ("\"avr-none\",\n  ", "\"avr-nine\",\n  ", 5, "did you mean `avr-none`"),
         ("\"msp430-none-elf\",\n", "\"avr-none\",\n", 5, "each once"),

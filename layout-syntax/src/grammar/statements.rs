@@ -4,7 +4,7 @@ use super::expressions::{self, Expr, ExprKind, each};
 use super::items;
 use super::types::{self, Type};
 use crate::tokens::symbols::{Symbol, word};
-use crate::tokens::{Cursor, Delimiter, Kind, Parsed, Position, Tokens};
+use crate::tokens::{Cursor, Delimiter, Kind, Mark, Parsed, Tokens};
 
 #[derive(Clone, Debug)]
 pub struct Statement {
@@ -23,7 +23,7 @@ pub enum StatementKind {
 #[derive(Clone, Debug)]
 pub enum Pattern {
     /// `_` too.
-    Name(Symbol, Position),
+    Name(Symbol, Mark),
     Tuple(Vec<Pattern>),
     /// `Some(…)`, with its name.
     Call(Symbol, Box<Pattern>),
@@ -34,9 +34,9 @@ pub fn pattern(cursor: &mut Cursor<'_>) -> Parsed<Pattern> {
         return each(inside, |inside| inside.nested(pattern)).map(Pattern::Tuple);
     }
     cursor.eat_word(word::MUT);
-    let position = cursor.position();
+    let mark = cursor.mark();
     let name = if cursor.eat_word(word::UNDERSCORE) { word::UNDERSCORE } else { cursor.name()? };
-    let Some(mut inside) = cursor.group(Delimiter::Paren) else { return Ok(Pattern::Name(name, position)) };
+    let Some(mut inside) = cursor.group(Delimiter::Paren) else { return Ok(Pattern::Name(name, mark)) };
     let inner = inside.nested(pattern)?;
     inside.expect_end("`)`").map(|()| Pattern::Call(name, Box::new(inner)))
 }

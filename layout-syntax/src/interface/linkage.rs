@@ -4,7 +4,7 @@ use crate::modules::Modules;
 use crate::modules::collect::Site;
 use crate::modules::conditions::Asker;
 use crate::refusal::Answer;
-use crate::tokens::symbols::word;
+use crate::tokens::symbols::{Symbol, word};
 use crate::tokens::{Cursor, Delimiter};
 
 #[derive(Default)]
@@ -13,6 +13,8 @@ pub(super) struct Symbolic {
     pub symbol: Option<String>,
     pub is_exported: bool,
     pub is_thread_local: bool,
+    /// An option that decided these, and that a build script may set.
+    pub assumed: Option<Symbol>,
 }
 
 impl Modules<'_> {
@@ -33,7 +35,7 @@ impl Modules<'_> {
                     .map(|it| self.symbols.intern(it));
                 if let Some(predicate) = predicate.filter(|_| rest.iter().any(|it| it.mentions(&names))) {
                     let (holds, condition) = self.cfg(predicate, asker)?;
-                    self.footing.add_value(&condition);
+                    found.assumed = found.assumed.or(condition.assumed);
                     for attribute in rest.into_iter().filter(|_| holds) {
                         self.read_linkage(site, attribute, asker, found)?;
                     }

@@ -28,6 +28,8 @@ pub(super) struct Listed {
     pub path: String,
     pub owner: Option<String>,
     pub position: Position,
+    /// An option that chose between two definitions or two symbols, and that a build script may set.
+    pub assumed: Option<Symbol>,
     pub source: Source,
 }
 
@@ -117,11 +119,20 @@ impl Typer<'_, '_> {
             None if !is_generic && !self.modules.tree[module].is_in_block => None,
             _ => return None,
         };
+        let assumed = self.modules.tree[module].absent.get(&name).and_then(|rival| rival.assumed);
         let mut path = self.modules.path_text(module, name);
         if let Some(owner) = &owner {
             path.insert_str(path.len() - self.symbols.text(name).len(), &format!("{owner}::"));
         }
-        Some(Listed { kind, name, path, owner, position, source: Source::Definition(id, header.cloned()) })
+        Some(Listed {
+            kind,
+            name,
+            path,
+            owner,
+            position,
+            assumed,
+            source: Source::Definition(id, header.cloned()),
+        })
     }
 
     fn list_linked(
@@ -164,7 +175,6 @@ impl Typer<'_, '_> {
         let (asker, mut attributes) =
             (Asker { matters: listing.matters, ..self.asker(site.module) }, Attributes::default());
         self.modules.read_attributes(site.module, list, asker, &mut attributes);
-        self.modules.footing.add_value(&attributes.condition);
         if attributes.disabled {
             return Ok(());
         }
@@ -231,6 +241,7 @@ impl Typer<'_, '_> {
                     path,
                     owner: None,
                     position,
+                    assumed: found.assumed,
                     source: Source::Linked(linked.into()),
                 });
             }

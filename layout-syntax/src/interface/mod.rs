@@ -7,6 +7,7 @@ mod forms;
 mod linkage;
 mod listing;
 
+use layout_model::Place;
 use layout_model::interface::{Body, Declaration, Interface, Item, ItemKind};
 
 use self::forms::Forms;
@@ -14,14 +15,25 @@ use self::listing::{Listed, Source};
 use crate::grammar::declarations;
 use crate::grammar::signatures;
 use crate::grammar::types::{self, Type};
+use crate::modules::Stage;
 use crate::modules::tree::{DefId, ModuleId};
 use crate::refusal::Answer;
 use crate::tokens::print;
 use crate::types::Typer;
+use crate::types::hints::Hints;
 use crate::types::ty::{Scope, Ty};
 
 /// How many tokens of a constant or an alias a report shows.
 const SHOWN_TOKENS: usize = 40;
+
+pub(crate) struct Request<'r> {
+    /// The module to list, with those below it, unless that is the whole crate.
+    pub top: Option<ModuleId>,
+    /// By an item's kind and path.
+    pub wanted: &'r dyn Fn(ItemKind, &str) -> bool,
+    /// Why an item is unknown that depends on this option of a build script's, if it is.
+    pub doubt: &'r dyn Fn(&str) -> Option<String>,
+}
 
 impl Typer<'_, '_> {
     pub(crate) fn item_paths(&mut self) -> Vec<(ItemKind, String)> {
@@ -29,45 +41,45 @@ impl Typer<'_, '_> {
         listed.filter(|it| it.kind != ItemKind::Type).map(|it| (it.kind, it.path)).collect()
     }
 
-    /// The items in `top` and below, or in the whole crate. No type may have been lowered before.
-    pub(crate) fn interface(
-        &mut self,
-        top: Option<ModuleId>,
-        wanted: &dyn Fn(ItemKind, &str) -> bool,
-    ) -> Interface {
+    /// No type may have been lowered before.
+    pub(crate) fn interface(&mut self, request: &Request<'_>) -> Interface {
         self.types.signatures.get_or_insert_default();
-        let (mut forms, mut unread) = (Forms::new(self.target), Vec::new());
-        let mut items = Vec::new();
-        for listed in
-            self.list_items(top, &mut unread, true).into_iter().filter(|it| wanted(it.kind, &it.path))
-        {
-            self.constants.renew_steps();
-            let name = self.symbols.text(listed.name).to_string();
-            let mut item = Item::new(
-                listed.kind,
-                name,
-                Declaration::plain(listed.path.clone()),
-                Body::Unresolved(String::new()),
-            );
-            item.body = self.describe_item(&listed, &mut item, &mut forms).unwrap_or_else(|refusal| {
-                let is_elsewhere = self.modules.files.place(refusal.position).map(|it| (it.file, it.line))
-                    != self.modules.files.place(listed.position).map(|it| (it.file, it.line));
-                Body::Unresolved(if is_elsewhere {
-                    refusal.located(self.modules.files)
-                } else {
-                    refusal.reason.to_string()
-                })
-            });
-            self.fill_forms(&mut forms);
-            items.push(Item {
-                path: listed.path,
-                owner: listed.owner,
-                place: self.modules.files.place(listed.position),
-                ..item
-            });
+        let (mut forms, mut unread, mut items) = (Forms::new(self.target), Vec::new(), Vec::new());
+        for listed in self.list_items(request.top, &mut unread, true) {
+            if (request.wanted)(listed.kind, &listed.path) {
+                items.push(self.item(listed, request, &mut forms));
+            }
         }
         self.constants.renew_steps();
         Interface { items, unread, ..forms.interface }
+    }
+
+    fn item(&mut self, listed: Listed, request: &Request<'_>, forms: &mut Forms) -> Item {
+        self.constants.renew_steps();
+        let (files, name) = (self.modules.files, self.symbols.text(listed.name).to_string());
+        let mut item = Item::new(
+            listed.kind,
+            name,
+            Declaration::plain(listed.path.clone()),
+            Body::Unresolved(String::new()),
+        );
+        let (body, footing) = self.apart(|this| {
+            let body = this.describe_item(&listed, &mut item, forms);
+            this.fill_forms(forms);
+            body
+        });
+        let place = files.place(listed.position);
+        let line = |place: Option<Place>| place.map(|it| (it.file, it.line));
+        let assumed = footing.decisive.or(footing.contested).or(listed.assumed);
+        let body = match (body, assumed.and_then(|option| (request.doubt)(&self.symbols.text(option)))) {
+            (_, Some(doubt)) => Body::Unresolved(doubt),
+            (Ok(body), _) => body,
+            (Err(refusal), _) if line(files.place(refusal.position)) == line(place.clone()) => {
+                Body::Unresolved(refusal.reason.to_string())
+            }
+            (Err(refusal), _) => Body::Unresolved(refusal.located(files)),
+        };
+        Item { path: listed.path, owner: listed.owner, place, body, ..item }
     }
 
     fn describe_item(&mut self, listed: &Listed, item: &mut Item, forms: &mut Forms) -> Answer<Body> {
@@ -131,6 +143,7 @@ impl Typer<'_, '_> {
             item.declaration.text =
                 format!("{keyword} {}{space}{written}{}", item.name, if end.is_empty() { "" } else { "…" });
         }
+        item.other_names.extend(Hints::of(&self.modules.tree[id].keys, self.symbols).c_name);
         let declaration = self.modules.declaration(id)?;
         let declarations::Body::Const(written, _) = &declaration.body else {
             let ty = self.instantiate(&scope, id, &[], position)?;

@@ -296,10 +296,7 @@ impl Modules<'_> {
             ItemKind::ExternBlock(block) => self.collect_extern_block(site, block),
             ItemKind::Impl(_) if self.tree[module].is_in_block && !self.tree[module].is_hidden => {}
             ItemKind::Impl(rest) => self.impls.add(site, rest),
-            ItemKind::MacroRules(name, rules) => {
-                self.note_rules(rules);
-                self.define_macro(site, name, rules, &attributes)
-            }
+            ItemKind::MacroRules(name, rules) => self.define_macro(site, name, rules, &attributes),
             ItemKind::MacroCall(path, input) => self.collect_macro_call(site, path, input),
             ItemKind::Nothing => {}
         }

@@ -73,16 +73,4 @@ impl Modules<'_> {
                     .is_none_or(|item| item.cursor().mentions(&[name]) && item.cursor().mentions(&sought))
             })
     }
-
-    /// A variable is seen only by what the same rule of a macro wrote.
-    pub(super) fn note_rules(&mut self, mut rules: Cursor<'_>) {
-        while !rules.is_empty() {
-            match rules.any_group().map(|(_, inside)| inside.rest()) {
-                Some([first, .., last]) => self.tree.macro_rules.push([first.position, last.position]),
-                Some([only]) => self.tree.macro_rules.push([only.position; 2]),
-                Some([]) => {}
-                None => rules.bump(),
-            }
-        }
-    }
 }

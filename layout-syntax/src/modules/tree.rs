@@ -81,8 +81,6 @@ pub(crate) struct Tree {
     pub dormant: Vec<Option<Tokens>>,
     /// What could not be read of it, and shows an item that is no type.
     pub unread_items: Vec<(ModuleId, layout_model::Unread)>,
-    /// The first and last token of each side of each macro's rules.
-    pub macro_rules: Vec<[Position; 2]>,
 }
 
 pub(crate) struct Crate {

@@ -100,7 +100,12 @@ impl Worlds<'_> {
         self.files.place(named.or_else(|| fields.get(name.parse::<usize>().ok()?))?.position)
     }
 
-    fn resolve_module(&mut self, tree: usize, caller: ModuleId, text: &str) -> Result<ModuleId, String> {
+    pub(super) fn resolve_module(
+        &mut self,
+        tree: usize,
+        caller: ModuleId,
+        text: &str,
+    ) -> Result<ModuleId, String> {
         let (tokens, modules) = (self.files.lex_argument(text)?, &mut self.trees[tree].modules);
         let path = types::plain_path(&mut tokens.cursor())
             .map_err(|error| format!("expected {}", error.expected))?;

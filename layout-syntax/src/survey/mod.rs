@@ -7,6 +7,7 @@
 mod anchor;
 mod describe;
 mod generics;
+mod interface;
 mod listing;
 mod subject;
 

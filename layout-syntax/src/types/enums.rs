@@ -29,8 +29,9 @@ impl Typer<'_, '_> {
         let (mut built, mut refusals, mut previous) = (Vec::new(), Vec::new(), None);
         let mut inside =
             Inside { storage: 1 << reprs.int.unwrap_or(Scalar::CInt).storage() as u16, ..Inside::default() };
-        // Under an integer `repr` the values change no layout, and only the program shows them.
-        let needs_values = reprs.int.is_none() || !self.modules.is_for_macro;
+        // Under an integer `repr` the values change no layout, and only the program and the interface need them.
+        let needs_values =
+            reprs.int.is_none() || !self.modules.is_for_macro || self.types.signatures.is_some();
         let is_only_a_tag = !needs_values && variants.iter().all(|variant| variant.fields.is_empty());
         for variant in variants {
             let (is_enabled, mut footing) =

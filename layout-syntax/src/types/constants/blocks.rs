@@ -8,9 +8,10 @@ use super::value::{Loose, Value, Want};
 use super::{unsupported, untyped};
 use crate::grammar::expressions::{Expr, ExprKind};
 use crate::grammar::statements::{Pattern, Statement, StatementKind};
+use crate::grammar::types::Path;
 use crate::refusal::{Answer, Refusal};
-use crate::tokens::Position;
-use crate::tokens::symbols::{Symbol, word};
+use crate::tokens::symbols::Symbol;
+use crate::tokens::{Mark, Position};
 use crate::types::Typer;
 use crate::types::ty::{Arg, Scope};
 
@@ -30,8 +31,8 @@ pub(super) struct Frame<'s> {
 
 pub(super) struct Local {
     pub name: Symbol,
-    /// `None` for what every macro can see: `self`, and a block's constants.
-    pub position: Option<Position>,
+    /// `None` for a block's constants, which every macro can see.
+    pub mark: Option<Mark>,
     pub value: Answer<Value>,
 }
 
@@ -44,6 +45,12 @@ enum Step {
 impl<'s> Frame<'s> {
     pub fn new(scope: &'s Scope) -> Self {
         Self { scope, locals: Vec::new(), counts_steps: false, writes: 0, result: Want::Any, leaving: None }
+    }
+
+    /// The index of the variable that a path names.
+    pub fn local(&self, path: &Path) -> Option<usize> {
+        let (name, mark) = (path.single()?, path.segments[0].mark);
+        self.locals.iter().rposition(|local| local.name == name && local.mark.is_none_or(|own| own == mark))
     }
 
     pub fn counting<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> T {
@@ -71,39 +78,6 @@ fn is_bare(expr: &Expr) -> bool {
 }
 
 impl Typer<'_, '_> {
-    /// The rule of a macro that wrote a token.
-    fn writer(&mut self, position: Position) -> Option<usize> {
-        let rules = &self.modules.tree.macro_rules;
-        *self.constants.writers.entry(position).or_insert_with(|| {
-            let around =
-                (0..rules.len()).filter(|&at| (rules[at][0].0..=rules[at][1].0).contains(&position.0));
-            around.min_by_key(|&at| rules[at][1].0 - rules[at][0].0)
-        })
-    }
-
-    /// The index of the variable that a name means.
-    pub(super) fn local(
-        &mut self,
-        frame: &Frame<'_>,
-        name: Symbol,
-        position: Position,
-    ) -> Answer<Option<usize>> {
-        let mut found: Option<usize> = None;
-        for (index, local) in frame.locals.iter().enumerate().rev().filter(|(_, local)| local.name == name) {
-            match found {
-                // Two calls of one macro each have their own, and we cannot tell whose name this is.
-                Some(later) if local.position.is_some() && frame.locals[later].position == local.position => {
-                    return Err(unsupported(position, "a variable that a macro declares twice"));
-                }
-                None if local.position.is_none_or(|own| self.writer(own) == self.writer(position)) => {
-                    found = Some(index)
-                }
-                _ => {}
-            }
-        }
-        Ok(found)
-    }
-
     /// Declares a pattern's variables, if the value matches it.
     pub(super) fn bind_pattern(
         &mut self,
@@ -117,12 +91,8 @@ impl Typer<'_, '_> {
             (Pattern::Name(name, _), _) if self.symbols.text(*name).starts_with(char::is_uppercase) => {
                 Err(unsupported(at, "this pattern"))
             }
-            (&Pattern::Name(name, position), value) => {
-                frame.locals.push(Local {
-                    name,
-                    position: (name != word::SELF).then_some(position),
-                    value: Ok(value),
-                });
+            (&Pattern::Name(name, mark), value) => {
+                frame.locals.push(Local { name, mark: Some(mark), value: Ok(value) });
                 Ok(true)
             }
             (Pattern::Tuple(patterns), Value::Tuple(values)) if patterns.len() == values.len() => {
@@ -171,7 +141,7 @@ impl Typer<'_, '_> {
         for (name, _, value) in constants.clone() {
             let early = unsupported(value.position, "a block's constant before its definition");
             scope.generics.push((name, Arg::Type(self.types.refused(early.clone()))));
-            frame.locals.push(Local { name, position: None, value: Err(early) });
+            frame.locals.push(Local { name, mark: None, value: Err(early) });
         }
         for (index, (name, ty, value)) in constants.enumerate() {
             let ty = self.lower(&scope, ty, value.position);
@@ -281,8 +251,7 @@ impl Typer<'_, '_> {
                 (&parts[0], Step::Element(self.number(frame, &parts[1], Some(Scalar::Usize))?.0 as usize))
             }
             kind => {
-                let name = if let ExprKind::Path(path) = kind { path.single() } else { None };
-                let found = name.map(|name| self.local(frame, name, place.position)).transpose()?.flatten();
+                let found = if let ExprKind::Path(path) = kind { frame.local(path) } else { None };
                 return found.ok_or_else(|| unsupported(place.position, "this assignment"));
             }
         };

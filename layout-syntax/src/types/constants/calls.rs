@@ -95,7 +95,7 @@ impl Typer<'_, '_> {
     pub(super) fn path_value(&mut self, frame: &Frame<'_>, path: &Path) -> Answer<Value> {
         let position = path.position;
         if let Some(name) = path.single() {
-            match (self.local(frame, name, position)?, frame.scope.generic(name)) {
+            match (frame.local(path), frame.scope.generic(name)) {
                 (Some(local), _) => {
                     return frame.locals[local].value.as_ref().map(Value::read).map_err(Clone::clone);
                 }

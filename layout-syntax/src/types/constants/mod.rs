@@ -38,8 +38,6 @@ pub(crate) struct Constants {
     /// By definition and `Self`.
     values: Map<(DefId, Option<TyId>), Known<Answer<Value>>>,
     pub discriminants: Map<(DefId, Symbol), (i128, Footing)>,
-    /// Which rule of a macro wrote the token at each position, if any did.
-    writers: Map<Position, Option<usize>>,
     steps: usize,
     /// Those of the items before this one.
     earlier_steps: usize,
