@@ -13,6 +13,7 @@ mod imports;
 mod linked;
 mod listing;
 pub(crate) mod macro_calls;
+pub(crate) mod options_off;
 pub(crate) mod paths;
 pub(crate) mod reprs;
 pub(crate) mod tree;
