@@ -75,7 +75,7 @@ fn hints(rust: &Interface, job: &Job) -> FxHashMap<Vec<u8>, Hint> {
             let hint =
                 hints.entry(names::key(name.rsplit(' ').next().unwrap_or(&name)).collect()).or_default();
             hint.is_value |= is_value;
-            hint.is_symbol |= item.symbol().is_some();
+            hint.symbols.extend(item.symbol().map(|_| name.clone()));
             if let Some(ty) = item.type_name.as_ref().filter(|_| is_value) {
                 hint.of_type = Some((c_name_of(ty, job).into(), has_parts));
             }

@@ -270,7 +270,8 @@ impl<'u> Converter<'u> {
 
 /// C writes a name inside its type: `int (*call)(void)`, `char name[8]`.
 pub fn declarator(written: &str, name: &str) -> String {
-    let at = written.find("(*").map(|at| at + 2).or(written.find('[')).unwrap_or(written.len());
+    let ends: &[char] = if written.contains("(*") { &[')', '['] } else { &['['] };
+    let at = written.find(ends).unwrap_or(written.len());
     let (before, after) = written.split_at(at);
     let space = if before.ends_with(['*', ' ']) || name.is_empty() { "" } else { " " };
     format!("{before}{space}{name}{after}")

@@ -31,7 +31,8 @@ pub enum Sought<'a> {
 /// What Rust takes a name for, which spares asking clang twice.
 #[derive(Clone, Default)]
 pub struct Hint {
-    pub is_symbol: bool,
+    /// The spellings under which it is a function or a static.
+    pub symbols: Vec<String>,
     /// The name of a constant's type, and whether that has several scalars.
     pub of_type: Option<(String, bool)>,
     /// Rust may have it as a function, a static or a constant. Otherwise only types are sought.
@@ -183,13 +184,19 @@ impl<'u> Reader<'u, '_> {
             let question =
                 match record.take_if(|_| has_parts).and_then(|ty| Some((Leaves::of(layout_of(&ty)?)?, ty))) {
                     _ if is_macro && takes_arguments => Question::Defined,
-                    _ if hint.is_symbol => {
+                    _ if hint.symbols.contains(name) => {
                         Question::Symbol(Answer::Unknown("it names no function or variable".into()).into())
                     }
                     Some((leaves, ty)) => Question::Record(Some(ty), leaves),
                     None => Question::Number,
                 };
-            probes.push(Probe { name: name.clone(), is_macro, question, record, may_be_symbol });
+            probes.push(Probe {
+                name: name.clone(),
+                is_macro,
+                question,
+                record,
+                may_be_symbol: may_be_symbol || !hint.symbols.is_empty(),
+            });
         }
         let mut answers = probes::answer(&self.parsed.invocation, probes, &mut layout_of)?.into_iter();
         Ok(asked.into_iter().map(|was_asked| was_asked.then(|| answers.next()).flatten()).collect())

@@ -234,9 +234,9 @@ impl Invocation {
         Ok(unit)
     }
 
-    /// Parses the headers, and `probes` after them, with every error and whatever they are.
+    /// Parses the headers, and `probes` after them, whose errors are answers too.
     pub fn parse_probes(&self, probes: &str) -> Result<Unit> {
-        let mut args = [&self.target_args[..], &self.user_args].concat();
+        let mut args = [&self.target_args[..], &self.args()].concat();
         args.retain(|arg| {
             !matches!(&**arg, "-w" | "-pedantic-errors") && !arg.starts_with("-W") || arg.starts_with("-Wp,")
         });
@@ -244,7 +244,16 @@ impl Invocation {
                    -Werror=shift-count-negative -Werror=integer-overflow -Werror=excess-initializers \
                    -Werror=implicit-function-declaration";
         args.extend(own.split(' ').map(String::from));
-        self.run(&args, probes)
+        let unit = self.run(&args, probes)?;
+        let mut errors = unit.errors();
+        errors.truncate(1);
+        // A value that comes after an error in the headers is not to be believed.
+        errors.retain(|error| {
+            !error.flag.starts_with("-W") && error.spot.is_none_or(|spot| spot.file.name() != MAIN_FILE)
+        });
+        ensure!(errors.is_empty(), self.explain(&errors));
+        drop(errors);
+        Ok(unit)
     }
 
     /// The same, with other text for some of the files.

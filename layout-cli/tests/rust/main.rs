@@ -9,6 +9,7 @@ mod like_rustc;
 mod limits;
 mod macros;
 mod queries;
+mod random_constants;
 mod random_macros;
 mod real_crates;
 mod refusals;

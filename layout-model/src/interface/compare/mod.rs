@@ -232,6 +232,14 @@ impl<'a> Comparer<'a, '_> {
             true => ours == without_byte_count(theirs) && ours != theirs,
             false => ours == theirs,
         };
+        if let Some((name, version)) = ours.split_once('@').filter(|_| !self.abi.is_windows)
+            && name == theirs
+        {
+            return Some(Finding::warning(
+                "symbol-version",
+                format!("asks for the version `{version}` in Rust, which C does not show"),
+            ));
+        }
         let count = if is_counted { "@…" } else { "" };
         (!is_same).then(|| {
             Finding::mismatch("symbol", format!("is the symbol `{ours}{count}` in Rust but `{theirs}` in C"))

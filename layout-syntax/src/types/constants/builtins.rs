@@ -104,6 +104,26 @@ impl Typer<'_, '_> {
                 let (address, _) = self.number(frame, address, Some(Scalar::Usize))?;
                 self.address(address)
             }
+            ("slice", "from_raw_parts", [start, len], _) => {
+                let (start, (len, _)) =
+                    (self.evaluate(frame, start, Want::Any)?, self.number(frame, len, Some(Scalar::Usize))?);
+                let (Value::Pointer(array), Want::Number(ty)) =
+                    (start, self.want_inside(self.want_inside(want)))
+                else {
+                    return Ok(None);
+                };
+                let Value::Array(elements) = array.referent() else { return Ok(None) };
+                let retyped = |element: &Value| match *element {
+                    Value::Integer(value, own)
+                        if self.width(own).bits == self.width(ty).bits && !is_float(ty) =>
+                    {
+                        Some(self.wrapped(value, ty))
+                    }
+                    _ => None,
+                };
+                let elements = elements.iter().take(len as usize).map(retyped).collect::<Option<Vec<_>>>();
+                return Ok(elements.map(|elements| Value::Borrowed(Value::Array(elements.into()).into())));
+            }
             ("option::Option", "Some", [inner], _) => {
                 let want = self.want_inside(want);
                 Value::Option(Some(self.evaluate(frame, inner, want)?.into()))

@@ -186,8 +186,15 @@ impl Typer<'_, '_> {
         let Body::Function { inputs, output, value } = &declaration.body else {
             return Err(unsupported(position, "a call of this"));
         };
-        self.bind((frame.scope, generics), (&mut scope, id), position)
-            .map_err(|_| unsupported(position, "a generic function whose arguments are not written"))?;
+        // Values carry their types, so arguments that are left to inference matter only where they are named.
+        let is_inferred = generics.is_empty() && !declaration.parameters.is_empty();
+        let unwritten = || unsupported(position, "a generic function whose arguments are not written");
+        if is_inferred {
+            let unknown = Arg::Type(self.types.refused(unwritten()));
+            scope.generics.extend(declaration.parameters.iter().map(|parameter| (parameter.name, unknown)));
+        } else {
+            self.bind((frame.scope, generics), (&mut scope, id), position).map_err(|_| unwritten())?;
+        }
         let mut values = Vec::from_iter(receiver);
         if inputs.len() != values.len() + arguments.len() {
             return Err(unsupported(position, "a call with the wrong number of arguments"));
@@ -195,6 +202,7 @@ impl Typer<'_, '_> {
         let want = |this: &mut Self, ty: &Option<_>| {
             let ty = ty.as_ref().map(|ty| this.lower(&scope, ty, position));
             ty.map_or(Ok(Want::Any), |ty| this.want(ty))
+                .or_else(|why| if is_inferred { Ok(Want::Any) } else { Err(why) })
         };
         for ((_, ty), argument) in inputs[values.len()..].iter().zip(arguments) {
             let want = want(self, ty)?;
@@ -207,6 +215,7 @@ impl Typer<'_, '_> {
         }
         self.evaluate(&mut own, value, result)
             .or_else(|refusal| own.leaving.flatten().ok_or_else(|| self.in_definition(id, refusal)))
+            .map(|value| value.read())
     }
 
     pub(super) fn method(

@@ -1,0 +1,184 @@
+//! Random signatures with faithful and mutated mirrors. Whatever passes, the compilers must call alike.
+
+use fastrand::Rng;
+
+use super::machine_code::{Call, differences};
+use crate::project::*;
+
+/// One of each architecture whose records we judge, and the other ABIs of the common ones.
+const TARGETS: &str = "x86_64-unknown-linux-gnu x86_64-pc-windows-msvc i686-unknown-linux-gnu i686-pc-windows-msvc
+    aarch64-unknown-linux-gnu aarch64-apple-darwin armv7-unknown-linux-gnueabihf thumbv7m-none-eabi
+    riscv32imac-unknown-none-elf riscv64gc-unknown-linux-gnu loongarch64-unknown-linux-gnu mips-unknown-linux-gnu
+    mips64-unknown-linux-gnuabi64 powerpc-unknown-linux-gnu powerpc64-unknown-linux-gnu powerpc64le-unknown-linux-gnu
+    s390x-unknown-linux-gnu sparc64-unknown-linux-gnu sparc-unknown-linux-gnu wasm32-unknown-unknown
+    m68k-unknown-linux-gnu hexagon-unknown-linux-musl msp430-none-elf";
+const CASES: usize = 150;
+
+const SCALARS: [[&str; 2]; 13] = [
+    ["unsigned char", "u8"],
+    ["signed char", "i8"],
+    ["__UINT16_TYPE__", "u16"],
+    ["__INT16_TYPE__", "i16"],
+    ["__UINT32_TYPE__", "u32"],
+    ["__INT32_TYPE__", "i32"],
+    ["__UINT64_TYPE__", "u64"],
+    ["__INT64_TYPE__", "i64"],
+    ["float", "f32"],
+    ["double", "f64"],
+    ["void *", "*mut u8"],
+    ["__UINTPTR_TYPE__", "usize"],
+    ["_Bool", "bool"],
+];
+
+#[derive(Clone)]
+enum Ty {
+    Scalar(usize),
+    Array(Box<Ty>, usize),
+    /// `struct`, `union`, or in Rust, `transparent`.
+    Record(&'static str, Vec<Ty>),
+}
+
+impl Ty {
+    fn scalar(rng: &mut Rng) -> Self {
+        Self::Scalar(if rng.u8(..4) == 0 { rng.usize(8..10) } else { rng.usize(..SCALARS.len()) })
+    }
+
+    fn random(rng: &mut Rng, depth: u32) -> Self {
+        if depth == 0 || rng.u8(..3) < 3 - depth as u8 {
+            return Self::scalar(rng);
+        }
+        let member = |rng: &mut Rng| match rng.u8(..6) {
+            0 => Self::Array(Self::scalar(rng).into(), rng.usize(1..4)),
+            _ => Self::random(rng, depth - 1),
+        };
+        let keyword = if rng.u8(..5) == 0 { "union" } else { "struct" };
+        Self::Record(keyword, (0..rng.usize(1..4)).map(|_| member(rng)).collect())
+    }
+
+    /// Most of these keep the bytes, which is when a call can go wrong unseen.
+    fn mutated(&self, rng: &mut Rng) -> Self {
+        match (self.clone(), rng.u8(..5)) {
+            (Self::Record(keyword, mut members), 0..3) => {
+                let at = rng.usize(..members.len());
+                members[at] = members[at].mutated(rng);
+                Self::Record(keyword, members)
+            }
+            (Self::Record(_, members), 3) if !matches!(members[0], Self::Array(..)) => members[0].clone(),
+            (Self::Record(_, members), _) => {
+                Self::Record(if rng.bool() { "union" } else { "struct" }, members)
+            }
+            (Self::Array(element, len), _) => Self::Record("struct", vec![*element; len]),
+            (Self::Scalar(index), 0) => Self::Scalar((index ^ 1) % SCALARS.len()),
+            (Self::Scalar(_), 1) => Self::scalar(rng),
+            (scalar, 2) => Self::Record("transparent", vec![scalar]),
+            (scalar, _) => Self::Record("struct", vec![scalar]),
+        }
+    }
+
+    /// How C (side 0) or Rust writes it, having added its definitions under `name`.
+    fn write(&self, side: usize, name: &str, out: &mut String) -> String {
+        match self {
+            Self::Scalar(index) => SCALARS[*index][side].into(),
+            Self::Array(element, len) if side == 0 => {
+                format!("__typeof__({}[{len}])", element.write(side, name, out))
+            }
+            Self::Array(element, len) => format!("[{}; {len}]", element.write(side, name, out)),
+            Self::Record(keyword, members) => {
+                let member =
+                    |(at, member): (usize, &Self)| match member.write(side, &format!("{name}x{at}"), out) {
+                        ty if side == 0 => format!("{ty} f{at}; "),
+                        ty => format!("f{at}: {ty}, "),
+                    };
+                let body: String = members.iter().enumerate().map(member).collect();
+                *out += &match (side, *keyword) {
+                    (0, _) => format!("typedef {keyword} {{ {body}}} {name};\n"),
+                    (_, "transparent") => {
+                        format!("#[repr(transparent)] struct {name} {{ {body}}} impl Copy for {name} {{}}\n")
+                    }
+                    _ => format!("#[repr(C)] {keyword} {name} {{ {body}}} impl Copy for {name} {{}}\n"),
+                };
+                name.into()
+            }
+        }
+    }
+
+    fn scalars(&self, path: String) -> Vec<String> {
+        match self {
+            Self::Scalar(_) => vec![path],
+            Self::Array(_, len) => vec![format!("{path}[0]"), format!("{path}[{}]", len - 1)],
+            Self::Record(_, members) => {
+                members.iter().enumerate().flat_map(|(at, it)| it.scalars(format!("{path}.f{at}"))).collect()
+            }
+        }
+    }
+}
+
+/// Gives how many pass, and how many of some that do not the compilers call differently.
+fn try_target(triple: &str, seed: u64) -> Result<(usize, usize), String> {
+    let (rng, mut types, mut calls) = (&mut Rng::with_seed(seed), [String::new(), String::new()], Vec::new());
+    let mut texts = Vec::new();
+    for index in 0..CASES {
+        let c = if rng.u8(..3) == 0 { Ty::scalar(rng) } else { Ty::random(rng, 2) };
+        let (rust, mut own) =
+            (if rng.bool() { c.mutated(rng) } else { c.clone() }, [String::new(), String::new()]);
+        let tested =
+            [(0, &c), (1, &rust)].map(|(side, ty)| ty.write(side, &format!("T{index}"), &mut own[side]));
+        let mut call =
+            Call { parameters: Default::default(), result: None, scalars: c.scalars(String::new()) };
+        if rng.u8(..3) == 0 {
+            call.result = Some(tested);
+        } else {
+            // Some come when the registers are used up.
+            let earlier: Vec<_> =
+                (0..[0, 0, 1, 3, 7, 12][rng.usize(..6)]).map(|_| SCALARS[rng.usize(4..12)]).collect();
+            call.parameters = [0, 1]
+                .map(|side| earlier.iter().map(|it| it[side].into()).chain([tested[side].clone()]).collect());
+        }
+        texts.push(format!("{}{}{}", own[0], own[1], call.heads("f").join("\n")));
+        [0, 1].into_iter().for_each(|side| types[side] += &own[side]);
+        calls.push(call);
+    }
+    let heads = |side: usize| {
+        calls
+            .iter()
+            .enumerate()
+            .map(|(at, call)| call.heads(&format!("call{at}"))[side].clone() + ";\n")
+            .collect::<String>()
+    };
+    let project = Project::pair(
+        &format!("{}extern \"C\" {{ {} }}", types[1], heads(1)),
+        &(types[0].clone() + &heads(0)),
+    );
+    let report = project.check(&format!("--all --format json -t {triple}")).targets().remove(0);
+    let functions = &report["kinds"]["function"];
+    assert!(
+        report["error"].is_null() && functions["unmatched"][0].is_null(),
+        "{triple}: {}",
+        report["error"]
+    );
+    let failed = report["mismatches"].as_array().unwrap().iter().map(|it| &it["item"]);
+    let failed: Vec<_> =
+        failed.chain(functions["unresolved"].as_array().unwrap().iter().map(|it| &it["name"])).collect();
+    let (mut chosen, rejected): (Vec<_>, Vec<_>) =
+        (0..CASES).partition(|at| !failed.iter().any(|name| **name == format!("call{at}")));
+    let passed = chosen.len();
+    chosen.extend(rejected.iter().take(12));
+    let found = differences(triple, &types, &chosen.iter().map(|&at| &calls[at]).collect::<Vec<_>>());
+    let missed: String = found
+        .range(..passed)
+        .map(|(&at, how)| format!("\n{triple}\n{}\n{how}\n", texts[chosen[at]]))
+        .collect();
+    if missed.is_empty() { Ok((passed, found.len())) } else { Err(missed) }
+}
+
+#[test]
+#[ignore = "needs libclang, clang and LLVM"]
+fn what_passes_is_called_alike_by_rustc_and_clang() {
+    let targets: Vec<_> = TARGETS.split_whitespace().zip(1..).collect();
+    let outcomes = testkit::parallel_map(&targets, |&(triple, seed)| try_target(triple, seed));
+    let missed: String = outcomes.iter().filter_map(|outcome| outcome.clone().err()).collect();
+    assert!(missed.is_empty(), "{missed}");
+    let (passed, seen) = outcomes.iter().flatten().fold((0, 0), |sum, own| (sum.0 + own.0, sum.1 + own.1));
+    println!("{passed} of {} pass; {seen} of the others that were tried differ", targets.len() * CASES);
+    assert!(passed * 2 > targets.len() * CASES && seen > targets.len(), "{passed} {seen}");
+}

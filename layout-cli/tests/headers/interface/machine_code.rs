@@ -1,0 +1,220 @@
+//! Whether rustc and clang make the same call, by the code of one back end.
+//!
+//! For each scalar that crosses the call, each compiler writes a function that copies one byte of it
+//! to a global. Where the two functions come out alike, the scalar is in the same place.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::process::Command;
+
+use testkit::process::{limited, run_with_input};
+use testkit::{clang, rustc};
+
+/// The least of `core` that calls need.
+const NO_CORE: &str = r#"#![feature(no_core, lang_items, auto_traits)] #![no_core] #![allow(warnings)]
+#[lang = "pointee_sized"] trait PointeeSized {}
+#[lang = "meta_sized"] trait MetaSized: PointeeSized {}
+#[lang = "sized"] trait Sized: MetaSized {}
+#[lang = "copy"] trait Copy {}
+#[lang = "freeze"] unsafe auto trait Freeze {}
+#[lang = "unpin"] auto trait Unpin {}
+#[lang = "drop_in_place"] unsafe fn drop_in_place<T>(_: *mut T) {}
+macro_rules! copy { ($($ty:ty)*) => { $(impl Copy for $ty {})* } }
+copy!(u8 i8 u16 i16 u32 i32 u64 i64 usize f32 f64 bool *mut u8);
+impl<T: Copy, const N: usize> Copy for [T; N] {}
+#[repr(C)] struct At<const N: usize> { before: [u8; N], byte: u8 }
+extern "C" { static mut out: u8; }
+"#;
+
+/// One function, in C and in Rust.
+pub struct Call {
+    /// With the one under test last, unless that is the result.
+    pub parameters: [Vec<String>; 2],
+    pub result: Option<[String; 2]>,
+    /// The paths of the scalars in C's type under test: `.f0[1]`.
+    pub scalars: Vec<String>,
+}
+
+impl Call {
+    /// `long name(int a0)` and `fn name(a0: i32) -> i64`.
+    pub fn heads(&self, name: &str) -> [String; 2] {
+        let list = |side: usize, write: fn(usize, &String) -> String| {
+            self.parameters[side]
+                .iter()
+                .enumerate()
+                .map(|(at, ty)| write(at, ty))
+                .collect::<Vec<_>>()
+                .join(", ")
+        };
+        let [c, rust] = self.result.clone().unwrap_or(["void".into(), "()".into()]);
+        let in_c = Some(list(0, |at, ty| format!("{ty} a{at}"))).filter(|it| !it.is_empty());
+        [
+            format!("{c} {name}({})", in_c.unwrap_or("void".into())),
+            format!("fn {name}({}) -> {rust}", list(1, |at, ty| format!("a{at}: {ty}"))),
+        ]
+    }
+}
+
+fn output(command: &mut Command, input: &str) -> String {
+    let output = run_with_input(command, input);
+    assert!(output.status.success(), "{command:?}: {}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap()
+}
+
+/// For each call that differs, by its index, how. `types` has the definitions in C and in Rust.
+pub fn differences(triple: &str, types: &[String; 2], calls: &[&Call]) -> BTreeMap<usize, String> {
+    let tested = |call: &Call| {
+        call.result.as_ref().map_or_else(|| call.parameters[0].last().unwrap().clone(), |it| it[0].clone())
+    };
+    let offset = |call: &Call, path: &String| match path.strip_prefix('.') {
+        Some(path) => format!("__builtin_offsetof({}, {path})", tested(call)),
+        None => "0".into(),
+    };
+    let asked: Vec<_> =
+        calls.iter().flat_map(|call| call.scalars.iter().map(|path| offset(call, path))).collect();
+    let mut offsets = clang::values(triple, &[], &types[0], &asked).unwrap().into_iter();
+    let (mut c, mut rust) = (format!("extern char out;\n{}", types[0]), format!("{NO_CORE}{}", types[1]));
+    for (index, call) in calls.iter().enumerate() {
+        let [c_head, rust_head] = call.heads(&format!("d{index}"));
+        c += &format!("{c_head};\n");
+        rust += &format!("extern \"C\" {{ {rust_head}; }}\n");
+        for at in offsets.by_ref().take(call.scalars.len()).collect::<BTreeSet<_>>() {
+            let name = format!("p{index}_{at}");
+            let ([c_head, rust_head], value, [c_first, rust_first]) = match &call.result {
+                Some([ty, _]) => (
+                    [format!("void {name}(void)"), format!("fn {name}()")],
+                    "r".into(),
+                    [format!("{ty} r = d{index}();"), format!("let r = d{index}();")],
+                ),
+                None => (call.heads(&name), format!("a{}", call.parameters[0].len() - 1), Default::default()),
+            };
+            c += &format!("{c_head} {{ {c_first} out = ((char *)&{value})[{at}]; }}\n");
+            rust += &format!(
+                "#[no_mangle] unsafe extern \"C\" {rust_head} {{ {rust_first} out = (*(&raw const {value} as *const At<{at}>)).byte; }}\n"
+            );
+        }
+    }
+    let directory = tempfile::tempdir().unwrap();
+    let flags = "- --edition=2021 --crate-type=lib --emit=llvm-ir=- -Cpanic=abort -Cdebug-assertions=off -Ccodegen-units=1";
+    let mut rustc = rustc::unstable_rustc();
+    let rust = output(
+        rustc.args(flags.split(' ')).args(rustc::target_args(triple)).current_dir(directory.path()),
+        &rust,
+    );
+    let flags = "-xc -ffreestanding -w -S -emit-llvm -o - -";
+    let c = output(clang::clang().args(clang::target_args(triple).unwrap()).args(flags.split(' ')), &c);
+    let header: String =
+        rust.lines().filter(|line| line.starts_with("target ")).map(|line| format!("{line}\n")).collect();
+    let [ours, theirs] = [&rust, &c].map(|ir| probes(triple, &header, ir));
+    assert_eq!(ours.keys().collect::<Vec<_>>(), theirs.keys().collect::<Vec<_>>());
+    let mut found = BTreeMap::new();
+    for ((name, ours), theirs) in ours.iter().zip(theirs.values()) {
+        let index = name[1..].split('_').next().unwrap().parse::<usize>().unwrap();
+        let symbol = if calls[index].result.is_some() { format!("@d{index}(") } else { format!("@{name}(") };
+        let [in_rust, in_c] = [&rust, &c].map(|ir| extension(ir, &symbol, calls[index].result.is_some()));
+        // x86-64 and AArch64 have them disagree with no effect on the code.
+        let is_extended_otherwise = in_rust != in_c
+            && (in_rust.and(in_c).is_some()
+                || !(triple.starts_with("x86_64") || triple.starts_with("aarch64")));
+        let is_in_place =
+            ours.code == theirs.code || (!ours.places.is_empty() && ours.places == theirs.places);
+        if is_extended_otherwise || !is_in_place {
+            found.insert(index, format!("{name}: rustc {in_rust:?} {ours:?}, clang {in_c:?} {theirs:?}"));
+        }
+    }
+    found
+}
+
+/// How a function's result, or else its last parameter, is extended.
+fn extension(ir: &str, symbol: &str, is_result: bool) -> Option<&'static str> {
+    let head = ir.lines().find(|line| line.starts_with("de") && line.contains(symbol)).unwrap();
+    let part = if is_result { head.split(symbol).next() } else { head.rsplit([',', '@']).next() };
+    ["signext", "zeroext"].into_iter().find(|attribute| part.unwrap().contains(attribute))
+}
+
+#[derive(Debug, Default)]
+struct Probe {
+    /// Its instructions, sorted.
+    code: Vec<String>,
+    /// On a little-endian target, the one register that the byte comes from, if it is read from no memory.
+    places: BTreeSet<String>,
+}
+
+fn probes(triple: &str, header: &str, ir: &str) -> BTreeMap<String, Probe> {
+    // Only the calls may differ, so each compiler's attributes and metadata go.
+    let mut plain = header.to_owned();
+    for line in ir
+        .lines()
+        .filter(|line| !["target ", "attributes ", "!", ";", "@out "].iter().any(|it| line.starts_with(it)))
+    {
+        let is_noise =
+            |word: &&str| word.starts_with('#') || ["dso_local", "noundef", "unnamed_addr"].contains(word);
+        let line = line
+            .split(", !")
+            .next()
+            .unwrap()
+            .split(' ')
+            .filter(|word| !is_noise(word))
+            .collect::<Vec<_>>()
+            .join(" ");
+        plain += &if line.starts_with("define") { line.replace(") {", ") nounwind {") } else { line };
+        plain.push('\n');
+    }
+    plain += "@out = external dso_local global i8\n";
+    let passes =
+        "-passes=sroa,gvn,dse,instcombine<no-verify-fixpoint>,sroa,gvn,dse,instcombine<no-verify-fixpoint>";
+    let ir = output(limited("opt-22", 300, 8).args(["-S", passes]), &plain);
+    let spec = &rustc::target_specs()[triple];
+    let llc = |more: &str| {
+        let options = [
+            ("cpu", "mcpu"),
+            ("features", "mattr"),
+            ("llvm-abiname", "target-abi"),
+            ("llvm-floatabi", "float-abi"),
+        ];
+        let options =
+            options.iter().filter_map(|(key, flag)| Some(format!("-{flag}={}", spec[key].as_str()?)));
+        output(limited("llc-22", 300, 8).args(["-O1", "-relocation-model=static", more]).args(options), &ir)
+    };
+    let (mut all, mut open) = (BTreeMap::<String, Probe>::new(), None);
+    for line in
+        llc("-asm-verbose=false").lines().map(|line| line.split_whitespace().collect::<Vec<_>>().join(" "))
+    {
+        let label = line.strip_suffix(':').map(|label| label.trim_start_matches('_'));
+        match (label, &open) {
+            (Some(name), _) if name.starts_with('p') => open = Some(name.to_owned()),
+            (None, Some(name))
+                if !line.is_empty() && !line.starts_with(['.', '$', '#', ';']) && !line.contains(" = ") =>
+            {
+                // Local labels are numbered through the file.
+                let words = line.split(' ').filter(|word| !word.contains(".L") && !word.contains("Lloh"));
+                all.entry(name.clone()).or_default().code.push(words.collect::<Vec<_>>().join(" "));
+            }
+            _ => {}
+        }
+    }
+    all.values_mut().for_each(|probe| probe.code.sort());
+    if spec["target-endian"] != "big" && !triple.starts_with("wasm") {
+        for function in llc("-stop-after=finalize-isel").split("\nname:").skip(1) {
+            let body = function.split("\nbody:").nth(1).unwrap().rsplit("ADJCALLSTACKUP").next().unwrap();
+            let words: Vec<_> = body.split([' ', ',', '\n', '.']).collect();
+            let copies =
+                words.windows(4).filter(|it| it[1] == "=" && it[2] == "COPY" && it[3].starts_with('$'));
+            let used = copies.filter(|it| words.contains(&it[0].split(':').next().unwrap()));
+            let places: BTreeSet<_> = used.map(|it| whole_register(&it[3][1..])).collect();
+            if places.len() == 1 && !body.contains("load ") {
+                all.get_mut(function.split_whitespace().next().unwrap()).unwrap().places = places;
+            }
+        }
+    }
+    all
+}
+
+/// One name for all widths of a register.
+fn whole_register(name: &str) -> String {
+    match name.as_bytes() {
+        [b'e', _, b'a'..=b'z'] => format!("r{}", &name[1..]),
+        [b'w', b'0'..=b'9'] => format!("x{}", &name[1..]),
+        [b'r', b'0'..=b'9', b'd'] => name[..2].into(),
+        _ => name.split('_').next().unwrap().into(),
+    }
+}
