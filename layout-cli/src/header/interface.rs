@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::clang::Cursor;
 use super::convert::{declarator, spelling};
-use super::declarations::{Declarations, Ownership, tag_identity};
+use super::declarations::{Declarations, Declared, Ownership, tag_identity};
 use super::forms::Forms;
 use super::leaves::Leaves;
 use super::names::{self, Named};
@@ -149,15 +149,25 @@ impl<'u> Reader<'u, '_> {
         prefixes: &[String],
         may_be_symbol: bool,
     ) -> Result<Vec<Option<Answer>>> {
-        let mut by_spelling = FxHashMap::default();
-        for declared in &declarations.all {
-            let spelled = declared.path.trim_start_matches("typedef ");
-            by_spelling.insert(spelled, declared.types[0]);
+        fn spelled<'d>(declared: &'d Declared<'_>) -> &'d str {
+            declared.path.trim_start_matches("typedef ")
         }
-        let mut layout_of = |spelled: &str| {
-            self.forms.converter.layout(*by_spelling.get(spelled.trim_start_matches("const "))?).ok()
+        let by_spelling: FxHashMap<_, _> = declarations.all.iter().map(spelled).zip(0..).collect();
+        let mut records = FxHashMap::default();
+        let mut record_of = |name: &str| {
+            let name = name.trim_start_matches("const ");
+            let mut find = || {
+                let index = by_spelling
+                    .get(name)
+                    .copied()
+                    .or_else(|| Some(declarations.find(name, prefixes).ok()?.0))?;
+                let declared: &Declared<'u> = &declarations.all[index];
+                Some((spelled(declared).to_owned(), self.forms.converter.layout(declared.types[0]).ok()?))
+            };
+            let (spelled, layout) = records.entry(name.to_owned()).or_insert_with(&mut find).clone()?;
+            Some((spelled, Leaves::of(layout)?))
         };
-        let (mut probes, mut asked, mut records) = (Vec::new(), Vec::new(), FxHashMap::default());
+        let (mut probes, mut asked) = (Vec::new(), Vec::new());
         for &(name, named, hint) in values {
             let takes_arguments = named.definition.is_some_and(|it| it.takes_arguments());
             let is_macro = named.definition.is_some() && (!takes_arguments || named.declarations.is_empty());
@@ -165,31 +175,20 @@ impl<'u> Reader<'u, '_> {
             if asked.last() != Some(&true) {
                 continue;
             }
-            let is_braced = named.definition.is_some_and(|it| self.parsed.unit.source(it).contains('{'));
-            let has_parts = hint.of_type.as_ref().is_some_and(|(_, has_parts)| *has_parts);
-            let mut record =
-                hint.of_type.as_ref().filter(|_| has_parts || is_braced).and_then(|(name, _)| {
-                    let find = || {
-                        declarations.find(name, prefixes).ok().map(|(index, _)| &declarations.all[index].path)
-                    };
-                    Some(
-                        records
-                            .entry(name)
-                            .or_insert_with(find)
-                            .as_ref()?
-                            .trim_start_matches("typedef ")
-                            .to_owned(),
-                    )
-                });
-            let question =
-                match record.take_if(|_| has_parts).and_then(|ty| Some((Leaves::of(layout_of(&ty)?)?, ty))) {
-                    _ if is_macro && takes_arguments => Question::Defined,
-                    _ if hint.symbols.contains(name) => {
-                        Question::Symbol(Answer::Unknown("it names no function or variable".into()).into())
-                    }
-                    Some((leaves, ty)) => Question::Record(Some(ty), leaves),
-                    None => Question::Number,
-                };
+            let source = named.definition.map(|it| self.parsed.unit.source(it)).unwrap_or_default();
+            let (mut record, has_parts) = hint.of_type.clone().unzip();
+            let question = match record.take_if(|_| has_parts == Some(true)).and_then(|name| record_of(&name))
+            {
+                _ if is_macro && takes_arguments => Question::Defined("it is a macro that takes arguments"),
+                _ if is_macro && literals::has_stray_bracket(&source) => {
+                    Question::Defined("it is no constant: it has a stray bracket")
+                }
+                _ if hint.symbols.contains(name) => {
+                    Question::Symbol(Answer::Unknown("it names no function or variable".into()).into())
+                }
+                Some((ty, leaves)) => Question::Record(Some(ty), leaves),
+                None => Question::Number,
+            };
             probes.push(Probe {
                 name: name.clone(),
                 is_macro,
@@ -198,7 +197,7 @@ impl<'u> Reader<'u, '_> {
                 may_be_symbol: may_be_symbol || !hint.symbols.is_empty(),
             });
         }
-        let mut answers = probes::answer(&self.parsed.invocation, probes, &mut layout_of)?.into_iter();
+        let mut answers = probes::answer(&self.parsed.invocation, probes, &mut record_of)?.into_iter();
         Ok(asked.into_iter().map(|was_asked| was_asked.then(|| answers.next()).flatten()).collect())
     }
 

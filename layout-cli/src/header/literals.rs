@@ -47,3 +47,10 @@ pub fn string(printed: &str, width: u64) -> Option<Value> {
     }
     rest.is_empty().then_some(Value::Text { units, width, is_cut: false })
 }
+
+/// Whether a macro's own text plainly opens more than it closes, or fewer. It would spoil the probes after it.
+pub fn has_stray_bracket(text: &str) -> bool {
+    let count = |bracket| text.matches(bracket).count();
+    !text.contains(['"', '\'', '/'])
+        && [('(', ')'), ('{', '}'), ('[', ']')].into_iter().any(|(a, b)| count(a) != count(b))
+}

@@ -3,11 +3,9 @@
 
 use std::fmt::Write;
 use std::ops::Range;
-use std::sync::Arc;
 
 use anyhow::Result;
 use clang_sys::*;
-use layout_model::Layout;
 use layout_model::interface::{Number, Value};
 use rustc_hash::FxHashMap;
 
@@ -24,15 +22,15 @@ pub struct Probe {
     pub name: String,
     pub is_macro: bool,
     pub question: Question,
-    /// The type that Rust gives it, as C spells that.
+    /// The type that Rust gives it.
     pub record: Option<String>,
     /// Whether to ask if it is another name for a function or a variable, where it has no value.
     pub may_be_symbol: bool,
 }
 
 pub enum Question {
-    /// Only whether the macro is still defined.
-    Defined,
+    /// Only whether the macro is still defined. If so, this is why it has no value.
+    Defined(&'static str),
     /// An integer, an address, a float or a string.
     Number,
     /// The rest of an integer of 16 bytes.
@@ -63,11 +61,11 @@ struct Replies<'u> {
     errors: Vec<(usize, String)>,
 }
 
-/// `layout_of` takes a type as C spells it.
+/// `record_of` takes either side's name for a type, and gives C's.
 pub fn answer(
     invocation: &Invocation,
     mut probes: Vec<Probe>,
-    layout_of: &mut dyn FnMut(&str) -> Option<Arc<Layout>>,
+    record_of: &mut dyn FnMut(&str) -> Option<(String, Leaves)>,
 ) -> Result<Vec<Answer>> {
     let mut answers = vec![None; probes.len()];
     for _ in 0..C_PROBE_PARSES {
@@ -88,7 +86,7 @@ pub fn answer(
         let unit = invocation.parse_probes(&source)?;
         let replies = Replies::of(&unit, source.len());
         for (index, lines) in open.into_iter().zip(lines) {
-            answers[index] = probes[index].read(index, &replies, &lines, invocation, layout_of);
+            answers[index] = probes[index].read(index, &replies, &lines, invocation, record_of);
         }
     }
     let unanswered =
@@ -114,12 +112,11 @@ impl<'u> Replies<'u> {
         Self { declared, errors }
     }
 
-    /// A line with an error can still give a value, which is not to be believed. `None` if an earlier
-    /// line swallowed this one.
-    fn line(&self, name: &str, line: &Range<usize>) -> Option<Result<Cursor<'u>, &str>> {
+    /// A line with an error can still give a value, which is not to be believed.
+    fn line(&self, name: &str, line: &Range<usize>) -> Result<Cursor<'u>, &str> {
         match self.errors.get(self.errors.partition_point(|(offset, _)| *offset < line.start)) {
-            Some((offset, message)) if line.contains(offset) => Some(Err(message)),
-            _ => self.declared.get(name).copied().map(Ok),
+            Some((offset, message)) if line.contains(offset) => Err(message),
+            _ => self.declared.get(name).copied().ok_or("it has a stray bracket"),
         }
     }
 }
@@ -130,7 +127,7 @@ impl Probe {
         let name = &self.name;
         let auto = |value: String| ("__auto_type".to_owned(), value);
         let lines = match &self.question {
-            Question::Defined => Vec::new(),
+            Question::Defined(_) => Vec::new(),
             // The evaluator has no value for a pointer, whose class is 5.
             Question::Number => vec![auto(format!(
                 "__builtin_choose_expr(__builtin_classify_type({name}) == 5, (__UINTPTR_TYPE__)({name}), {name})"
@@ -144,6 +141,7 @@ impl Probe {
                 own.into_iter().chain(leaves.expressions(&whole).map(auto)).collect()
             }
         };
+        *source += &format!("extern int {PREFIX}{index}_reached;\n");
         let line = |(number, (ty, value))| {
             let start = source.len();
             *source += &format!("static const {ty} {PREFIX}{index}_{number} = {value};\n");
@@ -159,16 +157,17 @@ impl Probe {
         replies: &Replies<'_>,
         lines: &[Range<usize>],
         invocation: &Invocation,
-        layout_of: &mut dyn FnMut(&str) -> Option<Arc<Layout>>,
+        record_of: &mut dyn FnMut(&str) -> Option<(String, Leaves)>,
     ) -> Option<Answer> {
         if replies.declared.contains_key(&format!("{index}_undefined")) {
             return Some(Answer::Undefined);
         }
+        // An earlier macro's stray bracket has put clang out of step.
+        replies.declared.get(&format!("{index}_reached"))?;
         let lines =
             lines.iter().enumerate().map(|(number, line)| replies.line(&format!("{index}_{number}"), line));
-        let lines = lines.collect::<Option<Vec<_>>>()?;
+        let lines: Vec<_> = lines.collect();
         let no_constant = |error: &str| Answer::Unknown(format!("it is no constant: {error}"));
-        let mut leaves_of = |ty: &str| Leaves::of(layout_of(ty)?);
         let next = match (&self.question, lines.first().copied()) {
             (Question::Record(ty, leaves), _) => {
                 let (whole, parts) = lines.split_at(ty.iter().count());
@@ -183,9 +182,8 @@ impl Probe {
                     }
                 }
             }
-            (Question::Defined, _) | (_, None) => {
-                return Some(Answer::Unknown("it is a macro that takes arguments".into()));
-            }
+            (Question::Defined(why), _) => return Some(Answer::Unknown((*why).into())),
+            (_, None) => return None,
             (Question::Symbol(otherwise), Some(line)) => {
                 return Some(line.ok().and_then(named).map_or_else(|| (**otherwise).clone(), Answer::Symbol));
             }
@@ -197,8 +195,8 @@ impl Probe {
                 return Some(Answer::Value(Value::integer(Number::new(bits, 16, low.is_signed))));
             }
             (Question::TypeOf, Some(Ok(cursor))) => {
-                match leaves_of(&cursor.ty().canonical().pointee().spelling()) {
-                    Some(leaves) => Question::Record(None, leaves),
+                match record_of(&cursor.ty().canonical().pointee().spelling()) {
+                    Some((_, leaves)) => Question::Record(None, leaves),
                     None => return Some(Answer::Unknown("its type has no name, or too many members".into())),
                 }
             }
@@ -212,8 +210,8 @@ impl Probe {
             }
             (Question::Number, Some(Err(error))) if is_about_record(error) => Question::TypeOf,
             (Question::Number, Some(Err(error))) => {
-                match self.record.take().and_then(|ty| Some((leaves_of(&ty)?, ty))) {
-                    Some((leaves, ty)) => Question::Record(Some(ty), leaves),
+                match self.record.take().and_then(|name| record_of(&name)) {
+                    Some((ty, leaves)) => Question::Record(Some(ty), leaves),
                     None => return Some(no_constant(error)),
                 }
             }

@@ -16,7 +16,7 @@ pub struct Bindings {
     pub name: &'static str,
     pub source: PathBuf,
     pub features: Vec<String>,
-    project: Project,
+    pub project: Project,
     /// First causes that no offset or size of a record shows, for [`confirm_types`].
     pub of_kind: &'static [&'static str],
 }
@@ -24,7 +24,7 @@ pub struct Bindings {
 impl Bindings {
     /// `headers` are names without `.h`, and `features` are cargo's, both separated by spaces. In
     /// `more`, `CRATE` is the crate's directory.
-    fn new((name, version): (&'static str, &str), headers: &str, features: &str, more: &str) -> Self {
+    pub fn new((name, version): (&'static str, &str), headers: &str, features: &str, more: &str) -> Self {
         let source = fetch(name, version);
         let headers: Vec<_> = headers.split_whitespace().map(|name| format!("{name}.h")).collect();
         let features: Vec<_> = features.split_whitespace().map(String::from).collect();
@@ -108,7 +108,7 @@ fn cross_headers() -> String {
     headers_of(&LINUX)
 }
 
-fn headers_of(triples: &[&str]) -> String {
+pub fn headers_of(triples: &[&str]) -> String {
     let table = |triple: &str| {
         format!("[target.{triple}]\ninclude = [\"/usr/{}/include\"]\n", triple.replace("-unknown", ""))
     };
@@ -124,7 +124,7 @@ fn ash() -> Bindings {
     Bindings::new(("ash", "0.38.0"), "vulkan/vulkan", "", &more).exposing(&["vulkan", "vk_video"])
 }
 
-fn libc() -> Bindings {
+pub fn libc() -> Bindings {
     let headers = "aio dirent dlfcn elf fcntl glob grp ifaddrs link locale malloc mntent mqueue netdb poll pthread pwd
         regex sched semaphore shadow signal spawn stddef stdio termios time ucontext utime utmpx net/if net/if_arp
         net/route netinet/in netinet/tcp netpacket/packet sys/epoll sys/fanotify sys/inotify sys/ioctl sys/ipc

@@ -16,7 +16,7 @@ int open_it(long n); ¦ extern "C" { fn open_it(n: c_long) -> c_int; } ¦ c_long
 void scale(double by); ¦ unsafe extern "C-unwind" { pub safe fn scale(by: f64); } ¦ f64 ¦ u64 ¦ scale ¦ kind ¦
 void small(signed char by); ¦ extern { fn small(by: i8); } ¦ i8 ¦ u8 ¦ small ¦ sign ¦
 void wide(int by); ¦ extern "C" { fn wide(by: i32); } ¦ i32 ¦ u32 ¦ wide ¦ sign ¦ s390x
-int say(const char *, ...); ¦ extern "system" { fn say(_: *const c_char, ...) -> c_int; } ¦ , ... ¦  ¦ say ¦ variadic ¦
+int say(const char *, ...); ¦ extern "C" { fn say(_: *const c_char, ...) -> c_int; } ¦ , ... ¦  ¦ say ¦ variadic ¦
 void two(int a, int b); ¦ extern "C" { fn two(a: i32, #[cfg(all())] b: i32); } ¦ all() ¦ any() ¦ two ¦ parameters ¦
 int status(void); ¦ extern "C" { fn status() -> c_int; } ¦ -> c_int ¦  ¦ status ¦ result ¦
 void SYSTEM hook(int); ¦ extern "system" { fn hook(_: i32); } ¦ system ¦ C ¦ hook ¦ convention ¦ i686
@@ -85,7 +85,10 @@ fn sources(is_wrong: bool) -> (String, String) {
 fn check_finds_each_fault_on_its_targets_and_none_in_the_right_mirror() {
     let (header, right) = sources(false);
     let project = Project::pair(&right, &header);
-    project.check(&format!("--all --strict {TARGETS}")).exits(0).prints("checked beside types: 96 functions");
+    project
+        .check(&format!("--all --strict {TARGETS}"))
+        .exits(0)
+        .prints("12 unmatched, 0 unresolved, 8 skipped");
     project.write("lib.rs", sources(true).1);
     for report in project.check(&format!("--all --format json {TARGETS}")).exits(1).targets() {
         let triple = report["target"].as_str().unwrap();

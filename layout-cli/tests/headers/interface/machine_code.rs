@@ -106,11 +106,14 @@ pub fn differences(triple: &str, types: &[String; 2], calls: &[&Call]) -> BTreeM
         rust.lines().filter(|line| line.starts_with("target ")).map(|line| format!("{line}\n")).collect();
     let [ours, theirs] = [&rust, &c].map(|ir| probes(triple, &header, ir));
     assert_eq!(ours.keys().collect::<Vec<_>>(), theirs.keys().collect::<Vec<_>>());
+    let word =
+        rustc::target_specs()[triple]["target-pointer-width"].to_string().trim_matches('"').parse().unwrap();
     let mut found = BTreeMap::new();
     for ((name, ours), theirs) in ours.iter().zip(theirs.values()) {
         let index = name[1..].split('_').next().unwrap().parse::<usize>().unwrap();
         let symbol = if calls[index].result.is_some() { format!("@d{index}(") } else { format!("@{name}(") };
-        let [in_rust, in_c] = [&rust, &c].map(|ir| extension(ir, &symbol, calls[index].result.is_some()));
+        let [in_rust, in_c] =
+            [&rust, &c].map(|ir| extension(ir, &symbol, calls[index].result.is_some(), word));
         // x86-64 and AArch64 have them disagree with no effect on the code.
         let is_extended_otherwise = in_rust != in_c
             && (in_rust.and(in_c).is_some()
@@ -124,11 +127,14 @@ pub fn differences(triple: &str, types: &[String; 2], calls: &[&Call]) -> BTreeM
     found
 }
 
-/// How a function's result, or else its last parameter, is extended.
-fn extension(ir: &str, symbol: &str, is_result: bool) -> Option<&'static str> {
+/// How a function's result, or else its last parameter, is extended to fill a register of `word` bits.
+fn extension(ir: &str, symbol: &str, is_result: bool, word: u32) -> Option<&'static str> {
     let head = ir.lines().find(|line| line.starts_with("de") && line.contains(symbol)).unwrap();
     let part = if is_result { head.split(symbol).next() } else { head.rsplit([',', '@']).next() };
-    ["signext", "zeroext"].into_iter().find(|attribute| part.unwrap().contains(attribute))
+    let bits = part.unwrap().split([' ', '(']).find_map(|it| it.strip_prefix('i')?.parse::<u32>().ok());
+    ["signext", "zeroext"]
+        .into_iter()
+        .find(|attribute| part.unwrap().contains(attribute) && bits < Some(word))
 }
 
 #[derive(Debug, Default)]

@@ -9,7 +9,7 @@ use crate::project::*;
 fn library() -> Project {
     Project::pair(
         "#[repr(C)] struct point { x: i32 }\nextern \"C\" { fn draw(at: *const point, size: u16); fn flush_al(); }\nconst MODE: u32 = 420;",
-        "struct point { int x; };\nvoid draw(const struct point *at, int size);\nvoid flush_all(void);\n#define MODE 0600\n",
+        "struct point { int x; };\nvoid draw(const struct point *at, int size);\nvoid flush_all(void);\n#define MODE 0600\n#define OPEN_MODE 0644\n",
     )
 }
 
@@ -52,9 +52,9 @@ fn a_bare_check_counts_what_it_leaves_out_and_any_item_can_be_named() {
     );
     project.check("draw").exits(1);
     project.check("flush_al").exits(2).complains("`--rename flush_al=flush_all`");
-    project.check("crate::flush_al --rename flush_al=flush_all").exits(0);
+    project.check("crate::flush_al --rename flush_al=flush_all").exits(1).prints("`link_name`");
     project
-        .check("--all --skip draw --skip MO* --rename flush_al=flush_all --deny-unmatched")
+        .check("--all --skip draw --skip fl* --rename MODE=OPEN_MODE --deny-unmatched")
         .exits(0)
         .prints("2 skipped");
     project
@@ -67,7 +67,7 @@ fn a_bare_check_counts_what_it_leaves_out_and_any_item_can_be_named() {
 #[ignore = "needs libclang"]
 fn what_cannot_be_compared_is_listed_and_hides_nothing() {
     let header = "int now(void); struct bits { int a : 3; }; void by_bits(struct bits); int vague();
-        #define A_OPEN {\n#define B_LIST 1, 2\n#define C_PAIR 1 2\n#define D_TYPE long\n#define E_EMPTY
+        #define BRACE {\n#define A_OPEN BRACE\n#define B_LIST 1, 2\n#define C_PAIR 1 2\n#define D_TYPE long\n#define E_EMPTY
         #define F_SHIFT (1 << 40)\n#define G_CLOSE )\n#define H_NOW now()\n#define I_GONE 1\n#undef I_GONE
         #define J_LOOP 1\n#define K_HUGE ((unsigned __int128)1 << 64)\n#define L_LAST 2
         typedef union { struct { int a; void *b; } it; char raw[16]; } lock;\n#define LOCK_INIT { { 3, 0 } }\n";
@@ -170,10 +170,7 @@ fn annotations_have_their_places_and_the_summary_has_everything() {
 #[ignore = "needs libclang"]
 fn a_pin_file_carries_the_settings_and_goes_stale_with_any_item() {
     let project = library();
-    project.write(
-        "layout.toml",
-        "skip = { draw = 'known', MODE = 'known' }\nrename = { flush_al = 'flush_all' }",
-    );
+    project.write("layout.toml", "skip = { draw = 'known' }\nrename = { MODE = 'OPEN_MODE' }");
     let pin = format!("pin --all --header api.h --config layout.toml -o abi.toml -t {X86_64} -t {I686}");
     project.run(&pin).exits(0);
     let build = |rust: String| {
@@ -190,7 +187,7 @@ fn a_pin_file_carries_the_settings_and_goes_stale_with_any_item() {
             "C: void flush_all()",
         ]);
     project.run(&format!("{pin} --check")).exits(0);
-    project.write("api.h", project.read("api.h").replace("0600", "0644"));
+    project.write("api.h", project.read("api.h").replace("0600", "0601"));
     project.run(&format!("{pin} --check")).exits(1).prints("stale in `MODE`");
 }
 

@@ -28,7 +28,7 @@ impl<'a> Comparer<'a, '_> {
             let mut own = Vec::from_iter(self.passed(ours, theirs, false));
             own.extend(constness(&rust[ours], &c[theirs], (rust, c), is_export));
             if !is_export {
-                own.extend(quirks::on_the_stack(self.abi, c, b, index));
+                own.extend(quirks::on_the_stack(self.abi, rust, a, index));
             }
             if let Some(finding) = gravest(own) {
                 let name = names.get(index).filter(|(name, _)| !name.is_empty() && name != "_");

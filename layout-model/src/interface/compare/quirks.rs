@@ -162,7 +162,12 @@ pub(super) fn passes_wrapper_alike(abi: Abi, scalar: &Form, is_result: bool) -> 
                 || (arch == "x86" && abi.is_msvc)
                 || (arch == "arm" && size == 8 && !abi.variant.ends_with("hf"))
         }
-        (true, _) => is_win64 || abi.os == "aix" || matches!(arch, "mips64" | "sparc64"),
+        (true, _) => {
+            is_win64
+                || abi.os == "aix"
+                || matches!(arch, "mips" | "mips64" | "sparc64")
+                || (arch == "m68k" && size == 8)
+        }
         (false, 1 | 2) => !is_win64 && !abi.is_plain_aarch64(),
         (false, 4) => {
             matches!(arch, "mips64" | "sparc64" | "riscv64" | "loongarch64" | "powerpc64" | "s390x")
@@ -175,14 +180,14 @@ pub(super) fn passes_wrapper_alike(abi: Abi, scalar: &Form, is_result: bool) -> 
 
 /// rustc does not extend a narrow integer once RISC-V's or LoongArch's registers are used up.
 /// This counts the most registers that the arguments before it can take.
-pub(super) fn on_the_stack<'a>(abi: Abi, c: &Interface, signature: &Signature, index: usize) -> Found<'a> {
-    let own = &c[signature.parameters[index]];
+pub(super) fn on_the_stack<'a>(abi: Abi, rust: &Interface, signature: &Signature, index: usize) -> Found<'a> {
+    let own = &rust[signature.parameters[index]];
     if !abi.is_riscv_like() || !own.is_integer() || own.scalar() == Some(Kind::Bool) || own.size >= abi.word {
         return None;
     }
     let registers = if abi.variant == "ilp32e" { 6 } else { 8 };
-    let (mut used, mut floats) = (u64::from(c[signature.result].size > 2 * abi.word), 0);
-    for form in signature.parameters[..index].iter().map(|&id| &c[id]) {
+    let (mut used, mut floats) = (u64::from(rust[signature.result].size > 2 * abi.word), 0);
+    for form in signature.parameters[..index].iter().map(|&id| &rust[id]) {
         if form.is_float() && form.size <= abi.float_register() && floats < 8 {
             floats += 1;
         } else {

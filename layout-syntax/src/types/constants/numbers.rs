@@ -15,6 +15,8 @@ use crate::tokens::symbols::Symbol;
 use crate::types::Typer;
 use crate::types::ty::Ty;
 
+/// A larger literal may have wrapped, where its type is unknown and the lint is allowed.
+const IN_EVERY_TYPE: i128 = i8::MAX as i128;
 const WIDEST: Width = Width { bits: 128, signed: true };
 
 impl Typer<'_, '_> {
@@ -237,7 +239,9 @@ impl Typer<'_, '_> {
                 let (is_shared, both) = (a.is_shared || b.is_shared, a.exact.zip(b.exact));
                 let largest = a.largest.max(b.largest);
                 match both {
-                    Some((a, b)) if compares && (is_shared || largest <= i32::MAX.into()) => {
+                    Some((a, b))
+                        if compares && largest <= if is_shared { IN_EVERY_TYPE } else { i32::MAX.into() } =>
+                    {
                         Value::truth(holds(operator, Some(a.cmp(&b))))
                     }
                     _ if compares && is_shared => return Err(untyped(position)),
@@ -326,7 +330,11 @@ impl Typer<'_, '_> {
         let hint = if is_written { Want::Cast(number.unwrap_or(Scalar::Usize)) } else { Want::Any };
         let (value, is_signed) = match (self.settled(frame, operand, hint)?, number) {
             (Value::Integer(value, ty), _) => (value, self.width(ty).signed),
-            (Value::Variant(value) | Value::Loose(Loose { exact: Some(value), .. }), _) => (value, true),
+            (
+                Value::Variant(value)
+                | Value::Loose(Loose { exact: Some(value), largest: ..=IN_EVERY_TYPE, .. }),
+                _,
+            ) => (value, true),
             (Value::Loose(_), _) => return Err(untyped(position)),
             (Value::Address(address), _) => (address.into(), false),
             (Value::Borrowed(value) | Value::Pointer(value), None) => return Ok(Value::Pointer(value)),
