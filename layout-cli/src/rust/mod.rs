@@ -20,6 +20,7 @@ use layout_core::Target;
 use layout_syntax::{CrateRoot, Edition, Files};
 
 pub use self::cargo::{Member, Workspace, members};
+pub use self::catalog::Declared;
 pub use self::options::{CargoOptions, RustOptions};
 use self::project::Project;
 use self::session::Session;
