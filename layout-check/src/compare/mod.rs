@@ -97,12 +97,27 @@ pub const fn pinned_fault(
 
 /// Only the alignments of these two nodes are read.
 const fn first_finding(rust: &Graph<'_>, rust_type: usize, c: &Graph<'_>, c_type: usize) -> Option<Finding> {
+    // Clearing the room takes longer than comparing most types does.
+    const LITTLE: usize = 512;
+    if rust.members.len() + 3 * c.members.len() <= LITTLE {
+        first_within::<LITTLE>(rust, rust_type, c, c_type)
+    } else {
+        first_within::<{ 2 * limits::PINS_COMPARE_MEMBERS }>(rust, rust_type, c, c_type)
+    }
+}
+
+const fn first_within<const N: usize>(
+    rust: &Graph<'_>,
+    rust_type: usize,
+    c: &Graph<'_>,
+    c_type: usize,
+) -> Option<Finding> {
     let mut comparison = Comparison {
         rust: *rust,
         c: *c,
-        partners: &mut [0; 2 * limits::PINS_COMPARE_MEMBERS],
+        partners: &mut [0; N],
         partners_used: 0,
-        memo: &mut [None; 61],
+        memo: &mut const { [None; 61] },
         findings: &mut [],
         findings_used: 0,
         max_depth: limits::PINS_COMPARE_CALLS,

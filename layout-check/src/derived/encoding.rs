@@ -91,7 +91,10 @@ pub struct Encoded<'a>(pub &'a [u8]);
 impl<'a> Encoded<'a> {
     pub const fn word(self, at: usize) -> usize {
         let bytes = self.0;
-        u32::from_le_bytes([bytes[at], bytes[at + 1], bytes[at + 2], bytes[at + 3]]) as usize
+        (bytes[at] as u32
+            | (bytes[at + 1] as u32) << 8
+            | (bytes[at + 2] as u32) << 16
+            | (bytes[at + 3] as u32) << 24) as usize
     }
 
     pub const fn long(self, at: usize) -> u64 {

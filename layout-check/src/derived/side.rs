@@ -100,7 +100,7 @@ pub(super) struct Side<'a> {
 
 impl<'a> Side<'a> {
     pub(super) const fn new(who: Who<'a>) -> Self {
-        Self { who, done: [(0, Extent::MARKER); Seen::SLOTS] }
+        Self { who, done: const { [(0, Extent::MARKER); Seen::SLOTS] } }
     }
 
     pub(super) const fn extent(&mut self, node: Node<'_>) -> Result<Extent, NoExtent> {

@@ -179,7 +179,13 @@ impl Crate {
             check::check_claim(shape, case.name, &claim, compilers, message)
         };
         let Some(named) = targets else { return on(Targets::Build) };
-        on(Targets::Table(&named.triples.to_bytes()))?;
+        let triples = match kind {
+            // The other type may differ where this one does not.
+            Kind::SameAs(_) => named.triples,
+            Kind::Exact | Kind::Pinned(..) => self.classes.representatives(survey, named.triples, true),
+            _ => self.classes.representatives(survey, named.triples, false),
+        };
+        on(Targets::Table(&triples.to_bytes()))?;
         for text in &named.datalayouts {
             let layout = DataLayout::parse(text).ok();
             let surveys = others.iter().map(|(other, _)| other).chain([survey]);

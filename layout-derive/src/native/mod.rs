@@ -3,6 +3,7 @@
 //! The resolver recurses as deep as its limits allow, so it has a thread with a stack of its own, on
 //! which it keeps what it has read. Tokens cannot go there: each question and answer is plain data.
 
+mod classes;
 mod item;
 mod judge;
 mod leaf;
@@ -37,6 +38,7 @@ pub struct Crate {
     verdicts: BTreeMap<u32, bool>,
     /// The modules that are in no file.
     adopted: Vec<Anchor>,
+    classes: classes::Classes,
     watched: BTreeSet<PathBuf>,
     /// The types whose sizes rustc is to confirm, as each module writes them.
     confirmed: HashMap<Anchor, BTreeSet<String>>,
@@ -122,6 +124,7 @@ impl Crate {
             is_stand_in: known.is_none(),
             verdicts: BTreeMap::new(),
             adopted: Vec::new(),
+            classes: Default::default(),
             watched: BTreeSet::new(),
             confirmed: HashMap::new(),
             parser: Box::new(|_| None),

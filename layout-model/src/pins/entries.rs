@@ -283,7 +283,16 @@ pub const SCALARS: [(&str, Kind); 9] = [
 
 /// The kind and the size in bytes of `u32`, `ptr64` and the like.
 pub(super) fn scalar(text: &str) -> Option<(Kind, u64)> {
-    let (word, digits) = text.split_at(text.find(|c: char| c.is_ascii_digit())?);
-    let bits = number(digits).filter(|bits| bits % 8 == 0)?;
-    SCALARS.iter().find(|(name, _)| *name == word).map(|&(_, kind)| (kind, bits / 8))
+    let (bytes, mut at) = (text.as_bytes(), 0);
+    while at < bytes.len() && !matches!(bytes[at], b'0'..=b'9') {
+        at += 1;
+    }
+    let ((word, digits), mut rest) = (text.split_at(at), &SCALARS[..]);
+    while let [(name, kind), later @ ..] = rest {
+        if name.len() == at && *name == word {
+            return number(digits).filter(|bits| bits % 8 == 0).map(|bits| (*kind, bits / 8));
+        }
+        rest = later;
+    }
+    None
 }

@@ -21,18 +21,23 @@ pub(super) struct Table<'a> {
 }
 
 pub(super) struct Reader<'a> {
-    rest: &'a str,
+    text: &'a str,
+    /// The same, and how much of it is read. It runs unoptimised, where indexing bytes is ten times
+    /// as fast as any method of `str`.
+    bytes: &'a [u8],
+    at: usize,
     pub line: usize,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(text: &'a str) -> Self {
-        Self { rest: text.strip_prefix('\u{feff}').unwrap_or(text), line: 1 }
+        let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+        Self { text, bytes: text.as_bytes(), at: 0, line: 1 }
     }
 
     /// The next `key = value` line, or `None` at a table header or the end.
     fn pair(&mut self) -> Result<Option<(&'a str, Value<'a>, usize)>, PinError> {
-        if self.at_end() || self.rest.starts_with('[') {
+        if self.at_end() || self.peek() == b'[' {
             return Ok(None);
         }
         let pair = self.key_and_value(0)?;
@@ -70,9 +75,9 @@ impl<'a> Reader<'a> {
     /// Reads the table header that has these tokens, if it is next.
     pub fn header(&mut self, tokens: &[&str]) -> Result<bool, PinError> {
         self.skip_blank_lines();
-        let start = self.rest;
-        if !tokens.iter().all(|token| self.eat(token)) {
-            self.rest = start;
+        let start = self.at;
+        if !tokens.iter().all(|token| self.eat_token(token)) {
+            self.at = start;
             return Ok(false);
         }
         self.end_line().map(|()| true)
@@ -80,12 +85,13 @@ impl<'a> Reader<'a> {
 
     pub fn at_end(&mut self) -> bool {
         self.skip_blank_lines();
-        self.rest.is_empty()
+        self.at == self.bytes.len()
     }
 
     pub fn expected(&self, what: &str) -> PinError {
-        let found: String = self.rest.lines().next().unwrap_or_default().chars().take(24).collect();
-        if self.rest.trim_start().is_empty() {
+        let rest = &self.text[self.at..];
+        let found: String = rest.lines().next().unwrap_or_default().chars().take(24).collect();
+        if rest.trim_start().is_empty() {
             PinError::damaged(self.line, format!("the file is cut short: expected {what}"))
         } else if ["<<<<<<<", "=======", ">>>>>>>"].iter().any(|mark| found.starts_with(mark)) {
             PinError::damaged(self.line, "this is a merge conflict")
@@ -98,107 +104,155 @@ impl<'a> Reader<'a> {
 
     /// A string in either kind of quotes, if one is next.
     fn text(&mut self) -> Result<Option<&'a str>, PinError> {
-        let Some(quote) = ["\"", "'"].into_iter().find(|quote| self.eat(quote)) else { return Ok(None) };
-        let text = self.take_while(|c| !quote.contains(c) && c != '\\' && !c.is_control());
-        self.rest =
-            self.rest.strip_prefix(quote).ok_or_else(|| self.expected(&format!("a closing `{quote}`")))?;
-        Ok(Some(text))
+        let quote @ (b'"' | b'\'') = self.peek() else { return Ok(None) };
+        let (bytes, start) = (self.bytes, self.at + 1);
+        let (mut end, len) = (start, bytes.len());
+        while end < len && bytes[end] != quote && !matches!(bytes[end], ..b' ' | b'\\' | 0x7F) {
+            // The rest of Unicode's control characters.
+            if bytes[end] == 0xC2 && bytes[end + 1] < 0xA0 {
+                break;
+            }
+            end += 1;
+        }
+        self.at = end;
+        if end == len || bytes[end] != quote {
+            return Err(self.expected(&format!("a closing `{}`", char::from(quote))));
+        }
+        self.at += 1;
+        Ok(Some(&self.text[start..end]))
     }
 
     fn key_and_value(&mut self, depth: u32) -> Result<(&'a str, Value<'a>, usize), PinError> {
-        let (line, quoted) = (self.line, self.text()?);
-        let key = quoted.unwrap_or_else(|| self.take_while(|c| c.is_ascii_alphabetic() || c == '_'));
+        let (line, mut key) = (self.line, "");
+        if let b'"' | b'\'' = self.peek() {
+            key = self.text()?.unwrap_or(key);
+        } else {
+            let (start, len) = (self.at, self.bytes.len());
+            while self.at < len && matches!(self.bytes[self.at], b'a'..=b'z' | b'A'..=b'Z' | b'_') {
+                self.at += 1;
+            }
+            key = &self.text[start..self.at];
+        }
         if key.is_empty() {
             return Err(self.expected("a key"));
         }
-        self.require("=")?;
+        if !self.eat(b'=') {
+            return Err(self.expected("`=`"));
+        }
         Ok((key, self.value(depth)?, line))
     }
 
     fn value(&mut self, depth: u32) -> Result<Value<'a>, PinError> {
-        if let Some(text) = self.text()? {
-            Ok(Value::Text(text))
-        } else if depth == 0 && self.eat("[") {
-            let mut items = Vec::new();
-            loop {
-                self.skip_blank_lines();
-                if self.eat("]") {
-                    return Ok(Value::List(items));
+        match self.peek() {
+            b'[' if depth == 0 => {
+                let mut items = Vec::new();
+                while self.has_item(b']', items.is_empty())? {
+                    items.push(self.value(depth + 1)?);
                 }
-                items.push(self.value(depth + 1)?);
-                self.skip_blank_lines();
-                if !self.rest.starts_with(']') {
-                    self.require(",")?;
+                Ok(Value::List(items))
+            }
+            b'{' if depth < DEEPEST => {
+                let (mut table, mut is_first) = (Table { line: self.line, entries: Vec::new() }, true);
+                while self.has_item(b'}', is_first)? {
+                    table.insert(self.key_and_value(DEEPEST)?)?;
+                    is_first = false;
+                }
+                Ok(Value::Table(table))
+            }
+            b'0'..=b'9' => {
+                let (number, len) = leading_number(&self.bytes[self.at..]);
+                self.at += len;
+                match number {
+                    Some(number) => Ok(Value::Number(number)),
+                    None => Err(PinError::damaged(self.line, "this number is too large, or starts with 0")),
                 }
             }
-        } else if depth < DEEPEST && self.eat("{") {
-            let mut table = Table { line: self.line, entries: Vec::new() };
-            loop {
-                self.skip_blank_lines();
-                if self.eat("}") {
-                    return Ok(Value::Table(table));
-                }
-                table.insert(self.key_and_value(DEEPEST)?)?;
-                self.skip_blank_lines();
-                if !self.rest.starts_with('}') {
-                    self.require(",")?;
-                }
-            }
-        } else {
-            match self.take_while(|c| c.is_ascii_digit()) {
-                "" => Err(self.expected("a value")),
-                digits => number(digits).map(Value::Number).ok_or_else(|| {
-                    PinError::damaged(self.line, "this number is too large, or starts with 0")
-                }),
-            }
+            _ => match self.text()? {
+                Some(text) => Ok(Value::Text(text)),
+                None => Err(self.expected("a value")),
+            },
         }
     }
 
+    /// Reads up to a list's next item, from its opening bracket or the item before; or past its end.
+    fn has_item(&mut self, closing: u8, is_first: bool) -> Result<bool, PinError> {
+        self.at += is_first as usize;
+        self.skip_blank_lines();
+        if !is_first && self.peek() != closing {
+            if !self.eat(b',') {
+                return Err(self.expected("`,`"));
+            }
+            self.skip_blank_lines();
+        }
+        Ok(!self.eat(closing))
+    }
+
     fn end_line(&mut self) -> Result<(), PinError> {
-        self.skip_spaces();
-        let ends =
-            self.rest.is_empty() || self.rest.starts_with(['\n', '#']) || self.rest.starts_with("\r\n");
-        if ends { Ok(()) } else { Err(self.expected("the end of the line")) }
+        self.peek();
+        match self.bytes[self.at..] {
+            [] | [b'\n' | b'#', ..] | [b'\r', b'\n', ..] => Ok(()),
+            _ => Err(self.expected("the end of the line")),
+        }
     }
 
     fn skip_blank_lines(&mut self) {
         loop {
-            if self.eat("#") {
+            match self.peek() {
+                b'\n' => (self.at, self.line) = (self.at + 1, self.line + 1),
+                b'\r' if self.bytes.get(self.at + 1) == Some(&b'\n') => self.at += 1,
                 // A lone CR ends the comment, so that it cannot hide the rest of the file.
-                self.take_while(|c| !matches!(c, '\n' | '\r'));
+                b'#' => {
+                    self.at +=
+                        self.bytes[self.at..].iter().take_while(|byte| !matches!(byte, b'\n' | b'\r')).count()
+                }
+                _ => return,
             }
-            if !self.eat("\n") && !self.eat("\r\n") {
-                return;
-            }
-            self.line += 1;
         }
     }
 
-    fn skip_spaces(&mut self) {
-        self.take_while(|c| matches!(c, ' ' | '\t'));
+    /// The next byte after any spaces, or 0 at the end.
+    fn peek(&mut self) -> u8 {
+        while self.at < self.bytes.len() {
+            match self.bytes[self.at] {
+                b' ' | b'\t' => self.at += 1,
+                byte => return byte,
+            }
+        }
+        0
     }
 
-    fn require(&mut self, token: &str) -> Result<(), PinError> {
-        if self.eat(token) { Ok(()) } else { Err(self.expected(&format!("`{token}`"))) }
+    fn eat(&mut self, byte: u8) -> bool {
+        let is_next = self.peek() == byte;
+        self.at += is_next as usize;
+        is_next
     }
 
-    fn eat(&mut self, token: &str) -> bool {
-        self.skip_spaces();
-        self.rest.strip_prefix(token).map(|rest| self.rest = rest).is_some()
-    }
-
-    fn take_while(&mut self, accepts: impl Fn(char) -> bool) -> &'a str {
-        let (taken, rest) = self.rest.split_at(self.rest.find(|c| !accepts(c)).unwrap_or(self.rest.len()));
-        self.rest = rest;
-        taken
+    fn eat_token(&mut self, token: &str) -> bool {
+        let is_next = self.peek() == token.as_bytes()[0] && self.text[self.at..].starts_with(token);
+        self.at += if is_next { token.len() } else { 0 };
+        is_next
     }
 }
 
 /// A decimal number below 2^61, so that sums and bit counts of such numbers fit a `u64`.
 pub(super) fn number(digits: &str) -> Option<u64> {
-    let is_plain =
-        digits.bytes().all(|byte| byte.is_ascii_digit()) && (digits == "0" || !digits.starts_with('0'));
-    digits.parse().ok().filter(|&number| is_plain && number < 1 << 61)
+    match leading_number(digits.as_bytes()) {
+        (number, len) if len == digits.len() && len > 0 => number,
+        _ => None,
+    }
+}
+
+/// The same at the start of `bytes`, and how many digits are there.
+fn leading_number(bytes: &[u8]) -> (Option<u64>, usize) {
+    const BOUND: u128 = 1 << 61;
+    let (mut number, mut len) = (0, 0);
+    while len < bytes.len() && matches!(bytes[len], b'0'..=b'9') {
+        if number < BOUND {
+            number = number * 10 + (bytes[len] - b'0') as u128;
+        }
+        len += 1;
+    }
+    (if number < BOUND && (len < 2 || bytes[0] != b'0') { Some(number as u64) } else { None }, len)
 }
 
 impl<'a> Table<'a> {
@@ -217,16 +271,27 @@ impl<'a> Table<'a> {
     }
 
     pub fn has(&self, key: &str) -> bool {
-        self.entries.iter().any(|entry| entry.0 == key)
+        self.position(key).is_some()
+    }
+
+    fn position(&self, key: &str) -> Option<usize> {
+        let (mut rest, mut index) = (self.entries.as_slice(), 0);
+        while let [(own, ..), later @ ..] = rest {
+            if own.len() == key.len() && *own == key {
+                return Some(index);
+            }
+            (rest, index) = (later, index + 1);
+        }
+        None
     }
 
     /// The line of a key that has not been taken yet.
     pub fn line_of(&self, key: &str) -> usize {
-        self.entries.iter().find(|entry| entry.0 == key).map_or(self.line, |entry| entry.2)
+        self.position(key).map_or(self.line, |index| self.entries[index].2)
     }
 
     fn take<T>(&mut self, key: &str, what: &str, read: fn(Value<'a>) -> Option<T>) -> Result<T, PinError> {
-        let Some(index) = self.entries.iter().position(|entry| entry.0 == key) else {
+        let Some(index) = self.position(key) else {
             return Err(PinError::damaged(self.line, format!("`{key}` is missing")));
         };
         let (_, value, line) = self.entries.remove(index);

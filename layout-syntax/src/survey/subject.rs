@@ -122,6 +122,15 @@ impl Resolved {
     pub fn is_unsized(&self) -> bool {
         self.built.is_unsized
     }
+
+    /// A bit for each `Storage` in it, that of `c_int` for a `repr(C)` enum too.
+    pub fn storage(&self) -> u16 {
+        self.built.inside.storage
+    }
+
+    pub fn has_c_enum(&self) -> bool {
+        self.built.inside.has_c_enum
+    }
 }
 
 impl Fault {

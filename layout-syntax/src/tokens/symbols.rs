@@ -14,21 +14,28 @@ pub(crate) struct QuickHasher(u64);
 
 impl Hasher for QuickHasher {
     fn write(&mut self, bytes: &[u8]) {
-        let (words, rest) = bytes.as_chunks();
-        words.iter().for_each(|word| self.write_u64(u64::from_le_bytes(*word)));
-        self.write_u64(rest.iter().fold(0, |word, &byte| word << 8 | u64::from(byte)));
+        // Patterns cost an unoptimised macro far less than iterators do.
+        let (mut rest, mut word) = (bytes, 0);
+        while let [byte, later @ ..] = rest {
+            (rest, word) = (later, (word << 7 | word >> 57) ^ *byte as u64);
+        }
+        self.write_u64(word);
+    }
+
+    fn write_usize(&mut self, word: usize) {
+        self.write_u64(word as u64);
     }
 
     fn write_u8(&mut self, byte: u8) {
-        self.write_u64(byte.into());
+        self.write_u64(byte as u64);
     }
 
     fn write_u32(&mut self, word: u32) {
-        self.write_u64(word.into());
+        self.write_u64(word as u64);
     }
 
     fn write_u64(&mut self, word: u64) {
-        let product = u128::from(self.0 ^ word) * 0x9e37_79b9_7f4a_7c15;
+        let product = (self.0 ^ word) as u128 * 0x9e37_79b9_7f4a_7c15;
         self.0 = product as u64 ^ (product >> 64) as u64;
     }
 

@@ -44,6 +44,7 @@ pub(crate) struct Inside {
     pub storage: u16,
     /// It is or holds an instance of a generic type that has `#[layout(…)]`.
     pub has_keyed_generic: bool,
+    pub has_c_enum: bool,
 }
 
 impl Inside {
@@ -52,6 +53,7 @@ impl Inside {
             depth: self.depth.max(other.depth),
             storage: self.storage | other.storage,
             has_keyed_generic: self.has_keyed_generic | other.has_keyed_generic,
+            has_c_enum: self.has_c_enum | other.has_c_enum,
         }
     }
 
@@ -148,7 +150,7 @@ impl Typer<'_, '_> {
             TypeKind::Scalar(scalar) | TypeKind::Atomic(scalar) => 1 << scalar.storage() as u16,
             _ => 0,
         };
-        let (name, inside) = (self.describe(id), Inside { depth: 1, storage, has_keyed_generic: false });
+        let (name, inside) = (self.describe(id), Inside { depth: 1, storage, ..Inside::default() });
         Built { ty: self.model.add(name, kind, None), has_niche, is_unsized: false, is_hinted: false, inside }
     }
 

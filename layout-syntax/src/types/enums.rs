@@ -27,8 +27,11 @@ impl Typer<'_, '_> {
     ) -> Answer<(TypeKind, Inside)> {
         let reprs = self.modules.tree[id].reprs;
         let (mut built, mut refusals, mut previous) = (Vec::new(), Vec::new(), None);
-        let mut inside =
-            Inside { storage: 1 << reprs.int.unwrap_or(Scalar::CInt).storage() as u16, ..Inside::default() };
+        let mut inside = Inside {
+            storage: 1 << reprs.int.unwrap_or(Scalar::CInt).storage() as u16,
+            has_c_enum: reprs.int.is_none(),
+            ..Inside::default()
+        };
         // Under an integer `repr` the values change no layout, and only the program and the interface need them.
         let needs_values =
             reprs.int.is_none() || !self.modules.is_for_macro || self.types.signatures.is_some();

@@ -21,7 +21,7 @@ pub(super) const fn check(
     let side = &mut Side::new(who);
     const_try!(measure(side, node, path, out));
     // Filling the lists costs time, so most types get short ones.
-    if let Some(checked) = check_within::<128>(node, path, side, pin, out) {
+    if let Some(checked) = check_within::<64>(node, path, side, pin, out) {
         return checked;
     }
     match check_within::<PINS_RUST_PARTS>(node, path, side, pin, out) {
@@ -43,11 +43,11 @@ const fn check_within<const N: usize>(
     out: &mut Message,
 ) -> Option<Checked> {
     let mut flat = Flat {
-        nodes: &mut [compare::Node::UNUSED; N],
-        members: &mut [Member::UNUSED; N],
+        nodes: &mut const { [compare::Node::UNUSED; N] },
+        members: &mut const { [Member::UNUSED; N] },
         node_count: 0,
         member_count: 0,
-        added: [(0, 0); Seen::SLOTS],
+        added: const { [(0, 0); Seen::SLOTS] },
     };
     let Some(root) = flat.add(node, side) else { return None };
     let rust = Graph { nodes: flat.nodes, members: flat.members };
