@@ -85,9 +85,7 @@ impl<'a> Source<'a> {
             Language::Rust(source) => {
                 let asked = if names.is_empty() { Asked::Types } else { Asked::Named(names.into()) };
                 let options = RustOptions { asked, ..self.options.rust.clone() };
-                source
-                    .catalog(target, &options, names)
-                    .map_err(|error| source.suggest_script(error, &options))
+                source.catalog(target, &options, names)
             }
             Language::C => header::catalog(&[PathBuf::from(self.path)], target, &self.options.header, names),
         }

@@ -44,7 +44,7 @@ pub fn run(
     let expected =
         finished.flat_map(|((_, job), _)| if given.types.is_empty() { &job.rules } else { &given.rules });
     let used: BTreeSet<_> = reports.iter().flat_map(|report| &report.used_rules).collect();
-    let unused: BTreeSet<_> = expected.filter(|rule| !used.contains(rule)).collect();
+    let unused: BTreeSet<_> = expected.filter(|rule| !rule.is_shared && !used.contains(rule)).collect();
     // Left unused, a rename leaves a pairing to chance. But settings serve other features and targets too.
     let is_dormant =
         |rule: &Rule| !given.rules.contains(rule) && reports.iter().any(|it| it.dormant_rules.contains(rule));

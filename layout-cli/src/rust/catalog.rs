@@ -41,12 +41,12 @@ impl RustSource {
         names: &[String],
     ) -> Result<Catalog> {
         let job = Job { rust: options.clone(), types: names.to_vec(), ..Job::default() };
-        self.read(target, &job, false).map(|declared| declared.types)
+        self.read(target, &job, false).map(|it| it.types).map_err(|error| self.suggest_script(error, options))
     }
 
     /// The same for `check`, which takes any item's name.
     pub fn declared(&self, target: &'static Target, job: &Job) -> Result<Declared> {
-        self.read(target, job, true)
+        self.read(target, job, true).map_err(|error| self.suggest_script(error, &job.rust))
     }
 
     fn read(&self, target: &'static Target, job: &Job, with_items: bool) -> Result<Declared> {

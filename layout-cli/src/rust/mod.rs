@@ -58,7 +58,7 @@ impl RustSource {
     }
 
     /// Adds to the error that a name is missing, where a build script that was not run may provide it.
-    pub fn suggest_script(&self, error: anyhow::Error, options: &RustOptions) -> anyhow::Error {
+    fn suggest_script(&self, error: anyhow::Error, options: &RustOptions) -> anyhow::Error {
         let Origin::Package(project) = &self.origin else { return error };
         let package = &project.manifest.package;
         let is_missing = error.to_string().starts_with("there is no ");

@@ -45,7 +45,7 @@ fn module_files_are_where_rustc_looks() {
     assert_eq!(size(&catalog(&directory.path().join("Cargo.toml"), LINUX, &options), "All"), 511);
     assert_has(
         &refusal(&catalog(directory.path(), LINUX, &RustOptions::default()), "All").reason,
-        "--env OUT_DIR=",
+        "`--run-build-scripts`, or `--env OUT_DIR=",
     );
 }
 

@@ -574,7 +574,7 @@ impl Modules<'_> {
                         let reason = match this.is_for_macro {
                             true => format!("`{name}` is not set in this build"),
                             false => format!(
-                                "`{name}` is not set, since no build script is run; pass `--env {name}=…`"
+                                "`{name}` is not set, since no build script is run; pass `--run-build-scripts`, or `--env {name}=…`"
                             ),
                         };
                         Refusal::unknown(position, reason)

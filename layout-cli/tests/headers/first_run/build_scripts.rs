@@ -27,7 +27,9 @@ fn a_script_runs_for_each_target_only_on_request() {
         if var("CARGO_CFG_TARGET_OS").unwrap() == "macos" { println!("cargo::rustc-cfg=desktop\ncargo:rustc-cfg=feature=\"x\""); }"##,
         r#"include!(concat!(env!("OUT_DIR"), "/", env!("FILE")));"#,
     );
-    project.run("show . S").exits(2).complains("--run-build-scripts");
+    for args in ["show . S", "show ."] {
+        project.run(args).exits(2).complains("--run-build-scripts");
+    }
     let run = project.run(&format!("show . S {RUN} -t {MACOS} -t thumbv7em-none-eabihf")).exits(0);
     assert_eq!((sizes(&run), &*run.stderr), (vec![6, 2], ""));
     assert_eq!(project.path().read_dir().unwrap().count(), 3, "nothing is written into the package");

@@ -122,3 +122,11 @@ fn offline_downloads_nothing() {
     let mut show = project.command("show two b --offline");
     Run::of(show.env("CARGO_HOME", project.path().join("empty"))).exits(2).complains("no matching package");
 }
+
+#[test]
+#[ignore = "needs libclang"]
+fn the_workspaces_rule_may_be_for_another_member() {
+    let project = workspace(&(shared() + "rename = { Other = \"b\" }"));
+    project.write("one/src/lib.rs", "#[repr(C)] pub struct Other { y: i32 }");
+    assert_eq!(project.run("check --workspace").exits(0).stderr, "");
+}
