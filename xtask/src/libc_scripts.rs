@@ -79,8 +79,14 @@ fn options<'t>(
     text: &str,
     targets: &'t [Target],
 ) -> Result<BTreeMap<String, Option<Vec<&'t str>>>> {
-    let outputs =
-        MACHINES.each_ref().map(|machine| parallel_map(targets, |target| machine.run(program, target)));
+    // Targets that differ in nothing that the script names need only one run.
+    let inputs: Vec<Variables> = targets.iter().map(|target| variables(target, text)).collect();
+    let distinct: Vec<&Variables> = inputs.iter().collect::<BTreeSet<_>>().into_iter().collect();
+    let outputs = MACHINES.each_ref().map(|machine| {
+        let outputs = parallel_map(&distinct, |input| machine.run(program, input));
+        let output = |input| outputs[distinct.partition_point(|earlier| *earlier < input)].clone();
+        inputs.iter().map(output).collect::<Vec<_>>()
+    });
     // An older script declares nothing, but spells out all that it may set.
     let mut names: BTreeSet<&str> =
         names_after("rustc-cfg=", text).chain(names_after("set_cfg(\"", text)).collect();
@@ -106,6 +112,20 @@ fn options<'t>(
     Ok(names.into_iter().map(|name| (name.to_owned(), triples(name))).collect())
 }
 
+type Variables = BTreeMap<String, String>;
+
+/// The variables that cargo derives from a target, and that a script with this text names.
+fn variables(target: &Target, text: &str) -> Variables {
+    let mut all = Variables::from([("TARGET".into(), target.triple.clone())]);
+    for option in &target.cfg {
+        let (name, value) = option.split_once('=').unwrap_or((option, ""));
+        let entry = all.entry(format!("CARGO_CFG_{}", name.to_uppercase()));
+        entry.and_modify(|values| *values += &format!(",{value}")).or_insert_with(|| value.into());
+    }
+    all.retain(|name, _| text.contains(&format!("\"{name}\"")));
+    all
+}
+
 fn names_after<'a>(marker: &'a str, text: &'a str) -> impl Iterator<Item = &'a str> {
     let name = |rest: &'a str| rest.split(|c: char| !c.is_alphanumeric() && c != '_').next();
     text.split(marker).skip(1).filter_map(name).filter(|name| !name.is_empty())
@@ -125,17 +145,12 @@ impl Machine {
         Ok(())
     }
 
-    /// What the script prints, given the variables that cargo derives from the target.
-    fn run(&self, program: &Path, target: &Target) -> String {
-        let mut values: BTreeMap<String, Vec<&str>> = BTreeMap::new();
-        for option in &target.cfg {
-            let (name, value) = option.split_once('=').unwrap_or((option, ""));
-            values.entry(format!("CARGO_CFG_{}", name.to_uppercase())).or_default().push(value);
-        }
+    /// What the script prints.
+    fn run(&self, program: &Path, of_target: &Variables) -> String {
         let mut command = Command::new(program);
-        command.env_clear().env("PATH", self.directory()).env("RUSTC", "rustc").env("TARGET", &target.triple);
+        command.env_clear().env("PATH", self.directory()).env("RUSTC", "rustc");
         // It makes a script of 2023 declare its options, as the later ones always do.
         command.env("LIBC_CHECK_CFG", "1").envs(self.variables.iter().copied());
-        stdout_of(command.envs(values.iter().map(|(name, values)| (name, values.join(",")))))
+        stdout_of(command.envs(of_target))
     }
 }
