@@ -33,7 +33,7 @@
 //!
 //! | feature | adds |
 //! |---|---|
-//! | `alloc` | `Box` as a field type |
+//! | `alloc` | the trait for `Box`, where the macro cannot read the crate |
 //! | `module` | the `#[target_layout::module]` attribute |
 
 #![no_std]
@@ -72,13 +72,12 @@ pub use layout_derive::TargetLayout;
 ///
 /// assert_layout!(Ring<u64, 4>, target = "thumbv7em-none-eabihf", expect(size = 40));
 /// ```
+///
+/// `assert_layout!(mod ffi, KEYS)` checks [a whole module](derive@TargetLayout#a-whole-module).
 pub use layout_derive::assert_layout;
 
-/// Checks every type with a defined layout in an inline module, with the keys of
-/// [`#[layout(…)]`](derive@TargetLayout).
-///
-/// Unlike the derive, it sees the module's aliases, constants and `cfg` attributes, and resolves
-/// them for each named target.
+/// Derives [`TargetLayout`](derive@TargetLayout) for every type with a defined layout in an inline
+/// module, with the keys of `#[layout(…)]`.
 ///
 /// ```
 /// #[target_layout::module]
@@ -111,7 +110,7 @@ pub use layout_derive::module;
 pub trait TargetLayout {
     /// A literal costs rustc a fifth of what a call does, so a type that the macro resolved has only this.
     #[doc(hidden)]
-    const DESCRIPTION: &'static [u8] = panic!("`TargetLayout` must be derived");
+    const DESCRIPTION: __private::Description = panic!("`TargetLayout` must be derived");
 
     #[doc(hidden)]
     const SHAPE: &'static __private::Shape = &__private::Shape::resolved(Self::DESCRIPTION);

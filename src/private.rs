@@ -18,6 +18,8 @@ pub use layout_core::size_expr::Op;
 
 pub use crate::{__unless_unchecked as unless_unchecked, TargetLayout};
 
+pub type Description = &'static [u8];
+
 pub const FUNCTION: &Shape = &Shape::scalar(Scalar::Pointer).never_zero();
 
 #[doc(hidden)]

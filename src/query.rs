@@ -49,7 +49,7 @@ pub const fn c_layout_of<T: TargetLayout + ?Sized>(target: &str) -> Layout {
 ///
 /// # Errors
 /// If the target is unknown, if `T` is too large for it, or if `T` holds something that cannot be
-/// known for another target, such as an unexplained alias.
+/// known for another target, such as an `opaque` field.
 pub const fn try_layout_of<T: TargetLayout + ?Sized>(target: &str) -> Result<Layout, LayoutError> {
     layout_on(T::SHAPE, target, Compiler::Rustc)
 }

@@ -10,20 +10,35 @@ extern crate proc_macro;
 mod any_input;
 #[path = "../../layout-derive/src/assert.rs"]
 mod assert;
+#[path = "../../layout-derive/src/build/mod.rs"]
+mod build;
+#[path = "../../layout-derive/src/claims.rs"]
+mod claims;
 #[path = "../../layout-derive/src/derive.rs"]
 mod derive;
-#[path = "../../layout-derive/src/emit/mod.rs"]
+#[path = "../../layout-derive/src/emit.rs"]
 mod emit;
 #[path = "../../layout-derive/src/errors.rs"]
 mod errors;
+#[path = "../../layout-derive/src/fallback/mod.rs"]
+mod fallback;
 #[path = "../../layout-derive/src/input.rs"]
 mod input;
+#[path = "../../layout-derive/src/interface.rs"]
+mod interface;
+#[path = "../../layout-derive/src/item.rs"]
+mod item;
+#[path = "../../layout-derive/src/keys.rs"]
+mod keys;
+#[path = "../../layout-derive/src/limits.rs"]
+mod limits;
+#[path = "../../layout-derive/src/native/mod.rs"]
+mod native;
 #[path = "../../layout-derive/src/options/mod.rs"]
 mod options;
-#[path = "../../layout-derive/src/surroundings.rs"]
-mod surroundings;
+#[path = "../../layout-derive/src/pins.rs"]
+mod pins;
+#[path = "../../layout-derive/src/spelling.rs"]
+mod spelling;
 
-libfuzzer_sys::fuzz_target!(|text: &str| {
-    let _ = layout_syntax::source_file::Outline::new(text);
-    any_input::expand_every_way(text);
-});
+libfuzzer_sys::fuzz_target!(|text: &str| any_input::expand_every_way(text));

@@ -14,3 +14,4 @@ extern crate layout_core;
 pub mod compare;
 pub mod derived;
 pub mod limits;
+mod message;

@@ -19,13 +19,15 @@ pub fn read_text(path: &Path) -> Result<String> {
     })
 }
 
-/// Replaces the file all at once, or leaves it as it was. A symbolic link keeps pointing at it.
+/// Writes or replaces the file all at once, or leaves it as it was. A symbolic link keeps pointing at it.
 pub fn replace(path: &Path, text: &str) -> Result<()> {
-    let path = path.canonicalize()?;
-    let permissions = path.metadata()?.permissions();
-    ensure!(!permissions.readonly(), "it is read-only");
-    let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
-    file.as_file().set_permissions(permissions)?;
+    let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+    let directory = path.parent().unwrap_or(&path);
+    std::fs::create_dir_all(directory)?;
+    let mut file = tempfile::Builder::new().make_in(directory, |path| std::fs::File::create_new(path))?;
+    if let Ok(metadata) = path.metadata() {
+        file.as_file().set_permissions(metadata.permissions())?;
+    }
     file.write_all(text.as_bytes())?;
     file.as_file().sync_all()?;
     Ok(file.persist(&path).map(drop)?)

@@ -45,7 +45,7 @@ pub fn expand(input: DeriveInput) -> TokenStream {
         Some((description, numbers)) => {
             let constant = match errors.is_empty() {
                 true => emit::lex(&format!(
-                    "const DESCRIPTION: &'static [u8] = {};",
+                    "const DESCRIPTION: __tl::Description = {};",
                     Literal::byte_string(description)
                 )),
                 false => shape(emit::resolved(description).into_iter().chain(quote!(.reported())).collect()),

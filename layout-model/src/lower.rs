@@ -94,7 +94,7 @@ impl<'a> Lowering<'a> {
         };
         let ty = match (kind, float) {
             (ScalarKind::Pointer, _) => Type::PTR,
-            (ScalarKind::Vector, _) if bits % 64 == 0 => Type::vector(bits / 64, Lane::Int(64)),
+            (ScalarKind::Vector, _) if bits.is_multiple_of(64) => Type::vector(bits / 64, Lane::Int(64)),
             (ScalarKind::Float, Some(format)) => Type::Float(format),
             _ => Type::Int(bits),
         };
@@ -138,7 +138,7 @@ impl<'a> Lowering<'a> {
             align = align.max(part.abi_align());
             packed |= offset.bytes() % part.abi_align().bytes() != 0;
         }
-        packed |= align > layout.align || layout.size.bytes() % align.bytes() != 0;
+        packed |= align > layout.align || !layout.size.bytes().is_multiple_of(align.bytes());
 
         let (mut body, mut indices, mut end) = (Vec::new(), Vec::new(), 0);
         let pad = |body: &mut Vec<Part>, end: u64, next: Size, align: Align| {

@@ -59,12 +59,12 @@ struct Generator {
 pub fn generate(seed: u64, count: usize) -> RandomCrate {
     let (types, constants, macros, items) = Default::default();
     let mut generator = Generator { rng: Rng::with_seed(seed), types, constants, macros, items, count: 0 };
-    let mut krate = RandomCrate::default();
-    krate.root = format!(
+    let root = format!(
         "macro_rules! record {{ ($(#[$meta:meta])* $name:ident {{ $($body:tt)* }}) => {{\n\
          {DERIVE} #[repr(C)] $(#[$meta])* pub struct $name {{ $($body)* }} }} }}\n\
          {DERIVE} #[repr(C)] pub struct Pair<A, B = c_long, const N: usize = 2>(pub A, pub [B; N]);\n"
     );
+    let mut krate = RandomCrate { root, ..RandomCrate::default() };
     for module in 0..MODULES {
         // Two files that define the same names, of which each target reads one.
         let (predicate, sides) =

@@ -117,12 +117,11 @@ impl Scratch {
         let messages = Outcome::of(&mut build).assert_passed();
         let messages =
             messages.lines().filter_map(|line| serde_json::from_str::<serde_json::Value>(line).ok());
-        let built = messages
-            .filter(|message| message["target"]["name"] == "target_layout")
-            .last()
+        let built = { messages }
+            .find(|message| message["target"]["name"] == "target_layout")
             .expect("cargo builds it");
         let files = built["filenames"].as_array().into_iter().flatten().filter_map(|file| file.as_str());
-        let metadata = PathBuf::from(files.last().expect("a library has a file"));
+        let metadata = PathBuf::from({ files }.next_back().expect("a library has a file"));
         let mut command = limited("rustc", 900, 12);
         command
             .current_dir(self.path())

@@ -2,18 +2,13 @@
 
 use super::finding::Side;
 use super::{Cause, Finding, Graph, Kind, NONE};
+use crate::message::Message;
 
 /// Longer names are cut, so that the numbers always fit.
 const LONGEST_NAME: usize = 120;
 
-/// One sentence, with no full stop.
-pub struct Message {
-    bytes: [u8; 7 * LONGEST_NAME + 300],
-    len: usize,
-}
-
 impl Finding {
-    /// What differs, with both sides' numbers.
+    /// What differs, with both sides' numbers: one sentence, with no full stop.
     pub const fn message(&self, rust: &Graph<'_>, c: &Graph<'_>) -> Message {
         // A lower-case hole is Rust's, and a capital C's: offset, size, alignment, kind, length.
         let template = match self.cause {
@@ -41,18 +36,16 @@ impl Finding {
             Cause::Hole => " has bytes in C where Rust has a hole, which a copy may lose",
             Cause::LikeFiller => " differs between Rust and C, which is harmless only if it is filler",
         };
-        let mut message = Message { bytes: [0; 7 * LONGEST_NAME + 300], len: 0 };
+        let mut message = Message::EMPTY;
         self.subject(&mut message, rust, c);
-        let mut rest = template.as_bytes();
-        while let [byte, later @ ..] = rest {
-            rest = later;
-            if let (b'%', [hole, later @ ..]) = (*byte, rest) {
-                rest = later;
-                let (graph, side) = if hole.is_ascii_lowercase() { (rust, &self.rust) } else { (c, &self.c) };
-                message.fill(hole.to_ascii_lowercase(), graph, side);
-            } else {
-                message.push_bytes(&[*byte]);
-            }
+        let mut rest = template;
+        while !rest.is_empty() {
+            let (before, after) = layout_core::text::split_once(rest, b'%');
+            message.text(before);
+            let [hole, ..] = after.as_bytes() else { break };
+            let (graph, side) = if hole.is_ascii_lowercase() { (rust, &self.rust) } else { (c, &self.c) };
+            message.fill(hole.to_ascii_lowercase(), graph, side);
+            rest = after.split_at(1).1;
         }
         message
     }
@@ -73,18 +66,18 @@ impl Finding {
     /// `Type`, `Type::field`, or `Inner::member` (in `Type::field`).
     const fn subject(&self, message: &mut Message, rust: &Graph<'_>, c: &Graph<'_>) {
         let root = rust.nodes[self.root].name;
-        let Some(field) = self.field_name(rust, c) else { return message.path(root, "") };
+        let Some(field) = self.field_name(rust, c) else { return message.member(root, "") };
         let c_name = if self.c.member == NONE { "" } else { c.members[self.c.member].name };
         let name = if self.rust.member == NONE { c_name } else { rust.members[self.rust.member].name };
-        message.path(rust.nodes[self.record].name, name);
+        message.member(rust.nodes[self.record].name, name);
         if !c_name.is_empty() && !super::names::alike(name, c_name) {
             message.push(" (C's ");
-            message.path(c_name, "");
+            message.member(c_name, "");
             message.push(")");
         }
         if self.record != self.root {
             message.push(", in ");
-            message.path(root, field);
+            message.member(root, field);
             message.push(",");
         }
     }
@@ -118,13 +111,6 @@ impl Kind {
 }
 
 impl Message {
-    pub const fn as_str(&self) -> &str {
-        match str::from_utf8(self.bytes.split_at(self.len).0) {
-            Ok(text) => text,
-            Err(_) => unreachable!(),
-        }
-    }
-
     const fn fill(&mut self, hole: u8, graph: &Graph<'_>, side: &Side) {
         if hole == b'o' {
             return self.number(side.offset);
@@ -143,7 +129,7 @@ impl Message {
         }
     }
 
-    const fn path(&mut self, ty: &str, member: &str) {
+    const fn member(&mut self, ty: &str, member: &str) {
         self.push("`");
         self.push(ty);
         if !member.is_empty() {
@@ -153,31 +139,11 @@ impl Message {
         self.push("`");
     }
 
-    const fn count(&mut self, count: u64, noun: &str) {
-        self.number(count);
-        self.push(noun);
-        if count != 1 {
-            self.push("s");
-        }
-    }
-
-    const fn number(&mut self, number: u64) {
-        if number >= 10 {
-            self.number(number / 10);
-        }
-        self.push_bytes(&[b'0' + (number % 10) as u8]);
-    }
-
     const fn push(&mut self, text: &str) {
         let mut len = if text.len() < LONGEST_NAME { text.len() } else { LONGEST_NAME };
         while !text.is_char_boundary(len) {
             len -= 1;
         }
-        self.push_bytes(text.as_bytes().split_at(len).0);
-    }
-
-    const fn push_bytes(&mut self, bytes: &[u8]) {
-        self.bytes.split_at_mut(self.len).1.split_at_mut(bytes.len()).0.copy_from_slice(bytes);
-        self.len += bytes.len();
+        self.text(text.split_at(len).0);
     }
 }

@@ -45,7 +45,6 @@ mod values;
 
 pub use finding::{Cause, Finding};
 pub use graph::{Graph, Kind, Member, Node};
-pub use message::Message;
 
 use crate::limits;
 

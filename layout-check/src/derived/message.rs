@@ -1,8 +1,9 @@
-//! Builds an error message where there is no `format!` and no allocator.
+//! What the checks' messages are made of, and where a fault is.
 
 use super::encoding::record;
 use super::node::Path;
 use super::side::Who;
+pub use crate::message::Message;
 
 /// Something to put in place of a `{}`.
 #[derive(Clone, Copy)]
@@ -17,17 +18,6 @@ pub(super) enum Arg<'a> {
     Where(&'a Who<'a>),
     /// The same in short, to head a column.
     Heading(&'a Who<'a>),
-}
-
-const CAPACITY: usize = 3072;
-
-/// Text that is cut short, at a character, when it does not fit.
-#[derive(Clone)]
-pub struct Message {
-    bytes: [u8; CAPACITY],
-    len: usize,
-    line_start: usize,
-    is_full: bool,
 }
 
 /// A check failed. The message says why; this says where.
@@ -56,15 +46,6 @@ impl Fault {
 pub(super) type Checked = Result<(), Fault>;
 
 impl Message {
-    pub const EMPTY: Self = Self { bytes: [0; CAPACITY], len: 0, line_start: 0, is_full: false };
-
-    pub const fn as_str(&self) -> &str {
-        match str::from_utf8(self.bytes.split_at(self.len).0) {
-            Ok(text) => text,
-            Err(_) => "",
-        }
-    }
-
     /// Says the last of a message, and fails at `path`.
     pub(super) const fn fail(&mut self, path: &Path<'_>, template: &str, args: &[Arg<'_>]) -> Checked {
         self.say(template, args);
@@ -81,43 +62,11 @@ impl Message {
         self.text(template);
     }
 
-    /// Pads the current line with spaces up to `column`, or else by one.
-    pub(super) const fn tab(&mut self, column: usize) {
-        self.text(" ");
-        while self.column() < column && !self.is_full {
-            self.text(" ");
-        }
-    }
-
-    pub(super) const fn column(&self) -> usize {
-        layout_core::text::char_count(self.bytes.split_at(self.len).0.split_at(self.line_start).1)
-    }
-
-    pub(super) const fn text(&mut self, text: &str) {
-        let mut bytes = text.as_bytes();
-        while let [byte, rest @ ..] = bytes {
-            let starts_char = *byte & 0xC0 != 0x80;
-            self.is_full |= starts_char && self.len + 4 > CAPACITY;
-            if self.is_full {
-                return;
-            }
-            self.bytes[self.len] = *byte;
-            self.len += 1;
-            if *byte == b'\n' {
-                self.line_start = self.len;
-            }
-            bytes = rest;
-        }
-    }
-
     const fn arg(&mut self, arg: &Arg<'_>) {
         match *arg {
             Arg::Text(text) => self.text(text),
             Arg::Number(number) => self.number(number),
-            Arg::Bytes(count) => {
-                self.number(count);
-                self.text(if count == 1 { " byte" } else { " bytes" });
-            }
+            Arg::Bytes(count) => self.count(count, " byte"),
             Arg::Path(path) => self.path(path),
             Arg::Where(who) => {
                 self.text(if who.is_c { "in C " } else { "" });
@@ -135,17 +84,6 @@ impl Message {
                 (None, true) => self.text("C"),
                 (None, false) => self.text("this build"),
             },
-        }
-    }
-
-    const fn number(&mut self, number: u64) {
-        let mut power = 1;
-        while number / power >= 10 {
-            power *= 10;
-        }
-        while power > 0 {
-            self.text("0123456789".split_at((number / power % 10) as usize).1.split_at(1).0);
-            power /= 10;
         }
     }
 

@@ -10,7 +10,7 @@ use layout_core::{Align, Size};
 use super::encoding::record;
 use super::message::Message;
 use super::node::{Node, View};
-use super::shape::{Kind, NEVER_ZERO, PENDING, REPORTED, UNDEFINED};
+use super::shape::{HAS_SLOTS, Kind, NEVER_ZERO, PENDING, REPORTED, UNDEFINED, VARIES};
 use super::side::Who;
 use super::{Claim, Hint, Shape, Site, Slot, checks};
 
@@ -57,9 +57,8 @@ pub const fn described(
 
 /// Checks claims made of a type away from its definition.
 pub const fn asserted(subject: Slot, name: &'static str, claims: &'static [Claim<'static>]) -> Shape {
-    let flags = subject.0.flags
-        | super::shape::HAS_SLOTS
-        | super::shape::VARIES * !matches!(subject.1, Hint::Literal | Hint::Unknown(_)) as u8;
+    let varies = if matches!(subject.1, Hint::Literal | Hint::Unknown(_)) { 0 } else { VARIES };
+    let flags = subject.0.flags | HAS_SLOTS | varies;
     judged(Shape { kind: Kind::Asserted(subject, name, claims), fault: None, flags, ..*subject.0 })
 }
 

@@ -89,6 +89,11 @@ pub fn run(args: Args) -> Result<Status> {
     let targets = readable_targets(&source, &jobs, is_chosen)?;
     let old = read_text(&manifest)?;
     let new = insert::with_settings(&old, table::of(directory, &shared, &given, &targets, PIN_FILE)?)?;
+    anyhow::ensure!(
+        !manifest.metadata()?.permissions().readonly(),
+        "cannot write {}: it is read-only",
+        manifest.display()
+    );
     text_file::replace(&manifest, &new).with_context(|| format!("cannot write {}", manifest.display()))?;
     let headers = some_of(shared.headers.iter().map(|header| header.display()));
     output::note(format_args!(

@@ -1,13 +1,12 @@
 //! Pin files on disk.
 
 use std::collections::BTreeSet;
-use std::io::Write;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-
-use crate::text_file::read_text;
 use layout_model::pins::BANNER;
+
+use crate::text_file::{self, read_text};
 
 /// The file's text, or `None` if there is no such file.
 pub fn read_existing(path: &Path) -> Result<Option<String>> {
@@ -32,21 +31,7 @@ pub fn write_atomically(path: &Path, text: &str) -> Result<bool> {
             || old.contains("[[type]]");
         ensure!(is_ours, "{} is not a pin file; remove it first if it is to be replaced", path.display());
     }
-    let write = || -> std::io::Result<()> {
-        // A symbolic link keeps pointing at the file.
-        let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-        let dir = path.parent().unwrap_or(&path);
-        std::fs::create_dir_all(dir)?;
-        let create = |path: &Path| std::fs::File::create_new(path);
-        let mut file = tempfile::Builder::new().make_in(dir, create)?;
-        if let Ok(metadata) = path.metadata() {
-            file.as_file().set_permissions(metadata.permissions())?;
-        }
-        file.write_all(text.as_bytes())?;
-        file.as_file().sync_all()?;
-        Ok(file.persist(&path).map(drop)?)
-    };
-    write().with_context(|| format!("cannot write {}", path.display()))?;
+    text_file::replace(path, text).with_context(|| format!("cannot write {}", path.display()))?;
     Ok(true)
 }
 

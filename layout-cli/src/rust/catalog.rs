@@ -66,7 +66,9 @@ impl RustSource {
                 Err(error) => return Err(error),
             }
         }
+        let mut warnings = Vec::new();
         if !names.is_empty() && (job.all || !others.is_empty()) {
+            warnings = session.cfg_warnings(resolver.options_off());
             resolver = open()?;
             let is_asked_for = |name: &&String| job.all || others.iter().any(|(other, _)| other == name);
             let found = resolver
@@ -81,9 +83,14 @@ impl RustSource {
             });
             interface = Some(found);
         }
-        let mut warnings = resolver.warnings().to_vec();
+        warnings.splice(..0, resolver.warnings().iter().cloned());
         let unread = if names.is_empty() { resolver.unread() } else { Vec::new() };
-        warnings.extend(session.cfg_warnings(resolver.options_off()));
+        let more: Vec<_> = session
+            .cfg_warnings(resolver.options_off())
+            .into_iter()
+            .filter(|it| !warnings.contains(it))
+            .collect();
+        warnings.extend(more);
         let is_dormant = |rule: &&Rule| {
             let name = rule.ty.rsplit("::").next().unwrap_or_default();
             matches!(rule.action, Action::Rename(_))

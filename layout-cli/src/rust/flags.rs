@@ -86,6 +86,10 @@ impl Flags {
         self.cfg.iter().any(|(own, own_value)| own == name && own_value.as_deref() == value)
     }
 
+    pub fn options(&self) -> impl Iterator<Item = String> {
+        self.cfg.iter().map(|(name, _)| name.clone())
+    }
+
     pub fn mentions(&self, name: &str) -> bool {
         self.cfg.iter().any(|(own, _)| own == name)
     }

@@ -199,11 +199,18 @@ impl<'a> Session<'a> {
         self.output(krate).is_some_and(|output| output.sets(name, value))
     }
 
-    /// What the crate's build script sets, if it is one of libc's that we know.
+    /// What the crate's build script sets, if it is one of libc's that we know, and the user does not steer it.
     fn libc_script(&self, krate: CrateId) -> Option<&'static Script> {
         let is_unrun_libc = |package: &&Package| package.name == "libc" && !self.cargo.run_build_scripts;
         let script = self.package(krate).filter(is_unrun_libc)?.build_script.as_ref()?;
-        *self.libc_scripts.borrow_mut().entry(krate).or_insert_with(|| Script::find(&read_text(script).ok()?))
+        *self.libc_scripts.borrow_mut().entry(krate).or_insert_with(|| {
+            let configured =
+                self.project.into_iter().flat_map(|project| project.config.variables()).map(|(name, _)| name);
+            let inherited = std::env::vars_os().map(|(name, _)| name.to_string_lossy().into_owned());
+            let mut names =
+                self.flags.options().chain(self.env.keys().cloned()).chain(configured).chain(inherited);
+            Script::find(&read_text(script).ok()?).filter(|_| !names.any(|name| Script::is_steered_by(&name)))
+        })
     }
 
     fn has_feature(&self, krate: CrateId, feature: &str) -> bool {

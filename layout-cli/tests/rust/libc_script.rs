@@ -42,3 +42,15 @@ fn what_the_building_machine_decides_is_not_vouched_for() {
     assert!(!script.sets(linux, &[]) && !script.sets(linux, &["linux_time_bits64", "musl_v1_2"]));
     assert!(Script::find(&format!("{text}// A fork.")).is_none());
 }
+
+#[test]
+#[ignore = "fetches libc"]
+fn a_script_that_the_user_steers_is_not_vouched_for() {
+    let directory = tree(&[
+        ("Cargo.toml", &package("main", &format!("[dependencies]\n{DEPENDENCY}"))),
+        ("src/lib.rs", "#[repr(C)] struct S(libc::time_t);"),
+    ]);
+    let options = RustOptions { cfg: vec!["libc_unstable_time64".into()], ..RustOptions::default() };
+    let catalog = try_catalog(directory.path(), "i686-unknown-linux-gnu", &options, &[]).unwrap();
+    assert_has(&catalog.warnings.concat(), "build script of `libc`");
+}

@@ -4,7 +4,6 @@ use std::cell::OnceCell;
 use std::fs::read_to_string;
 use std::path::{Path, PathBuf};
 
-use layout_syntax::libc::Script;
 use layout_syntax::{CrateRoot, Edition};
 
 use super::fingerprint::Record;
@@ -19,8 +18,6 @@ pub struct Dependency {
     /// The variables that it read.
     pub env: Vec<(String, String)>,
     pub record: OnceCell<Option<Record>>,
-    /// What its build script sets on each target, if that is known.
-    pub script: OnceCell<Option<&'static Script>>,
 }
 
 impl Dependency {
@@ -78,7 +75,6 @@ impl Dependency {
             root: CrateRoot { file, edition },
             sources,
             record: OnceCell::new(),
-            script: OnceCell::new(),
         })
     }
 }

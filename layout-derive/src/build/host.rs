@@ -19,8 +19,7 @@ pub struct Build {
     /// The crate with id 1 comes first.
     dependencies: RefCell<Vec<Rc<Dependency>>>,
     by_name: RefCell<BTreeMap<(u32, String), Result<CrateId, String>>>,
-    /// What each crate's build script declares with `cfg_aliases!`.
-    aliases: RefCell<BTreeMap<CrateId, Vec<(String, TargetSet)>>>,
+    scripted: RefCell<BTreeMap<CrateId, BTreeMap<String, TargetSet>>>,
     units: OnceCell<Units>,
 }
 
@@ -35,7 +34,7 @@ impl Build {
             target,
             dependencies: RefCell::default(),
             by_name: RefCell::default(),
-            aliases: RefCell::default(),
+            scripted: RefCell::default(),
             units: OnceCell::new(),
         }
     }
@@ -58,31 +57,39 @@ impl Build {
         dependency.record.get_or_init(|| self.units(dependency).record(&dependency.sources)).as_ref()
     }
 
-    /// The table's row for libc's script, unless this build shows that the user has steered that.
-    fn libc_script(&self, dependency: &Dependency) -> Option<&'static Script> {
-        *dependency.script.get_or_init(|| {
-            let package = dependency.package.as_ref().filter(|_| dependency.is_libc)?;
-            let script = Script::find(&read_text(&package.join("build.rs")).ok()?)?;
-            let set: Vec<_> =
-                self.record(dependency)?.script.iter().flatten().map(|(name, _)| name.as_str()).collect();
-            script.sets(self.target, &set).then_some(script)
-        })
+    /// The options that a crate's build script is known to set, each with the targets that get it.
+    fn scripted(&self, krate: CrateId) -> BTreeMap<String, TargetSet> {
+        let package = self.env(krate, "OUT_DIR").and(self.env(krate, "CARGO_MANIFEST_DIR"));
+        let Some(Ok(script)) = package.map(|package| read_text(&PathBuf::from(package).join("build.rs")))
+        else {
+            return BTreeMap::new();
+        };
+        let known = match self.get(krate).filter(|it| it.is_libc) {
+            Some(libc) => {
+                self.record(&libc).and_then(|record| self.libc_options(&script, record)).unwrap_or_default()
+            }
+            None => cfg_aliases(&script, |name, value| self.cfg(krate, name, value)),
+        };
+        // Each counts only if this build bears it out.
+        known
+            .into_iter()
+            .filter(|(name, targets)| targets.contains(self.target) == self.cfg(krate, name, None))
+            .collect()
     }
 
-    /// An alias counts only if this build bears it out.
-    fn alias(&self, krate: CrateId, name: &str) -> Option<TargetSet> {
-        let read = || {
-            let package = self.env(krate, "OUT_DIR").and(self.env(krate, "CARGO_MANIFEST_DIR"))?;
-            let script = read_text(&PathBuf::from(package).join("build.rs")).ok()?;
-            Some(cfg_aliases(&script, |name, value| self.cfg(krate, name, value)))
-        };
-        let mut all = self.aliases.borrow_mut();
-        let (_, targets) = all
-            .entry(krate)
-            .or_insert_with(|| read().unwrap_or_default())
-            .iter()
-            .find(|(own, _)| own == name)?;
-        Some(*targets).filter(|targets| targets.contains(self.target) == self.cfg(krate, name, None))
+    /// `None` if the table lacks this script, or the user has steered it.
+    fn libc_options(&self, script: &str, record: &Record) -> Option<Vec<(String, TargetSet)>> {
+        let (script, set) =
+            (Script::find(script)?, record.script.iter().flatten().map(|(name, _)| name.as_str()));
+        let variables = std::env::vars_os().map(|(name, _)| name.to_string_lossy().into_owned());
+        let is_steered = variables
+            .chain(record.cfg.iter().map(|(name, _)| name.clone()))
+            .any(|name| Script::is_steered_by(&name));
+        let options = script
+            .options()
+            .filter(|name| !has(&record.cfg, name, None))
+            .filter_map(|name| Some((name.into(), script.targets(name)?)));
+        (!is_steered && script.sets(self.target, &set.collect::<Vec<_>>())).then(|| options.collect())
     }
 
     fn find(&self, krate: CrateId, name: &str) -> Result<CrateId, String> {
@@ -149,9 +156,7 @@ impl Host for Build {
             return Some(if value == Some(strategy) { TargetSet::ALL } else { TargetSet::NONE });
         }
         (value.is_none() && !is_rustcs_option(name)).then_some(())?;
-        let Some(libc) = self.get(krate).filter(|it| it.is_libc) else { return self.alias(krate, name) };
-        let is_given = has(&self.record(&libc)?.cfg, name, None);
-        self.libc_script(&libc)?.targets(name).filter(|_| !is_given)
+        self.scripted.borrow_mut().entry(krate).or_insert_with(|| self.scripted(krate)).get(name).copied()
     }
 
     fn env(&self, krate: CrateId, name: &str) -> Option<String> {

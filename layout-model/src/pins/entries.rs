@@ -284,7 +284,7 @@ pub const SCALARS: [(&str, Kind); 9] = [
 /// The kind and the size in bytes of `u32`, `ptr64` and the like.
 pub(super) fn scalar(text: &str) -> Option<(Kind, u64)> {
     let (bytes, mut at) = (text.as_bytes(), 0);
-    while at < bytes.len() && !matches!(bytes[at], b'0'..=b'9') {
+    while at < bytes.len() && !bytes[at].is_ascii_digit() {
         at += 1;
     }
     let ((word, digits), mut rest) = (text.split_at(at), &SCALARS[..]);

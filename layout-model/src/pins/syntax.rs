@@ -246,7 +246,7 @@ pub(super) fn number(digits: &str) -> Option<u64> {
 fn leading_number(bytes: &[u8]) -> (Option<u64>, usize) {
     const BOUND: u128 = 1 << 61;
     let (mut number, mut len) = (0, 0);
-    while len < bytes.len() && matches!(bytes[len], b'0'..=b'9') {
+    while len < bytes.len() && bytes[len].is_ascii_digit() {
         if number < BOUND {
             number = number * 10 + (bytes[len] - b'0') as u128;
         }

@@ -26,6 +26,10 @@ impl Script {
         layout_core::text::hash(&text.replace('\r', ""))
     }
 
+    pub fn options(&self) -> impl Iterator<Item = &'static str> {
+        self.options.iter().map(|(option, _)| *option)
+    }
+
     /// The targets on which it sets an option; `None` if the option is none of its own, or does not
     /// follow from the target.
     pub fn targets(&self, option: &str) -> Option<TargetSet> {

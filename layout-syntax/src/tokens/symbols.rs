@@ -15,9 +15,9 @@ pub(crate) struct QuickHasher(u64);
 impl Hasher for QuickHasher {
     fn write(&mut self, bytes: &[u8]) {
         // Patterns cost an unoptimised macro far less than iterators do.
-        let (mut rest, mut word) = (bytes, 0);
+        let (mut rest, mut word) = (bytes, 0u64);
         while let [byte, later @ ..] = rest {
-            (rest, word) = (later, (word << 7 | word >> 57) ^ *byte as u64);
+            (rest, word) = (later, word.rotate_left(7) ^ *byte as u64);
         }
         self.write_u64(word);
     }
