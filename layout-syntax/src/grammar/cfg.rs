@@ -62,9 +62,12 @@ impl Truth {
     }
 }
 
+/// The targets that set an option with no value, and with each.
+type Values = (TargetSet, Map<&'static str, TargetSet>);
+
 /// The targets that set each of their options.
 #[derive(Default)]
-pub struct TargetOptions(OnceCell<Map<&'static str, Map<Option<&'static str>, TargetSet>>>);
+pub struct TargetOptions(OnceCell<Map<&'static str, Values>>);
 
 impl TargetOptions {
     /// `None` for a name that no target sets.
@@ -72,16 +75,16 @@ impl TargetOptions {
         if !name.starts_with("target_") && !matches!(name, "unix" | "windows" | "panic") {
             return None;
         }
-        let values = self.0.get_or_init(Self::index).get(name)?;
-        let found = values.iter().find(|(own, _)| **own == value);
-        Some(found.map_or(TargetSet::NONE, |(_, targets)| *targets))
+        let (bare, values) = self.0.get_or_init(Self::index).get(name)?;
+        Some(value.map_or(*bare, |value| values.get(value).copied().unwrap_or_default()))
     }
 
-    fn index() -> Map<&'static str, Map<Option<&'static str>, TargetSet>> {
-        let mut index = Map::<_, Map<_, TargetSet>>::default();
+    fn index() -> Map<&'static str, Values> {
+        let mut index = Map::<_, Values>::default();
         for target in Target::all() {
             for (name, value) in target.cfg() {
-                *index.entry(name).or_default().entry(value).or_default() |= TargetSet::of(target);
+                let (bare, values) = index.entry(name).or_default();
+                *value.map_or(bare, |value| values.entry(value).or_default()) |= TargetSet::of(target);
             }
         }
         index

@@ -180,7 +180,7 @@ impl Matcher {
         edition: &dyn Fn(Mark) -> Edition,
         budget: &mut usize,
     ) -> Result<Option<Vec<Binding<'a>>>, ExpandError> {
-        let mut log = Log(Vec::new());
+        let (steps, mut log) = (self.steps.as_slice(), Log(Vec::new()));
         let mut outer = Vec::new();
         let mut ways = vec![Way { step: 0, last_event: None }];
         let (mut on_token, mut on_fragment) = (Vec::new(), Vec::new());
@@ -189,8 +189,11 @@ impl Matcher {
                 // A way costs more memory than a token does.
                 spend(budget, 2)?;
                 let next = Way { step: way.step + 1, ..way };
-                match &self.steps[way.step] {
-                    Step::Fork(other) => ways.extend([Way { step: *other, ..way }, next]),
+                match &steps[way.step] {
+                    Step::Fork(other) => {
+                        ways.push(Way { step: *other, ..way });
+                        ways.push(next);
+                    }
                     Step::Jump(step) => ways.push(Way { step: *step, ..way }),
                     Step::Begin { variables, .. } => {
                         spend(budget, variables.len())?;
@@ -221,7 +224,7 @@ impl Matcher {
                 }
             }
             let is_at_end = input.is_empty() && outer.is_empty();
-            match (&on_token[..], &on_fragment[..]) {
+            match (on_token.as_slice(), on_fragment.as_slice()) {
                 ([], []) => return Ok(None),
                 ([way], []) if is_at_end => return Ok(Some(self.bindings(&log, *way))),
                 (_, []) if !is_at_end => {
@@ -310,11 +313,14 @@ impl Binding<'_> {
 }
 
 fn starts_with(input: Cursor<'_>, tokens: &[Token]) -> bool {
-    let are_alike = |(found, wanted): (&Token, &Token)| match (found.kind, wanted.kind) {
-        (Kind::DollarCrate(_), Kind::DollarCrate(_)) => true,
-        (found, wanted) => found == wanted,
-    };
-    input.rest().get(..tokens.len()).is_some_and(|start| start.iter().zip(tokens).all(are_alike))
+    let (mut found, mut wanted) = (input.rest(), tokens);
+    while let ([a, later @ ..], [b, rest @ ..]) = (found, wanted) {
+        if a.kind != b.kind && !matches!((a.kind, b.kind), (Kind::DollarCrate(_), Kind::DollarCrate(_))) {
+            return false;
+        }
+        (found, wanted) = (later, rest);
+    }
+    wanted.is_empty()
 }
 
 fn eat_doc_comment(cursor: &mut Cursor<'_>) -> bool {

@@ -118,9 +118,9 @@ pub fn expand_text(rules: &str, input: &str) -> Result<String, String> {
 }
 
 fn spend(budget: &mut usize, tokens: usize) -> Result<(), ExpandError> {
-    let left = budget.checked_sub(tokens);
-    *budget = left.unwrap_or(0);
-    left.map(drop).ok_or(ExpandError::OverBudget)
+    let is_enough = tokens <= *budget;
+    *budget = if is_enough { *budget - tokens } else { 0 };
+    if is_enough { Ok(()) } else { Err(ExpandError::OverBudget) }
 }
 
 fn invalid_definition(expected: &str) -> ExpandError {

@@ -4,7 +4,7 @@
 //! in words.
 
 use crate::limits::RUST_SYNTAX_NESTING;
-use crate::tokens::symbols::{Symbols, word};
+use crate::tokens::symbols::{Symbol, Symbols, word};
 use crate::tokens::{Delimiter, Kind, Mark, Position, Token, continues_operator};
 
 #[derive(Debug)]
@@ -15,6 +15,10 @@ pub struct LexError {
 
 struct Lexer<'a> {
     text: &'a str,
+    /// The same. The macro runs unoptimised, where indexing is far cheaper than any method.
+    bytes: &'a [u8],
+    /// Names that were read lately, by a few of their bytes. Most come again soon.
+    recent: [(&'a str, Symbol); 256],
     at: usize,
     /// The position of the text's first byte.
     base: u32,
@@ -26,7 +30,16 @@ struct Lexer<'a> {
 
 pub fn lex(text: &str, base: u32, symbols: &Symbols) -> Result<Vec<Token>, LexError> {
     let tokens = Vec::with_capacity(text.len() / 5);
-    let mut lexer = Lexer { text, at: 0, base, symbols, tokens, open: Vec::new() };
+    let mut lexer = Lexer {
+        text,
+        bytes: text.as_bytes(),
+        recent: const { [("_", word::UNDERSCORE); 256] },
+        at: 0,
+        base,
+        symbols,
+        tokens,
+        open: Vec::new(),
+    };
     lexer.skip_shebang();
     while lexer.at < text.len() {
         lexer.token()?;
@@ -50,7 +63,7 @@ fn starts_name(char: char) -> bool {
 impl Lexer<'_> {
     /// Zero past the end.
     fn byte(&self, ahead: usize) -> u8 {
-        self.text.as_bytes().get(self.at + ahead).copied().unwrap_or(0)
+        if self.at + ahead < self.bytes.len() { self.bytes[self.at + ahead] } else { 0 }
     }
 
     fn char(&self, ahead: usize) -> Option<char> {
@@ -72,7 +85,8 @@ impl Lexer<'_> {
     }
 
     fn token(&mut self) -> Result<(), LexError> {
-        while matches!(self.byte(0), b' ' | b'\t'..=b'\r') {
+        let len = self.bytes.len();
+        while self.at < len && matches!(self.bytes[self.at], b' ' | b'\t'..=b'\r') {
             self.at += 1;
         }
         let start = self.at;
@@ -117,7 +131,7 @@ impl Lexer<'_> {
     fn operator(&mut self) {
         let start = self.at;
         loop {
-            let joined = continues_operator(&self.text.as_bytes()[start..=self.at], self.byte(1));
+            let joined = continues_operator(&self.bytes[start..self.at + 1], self.byte(1));
             self.push(Kind::Punct(self.byte(0), joined), self.at);
             self.at += 1;
             if !joined {
@@ -199,12 +213,13 @@ impl Lexer<'_> {
 
     fn skip_name(&mut self) {
         loop {
-            let rest = &self.text.as_bytes()[self.at..];
-            self.at += rest
-                .iter()
-                .position(|&byte| !byte.is_ascii_alphanumeric() && byte != b'_')
-                .unwrap_or(rest.len());
-            if self.byte(0).is_ascii() {
+            let len = self.bytes.len();
+            while self.at < len
+                && matches!(self.bytes[self.at], b'a'..=b'z' | b'_' | b'A'..=b'Z' | b'0'..=b'9')
+            {
+                self.at += 1;
+            }
+            if self.byte(0) < 0x80 {
                 return;
             }
             match self.char(0) {
@@ -228,7 +243,13 @@ impl Lexer<'_> {
             (b'"' | b'#', "r" | "br" | "cr") => self.raw_string(start)?,
             (b'"', "b" | "c") | (b'\'', "b") => self.quoted(start)?,
             _ => {
-                self.push(Kind::Word(self.symbols.intern(name)), start);
+                let (first, last) = (self.bytes[start] as usize, self.bytes[self.at - 1] as usize);
+                let recent = &mut self.recent[(first * 31 + last * 7 + (self.at - start) * 97) % 256];
+                if recent.0 != name {
+                    *recent = (name, self.symbols.intern(name));
+                }
+                let symbol = recent.1;
+                self.push(Kind::Word(symbol), start);
                 return Ok(());
             }
         }

@@ -129,7 +129,13 @@ impl From<Vec<Token>> for Tokens {
 impl Tokens {
     /// A cursor at the first token.
     pub fn cursor(&self) -> Cursor<'_> {
-        Cursor { buffer: &self.buffer, at: self.range.start, end: self.range.end, depth: 0 }
+        Cursor {
+            buffer: &self.buffer,
+            tokens: &self.buffer,
+            at: self.range.start,
+            end: self.range.end,
+            depth: 0,
+        }
     }
 }
 
@@ -149,6 +155,8 @@ pub type Parsed<T> = Result<T, SyntaxError>;
 #[derive(Clone, Copy)]
 pub struct Cursor<'a> {
     buffer: &'a Arc<Vec<Token>>,
+    /// All that it holds, which an unoptimised macro would otherwise take five calls to reach.
+    tokens: &'a [Token],
     at: u32,
     end: u32,
     depth: u32,
@@ -157,7 +165,7 @@ pub struct Cursor<'a> {
 impl<'a> Cursor<'a> {
     /// Every token that is left, those inside groups too.
     pub fn rest(&self) -> &'a [Token] {
-        &self.buffer[self.at as usize..self.end as usize]
+        &self.tokens[self.at as usize..self.end as usize]
     }
 
     /// Whether any of these words is among the tokens that are left, in groups too.
@@ -192,7 +200,7 @@ impl<'a> Cursor<'a> {
     /// The next token.
     #[inline]
     pub fn peek(&self) -> Option<Kind> {
-        (self.at < self.end).then(|| self.buffer[self.at as usize].kind)
+        if self.at < self.end { Some(self.tokens[self.at as usize].kind) } else { None }
     }
 
     /// The cursor after the next token tree.
@@ -226,13 +234,17 @@ impl<'a> Cursor<'a> {
 
     /// Where the next token is, or the last if none is left.
     pub fn position(&self) -> Position {
-        let index = self.at.min(self.end.saturating_sub(1));
-        self.buffer.get(index as usize).map_or_else(Position::default, |token| token.position)
+        if self.at < self.end {
+            return self.tokens[self.at as usize].position;
+        }
+        self.tokens
+            .get(self.end.saturating_sub(1) as usize)
+            .map_or_else(Position::default, |token| token.position)
     }
 
     /// The next token's mark.
     pub fn mark(&self) -> Mark {
-        if self.at < self.end { self.buffer[self.at as usize].mark } else { Mark::SOURCE }
+        if self.at < self.end { self.tokens[self.at as usize].mark } else { Mark::SOURCE }
     }
 
     /// An error here.
@@ -248,18 +260,19 @@ impl<'a> Cursor<'a> {
     /// Passes this character if it is next.
     pub fn eat(&mut self, punct: u8) -> bool {
         let found = self.is(punct);
-        self.at += u32::from(found);
+        self.at += found as u32;
         found
     }
 
     /// Passes this operator if it is next, and is not the start of a longer one.
     pub fn eat_operator(&mut self, operator: &str) -> bool {
-        let mut next = *self;
-        for (index, punct) in operator.bytes().enumerate() {
-            if next.peek() != Some(Kind::Punct(punct, index + 1 < operator.len())) {
+        let (mut next, mut rest) = (*self, operator.as_bytes());
+        while let [punct, later @ ..] = rest {
+            if !matches!(next.peek(), Some(Kind::Punct(found, joined)) if found == *punct && joined != later.is_empty())
+            {
                 return false;
             }
-            next.at += 1;
+            (next.at, rest) = (next.at + 1, later);
         }
         *self = next;
         true
@@ -278,14 +291,14 @@ impl<'a> Cursor<'a> {
 
     /// Passes this keyword if it is next.
     pub fn eat_word(&mut self, word: Symbol) -> bool {
-        let found = self.peek() == Some(Kind::Word(word));
-        self.at += u32::from(found);
+        let found = matches!(self.peek(), Some(Kind::Word(next)) if next == word);
+        self.at += found as u32;
         found
     }
 
     /// Passes a name or keyword.
     pub fn word(&mut self) -> Option<Symbol> {
-        let (Kind::Word(name) | Kind::RawWord(name)) = self.peek()? else { return None };
+        let Some(Kind::Word(name) | Kind::RawWord(name)) = self.peek() else { return None };
         self.at += 1;
         Some(name)
     }
@@ -300,7 +313,7 @@ impl<'a> Cursor<'a> {
 
     /// Passes a group, and gives its contents.
     pub fn any_group(&mut self) -> Option<(Delimiter, Self)> {
-        let Kind::Group(delimiter, len) = self.peek()? else { return None };
+        let Some(Kind::Group(delimiter, len)) = self.peek() else { return None };
         let inside = Self { at: self.at + 1, end: self.at + 1 + len, ..*self };
         self.at = inside.end;
         Some((delimiter, inside))
@@ -367,10 +380,12 @@ pub fn print(tokens: &[Token], symbols: &Symbols) -> String {
     // Whether an operand just ended, so that `*` or `-` would be binary.
     let (mut after_operand, mut in_operator) = (false, None);
     for (index, token) in tokens.iter().enumerate() {
-        let touches_word = text.ends_with(|c: char| c.is_alphanumeric() || matches!(c, '_' | '"' | '\''));
+        let last = if let [.., last] = text.as_bytes() { *last } else { b' ' };
+        let touches_word =
+            matches!(last, b'0'..=b'9' | b'A'..=b'Z' | b'a'..=b'z' | b'_' | b'"' | b'\'' | 0x80..);
         match token.kind {
             Kind::Word(name) | Kind::RawWord(name) | Kind::Lifetime(name) | Kind::Literal(name) => {
-                text += if touches_word || text.ends_with([')', '>', '}']) { " " } else { "" };
+                text += if touches_word || matches!(last, b')' | b'>' | b'}') { " " } else { "" };
                 text += if matches!(token.kind, Kind::RawWord(_)) { "r#" } else { "" };
                 text += &symbols.text(name);
                 after_operand =
@@ -382,11 +397,12 @@ pub fn print(tokens: &[Token], symbols: &Symbols) -> String {
                 // In a type, `<-` opens arguments whose first is negative.
                 let joined = joined
                     && !matches!(tokens.get(index + 1), Some(Token { kind: Kind::Punct(b'-', _), .. }));
-                let is_binary = b"+-*/%^&|=".contains(&punct) || (punct == b'<' && joined);
+                let is_binary = matches!(punct, b'+' | b'-' | b'*' | b'/' | b'%' | b'^' | b'&' | b'|' | b'=')
+                    || (punct == b'<' && joined);
                 let spaced = in_operator.unwrap_or(after_operand && is_binary);
                 text += if spaced && in_operator.is_none() { " " } else { "" };
                 text.push(punct.into());
-                let separates = in_operator.is_none() && b",;:".contains(&punct);
+                let separates = in_operator.is_none() && matches!(punct, b',' | b';' | b':');
                 text += if !joined && (spaced || separates) { " " } else { "" };
                 (after_operand, in_operator) = (punct == b'>' && !spaced, joined.then_some(spaced));
             }
@@ -402,7 +418,10 @@ pub fn print(tokens: &[Token], symbols: &Symbols) -> String {
                 after_operand = false;
             }
         }
-        while let Some((_, end)) = open.pop_if(|(last, _)| *last == index) {
+        while let [.., (last, end)] = open[..]
+            && last == index
+        {
+            open.pop();
             text.truncate(text.trim_end().len());
             text += end;
             after_operand = true;

@@ -137,6 +137,14 @@ impl Search<'_> {
                 &[Arg::Text(members.name()), Arg::Text(members.name())],
             );
         }
+        if matches!(name.as_bytes(), [b'<', ..] | [.., b')' | b']' | b'}']) {
+            return self.cannot_check(
+                path,
+                "`{}` may stand for another number there, and the derive cannot see which\n\
+                 help: look that up, and say so on the field: `#[layout(as = …)]`",
+                &[Arg::Text(name)],
+            );
+        }
         // An argument of a generic type was written further out.
         let (mut members, mut outer) = (members, path);
         while members.described.is_generic
