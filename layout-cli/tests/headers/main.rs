@@ -13,6 +13,7 @@ mod project;
 mod real_build;
 mod real_crates;
 mod record_dump;
+mod released;
 mod reports;
 mod settings;
 mod unlike_gcc;
