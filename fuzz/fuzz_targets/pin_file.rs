@@ -10,6 +10,9 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         Ok(file) => file,
         Err(error) => return assert!((1..=text.lines().count() + 1).contains(&error.line), "{error}"),
     };
+    for index in 0..file.targets.len().min(4) {
+        std::hint::black_box(file.interface(index).is_ok());
+    }
     // Every name in the file is between quotes.
     for name in text.split('"').skip(1).step_by(2).take(64) {
         for pinned in file.find(name).into_iter().flatten() {

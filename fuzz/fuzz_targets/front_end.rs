@@ -1,0 +1,59 @@
+//! Any text as a module, whose types are resolved, described and checked as in a user's build.
+
+#![no_main]
+
+use layout_check::derived::{Claim, Compilers, Message, Shape, Targets, check_claim};
+use layout_core::{Target, TargetSet};
+use layout_syntax::{Context, CrateId, CrateRoot, Files, Host, Subject, Worlds};
+
+struct NoCargo;
+
+impl Host for NoCargo {
+    fn cfg(&self, _: CrateId, name: &str, _: Option<&str>) -> bool {
+        name == "set"
+    }
+
+    fn env(&self, _: CrateId, _: &str) -> Option<String> {
+        None
+    }
+
+    fn has_dependency(&self, _: CrateId, name: &str) -> bool {
+        name == "libc"
+    }
+
+    fn dependency(&self, _: CrateId, _: &str) -> Result<(CrateId, CrateRoot), String> {
+        Err("there is none".into())
+    }
+}
+
+fn resolve(text: &str) -> Option<()> {
+    let [build, other] = ["x86_64-unknown-linux-gnu", "avr-none"].map(|triple| Target::find(triple).unwrap());
+    let (files, context, named) = (Files::default(), Context::default(), TargetSet::of(other));
+    let mut worlds = Worlds::new(&NoCargo, &files, None, build);
+    let module = worlds.adopt(text).ok()?;
+    for listed in worlds.list(&module, None, &context, named).ok()?.types {
+        let survey = worlds.survey(&Subject::item(&listed.anchor), &context, named);
+        let (shape, targets) = (Shape::resolved(worlds.describe(&survey).leak()), named.to_bytes());
+        for claim in [Claim::Same(Targets::Table(&targets)), Claim::NoPadding(Targets::Table(&targets))] {
+            let mut message = Message::EMPTY;
+            let verdict = check_claim(
+                &shape,
+                &listed.name,
+                &claim,
+                Compilers::building_for(build, false),
+                &mut message,
+            );
+            assert_eq!(verdict.is_ok(), message.as_str().is_empty());
+        }
+    }
+    worlds.interface((&module, None), &context, other).map(drop)
+}
+
+// The macro never frees a description, so run this with `-detect_leaks=0`.
+libfuzzer_sys::fuzz_target!(|text: &str| {
+    // It must not read whatever file the text names.
+    if !text.contains("include") && !text.contains("path") {
+        let thread = std::thread::Builder::new().stack_size(256 << 20);
+        std::thread::scope(|scope| thread.spawn_scoped(scope, || resolve(text)).unwrap().join().unwrap());
+    }
+});
