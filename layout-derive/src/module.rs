@@ -72,7 +72,10 @@ pub fn expand(list: TokenStream, item: TokenStream) -> TokenStream {
                 && (listed.has_repr || !listed.keys.is_empty())
                 && written.binary_search(&listed.path).is_ok()
         };
-        let mut report = native::ask(move |krate| krate.check_module(&module, is_left)).unwrap_or_default();
+        let mut report = native::ask(move |krate| krate.check_module(&module, is_left)).unwrap_or_else(|| {
+            errors.refuse(&name, "this module could not be read, which is a bug in target-layout\nhelp: derive `TargetLayout` for each type instead");
+            Default::default()
+        });
         for (path, finding) in &report.findings {
             let span = options
                 .span(&finding.spot)

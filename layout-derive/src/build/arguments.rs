@@ -89,7 +89,8 @@ impl Arguments {
                 ("--edition", _) => edition = Edition::of_year(&value),
                 ("--target", _) => found.target = Some(value),
                 ("--crate-type", "proc-macro") => found.set("proc_macro"),
-                // Options such as `priv:` come before the name.
+                // Options such as `priv:` come before the name. This one marks the standard library.
+                ("--extern", _) if key.contains("noprelude") => {}
                 ("--extern", _) => {
                     found.externs.push((key.rsplit(':').next().unwrap_or(key).into(), setting.into()))
                 }

@@ -119,8 +119,8 @@ impl Units {
                 unit.hash
             )))
         };
-        let likely = self.0.iter().filter(|unit| unit.package.replace('-', "_") == name);
-        likely.inspect(|unit| unit.wait()).chain(&self.0).find_map(sources)
+        let likely = || self.0.iter().filter(|unit| unit.package.replace('-', "_") == name);
+        likely().chain(&self.0).chain(likely().inspect(|unit| unit.wait())).find_map(sources)
     }
 }
 
@@ -141,15 +141,19 @@ impl Unit {
     /// fingerprints only when they have their code too.
     fn wait(&self) {
         let (start, limit) = (Instant::now(), Duration::from_secs(DEPENDENCY_WAIT_SECONDS));
-        let modified = |path: &Path| path.metadata().ok().filter(|it| it.len() > 0)?.modified().ok();
         let is_running = || {
-            let Some(started) = modified(&self.fingerprint.join("invoked.timestamp")) else { return false };
-            let is_done = entries(&self.fingerprint).any(|(name, path)| match name.starts_with("output-") {
-                true => read_to_string(path).is_ok_and(|text| text.contains(r#""level":"error""#)),
-                false => name.ends_with(".json") && modified(&path) >= Some(started),
-            });
+            let has = |is_it: fn(&str, &str) -> bool| {
+                entries(&self.fingerprint)
+                    .any(|(name, path)| read_to_string(path).is_ok_and(|text| is_it(&name, &text)))
+            };
+            // cargo empties the file with the hash when it starts on a unit again.
+            let is_done = has(|name, text| !name.starts_with("dep-") && text.len() == 16)
+                && has(|name, text| name.ends_with(".json") && text.ends_with('}'));
+            let started = self.fingerprint.join("invoked.timestamp").metadata().and_then(|it| it.modified());
             // What an interrupted build left behind will never be done.
-            !is_done && started.elapsed().is_ok_and(|age| age < limit)
+            !is_done
+                && started.is_ok_and(|started| started.elapsed().is_ok_and(|age| age < limit))
+                && !has(|name, text| name.starts_with("output-") && text.contains(r#""level":"error""#))
         };
         while start.elapsed() < limit && is_running() {
             std::thread::sleep(Duration::from_millis(20));

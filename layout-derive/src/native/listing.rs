@@ -263,10 +263,7 @@ impl Crate {
         }
         if self.is_stand_in {
             findings.extend(
-                claims
-                    .list
-                    .iter()
-                    .any(|claim| claim.needs_this_build())
+                (claims.list.is_empty() || claims.list.iter().any(|claim| claim.needs_this_build()))
                     .then(|| outside_the_table(&listed.name)),
             );
             survey.here = Outcome::Absent;
