@@ -5,7 +5,8 @@ use std::rc::Rc;
 use layout_model::{Unresolved, UnresolvedKind};
 
 use crate::files::Files;
-use crate::tokens::{Position, SyntaxError};
+use crate::tokens::symbols::Symbols;
+use crate::tokens::{Cursor, Position, SyntaxError};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Refusal {
@@ -38,6 +39,11 @@ pub(crate) enum Cause {
 }
 
 impl Cause {
+    pub fn of_unevaluated(tokens: Cursor<'_>, symbols: &Symbols) -> Self {
+        let words = ["size_of", "align_of", "size_of_val", "offset_of", "BITS", "cfg", "consts"];
+        if tokens.mentions(&words.map(|word| symbols.intern(word))) { Self::Varying } else { Self::Other }
+    }
+
     pub fn or(self, other: Self) -> Self {
         if self == Self::Other { other } else { self }
     }

@@ -200,6 +200,8 @@ fn what_a_procedural_macro_makes_is_left_to_rustc() {
         type Count = c_ulong;
         maker::pass! { #[derive(TargetLayout)] #[repr(C)] #[layout(WINDOWS(4))] struct Passed(Count); }
         maker::make!();
+        mod made { maker::pass! { pub const WORD: usize = size_of::<usize>(); } }
+        D #[layout(I686(8))] struct Varying([u8; made::WORD]); // cannot be checked
         D #[layout(WINDOWS(12))] struct Holder(Made, Passed, Count);
         D #[layout(WINDOWS(16))] struct Wrong(Made, Count); // is 8 bytes
         #[maker::widen] #[derive(TargetLayout)] #[repr(C)] struct Widened(u8);

@@ -153,7 +153,10 @@ impl Modules<'_> {
             ([], None) => Ok(None),
             ([], Some(cause)) => {
                 let reason = format!("`{text}` may be declared by what could not be read: {}", cause.reason);
-                Err(Refusal::unknown(cause.position, reason).unsized_if(walk.found_in_doubt))
+                // The fallback takes a constant at this build's value, unless it hears otherwise.
+                let varies = namespace == Namespace::Value && cause.cause == Cause::Varying;
+                let refusal = Refusal::unknown(cause.position, reason).unsized_if(walk.found_in_doubt);
+                Err(refusal.because(if varies { Cause::Varying } else { Cause::Other }))
             }
             ([first, others @ ..], _) if others.iter().all(|other| self.are_same(*first, *other)) => {
                 Ok(Some(*first))

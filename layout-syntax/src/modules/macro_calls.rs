@@ -21,7 +21,7 @@ use crate::grammar::types::{self, MacroCall, Path, Root};
 use crate::macros::hygiene::{Origin, Origins};
 use crate::macros::{Definition, ExpandError};
 
-use crate::refusal::{Answer, Refusal};
+use crate::refusal::{Answer, Cause, Refusal};
 use crate::standard::Namespace;
 use crate::tokens::CrateId;
 use crate::tokens::symbols::{Set, Symbol, word};
@@ -377,7 +377,8 @@ impl Modules<'_> {
             && !self.expansion.is_abandoned()
         {
             let reason = format!("cannot expand `{}!`: {}", self.written(path), refusal.reason);
-            let refusal = Refusal { reason: reason.into(), position, ..refusal };
+            let cause = Cause::of_unevaluated(input, self.symbols).or(refusal.cause);
+            let refusal = Refusal { reason: reason.into(), position, cause, ..refusal };
             self.note_unread(site, input.rest(), &refusal);
             self.tree[site.module].gaps.unexpanded.get_or_insert(refusal);
         }

@@ -144,10 +144,8 @@ impl Typer<'_, '_> {
 
     /// What cannot be evaluated may still be seen to ask about the target.
     fn in_definition(&self, id: DefId, refusal: Refusal) -> Refusal {
-        let words = ["size_of", "align_of", "size_of_val", "offset_of", "BITS", "cfg"]
-            .map(|word| self.symbols.intern(word));
-        let asks = self.modules.tree[id].tokens.cursor().mentions(&words);
-        let cause = refusal.cause.or(if asks { Cause::Varying } else { Cause::Other });
+        let cause =
+            refusal.cause.or(Cause::of_unevaluated(self.modules.tree[id].tokens.cursor(), self.symbols));
         refusal.because(cause)
     }
 
