@@ -167,7 +167,15 @@ impl Probe {
         let lines =
             lines.iter().enumerate().map(|(number, line)| replies.line(&format!("{index}_{number}"), line));
         let lines: Vec<_> = lines.collect();
-        let no_constant = |error: &str| Answer::Unknown(format!("it is no constant: {error}"));
+        let no_constant = |error: &str| {
+            // These two errors are about the probe's own call.
+            let why = match error.split(" arguments to function call, expected 1").next() {
+                Some("too few") => "it is empty",
+                Some("too many") => "it is a list",
+                _ => error,
+            };
+            Answer::Unknown(format!("it is no constant: {why}"))
+        };
         let next = match (&self.question, lines.first().copied()) {
             (Question::Record(ty, leaves), _) => {
                 let (whole, parts) = lines.split_at(ty.iter().count());
@@ -176,9 +184,9 @@ impl Probe {
                     ([Err(_)], _) | ([_], None) => Question::Number,
                     (_, Some(value)) => return Some(Answer::Value(value)),
                     _ => {
-                        return Some(Answer::Unknown(
-                            "some of its members have no value that clang can give".into(),
-                        ));
+                        return self.without_value(
+                            "in C it has an address, or a member that is computed at run time",
+                        );
                     }
                 }
             }

@@ -150,5 +150,5 @@ fn libc_differs_from_glibcs_interface_in_known_ways() {
         "layout.toml",
         bindings.project.read("layout.toml").replacen('[', "[\"string.h\", \"stdlib.h\", \"unistd.h\", ", 1),
     );
-    differs_only_in(&bindings, 3500, &known);
+    differs_only_in(&bindings, 3200, &known);
 }

@@ -81,8 +81,12 @@ impl<'a> Comparer<'a, '_> {
         let finding = match (x.scalar(), y.scalar()) {
             _ if a.doubt().or(b.doubt()).is_some() => self.without_layout(ours, theirs),
             _ if a.is_record() && b.is_record() => {
-                let is_unnamed_twin = b.names.is_empty() && self.layout(ours, theirs).is_none();
-                (!is_unnamed_twin).then(|| Finding::warning("another-record", unlike(a, b).predicate))
+                // bindgen names a struct that is declared inside another after both.
+                let is_nested =
+                    |ours: &String| b.names.iter().any(|theirs| ours.ends_with(&format!("_{theirs}")));
+                let is_twin = (b.names.is_empty() || a.names.iter().any(is_nested))
+                    && self.layout(ours, theirs).is_none();
+                (!is_twin).then(|| Finding::warning("another-record", unlike(a, b).predicate))
             }
             _ if is_pointer(x) && is_pointer(y) => self.pointers(inner, other),
             (Some(_), Some(_)) if is_pointer(x) == is_pointer(y) && y.scalar() != Some(Kind::Opaque) => {
@@ -147,7 +151,9 @@ impl<'a> Comparer<'a, '_> {
             let is_moved = || in_c.iter().any(|it| it.part.name == own.part.name);
             let partner = (here.iter().find(|it| it.part.name == own.part.name))
                 .or_else(|| here.iter().find(|it| names::alike(&it.part.name, &own.part.name)))
-                .or_else(|| here.first().filter(|_| is_alone() && !is_moved()));
+                .or_else(|| {
+                    here.first().filter(|_| !own.part.name.starts_with('_') && is_alone() && !is_moved())
+                });
             if let Some(other) = partner
                 && let Some(finding) = self.pointers(own.pointer, other.pointer)
             {
