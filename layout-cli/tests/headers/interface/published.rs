@@ -138,7 +138,7 @@ fn libc_differs_from_glibcs_interface_in_known_ways() {
         ("SW_MAX", "", ""),
         ("SW_CNT", "", ""),
         ("TLS_INFO_MAX", "", ""),
-        ("__TLS_INFO_MAX", "", ""),
+        ("__TLS_INFO_MAX", "char[__TLS_INFO_MAX], char[7]", "const { assert!(TLS_INFO_MAX + 1 == 8) };"),
         // An integer in the crate.
         ("sighandler_t", handler.0, handler.1),
         ("signal", handler.0, handler.1),
