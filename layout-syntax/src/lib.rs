@@ -15,6 +15,7 @@
 #![forbid(unsafe_code)]
 #![allow(missing_docs)]
 
+mod cfg_aliases;
 mod files;
 mod footing;
 mod grammar;
@@ -31,6 +32,7 @@ mod survey;
 mod tokens;
 mod types;
 
+pub use cfg_aliases::cfg_aliases;
 pub use files::{Files, read_text};
 pub use grammar::cfg::is_rustcs_option;
 pub use grammar::nesting::nests_too_deep;

@@ -3,12 +3,13 @@
 //! The resolver recurses as deep as its limits allow, so it has a thread with a stack of its own, on
 //! which it keeps what it has read. Tokens cannot go there: each question and answer is plain data.
 
+mod classes;
 mod item;
 mod judge;
 mod leaf;
 mod listing;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::PathBuf;
 use std::sync::{Arc, LazyLock, mpsc};
 
@@ -17,7 +18,7 @@ use layout_core::Target;
 use layout_syntax::{Anchor, Files, Worlds};
 use proc_macro2::Span;
 
-pub use self::item::{Frame, Numbers, Question, Sight, Whereabouts};
+pub use self::item::{FieldNumbers, Frame, Numbers, Question, Sight, Whereabouts};
 pub use self::leaf::Leaf;
 pub use self::listing::{Module, ModuleReport};
 use crate::build::{Arguments, Build};
@@ -37,7 +38,10 @@ pub struct Crate {
     verdicts: BTreeMap<u32, bool>,
     /// The modules that are in no file.
     adopted: Vec<Anchor>,
+    classes: classes::Classes,
     watched: BTreeSet<PathBuf>,
+    /// The types whose sizes rustc is to confirm, as each module writes them.
+    confirmed: HashMap<Anchor, BTreeSet<String>>,
     /// Has the macro's own thread parse keys that were found in the source.
     parser: Box<dyn Fn(String) -> Option<Keys>>,
 }
@@ -120,7 +124,9 @@ impl Crate {
             is_stand_in: known.is_none(),
             verdicts: BTreeMap::new(),
             adopted: Vec::new(),
+            classes: Default::default(),
             watched: BTreeSet::new(),
+            confirmed: HashMap::new(),
             parser: Box::new(|_| None),
         }
     }
