@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use layout_model::interface::{self, Item, Outcome, Severity, Verdict};
+use layout_model::interface::{self, Outcome, Severity, Verdict};
 
 use crate::keys::{Finding, Spot};
 use crate::native::{Crate, Module};
@@ -88,7 +88,11 @@ fn fault(outcome: &Outcome<'_>, is_strict: bool) -> Option<(String, String)> {
         Verdict::Unmatched | Verdict::Skipped(_) => return None,
     };
     let at = rust.place.as_ref().map(|place| format!(", at {place}")).unwrap_or_default();
-    let in_c = c.map(|c: &Item| format!("\nC: {}", c.declaration.text)).unwrap_or_default();
+    let field = if let Verdict::Compared(found) = verdict { found.first()?.parts } else { None };
+    let (in_rust, in_c) = match field {
+        Some((field, _)) => (format!("{}: {}, in {}", field.name, field.written, rust.path), None),
+        None => (rust.declaration.text.clone(), c.map(|c| format!("\nC: {}", c.declaration.text))),
+    };
     let help = help.map(|help| format!("\nhelp: {help}")).unwrap_or_default();
-    Some((message, format!("\nRust: {}{at}{in_c}{help}", rust.declaration.text)))
+    Some((message, format!("\nRust: {in_rust}{at}{}{help}", in_c.unwrap_or_default())))
 }

@@ -78,7 +78,11 @@ impl<'u, 'c> Forms<'u, 'c> {
                     .iter()
                     .zip(cursors)
                     .map(|(field, cursor)| Part::new(field, self.queued(cursor.ty())));
-                FormKind::Record { grouping, parts: parts.collect() }
+                let kind = FormKind::Record { grouping, parts: parts.collect() };
+                let mut attributes =
+                    inner.fields().into_iter().chain([declaration]).flat_map(|it| it.children());
+                let asks_alignment = attributes.any(|it| it.kind() == CXCursor_AlignedAttr);
+                return Ok(Form { asks_alignment, ..Form::laid_out(&layout, kind) });
             }
             (_, CXType_Pointer | CXType_LValueReference | CXType_RValueReference)
                 if layout.leaf_kind() == Some(Kind::Pointer) =>

@@ -153,6 +153,13 @@ impl<'u> Reader<'u, '_> {
             declared.path.trim_start_matches("typedef ")
         }
         let by_spelling: FxHashMap<_, _> = declarations.all.iter().map(spelled).zip(0..).collect();
+        let aggregate = |named: &Named<'u>| {
+            let variable =
+                named.declarations.last().filter(|&&it| named.definition.is_none() && is_static_const(it))?;
+            let is_braced = self.parsed.unit.source(*variable).trim_end().ends_with('}');
+            Leaves::of(is_braced.then(|| self.forms.converter.layout(variable.ty()).ok())??)
+        };
+        let aggregates: Vec<_> = values.iter().map(|(_, named, _)| *named).map(aggregate).collect();
         let mut records = FxHashMap::default();
         let mut record_of = |name: &str| {
             let name = name.trim_start_matches("const ");
@@ -168,7 +175,7 @@ impl<'u> Reader<'u, '_> {
             Some((spelled, Leaves::of(layout)?))
         };
         let (mut probes, mut asked) = (Vec::new(), Vec::new());
-        for &(name, named, hint) in values {
+        for (&(name, named, hint), aggregate) in values.iter().zip(aggregates) {
             let takes_arguments = named.definition.is_some_and(|it| it.takes_arguments());
             let is_macro = named.definition.is_some() && (!takes_arguments || named.declarations.is_empty());
             asked.push(is_macro || named.declarations.last().is_some_and(|&it| is_static_const(it)));
@@ -189,6 +196,7 @@ impl<'u> Reader<'u, '_> {
                 Some((ty, leaves)) => Question::Record(Some(ty), leaves),
                 None => Question::Number,
             };
+            let question = aggregate.map_or(question, |leaves| Question::Record(None, leaves));
             probes.push(Probe {
                 name: name.clone(),
                 is_macro,

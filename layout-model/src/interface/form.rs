@@ -15,6 +15,8 @@ pub struct Form {
     pub names: Vec<String>,
     pub size: u64,
     pub align: u64,
+    /// An attribute asks for an alignment, whether or not that raises it.
+    pub asks_alignment: bool,
     pub kind: FormKind,
 }
 
@@ -95,11 +97,11 @@ impl Part {
 impl Form {
     /// A form with no bytes.
     pub fn bare(kind: FormKind) -> Self {
-        Self { names: Vec::new(), size: 0, align: 1, kind }
+        Self { names: Vec::new(), size: 0, align: 1, asks_alignment: false, kind }
     }
 
     pub fn laid_out(layout: &Layout, kind: FormKind) -> Self {
-        Self { names: Vec::new(), size: layout.size.bytes(), align: layout.align.bytes(), kind }
+        Self { size: layout.size.bytes(), align: layout.align.bytes(), ..Self::bare(kind) }
     }
 
     /// The form of a layout that has no parts and is no pointer.

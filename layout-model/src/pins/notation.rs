@@ -143,7 +143,11 @@ impl<'a> Writer<'a> {
                     format!("{} {}{bits} {} ", word(&part.name), part.offset, self.form(part.form, depth))
                 };
                 let parts: String = parts.iter().map(part).collect();
-                format!("{} {} {} {{ {parts}}}", GROUPINGS[*grouping as usize].0, form.size, form.align)
+                let aligned = if form.asks_alignment { "aligned " } else { "" };
+                format!(
+                    "{} {aligned}{} {} {{ {parts}}}",
+                    GROUPINGS[*grouping as usize].0, form.size, form.align
+                )
             }
             FormKind::Function(signature) => {
                 let mut words = vec!["fn".into(), word(&signature.convention), "(".into()];
@@ -235,12 +239,13 @@ impl Reader<'_, '_> {
             }
             ("fn", _) => Form::bare(FormKind::Function(self.signature(depth)?)),
             (_, Some(&(_, grouping))) => {
+                let asks_alignment = self.eat("aligned");
                 let (size, align, mut parts) =
                     (self.number()?, self.number().filter(|_| self.eat("{"))?, Vec::new());
                 while !self.eat("}") {
                     parts.push(self.part(depth)?);
                 }
-                Form { size, align, ..Form::bare(FormKind::Record { grouping, parts }) }
+                Form { size, align, asks_alignment, ..Form::bare(FormKind::Record { grouping, parts }) }
             }
             _ if first.starts_with("ptr") => Form {
                 kind: FormKind::Pointer { is_const: self.eat("const"), to: self.id(depth)? },

@@ -167,14 +167,19 @@ impl Typer<'_, '_> {
                     }
                 }
                 let mut typed = fields.iter().zip(types);
-                if *kind == RecordKind::Transparent && layout.size.bytes() > 0 {
-                    if let Some((_, (inner, position))) = typed.find(|(field, _)| field.size == layout.size) {
-                        return self.new_form(inner, position, names, forms);
-                    }
+                if *kind == RecordKind::Transparent
+                    && layout.size.bytes() > 0
+                    && let Some((_, (inner, position))) = typed.find(|(field, _)| field.size == layout.size)
+                {
+                    return self.new_form(inner, position, names, forms);
                 }
                 let parts =
                     typed.map(|(field, (ty, position))| Part::new(field, self.form(ty, position, forms)));
-                FormKind::Record { grouping: grouping(*kind), parts: parts.collect() }
+                let kind = FormKind::Record { grouping: grouping(*kind), parts: parts.collect() };
+                return Ok(Form {
+                    asks_alignment: self.modules.tree[id].reprs.align.is_some(),
+                    ..Form::laid_out(&layout, kind)
+                });
             }
             _ => return Ok(forms.of_layout(&layout)),
         };

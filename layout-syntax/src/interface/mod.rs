@@ -135,11 +135,10 @@ impl Typer<'_, '_> {
                 end.bump();
             }
             let (keyword, space) = if item.kind == ItemKind::Alias { ("type", " ") } else { ("const", "") };
-            let written = print(start.up_to(end).rest(), self.symbols).replacen(
-                "=",
-                if space.is_empty() { "=" } else { "= " },
-                1,
-            );
+            // `print` takes a leading `=` for no binary operator.
+            let written = print(start.up_to(end).rest(), self.symbols);
+            let written =
+                written.strip_prefix('=').map_or_else(|| written.clone(), |rest| format!("= {rest}"));
             item.declaration.text =
                 format!("{keyword} {}{space}{written}{}", item.name, if end.is_empty() { "" } else { "…" });
         }

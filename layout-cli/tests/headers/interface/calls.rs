@@ -12,7 +12,7 @@ const TARGETS: &str = "x86_64-unknown-linux-gnu x86_64-pc-windows-msvc i686-unkn
     mips64-unknown-linux-gnuabi64 powerpc-unknown-linux-gnu powerpc64-unknown-linux-gnu powerpc64le-unknown-linux-gnu
     s390x-unknown-linux-gnu sparc64-unknown-linux-gnu sparc-unknown-linux-gnu wasm32-unknown-unknown
     m68k-unknown-linux-gnu hexagon-unknown-linux-musl msp430-none-elf";
-const CASES: usize = 150;
+const CASES: usize = 600;
 
 const SCALARS: [[&str; 2]; 13] = [
     ["unsigned char", "u8"],
@@ -34,7 +34,7 @@ const SCALARS: [[&str; 2]; 13] = [
 enum Ty {
     Scalar(usize),
     Array(Box<Ty>, usize),
-    /// `struct`, `union`, or in Rust, `transparent`.
+    /// `struct`, `union`, `packed`, `aligned`, or in Rust, `transparent`.
     Record(&'static str, Vec<Ty>),
 }
 
@@ -48,10 +48,15 @@ impl Ty {
             return Self::scalar(rng);
         }
         let member = |rng: &mut Rng| match rng.u8(..6) {
-            0 => Self::Array(Self::scalar(rng).into(), rng.usize(1..4)),
+            0 => Self::Array(Self::scalar(rng).into(), [0, 1, 1, 2, 2, 3][rng.usize(..6)]),
             _ => Self::random(rng, depth - 1),
         };
-        let keyword = if rng.u8(..5) == 0 { "union" } else { "struct" };
+        let keyword = match (rng.u8(..10), depth) {
+            (0 | 1, _) => "union",
+            (2, 2) => "packed",
+            (3, 2) => "aligned",
+            _ => "struct",
+        };
         Self::Record(keyword, (0..rng.usize(1..4)).map(|_| member(rng)).collect())
     }
 
@@ -91,6 +96,14 @@ impl Ty {
                     };
                 let body: String = members.iter().enumerate().map(member).collect();
                 *out += &match (side, *keyword) {
+                    (0, "packed" | "aligned") => format!(
+                        "typedef struct __attribute__(({})) {{ {body}}} {name};\n",
+                        keyword.replace("aligned", "aligned(8)")
+                    ),
+                    (_, "packed" | "aligned") => {
+                        let hint = keyword.replace("aligned", "align(8)");
+                        format!("#[repr(C, {hint})] struct {name} {{ {body}}} impl Copy for {name} {{}}\n")
+                    }
                     (0, _) => format!("typedef {keyword} {{ {body}}} {name};\n"),
                     (_, "transparent") => {
                         format!("#[repr(transparent)] struct {name} {{ {body}}} impl Copy for {name} {{}}\n")
@@ -105,6 +118,7 @@ impl Ty {
     fn scalars(&self, path: String) -> Vec<String> {
         match self {
             Self::Scalar(_) => vec![path],
+            Self::Array(_, 0) => Vec::new(),
             Self::Array(_, len) => vec![format!("{path}[0]"), format!("{path}[{}]", len - 1)],
             Self::Record(_, members) => {
                 members.iter().enumerate().flat_map(|(at, it)| it.scalars(format!("{path}.f{at}"))).collect()

@@ -37,6 +37,9 @@ struct v2 { float x, y; }; void go(struct v2); ¦ #[repr(C)] struct V2 { x: f32,
 unsigned char id(void); ¦ #[repr(transparent)] struct Byte(u8); extern "C" { fn id() -> Byte; } ¦ transparent ¦ C ¦ id ¦ wrapper ¦
 typedef union { int *a; long *b; } either __attribute__((transparent_union)); void any(either); ¦ extern "C" { fn any(_: *mut c_long); } ¦ *mut c_long ¦ f64 ¦ any ¦ kind ¦
 struct ops { int tag; struct { int (*run)(void *, long); } all[2]; }; ¦ #[repr(C)] struct ops { tag: i32, all: [One; 2] } #[repr(C)] struct One { run: Option<extern "C" fn(*mut c_void, c_long) -> i32> } ¦ c_long ¦ i16 ¦ ops ¦ size ¦
+struct table { void (*all[2])(int); }; ¦ #[repr(C)] struct table { one: extern "C" fn(i32), two: extern "C" fn(c_int) } ¦ c_int ¦ i64 ¦ table ¦ size ¦
+typedef void (*alarm)(int); ¦ #[repr(C)] struct alarm(extern "C" fn(i32)); ¦ i32 ¦ f32 ¦ alarm ¦ kind ¦
+static const short PRIMES[] = {2, 3}; ¦ const PRIMES: [i16; 2] = [2, 3]; ¦ 3 ¦ 5 ¦ PRIMES ¦ value ¦
 typedef void visit(int); ¦ type visit = Option<extern "C" fn(i32)>; ¦ i32 ¦ f32 ¦ visit ¦ kind ¦
 typedef unsigned long ticks; ¦ type Ticks = c_ulong; ¦ c_ulong ¦ u32 ¦ Ticks ¦ size ¦ x86_64 s390x aarch64
 extern const char banner[]; ¦ extern "C" { static banner: [c_char; 0]; } ¦ [c_char; 0] ¦ *const c_char ¦ banner ¦ kind ¦

@@ -112,14 +112,19 @@ pub fn differences(triple: &str, types: &[String; 2], calls: &[&Call]) -> BTreeM
     for ((name, ours), theirs) in ours.iter().zip(theirs.values()) {
         let index = name[1..].split('_').next().unwrap().parse::<usize>().unwrap();
         let symbol = if calls[index].result.is_some() { format!("@d{index}(") } else { format!("@{name}(") };
-        let [in_rust, in_c] =
+        let [(in_rust, our_bits), (in_c, their_bits)] =
             [&rust, &c].map(|ir| extension(ir, &symbol, calls[index].result.is_some(), word));
-        // x86-64 and AArch64 have them disagree with no effect on the code.
-        let is_extended_otherwise = in_rust != in_c
-            && (in_rust.and(in_c).is_some()
-                || !(triple.starts_with("x86_64") || triple.starts_with("aarch64")));
-        let is_in_place =
-            ours.code == theirs.code || (!ours.places.is_empty() && ours.places == theirs.places);
+        let is_extended_otherwise = match in_rust.zip(in_c) {
+            // 0 and 1 extend alike either way.
+            Some((a, b)) => a != b && our_bits != Some(1) && their_bits != Some(1),
+            // x86-64 and AArch64 have them disagree with no effect on the code.
+            None => in_rust != in_c && !triple.starts_with("x86_64") && !triple.starts_with("aarch64"),
+        };
+        // clang's copy of one `i1` goes through memory, and in wasm a value has no other place to be.
+        let is_one_bit = triple.starts_with("wasm") && our_bits == Some(1) && their_bits == Some(1);
+        let is_in_place = is_one_bit
+            || ours.code == theirs.code
+            || (!ours.places.is_empty() && ours.places == theirs.places);
         if is_extended_otherwise || !is_in_place {
             found.insert(index, format!("{name}: rustc {in_rust:?} {ours:?}, clang {in_c:?} {theirs:?}"));
         }
@@ -127,14 +132,13 @@ pub fn differences(triple: &str, types: &[String; 2], calls: &[&Call]) -> BTreeM
     found
 }
 
-/// How a function's result, or else its last parameter, is extended to fill a register of `word` bits.
-fn extension(ir: &str, symbol: &str, is_result: bool, word: u32) -> Option<&'static str> {
+/// How a function's result, or else its last parameter, is extended to fill a register of `word` bits, and its own bits.
+fn extension(ir: &str, symbol: &str, is_result: bool, word: u32) -> (Option<&'static str>, Option<u32>) {
     let head = ir.lines().find(|line| line.starts_with("de") && line.contains(symbol)).unwrap();
     let part = if is_result { head.split(symbol).next() } else { head.rsplit([',', '@']).next() };
-    let bits = part.unwrap().split([' ', '(']).find_map(|it| it.strip_prefix('i')?.parse::<u32>().ok());
-    ["signext", "zeroext"]
-        .into_iter()
-        .find(|attribute| part.unwrap().contains(attribute) && bits < Some(word))
+    let bits = part.unwrap().split([' ', '(', ')']).find_map(|it| it.strip_prefix('i')?.parse::<u32>().ok());
+    let is_there = |attribute: &&str| part.unwrap().contains(attribute) && bits < Some(word);
+    (["signext", "zeroext"].into_iter().find(is_there), bits)
 }
 
 #[derive(Debug, Default)]
@@ -198,7 +202,21 @@ fn probes(triple: &str, header: &str, ir: &str) -> BTreeMap<String, Probe> {
             _ => {}
         }
     }
-    all.values_mut().for_each(|probe| probe.code.sort());
+    for Probe { code, .. } in all.values_mut() {
+        // MIPS64 may narrow a register before it shifts it.
+        let narrowed =
+            code.iter().find_map(|line| Some(line.strip_prefix("sll $1, ")?.strip_suffix(", 0")?.to_owned()));
+        if let Some(register) = narrowed {
+            code.retain(|line| !line.starts_with("sll "));
+            code.iter_mut()
+                .for_each(|line| *line = line.replace("srl $1, $1", &format!("dsrl $1, {register}")));
+        }
+        // Little-endian AArch64 may load more or less from one address.
+        for wide in ["ldr x", "ldr w", "ldrh w"].into_iter().filter(|_| triple.starts_with("aarch64-")) {
+            code.iter_mut().for_each(|line| *line = line.replace(wide, "ldrb w"));
+        }
+        code.sort();
+    }
     if spec["target-endian"] != "big" && !triple.starts_with("wasm") {
         for function in llc("-stop-after=finalize-isel").split("\nname:").skip(1) {
             let body = function.split("\nbody:").nth(1).unwrap().rsplit("ADJCALLSTACKUP").next().unwrap();

@@ -1,5 +1,7 @@
 //! What pointers point to, wherever they are.
 
+use std::collections::HashSet;
+
 use layout_check::compare::{Kind, names};
 
 use super::calls::{scalars, unlike};
@@ -7,6 +9,9 @@ use super::records::unwrapped;
 use super::{Comparer, Finding, Found, gravest};
 use crate::interface::{Form, FormId, FormKind, Interface, Part};
 use crate::limits::{C_NESTING, INTERFACE_PARTS};
+
+/// How many elements of an array of pointers are paired.
+const MOST_ELEMENTS: usize = 64;
 
 /// A pointer that a record holds.
 struct Held<'a> {
@@ -132,7 +137,9 @@ impl<'a> Comparer<'a, '_> {
 
     /// Compares each pointer with the one at its offset. That there is one is a matter of layout.
     pub(super) fn members(&mut self, ours: FormId, theirs: FormId) -> Vec<Finding<'a>> {
-        if !self.rust[ours].is_record() && !self.c[theirs].is_record() {
+        if !self.rust[ours].is_record() || !self.c[theirs].is_record() {
+            let (ours, theirs) =
+                (self.rust.element(unwrapped(self.rust, ours)), self.c.element(unwrapped(self.c, theirs)));
             return self.pointers(ours, theirs).into_iter().collect();
         }
         let (Some(in_rust), Some(in_c)) =
@@ -142,23 +149,20 @@ impl<'a> Comparer<'a, '_> {
                 "it has over {INTERFACE_PARTS} parts, which is the limit"
             ))];
         };
-        let mut found = Vec::new();
+        let (mut found, mut faulty) = (Vec::new(), HashSet::new());
         for own in in_rust.iter().filter(|own| !names::is_padding(&own.part.name)) {
-            let here = &in_c[in_c.partition_point(|it| it.offset < own.offset)..];
-            let here = &here[..here.partition_point(|it| it.offset == own.offset)];
+            let (name, here) = (&own.part.name, at_offset(&in_c, own.offset));
+            // Private storage claims nothing, and a union's members are told apart only by name.
             let is_alone =
-                || here.len() == 1 && in_rust.iter().filter(|it| it.offset == own.offset).count() == 1;
-            let is_moved = || in_c.iter().any(|it| it.part.name == own.part.name);
-            let partner = (here.iter().find(|it| it.part.name == own.part.name))
-                .or_else(|| here.iter().find(|it| names::alike(&it.part.name, &own.part.name)))
-                .or_else(|| {
-                    here.first().filter(|_| !own.part.name.starts_with('_') && is_alone() && !is_moved())
-                });
+                here.len() == 1 && at_offset(&in_rust, own.offset).len() == 1 && !name.starts_with('_');
+            let partner = (here.iter().find(|it| it.part.name == *name))
+                .or_else(|| here.iter().find(|it| is_alone || names::alike(&it.part.name, name)));
             if let Some(other) = partner
                 && let Some(finding) = self.pointers(own.pointer, other.pointer)
+                && faulty.insert(std::ptr::from_ref(own.part))
             {
                 found.push(Finding {
-                    member: Some(own.part.name.clone()),
+                    member: Some(name.clone()),
                     parts: Some((own.part, other.part)),
                     ..finding
                 });
@@ -166,6 +170,10 @@ impl<'a> Comparer<'a, '_> {
         }
         found
     }
+}
+
+fn at_offset<'h, 'a>(all: &'h [Held<'a>], offset: u64) -> &'h [Held<'a>] {
+    &all[all.partition_point(|it| it.offset < offset)..all.partition_point(|it| it.offset <= offset)]
 }
 
 /// How many pointers deep a type is, and what is at their end.
@@ -190,7 +198,12 @@ fn held<'a>(
         for part in interface[form].parts().iter().filter(|part| !part.is_skipped) {
             let (offset, inner) = (start + part.offset, interface.element(part.form));
             match interface[inner].kind {
-                FormKind::Pointer { .. } => found.push(Held { offset, part, pointer: inner }),
+                // The other side may have a field for each element.
+                FormKind::Pointer { .. } => {
+                    let (stride, size) = (interface[inner].size.max(1), interface[part.form].size.max(1));
+                    let offsets = (offset..offset + size).step_by(stride as usize).take(MOST_ELEMENTS);
+                    found.extend(offsets.map(|offset| Held { offset, part, pointer: inner }));
+                }
                 FormKind::Record { .. } if !is_apart(inner) => pending.push((offset, inner)),
                 _ => {}
             }

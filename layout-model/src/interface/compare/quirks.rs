@@ -169,6 +169,8 @@ pub(super) fn passes_wrapper_alike(abi: Abi, scalar: &Form, is_result: bool) -> 
                 || (arch == "m68k" && size == 8)
         }
         (false, 1 | 2) => !is_win64 && !abi.is_plain_aarch64(),
+        // Apple packs scalars on the stack, and gives a record whole words.
+        (false, 4) if arch == "aarch64" && abi.is_apple => !is_result,
         (false, 4) => {
             matches!(arch, "mips64" | "sparc64" | "riscv64" | "loongarch64" | "powerpc64" | "s390x")
         }

@@ -124,6 +124,19 @@ impl<'a> Comparer<'a, '_> {
                     .helped("mirror each of C's members, with no padding"),
             );
         }
+        let is_by_address =
+            |it: &Contents<'_>| it.groups.iter().any(|group| group.asks_alignment && group.align > 4);
+        if self.abi.arch == "x86"
+            && self.abi.is_msvc
+            && !is_result
+            && is_by_address(&in_rust) != is_by_address(&in_c)
+        {
+            let predicate = "has an alignment attribute on one side only, and this target passes such a record by address";
+            found.push(
+                Finding::mismatch("by-value", predicate)
+                    .helped("give it `repr(align(N))` where C has an attribute"),
+            );
+        }
         found.extend(quirks::of_record(self.abi, (self.c, b, &in_c), is_result));
         // A stand-in may have what C's record lacks.
         found.extend(quirks::of_record(self.abi, (self.rust, a, &in_rust), is_result));
