@@ -177,7 +177,7 @@ impl Typer<'_, '_> {
             Ty::Array(element, len) => around("[", *element, &format!("; {len}]")),
             Ty::Slice(element) => around("[", *element, "]"),
             Ty::Function | Ty::Signature(_) => out.push_str("fn(…)"),
-            Ty::Never => out.push_str("!"),
+            Ty::Never => out.push('!'),
             Ty::Dyn => out.push_str("dyn …"),
             Ty::Parameter(name) => out.push_str(&self.symbols.text(*name)),
             Ty::Refused(_) => out.push('_'),

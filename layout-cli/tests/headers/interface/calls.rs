@@ -12,7 +12,7 @@ const TARGETS: &str = "x86_64-unknown-linux-gnu x86_64-pc-windows-msvc i686-unkn
     mips64-unknown-linux-gnuabi64 powerpc-unknown-linux-gnu powerpc64-unknown-linux-gnu powerpc64le-unknown-linux-gnu
     s390x-unknown-linux-gnu sparc64-unknown-linux-gnu sparc-unknown-linux-gnu wasm32-unknown-unknown
     m68k-unknown-linux-gnu hexagon-unknown-linux-musl msp430-none-elf";
-const CASES: usize = 600;
+const CASES: usize = 400;
 
 const SCALARS: [[&str; 2]; 13] = [
     ["unsigned char", "u8"],

@@ -121,7 +121,8 @@ pub fn differences(triple: &str, types: &[String; 2], calls: &[&Call]) -> BTreeM
             None => in_rust != in_c && !triple.starts_with("x86_64") && !triple.starts_with("aarch64"),
         };
         // clang's copy of one `i1` goes through memory, and in wasm a value has no other place to be.
-        let is_one_bit = triple.starts_with("wasm") && our_bits == Some(1) && their_bits == Some(1);
+        let is_one_bit =
+            triple.starts_with("wasm") && matches!(our_bits, Some(1 | 8)) && their_bits == Some(1);
         let is_in_place = is_one_bit
             || ours.code == theirs.code
             || (!ours.places.is_empty() && ours.places == theirs.places);

@@ -128,7 +128,7 @@ impl<'a> Comparer<'a, '_> {
         if self.listed.contains(&ours) && self.are_namesakes(&self.rust[ours], &self.c[theirs]) {
             return None;
         }
-        let Some(mut finding) = gravest(self.members(ours, theirs)) else { return None };
+        let mut finding = gravest(self.members(ours, theirs))?;
         Some(match finding.member.take() {
             Some(member) => finding.within(&format!("the field `{member}`")),
             None => finding,
