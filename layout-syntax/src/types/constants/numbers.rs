@@ -252,9 +252,9 @@ impl Typer<'_, '_> {
                     }
                 }
             }
-            (Value::Loose(a), b @ (Value::Integer(_, ty) | Value::Float(_, ty)), _) => {
+            (Value::Loose(a), ref b @ (Value::Integer(_, ty) | Value::Float(_, ty)), _) => {
                 match self.adopt(a, ty) {
-                    Some(a) => return self.combine(operator, (a, b), position),
+                    Some(a) => return self.combine(operator, (a, b.clone()), position),
                     None => return Ok(Err(ty)),
                 }
             }
