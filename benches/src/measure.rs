@@ -28,10 +28,15 @@ impl Cost {
 }
 
 /// Runs a command that must succeed.
+pub fn run(command: &mut Command) -> Result<Cost> {
+    run_to(command, &["0"])
+}
+
+/// Runs a command that must end with one of these statuses.
 ///
 /// A child starts with its parent's peak memory as its own, and ours is large once bindgen has
 /// run. So a fresh copy of this program starts the command.
-pub fn run(command: &mut Command) -> Result<Cost> {
+pub fn run_to(command: &mut Command, statuses: &[&str]) -> Result<Cost> {
     let mut stopwatch = Command::new(std::env::current_exe()?);
     stopwatch.arg(STOPWATCH_FLAG).arg(command.get_program()).args(command.get_args());
     stopwatch.envs(command.get_envs().filter_map(|(name, value)| Some((name, value?))));
@@ -43,7 +48,7 @@ pub fn run(command: &mut Command) -> Result<Cost> {
     let failure = || format!("{command:?} failed:\n{}", complaint.join("\n"));
     let [status, seconds, peak_bytes] =
         report.split_whitespace().collect::<Vec<_>>().try_into().ok().with_context(failure)?;
-    ensure!(status == "0", failure());
+    ensure!(statuses.contains(&status), failure());
     Ok(Cost { seconds: seconds.parse()?, peak_bytes: Some(peak_bytes.parse()?) })
 }
 

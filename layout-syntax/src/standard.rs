@@ -81,6 +81,20 @@ const MACROS: &[&str] = &[
     "thread_local",
 ];
 
+/// The prelude's other traits that can be objects, which before 2021 need no `dyn`.
+const PRELUDE_TRAITS: &[&str] = &[
+    "cmp::PartialEq",
+    "cmp::PartialOrd",
+    "convert::AsMut",
+    "convert::AsRef",
+    "iter::DoubleEndedIterator",
+    "iter::ExactSizeIterator",
+    "iter::IntoIterator",
+    "marker::Unpin",
+    "ops::Drop",
+    "string::ToString",
+];
+
 /// The path of a name that every module sees.
 pub(crate) fn prelude(name: &str, namespace: Namespace) -> Option<&'static str> {
     Some(match (namespace, name) {
@@ -92,6 +106,10 @@ pub(crate) fn prelude(name: &str, namespace: Namespace) -> Option<&'static str> 
         (Namespace::Type, "Fn" | "FnMut" | "FnOnce") => "ops::Fn",
         (Namespace::Type, "Send" | "Sync") => "marker::Send",
         (Namespace::Type, "Iterator") => "iter::Iterator",
+        (Namespace::Type, _) => {
+            let is_it = |path: &&str| path.rsplit("::").next() == Some(name);
+            return PRELUDE_TRAITS.iter().copied().find(is_it);
+        }
         (Namespace::Value, "size_of") => "mem::size_of",
         (Namespace::Value, "align_of") => "mem::align_of",
         (Namespace::Macro, _) => return MACROS.iter().copied().find(|&known| known == name),
@@ -148,15 +166,8 @@ pub(crate) fn classify(path: &str) -> Option<Standard> {
         ("sync::atomic", _) => Standard::Atomic(integer(name.strip_prefix("Atomic")?)?),
         ("option", "Option") => Standard::Option,
         ("result", "Result") => Standard::Result,
-        ("ffi" | "ffi::c_str" | "ffi::os_str", "CStr" | "OsStr")
-        | ("path", "Path")
-        | ("any", "Any")
-        | ("error", "Error")
-        | ("fmt", "Debug" | "Display" | "Write")
-        | ("io", "Read" | "Write" | "BufRead" | "Seek")
-        | ("iter", "Iterator")
-        | ("marker", "Send" | "Sync")
-        | ("ops", "Fn" | "FnMut" | "FnOnce") => Standard::Unsized,
+        ("ffi" | "ffi::c_str" | "ffi::os_str", "CStr" | "OsStr") | ("path", "Path") => Standard::Unsized,
+        _ if is_object_trait(module, name) => Standard::Unsized,
         ("cell", "RefCell")
         | ("sync", "Mutex" | "RwLock")
         | ("io", "BufReader" | "BufWriter" | "LineWriter") => Standard::UndefinedHolder,
@@ -176,6 +187,46 @@ pub(crate) fn classify(path: &str) -> Option<Standard> {
         | ("time", "Duration" | "Instant" | "SystemTime") => Standard::Undefined,
         _ => Standard::Scalar(Scalar::vector(vector_bits(module.strip_prefix("arch::")?, name)?)?),
     })
+}
+
+/// Whether this is a stable trait that can be an object.
+fn is_object_trait(module: &str, name: &str) -> bool {
+    let traits = match module {
+        "alloc" => "GlobalAlloc",
+        "any" => "Any",
+        "borrow" => "Borrow BorrowMut",
+        "cmp" => "PartialEq PartialOrd",
+        "convert" => "AsMut AsRef",
+        "error" => "Error",
+        "fmt" => "Binary Debug Display LowerExp LowerHex Octal Pointer UpperExp UpperHex Write",
+        "future" => "Future IntoFuture",
+        "hash" => "BuildHasher Hasher",
+        "io" => "BufRead IsTerminal Read Seek Write",
+        "io::prelude" => "BufRead Read Seek Write",
+        "iter" => "DoubleEndedIterator ExactSizeIterator FusedIterator IntoIterator Iterator",
+        "marker" => "Send Sync Unpin",
+        "net" => "ToSocketAddrs",
+        "ops" => {
+            "Add AddAssign BitAnd BitAndAssign BitOr BitOrAssign BitXor BitXorAssign Deref DerefMut Div \
+             DivAssign Drop Fn FnMut FnOnce Index IndexMut Mul MulAssign Neg Not Rem RemAssign Shl \
+             ShlAssign Shr ShrAssign Sub SubAssign"
+        }
+        "os::fd" | "os::unix::io" => "AsFd AsRawFd IntoRawFd",
+        "os::unix::fs" => "DirEntryExt FileExt FileTypeExt MetadataExt",
+        "os::unix::prelude" => {
+            "AsFd AsRawFd DirEntryExt FileExt FileTypeExt IntoRawFd JoinHandleExt MetadataExt"
+        }
+        "os::windows::fs" => "FileExt FileTypeExt MetadataExt",
+        "os::windows::io" | "os::windows::prelude" => {
+            "AsHandle AsRawHandle AsRawSocket AsSocket IntoRawHandle IntoRawSocket"
+        }
+        "panic" => "RefUnwindSafe UnwindSafe",
+        "process" => "Termination",
+        "slice" => "SliceIndex",
+        "string" => "ToString",
+        _ => return false,
+    };
+    traits.split(' ').any(|own| own == name)
 }
 
 /// The width of one of `core::arch`'s vectors.

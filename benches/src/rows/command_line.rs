@@ -31,6 +31,11 @@ pub struct input_keymap_entry { pub flags: u8, pub len: u8, pub index: u16, pub 
 pub struct ff_replay { pub length: u16, pub delay: u16 }
 #[repr(C)]
 pub struct ff_trigger { pub button: u16, pub interval: u16 }
+pub const EV_VERSION: i32 = 0x010001;
+pub const EV_KEY: u16 = 1;
+pub const BUS_USB: u16 = 3;
+pub const KEY_MAX: u16 = 0x2ff;
+extern \"C\" { pub fn ioctl(fd: std::ffi::c_int, request: std::ffi::c_ulong, ...) -> std::ffi::c_int; }
 ";
 
 const CTEST_BUILD: &str = r#"
@@ -55,15 +60,53 @@ pub fn check_input() -> Result<Vec<Line>> {
     peer.after_edit("build.rs", "run")?;
     let bindings = scratch::file("input.rs", INPUT_BINDINGS)?;
     let ours = || {
-        measure::run(program().arg("check").arg(&bindings).args(["--header", "/usr/include/linux/input.h"]))
+        measure::run(program().arg("check").arg(&bindings).args([
+            "--all",
+            "--header",
+            "/usr/include/linux/input.h",
+        ]))
     };
     let costs = interleave([&ours, &|| peer.after_edit("src/bindings.rs", "run")])?;
     Ok(vec![Line::against(
-        "`check` 5 structs against `linux/input.h`",
+        "`check --all` of 5 structs, 4 constants and a function in `linux/input.h`",
         "ctest 0.5, regenerated and rerun",
-        0.2,
+        0.4,
         costs,
     )])
+}
+
+const LIBC_HEADERS: &str = "aio dirent dlfcn elf fcntl glob grp ifaddrs link locale malloc mntent mqueue netdb poll \
+    pthread pwd regex sched semaphore signal spawn stdio stdlib string termios time unistd net/if netinet/in netinet/tcp \
+    sys/epoll sys/ioctl sys/mman sys/resource sys/socket sys/stat sys/time sys/un sys/wait linux/input linux/netlink";
+
+/// Comparing every item may cost as much again as the types do, and one more parse of the headers.
+pub fn check_all_of_libc() -> Result<Vec<Line>> {
+    let (program, libc) = (scratch::program()?, testkit::crates::fetch("libc", LIBC));
+    let includes: String =
+        LIBC_HEADERS.split_whitespace().map(|name| format!("#include <{name}.h>\n")).collect();
+    let header = scratch::file("libc.h", &includes)?;
+    // The crate does differ from any one version of the headers.
+    let check = |more: &[&str]| {
+        measure::run_to(
+            program().arg("check").arg(&libc).arg("--header").arg(&header).arg("-D_GNU_SOURCE").args(more),
+            &["1", "2"],
+        )
+    };
+    let peer = || {
+        let parse = measure::run(clang().args(["-fsyntax-only", "-D_GNU_SOURCE", "-xc"]).arg(&header))?;
+        Ok(check(&[])?.then(check(&[])?).then(parse))
+    };
+    let costs = interleave([&|| check(&["--all"]), &peer])?;
+    Ok(vec![Line::against(
+        "`check --all` of libc, one target",
+        "`check` twice, and `clang -fsyntax-only`",
+        1.0,
+        costs,
+    )])
+}
+
+fn clang() -> Command {
+    Command::new(std::env::var("CLANG").unwrap_or_else(|_| "clang-22".into()))
 }
 
 /// One target of each ABI class, but that `aarch64-unknown-linux-gnu` stands in for the class of
@@ -90,7 +133,7 @@ pub fn check_each_class() -> Result<Vec<Line>> {
     let peer = || {
         triples().try_fold(Cost::default(), |cost, triple| {
             let flags = Target::find(triple)?.clang_args().context("clang lacks a target")?;
-            let mut clang = Command::new(std::env::var("CLANG").unwrap_or_else(|_| "clang-22".into()));
+            let mut clang = clang();
             clang.args(flags).args(["-fsyntax-only", "-ffreestanding", "-nostdlibinc", "-xc"]).arg(&header);
             Ok(cost.then(measure::run(&mut clang)?))
         })

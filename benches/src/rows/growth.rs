@@ -42,17 +42,64 @@ impl Axis {
         (size, copies): (usize, usize),
         prepare: impl Fn(&str, Plan) -> Result<J>,
     ) -> Result<Vec<Line>> {
-        let [(large, work), (small, smaller)] = [size * FACTOR, size].map(|size| self.input(size, copies));
-        let name = |which| format!("growth-{self:?}-{which}").to_lowercase();
-        let [ours, theirs] =
-            interleave([&prepare(&name("large"), large)?, &prepare(&name("small"), small)?])?;
-        Ok(vec![Line {
-            work: format!("{verb} {work}"),
-            ours,
-            instructions: None,
-            goal: Goal::Growth { smaller, theirs, ratio: GOAL },
-        }])
+        compare(&format!("{self:?}"), size, |name, size| {
+            let (plan, work) = self.input(size, copies);
+            Ok((format!("{verb} {work}"), prepare(name, plan)?))
+        })
     }
+}
+
+/// Times the job that `prepare` makes, and says what it is, for `size` and for ten times that.
+fn compare<J: Fn() -> Result<Cost>>(
+    axis: &str,
+    size: usize,
+    prepare: impl Fn(&str, usize) -> Result<(String, J)>,
+) -> Result<Vec<Line>> {
+    let name = |which| format!("growth-{axis}-{which}").to_lowercase();
+    let ((work, large), (_, small)) =
+        (prepare(&name("large"), size * FACTOR)?, prepare(&name("small"), size)?);
+    let [ours, theirs] = interleave([&large, &small])?;
+    Ok(vec![Line {
+        work,
+        ours,
+        instructions: None,
+        goal: Goal::Growth { smaller: "a tenth of that".into(), theirs, ratio: GOAL },
+    }])
+}
+
+pub fn files() -> Result<Vec<Line>> {
+    compare("files", 50, |name, count| {
+        let module = Plan { structs: 2, ..Plan::TYPICAL }.derived(ONE_TARGET);
+        let root: String = (0..count).map(|index| format!("pub mod m{index};\n")).collect();
+        let paths: Vec<_> = (0..count).map(|index| format!("src/m{index}.rs")).collect();
+        let files: Vec<_> = paths
+            .iter()
+            .map(|path| (path.as_str(), module.as_str()))
+            .chain([("src/lib.rs", root.as_str())])
+            .collect();
+        let package = Package::new(name, &derive_dependency(), &files)?;
+        package.recheck()?;
+        Ok((format!("`cargo check` of {count} files"), move || package.recheck()))
+    })
+}
+
+/// In `c` and `rust`, `N` stands for each item's number.
+pub fn items(kind: &str, c: &str, rust: &str) -> Result<Vec<Line>> {
+    let program = &scratch::program()?;
+    compare(kind, 4_000, |name, count| {
+        let each = |item: &str| {
+            (0..count).map(|index| item.replace('N', &index.to_string()) + "\n").collect::<String>()
+        };
+        let (header, source) =
+            (scratch::file(&format!("{name}.h"), &each(c))?, format!("use core::ffi::*;\n{}", each(rust)));
+        let source = scratch::file(&format!("{name}.rs"), &source)?;
+        let check = move || {
+            measure::run(
+                program().args(["check", "--all", "--deny-unmatched", "--header"]).arg(&header).arg(&source),
+            )
+        };
+        Ok((format!("`check --all` of {count} {kind}"), check))
+    })
 }
 
 pub fn derive(axis: Axis) -> Result<Vec<Line>> {

@@ -28,10 +28,22 @@ pub const ALL: &[(&str, Row)] = &[
     ("engine", engine::all),
     ("show-libc", command_line::show_libc),
     ("check-input", command_line::check_input),
+    ("check-libc", command_line::check_all_of_libc),
     ("check-29", command_line::check_each_class),
     ("growth-derive-structs", || growth::derive(Axis::Structs)),
     ("growth-derive-fields", || growth::derive(Axis::Fields)),
     ("growth-derive-nesting", || growth::derive(Axis::Nesting)),
+    ("growth-derive-files", growth::files),
+    ("growth-check-functions", || {
+        growth::items(
+            "functions",
+            "int fN(long, char *);",
+            "extern \"C\" { fn fN(_: c_long, _: *mut c_char) -> c_int; }",
+        )
+    }),
+    ("growth-check-constants", || {
+        growth::items("constants", "#define KN (N << 2)", "const KN: c_int = N * 4;")
+    }),
     ("growth-show-structs", || growth::show(Axis::Structs)),
     ("growth-show-fields", || growth::show(Axis::Fields)),
     ("growth-show-nesting", || growth::show(Axis::Nesting)),

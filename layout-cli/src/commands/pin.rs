@@ -99,7 +99,8 @@ fn pin_one(args: &Args, mut settings: Settings, measured: &mut BTreeMap<PathBuf,
         return Ok(out.flush().map(|()| Status::Equal)?);
     }
 
-    let contents = format!("{} on {}", count(types, "type"), count(jobs.len(), "target"));
+    let others = if jobs.iter().any(|(_, job)| job.all) { " and the other items" } else { "" };
+    let contents = format!("{}{others} on {}", count(types, "type"), count(jobs.len(), "target"));
     let changed = old.as_ref().map(|old| pin::differences(old, &text)).transpose()?.unwrap_or_default();
     let stale = args.check && (old.is_none() || !changed.is_empty());
     let written = !args.check && pin::write_atomically(&path, &text)?;

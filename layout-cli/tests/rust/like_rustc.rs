@@ -201,12 +201,48 @@ fn an_associated_item_is_taken_only_from_the_impl_that_must_have_it() {
 }
 
 #[test]
+fn a_parameter_has_the_members_of_its_bounds() {
+    let source = "
+        trait Any { type Raw; } impl<T> Any for T { type Raw = u8; }
+        trait Own { type Raw; const N: usize; } trait Below: Sized + Own {}
+        struct X; impl X { const N: usize = 1; } impl Own for X { type Raw = u64; const N: usize = 2; } impl Below for X {}
+        #[repr(C)] struct Blanket<T: Any>(T::Raw);
+        #[repr(C)] struct A(Blanket<X>);
+        const fn n<T>() -> usize where T: Below { T::N * 10 + <T>::N }
+        #[repr(C)] struct B([u8; n::<X>()]);
+        struct Holder<T>(T); impl<T: Own> Holder<T> { const N: usize = T::N; }
+        #[repr(C)] struct C([u8; Holder::<X>::N]);
+        trait Sum { type Output; } impl Sum for u8 { type Output = u64; }
+        #[repr(C)] struct Added<T: std::ops::Add>(T::Output);
+        #[repr(C)] struct Standard(Added<u8>);
+        impl std::ops::Neg for X { type Output = u16; fn neg(self) -> u16 { 0 } }
+        #[repr(C)] struct Negated<T: std::ops::Neg>(T::Output);
+        #[repr(C)] struct D(Negated<X>);";
+    compare(&[("main", "2021", source)], &["A", "B", "C", "D"], &[("Standard", "which trait")]);
+}
+
+#[test]
+fn an_import_starts_where_its_edition_says() {
+    let macros = "#[macro_export] macro_rules! import { () => { use words::Word; } }";
+    let source = "
+        mod words { pub type Word = u16; }
+        mod a { mod words { pub type Word = u64; } old::import!(); #[repr(C)] pub struct S(Word); }
+        mod b { mod words { pub type Word = u64; } new::import!(); #[repr(C)] pub struct S(Word); }";
+    let crates = [("main", "2021", source), ("old", "2015", macros), ("new", "2024", macros)];
+    compare(&crates, &["a::S", "b::S"], &[]);
+}
+
+#[test]
 fn a_trait_object_needs_no_dyn_before_2021() {
     let source = "
         trait Own {}
         #[repr(C)] struct A(Box<Own>);
         #[repr(C)] struct B(Box<'static + Own>);
         #[repr(C)] struct C(&'static (Own + Send));
-        #[repr(C)] struct D(*const for<'a> Fn(&'a u8));";
-    compare(&[("main", "2015", source)], &[], &["A", "B", "C", "D"].map(|ty| (ty, "wide")));
+        #[repr(C)] struct D(*const for<'a> Fn(&'a u8));
+        #[repr(C)] struct E(Box<ToString>);
+        #[repr(C)] struct F(*mut std::hash::Hasher);
+        use std::io::prelude::*;
+        #[repr(C)] struct G(*mut Seek);";
+    compare(&[("main", "2015", source)], &[], &["A", "B", "C", "D", "E", "F", "G"].map(|ty| (ty, "wide")));
 }

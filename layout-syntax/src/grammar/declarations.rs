@@ -186,7 +186,7 @@ fn field(cursor: &mut Cursor<'_>, is_named: bool) -> Parsed<Field> {
     let ty = types::ty(cursor)?;
     let written = start.up_to(*cursor).to_tokens();
     if cursor.eat(b'=') {
-        expressions::skip(cursor)?;
+        crate::tokens::Fragment::Expr.skip(cursor)?;
     }
     Ok(Field { attributes, visibility, name, ty, written, position })
 }
@@ -199,7 +199,7 @@ fn variant(cursor: &mut Cursor<'_>) -> Parsed<Variant> {
     let mut discriminant = None;
     if cursor.eat(b'=') {
         let start = *cursor;
-        expressions::skip(cursor)?;
+        crate::tokens::Fragment::Expr.skip(cursor)?;
         discriminant = Some(expressions::whole(start.up_to(*cursor)));
     }
     Ok(Variant { attributes, name, fields, discriminant, position })

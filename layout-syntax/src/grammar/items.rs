@@ -1,6 +1,6 @@
 //! Finds where each item ends, and what it declares, without parsing it.
 
-use super::types::{self, Path, Root, Segment};
+use super::types::{self, Path, Root};
 use crate::tokens::symbols::{Symbol, word};
 use crate::tokens::{Cursor, Delimiter, Fragment, Kind, Parsed, Position, Tokens};
 
@@ -317,7 +317,7 @@ fn import_tree(tree: &mut Cursor<'_>, mut path: Path, found: &mut Vec<Import>) -
                 path.root = Root::Crate(krate);
             }
             Some(Kind::Group(Delimiter::Fragment(_), _)) => path = types::plain_path(tree)?,
-            _ => path.segments.push(Segment::plain(tree.name()?)),
+            _ => path.segments.push(types::segment(tree, types::PathStyle::Plain)?),
         }
         if !tree.eat_operator("::") {
             break;

@@ -121,7 +121,7 @@ pub fn type_without_plus(cursor: &mut Cursor<'_>) -> Parsed<Type> {
         Some(Kind::Word(word::FOR | word::UNSAFE | word::EXTERN | word::FN)) => function(cursor),
         Some(Kind::Word(word::IMPL | word::DYN)) if starts_bound(cursor.skipped()) => {
             cursor.bump();
-            bound(cursor).map(|()| Type::Dyn)
+            bound(cursor).map(|_| Type::Dyn)
         }
         Some(Kind::Word(word::UNDERSCORE)) => {
             let position = cursor.position();
@@ -129,7 +129,7 @@ pub fn type_without_plus(cursor: &mut Cursor<'_>) -> Parsed<Type> {
             Ok(Type::Inferred(position))
         }
         // Before 2021, a trait object needs no `dyn`.
-        Some(Kind::Lifetime(_) | Kind::Punct(b'?', _)) => bound(cursor).map(|()| Type::Dyn),
+        Some(Kind::Lifetime(_) | Kind::Punct(b'?', _)) => bound(cursor).map(|_| Type::Dyn),
         _ if cursor.eat(b'!') => Ok(Type::Never),
         _ if starts_path(*cursor) => {
             let path = path(cursor, PathStyle::Type)?;
@@ -209,7 +209,7 @@ fn function(cursor: &mut Cursor<'_>) -> Parsed<Type> {
     if cursor.eat_word(word::FOR) {
         skip_angles(cursor)?;
         if starts_path(*cursor) {
-            return bound(cursor).map(|()| Type::Dyn);
+            return bound(cursor).map(|_| Type::Dyn);
         }
     }
     let start = *cursor;
@@ -248,13 +248,14 @@ pub fn bounds(cursor: &mut Cursor<'_>) -> Parsed<()> {
     Ok(())
 }
 
-fn bound(cursor: &mut Cursor<'_>) -> Parsed<()> {
+/// Passes one bound, and gives its trait if it plainly has one.
+pub fn bound(cursor: &mut Cursor<'_>) -> Parsed<Option<Path>> {
     if let Some(Kind::Lifetime(_) | Kind::Group(Delimiter::Paren, _)) = cursor.peek() {
         cursor.bump();
-        return Ok(());
+        return Ok(None);
     }
     if cursor.eat_word(word::USE) {
-        return skip_angles(cursor);
+        return skip_angles(cursor).map(|()| None);
     }
     if cursor.eat_word(word::FOR) {
         skip_angles(cursor)?;
@@ -262,7 +263,7 @@ fn bound(cursor: &mut Cursor<'_>) -> Parsed<()> {
     if cursor.eat(b'?') || cursor.eat(b'~') {
         cursor.eat_word(word::CONST);
     }
-    path(cursor, PathStyle::Type).map(drop)
+    path(cursor, PathStyle::Type).map(Some)
 }
 
 pub fn plain_path(cursor: &mut Cursor<'_>) -> Parsed<Path> {

@@ -83,6 +83,9 @@ impl Typer<'_, '_> {
             tree[module].krate == CrateId::MAIN
                 && top.is_none_or(|top| tree.ancestors(module).any(|it| it == top))
         };
+        for (module, refusal) in self.modules.expand_own_member_calls() {
+            unread.extend(is_inside(self, module).then(|| self.modules.as_unread(module, &[], &refusal)));
+        }
         let hidden = self.modules.tree.unread_items.iter().filter(|(module, _)| is_inside(self, *module));
         unread.extend(hidden.map(|(_, unread)| unread.clone()));
         let members = self.modules.impls.members.values().flatten();

@@ -151,6 +151,22 @@ impl Modules<'_> {
         Ok(())
     }
 
+    /// Adds all that the main crate's calls make, and gives those that fail and show an item.
+    pub(crate) fn expand_own_member_calls(&mut self) -> Vec<(super::tree::ModuleId, Refusal)> {
+        let (mut failed, mut index) = (Vec::new(), 0);
+        // A call may make more.
+        while let Some(waiting) = self.impls.calls.get(index).cloned() {
+            if let Some(waiting) = waiting.filter(|it| self.is_in_main_crate(it.site.module))
+                && let Err(refusal) = self.expand_member_call(index)
+                && super::linked::shows_item(waiting.call.input.cursor().rest())
+            {
+                failed.push((waiting.site.module, refusal));
+            }
+            index += 1;
+        }
+        failed
+    }
+
     /// Brings [`Impls::of_traits`] up to date.
     pub(crate) fn index_traits(&mut self) {
         let first = std::mem::replace(&mut self.impls.searched, self.tree.definitions.len());

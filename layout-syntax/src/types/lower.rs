@@ -145,9 +145,9 @@ impl Typer<'_, '_> {
         }
     }
 
-    /// The trait in `<T as Trait>::Member`.
+    /// The trait in `<T as Trait>::Member`, or the bound that gives a parameter `T::Member`.
     pub(crate) fn trait_of(&mut self, scope: &Scope, path: &Path) -> Option<Answer<Meaning>> {
-        let Root::Qualified(_, Some(of_trait)) = &path.root else { return None };
+        let Root::Qualified(_, Some(of_trait)) = &path.root else { return self.bounding_trait(scope, path) };
         Some(self.modules.resolve_whole(scope.module, of_trait, Namespace::Type))
     }
 
@@ -246,7 +246,7 @@ impl Typer<'_, '_> {
     pub(crate) fn scope_of(&self, id: DefId) -> Scope {
         let definition = &self.modules.tree[id];
         let assumed = definition.condition.assumed.or(self.modules.tree[definition.module].condition.assumed);
-        Scope { assumed, ..Scope::new(definition.module, definition.macros) }
+        Scope { assumed, definition: Some(id), ..Scope::new(definition.module, definition.macros) }
     }
 
     /// Gives each of a definition's parameters its argument, or its default, in `inner`.

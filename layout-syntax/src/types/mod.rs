@@ -4,6 +4,7 @@
 //! `Ty` into the model's type, or refuses it. A length may ask for a size, so the two go by turns.
 
 mod associated;
+mod bounds;
 pub(crate) mod build;
 pub(crate) mod constants;
 mod enums;

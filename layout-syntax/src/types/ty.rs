@@ -64,6 +64,8 @@ pub(crate) struct Scope {
     pub module: ModuleId,
     pub macros: Option<MacroId>,
     pub generics: Vec<(Symbol, Arg)>,
+    /// The item whose parameters those are.
+    pub definition: Option<DefId>,
     /// `Self`
     pub this: Option<TyId>,
     /// Whether the user typed it, and so may name a type without its module.
@@ -85,6 +87,7 @@ impl Scope {
             module,
             macros,
             generics,
+            definition: None,
             this: None,
             is_query: false,
             is_attribute: false,

@@ -56,6 +56,7 @@ static const char *const TITLE = "é"; ¦ const TITLE: *const c_char = c"é".as_
 #define WIDE_NAME u"ā😀" ¦ const WIDE_NAME: &str = "ā😀"; ¦ ā ¦ a ¦ WIDE_NAME ¦ value ¦
 struct key { short a; char b[2]; float c; }; static const struct key KEY = {1, {2, 3}, 0.5}; ¦ #[repr(C)] struct key { a: i16, b: [c_char; 2], c: f32 } const KEY: key = key { a: 1, b: [2, 3], c: 0.5 }; ¦ 2, 3 ¦ 3, 2 ¦ KEY ¦ value ¦
 enum mode { MODE_READ = 1, MODE_WRITE, NUM_MODES }; ¦ #[repr(transparent)] struct Mode(u32); impl Mode { const WRITE: Self = Self(2); } ¦ (2) ¦ (3) ¦ Mode::WRITE ¦ value ¦
+enum level { LEVEL_LOW, LEVEL_HIGH = 7 }; ¦ #[repr(transparent)] struct Level(u32); macro_rules! high { () => { const HIGH: Self = Self(7); } } impl Level { high!(); } ¦ (7) ¦ (8) ¦ Level::HIGH ¦ value ¦
 enum shade { SHADE_DARK, SHADE_PALE = 5 }; ¦ #[repr(u32)] enum Shade { Dark, Pale = 5 } ¦ = 5 ¦  ¦ Shade ¦ value ¦
 enum step { first, last }; ¦ #[repr(C)] enum step { first, last } ¦ , last ¦  ¦ step ¦ missing-enumerator? ¦
 #define SIDE_LEFT 4 ¦ #[repr(u8)] enum Side { Left = 4 } ¦ 4 ¦ 2 ¦ Side ¦ value ¦
