@@ -60,8 +60,9 @@ pub fn values(triple: &str, flags: &[&str], source: &str, expressions: &[String]
     let mut command = clang();
     command.args(target_args(triple)?).args(["-xc", "-std=gnu11", "-ffreestanding", "-nostdlibinc", "-w"]);
     command.args(flags).args(["-S", "-emit-llvm", "-o-", "-"]);
-    // The first element keeps an array of zeros from being printed as `zeroinitializer`.
-    let source = format!("{source}\nconst long long answers_[] = {{1, {}}};\n", expressions.join(",\n"));
+    let list: String = expressions.iter().map(|expression| format!("{expression},\n")).collect();
+    // The last element keeps the zeros before it from being printed as `zeroinitializer`.
+    let source = format!("{source}\nconst long long answers_[] = {{{list}1}};\n");
     let output = run_with_input(&mut command, &source);
     assert!(
         output.status.success(),
@@ -70,8 +71,14 @@ pub fn values(triple: &str, flags: &[&str], source: &str, expressions: &[String]
     );
     let ir = String::from_utf8_lossy(&output.stdout);
     let array = ir.lines().find(|line| line.starts_with("@answers_")).expect("clang emits the array");
-    let numbers = array.split("i64 ").skip(2).map(|rest| rest.split([',', ']']).next()?.parse().ok());
-    Some(numbers.collect::<Option<_>>().expect("the array holds integers"))
+    let numbers = array
+        .split("i64 ")
+        .skip(1)
+        .take(expressions.len())
+        .map(|rest| rest.split([',', ']']).next()?.parse().ok());
+    let numbers: Vec<_> = numbers.collect::<Option<_>>().expect("the array holds integers");
+    assert_eq!(numbers.len(), expressions.len());
+    Some(numbers)
 }
 
 /// Lays out each C type, with the offsets of the members listed beside it.

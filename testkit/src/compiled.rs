@@ -65,6 +65,15 @@ impl Dependent {
         found
     }
 
+    /// The LLVM IR of a library with this source, with debug information.
+    pub fn llvm_ir(&self, source: &str) -> String {
+        let output = self.directory.join("probe.ll");
+        std::fs::write(self.directory.join("lib.rs"), source).expect("a writable directory");
+        let emit = format!("--emit=llvm-ir={}", output.display());
+        stdout_of(self.cargo("rustc").args(["--lib", "--", "-Cdebuginfo=2", "-Ccodegen-units=1", &emit]));
+        std::fs::read_to_string(output).expect("rustc writes it")
+    }
+
     /// Asks for each type through this many of its modules. It also gives what rustc printed.
     fn probe(
         &self,

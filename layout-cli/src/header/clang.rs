@@ -247,6 +247,10 @@ impl<'u> Cursor<'u> {
         unsafe { clang_getCursorLinkage(self.0) != CXLinkage_External }
     }
 
+    pub fn has_initializer(self) -> bool {
+        unsafe { clang_Cursor_isNull(clang_Cursor_getVarDeclInitializer(self.0)) == 0 }
+    }
+
     pub fn is_thread_local(self) -> bool {
         unsafe { clang_getCursorTLSKind(self.0) != CXTLS_None }
     }

@@ -116,9 +116,10 @@ struct Reader<'u, 'c> {
     forms: Forms<'u, 'c>,
 }
 
-/// Whether it is a variable that has a value and no symbol.
-fn is_static_const(cursor: Cursor<'_>) -> bool {
-    cursor.kind() == CXCursor_VarDecl && cursor.is_internal() && cursor.ty().is_const()
+/// Whether it is a variable that stands for its value: it has no symbol, or Rust does not ask for that.
+fn is_constant_variable(cursor: Cursor<'_>, hint: &Hint) -> bool {
+    let is_wanted = || hint.of_type.is_some() && hint.symbols.is_empty() && cursor.has_initializer();
+    cursor.kind() == CXCursor_VarDecl && cursor.ty().is_const() && (cursor.is_internal() || is_wanted())
 }
 
 impl<'u> Reader<'u, '_> {
@@ -141,7 +142,7 @@ impl<'u> Reader<'u, '_> {
         self.item(kind, name, (cursor, Declaration::plain(text)), body)
     }
 
-    /// What clang says of each macro and `static const`, in order.
+    /// What clang says of each macro and constant variable, in order.
     fn probe(
         &mut self,
         values: &[(&String, &Named<'u>, &Hint)],
@@ -153,13 +154,15 @@ impl<'u> Reader<'u, '_> {
             declared.path.trim_start_matches("typedef ")
         }
         let by_spelling: FxHashMap<_, _> = declarations.all.iter().map(spelled).zip(0..).collect();
-        let aggregate = |named: &Named<'u>| {
-            let variable =
-                named.declarations.last().filter(|&&it| named.definition.is_none() && is_static_const(it))?;
+        let aggregate = |&(_, named, hint): &(_, &Named<'u>, _)| {
+            let variable = named
+                .declarations
+                .last()
+                .filter(|&&it| named.definition.is_none() && is_constant_variable(it, hint))?;
             let is_braced = self.parsed.unit.source(*variable).trim_end().ends_with('}');
             Leaves::of(is_braced.then(|| self.forms.converter.layout(variable.ty()).ok())??)
         };
-        let aggregates: Vec<_> = values.iter().map(|(_, named, _)| *named).map(aggregate).collect();
+        let aggregates: Vec<_> = values.iter().map(aggregate).collect();
         let mut records = FxHashMap::default();
         let mut record_of = |name: &str| {
             let name = name.trim_start_matches("const ");
@@ -178,7 +181,9 @@ impl<'u> Reader<'u, '_> {
         for (&(name, named, hint), aggregate) in values.iter().zip(aggregates) {
             let takes_arguments = named.definition.is_some_and(|it| it.takes_arguments());
             let is_macro = named.definition.is_some() && (!takes_arguments || named.declarations.is_empty());
-            asked.push(is_macro || named.declarations.last().is_some_and(|&it| is_static_const(it)));
+            asked.push(
+                is_macro || named.declarations.last().is_some_and(|&it| is_constant_variable(it, hint)),
+            );
             if asked.last() != Some(&true) {
                 continue;
             }

@@ -1,6 +1,6 @@
 //! What the text of a C constant shows, and libclang has no query for.
 
-use layout_model::interface::Value;
+use layout_model::interface::{TextEnd, Value};
 
 /// The base that a constant is written in: that of its first number that is not decimal.
 pub fn radix(text: &str) -> u32 {
@@ -45,7 +45,7 @@ pub fn string(printed: &str, width: u64) -> Option<Value> {
         }
         rest = &rest[skipped + digits..];
     }
-    rest.is_empty().then_some(Value::Text { units, width, is_cut: false })
+    rest.is_empty().then_some(Value::Text { units, width, end: TextEnd::Plain })
 }
 
 /// Whether a macro's own text plainly opens more than it closes, or fewer. It would spoil the probes after it.

@@ -3,6 +3,7 @@
 mod bad_input;
 mod bugs;
 mod confirmation;
+mod debug_info;
 mod first_run;
 mod guesses;
 mod interface;
@@ -12,7 +13,6 @@ mod pins;
 mod project;
 mod real_build;
 mod real_crates;
-mod record_dump;
 mod released;
 mod reports;
 mod settings;

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use testkit::crates::fetch;
 
-use crate::confirmation::{confirm_types, unconfirmed};
+use crate::confirmation::unconfirmed;
 use crate::project::*;
 
 const LINUX: [&str; 4] = [X86_64, I686, AARCH64, S390X];
@@ -14,17 +14,22 @@ const LINUX: [&str; 4] = [X86_64, I686, AARCH64, S390X];
 /// A crate, and a directory that has its settings in `layout.toml`.
 pub struct Bindings {
     pub name: &'static str,
+    pub version: &'static str,
     pub source: PathBuf,
     pub features: Vec<String>,
     pub project: Project,
-    /// First causes that no offset or size of a record shows, for [`confirm_types`].
-    pub of_kind: &'static [&'static str],
+    /// Its build script decides what it declares, and compiles no C library.
+    pub has_needed_script: bool,
+    /// How many modules of an item's path are public. The innermost of them exports what the rest define.
+    pub public_modules: usize,
+    /// Items that differ from C, and that no other crate can name to confirm it.
+    pub private: &'static [&'static str],
 }
 
 impl Bindings {
     /// `headers` are names without `.h`, and `features` are cargo's, both separated by spaces. In
     /// `more`, `CRATE` is the crate's directory.
-    pub fn new((name, version): (&'static str, &str), headers: &str, features: &str, more: &str) -> Self {
+    pub fn new((name, version): (&'static str, &'static str), headers: &str, features: &str, more: &str) -> Self {
         let source = fetch(name, version);
         let headers: Vec<_> = headers.split_whitespace().map(|name| format!("{name}.h")).collect();
         let features: Vec<_> = features.split_whitespace().map(String::from).collect();
@@ -33,7 +38,23 @@ impl Bindings {
             "layout.toml",
             &format!("headers = {headers:?}\nfeatures = {features:?}\n{more}"),
         )]);
-        Self { name, source, features, project, of_kind: &[] }
+        Self {
+            name,
+            version,
+            source,
+            features,
+            project,
+            has_needed_script: false,
+            public_modules: usize::MAX,
+            private: &[],
+        }
+    }
+
+    pub fn public_path(&self, path: &str) -> String {
+        let mut segments: Vec<_> = path.split("::").collect();
+        let name = segments.pop().unwrap();
+        segments.truncate(self.public_modules);
+        [&[&*self.name.replace('-', "_")], &segments[..], &[name]].concat().join("::")
     }
 
     /// The `#include` lines and clang's flags that the settings come to on one target.
@@ -50,8 +71,11 @@ impl Bindings {
         (list("headers").map(|header| format!("#include <{header}>\n")).collect(), flags.collect())
     }
 
-    /// A manifest's line for a copy of the crate that builds no C library.
+    /// A manifest's line for the crate, or for a copy of it that builds no C library.
     pub fn dependency(&self) -> String {
+        if self.has_needed_script {
+            return format!("{} = {{ version = '={}', features = {:?} }}", self.name, self.version, self.features);
+        }
         let copied = self.project.path().join("crate");
         if !copied.exists() {
             copy(&self.source, &copied);
@@ -115,13 +139,24 @@ pub fn headers_of(triples: &[&str]) -> String {
     triples.iter().copied().map(table).collect()
 }
 
+/// A crate against the headers that it ships under `directory`.
+pub fn bundling(package: (&'static str, &'static str), directory: &str, headers: &str) -> Bindings {
+    Bindings::new(
+        package,
+        headers,
+        "",
+        &format!("include = ['CRATE/{directory}']\n{}", headers_of(&[X86_64])),
+    )
+}
+
 fn libz_sys() -> Bindings {
     Bindings::new(("libz-sys", "1.1.33"), "zlib", "", &cross_headers()).exposing(&["zlib.h", "zconf.h"])
 }
 
 fn ash() -> Bindings {
     let more = format!("include = [\".\"]\nprefixes = [\"Vk\"]\ntargets = {LINUX:?}\n");
-    Bindings::new(("ash", "0.38.0"), "vulkan/vulkan", "", &more).exposing(&["vulkan", "vk_video"])
+    let ash = Bindings::new(("ash", "0.38.0"), "vulkan/vulkan", "", &more).exposing(&["vulkan", "vk_video"]);
+    Bindings { public_modules: 1, ..ash }
 }
 
 pub fn libc() -> Bindings {
@@ -131,13 +166,13 @@ pub fn libc() -> Bindings {
         sys/msg sys/ptrace sys/quota sys/resource sys/select sys/sem sys/shm sys/signalfd sys/socket sys/stat
         sys/statfs sys/statvfs sys/sysinfo sys/time sys/times sys/timex sys/uio sys/un sys/user sys/utsname
         linux/can linux/filter linux/genetlink linux/input linux/netlink linux/seccomp linux/uinput
-        linux/vm_sockets linux/tls";
-    Bindings::new(
-        ("libc", "0.2.192"),
-        headers,
-        "",
-        &format!("defines = [\"_GNU_SOURCE\"]\n{}", cross_headers()),
-    )
+        linux/vm_sockets linux/tls ctype errno execinfo getopt iconv langinfo limits pty stdlib string syslog unistd wchar
+        sys/auxv sys/eventfd sys/mman sys/mount sys/prctl sys/random sys/sendfile sys/syscall sys/timerfd sys/wait
+        sys/xattr";
+    let more = format!("defines = [\"_GNU_SOURCE\"]\n{}", cross_headers());
+    // `TLS_INFO_MAX` is one less on both sides, and is confirmed.
+    let private = &["__TLS_INFO_MAX"];
+    Bindings { public_modules: 0, private, ..Bindings::new(("libc", "0.2.192"), headers, "", &more) }
 }
 
 fn linux_raw_sys() -> Bindings {
@@ -252,30 +287,7 @@ fn windows_sys_differs_from_mingw_in_known_ways() {
         // A pointer in C, and an `isize` in the crate.
         ("TP_CALLBACK_ENVIRON_V3.Pool", ""),
     ];
-    let of_kind = &[
-        "SOCKET_PEER_TARGET_NAME.AllStrings",
-        "SOCKET_SECURITY_SETTINGS_IPSEC.AllStrings",
-        "TP_CALLBACK_ENVIRON_V3.Pool",
-    ];
-    Bindings { of_kind, ..windows_sys() }.differ_only_in(570, &known);
-}
-
-#[test]
-#[ignore = "needs clang, MinGW's headers and published crates"]
-fn the_compilers_confirm_where_windows_sys_has_another_kind_of_field() {
-    // Only a flexible array is compatible with arrays of two lengths.
-    let facts = [
-        ("TP_CALLBACK_ENVIRON_V3", "Pool", "struct _TP_POOL *"),
-        ("SOCKET_PEER_TARGET_NAME", "AllStrings", "wchar_t[1]"),
-        ("SOCKET_PEER_TARGET_NAME", "AllStrings", "wchar_t[2]"),
-        ("SOCKET_SECURITY_SETTINGS_IPSEC", "AllStrings", "wchar_t[1]"),
-        ("SOCKET_SECURITY_SETTINGS_IPSEC", "AllStrings", "wchar_t[2]"),
-    ];
-    let source = "use windows_sys::Win32::{Networking::WinSock::*, System::Threading::*};
-        pub fn pool(it: TP_CALLBACK_ENVIRON_V3) -> isize { it.Pool }
-        pub fn name(it: SOCKET_PEER_TARGET_NAME) -> [u16; 1] { it.AllStrings }
-        pub fn settings(it: SOCKET_SECURITY_SETTINGS_IPSEC) -> [u16; 1] { it.AllStrings }";
-    confirm_types(&windows_sys(), MINGW, &facts, source);
+    windows_sys().differ_only_in(570, &known);
 }
 
 #[test]
@@ -291,14 +303,6 @@ fn the_kernels_virtual_machine_bindings_differ_where_the_header_is_older() {
 #[test]
 #[ignore = "needs libclang, cross headers and published crates"]
 fn crates_differ_from_their_own_headers_in_known_ways() {
-    let bundling = |package, directory: &str, headers| {
-        Bindings::new(
-            package,
-            headers,
-            "",
-            &format!("include = ['CRATE/{directory}']\n{}", headers_of(&[X86_64])),
-        )
-    };
     bundling(("lzma-sys", "0.1.20"), "xz-5.2/src/liblzma/api", "lzma").differ_only_in(7, &[]);
     bundling(("curl-sys", "0.4.91"), "curl/include", "curl/curl").differ_only_in(9, &[]);
     bundling(("libgit2-sys", "0.18.9"), "libgit2/include", "git2 git2/sys/transport git2/sys/odb_backend")
@@ -316,13 +320,5 @@ fn crates_differ_from_their_own_headers_in_known_ways() {
         // A `uint16_t` in C, and a `u8` in the crate.
         ("libusb_ss_usb_device_capability_descriptor.bU2DevExitLat", ""),
     ];
-    let of_kind = &["libusb_ss_usb_device_capability_descriptor.bU2DevExitLat"];
-    let libusb = Bindings { of_kind, ..bundling(("libusb1-sys", "0.7.0"), "libusb/libusb", "libusb") };
-    libusb.differ_only_in(16, &known);
-    confirm_types(
-        &libusb,
-        X86_64,
-        &[("struct libusb_ss_usb_device_capability_descriptor", "bU2DevExitLat", "uint16_t")],
-        "pub fn latency(it: libusb1_sys::libusb_ss_usb_device_capability_descriptor) -> u8 { it.bU2DevExitLat }",
-    );
+    bundling(("libusb1-sys", "0.7.0"), "libusb/libusb", "libusb").differ_only_in(16, &known);
 }

@@ -12,6 +12,8 @@ pub struct Abi {
     pub os: &'static str,
     /// `target_abi`
     pub variant: &'static str,
+    /// `target_vendor`
+    pub vendor: &'static str,
     pub is_apple: bool,
     /// Windows, and the systems that call as it does.
     pub is_windows: bool,
@@ -23,13 +25,14 @@ pub struct Abi {
 impl Abi {
     pub fn of(target: &'static Target) -> Self {
         let option = |name| target.cfg().find(|it| it.0 == name).and_then(|it| it.1).unwrap_or_default();
-        let os = option("target_os");
+        let (os, vendor) = (option("target_os"), option("target_vendor"));
         Self {
             target,
             arch: option("target_arch"),
             os,
             variant: option("target_abi"),
-            is_apple: option("target_vendor") == "apple",
+            vendor,
+            is_apple: vendor == "apple",
             is_windows: matches!(os, "windows" | "uefi" | "cygwin"),
             is_msvc: option("target_env") == "msvc" || os == "uefi",
             word: target.rustc_rules().scalar(Scalar::Pointer).size().bytes(),
@@ -91,8 +94,18 @@ impl Abi {
     pub(super) fn is_measured(&self) -> bool {
         const MEASURED: &str = "aarch64 arm avr hexagon loongarch64 m68k mips mips64 msp430 powerpc powerpc64 \
                                 riscv32 riscv64 s390x sparc sparc64 wasm32 x86 x86_64";
-        MEASURED.split(' ').any(|arch| arch == self.arch)
-            && !(self.arch == "aarch64" && self.variant == "softfloat")
+        // These have an ABI of their own, in which the two disagree on most records.
+        let is_apart = match self.arch {
+            "aarch64" => self.word == 4 || self.has_unknown_floats(),
+            "arm" => self.os == "watchos",
+            _ => self.vendor == "openwrt",
+        };
+        MEASURED.split(' ').any(|arch| arch == self.arch) && !is_apart
+    }
+
+    /// Whether rustc passes floats as integers, and clang does so only if its own flags ask.
+    pub(super) fn has_unknown_floats(&self) -> bool {
+        self.arch == "aarch64" && self.variant == "softfloat"
     }
 
     pub(super) fn is_riscv_like(&self) -> bool {
@@ -113,7 +126,7 @@ impl Abi {
         self.arch == "powerpc64" && self.variant == "elfv2"
     }
 
-    /// Whether even a record of one word is returned through a hidden pointer.
+    /// Whether rustc returns even a record of one word through a hidden pointer.
     pub(super) fn returns_records_in_memory(&self) -> bool {
         match self.arch {
             "x86" => !(self.is_windows || self.is_apple || matches!(self.os, "freebsd" | "openbsd")),

@@ -17,4 +17,4 @@ pub use compare::{Finding, Outcome, Severity, Verdict, check};
 pub use exceptions::{Exception, names_path};
 pub use form::{Form, FormId, FormKind, Grouping, Part, Signature};
 pub use item::{Body, Declaration, Interface, Item, ItemKind, Linkage};
-pub use value::{Number, Value};
+pub use value::{Number, TextEnd, Value};

@@ -13,11 +13,21 @@ pub enum Value {
     Integer { number: Number, radix: u32 },
     /// With its size in bytes.
     Float(f64, u64),
-    /// Units of `width` bytes, without a final zero. `is_cut` marks a pointer to some that lack one,
-    /// and a `width` of 0 a `str`, which stands for any encoding.
-    Text { units: Vec<u32>, width: u64, is_cut: bool },
+    /// Units of `width` bytes, without a final zero. A `width` of 0 marks a `str`, which stands for any encoding.
+    Text { units: Vec<u32>, width: u64, end: TextEnd },
     /// A record or an array as it lies in memory, with zeros for padding.
     Bytes(Vec<u8>),
+}
+
+/// What follows a text's units.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum TextEnd {
+    /// A zero that ends it, or nothing where its length is known.
+    Plain,
+    /// A zero within a known length, which may end it or be a part of it.
+    Zero,
+    /// Nothing, though it is behind a pointer.
+    Cut,
 }
 
 /// An integer of up to 16 bytes.

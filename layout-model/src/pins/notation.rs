@@ -9,7 +9,9 @@ use layout_core::Bits;
 use super::SCALARS;
 use super::entries::scalar;
 use super::syntax::number;
-use crate::interface::{Form, FormId, FormKind, Grouping, Interface, Number, Part, Signature, Value};
+use crate::interface::{
+    Form, FormId, FormKind, Grouping, Interface, Number, Part, Signature, TextEnd, Value,
+};
 use crate::limits::C_NESTING;
 use crate::{BitField, Unresolved, UnresolvedKind, Variant};
 
@@ -328,12 +330,12 @@ pub(super) fn read_value(text: &str) -> Option<Value> {
         ("text", Some(1)) => Value::Text {
             units: unescaped_bytes(rest)?.into_iter().map(u32::from).collect(),
             width: 1,
-            is_cut: false,
+            end: TextEnd::Plain,
         },
         ("text", Some(width @ (2 | 4))) => Value::Text {
             units: words.map(|it| u32::from_str_radix(it, 16).ok()).collect::<Option<_>>()?,
             width,
-            is_cut: false,
+            end: TextEnd::Plain,
         },
         ("f", Some(size)) => Value::Float(rest.parse().ok()?, size),
         ("i" | "u", Some(size @ 1..=16)) => {

@@ -60,6 +60,26 @@ fn width_past_the_limits_is_refused() {
     assert_eq!(causes(&wide("a", half + 1), &wide("a", half)), (Some(Cause::TooComplex), Some(Cause::Extra)));
 }
 
+#[test]
+fn no_width_below_the_limit_is_refused() {
+    let wide = |prefix: &str, count| record((0..count).map(|n| format!("{prefix}{n}")), &parse("u8"));
+    for (ours, theirs) in [(128, 128), (129, 129), (200, 200), (1, 171), (510, 1)] {
+        let (first, _) = causes(&wide("A", ours), &wide("a", theirs));
+        assert_ne!(first, Some(Cause::TooComplex), "{ours} and {theirs}");
+    }
+}
+
+#[test]
+fn work_past_the_limit_on_steps_is_refused() {
+    // Each of these looks for a partner among all of C's.
+    let (rust, c) = (
+        |count| record((0..count).map(|n| format!("b{n}")), &parse("u16")),
+        |count| record((0..count).map(|n| format!("a{n}")), &parse("u8")),
+    );
+    assert_eq!(causes(&rust(20), &c(40)), (None, Some(Cause::Regrouped)));
+    assert_eq!(causes(&rust(300), &c(600)), (Some(Cause::TooComplex), Some(Cause::Regrouped)));
+}
+
 const CHAIN: usize = 120;
 
 /// Node `n` holds node `n - 1` under this name, and node 0 is a byte.

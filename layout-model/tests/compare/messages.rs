@@ -33,6 +33,12 @@ fn each_cause_gives_both_sides() {
             "!1{a:u16}",
             "`T::a` holds the same bytes in Rust and C, but cut into different integers",
         ),
+        ("{a:{0:u64}}", "{a:ptr}", "`T::a` is a struct in Rust, which only stands in for a pointer in C"),
+        (
+            "{a:[8]u8}",
+            "{a:[1]!1{x:u64}}",
+            "`T::a` holds the same bytes in Rust and C, but not as the same scalars",
+        ),
         ("<a:u8>", "<a:u8 b:u8>", "`T::b` is a member of the C union that the Rust one lacks"),
         (
             "{n:u8 a:{b:{c:u8}}}",
@@ -77,10 +83,24 @@ fn a_finding_points_at_the_outermost_and_the_innermost_members() {
 }
 
 #[test]
+fn a_finding_gives_its_cause_its_types_and_whether_they_are_nested() {
+    let facts = |rust, c| {
+        findings(rust, c, |it, ours, theirs| {
+            let (r, c) = it.nodes();
+            (it.cause.name(), ours.nodes[r].size, theirs.nodes[c].size, it.is_nested())
+        })[0]
+    };
+    assert_eq!(facts("{a:u64 b:u8 c:u16}", "{a:u64 b:u8 c:u32}"), ("size", 2, 4, false));
+    assert_eq!(facts("{a:{b:i8}}", "{a:{b:u8}}"), ("sign", 1, 1, true));
+    assert_eq!(facts("{a:[4]u8}", "!4{a:[4]u8}"), ("align", 4, 4, false));
+}
+
+#[test]
 fn causes_with_a_usual_fix_give_it() {
     let help = |rust, c| findings(rust, c, |finding, _, _| finding.help().unwrap_or_default())[0];
     assert!(help("{a:[4]u8}", "!4{a:[4]u8}").contains("repr(align(N))"));
     assert!(help("{a:u8 b:u8}", "{a:u8}").contains("underscore"));
     assert!(help("{a:f32}", "{a:bits4}").contains("`_bits`"));
+    assert!(help("{a:{0:u64}}", "{a:ptr}").contains("only storage"));
     assert_eq!(help("{a:f32}", "{a:u32}"), "");
 }

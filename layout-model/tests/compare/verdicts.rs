@@ -1,6 +1,6 @@
 //! What is a fault, what is a stand-in, and which field comes first.
 
-use crate::notation::{flatten, parse, verdicts};
+use crate::notation::verdicts;
 
 #[test]
 fn scalars_differ_by_size_kind_and_sign() {
@@ -454,21 +454,4 @@ fn a_skipped_member_is_excused_but_the_rest_is_not() {
         ("{a:u8 n:u32}", "{:{a:u8 ?x:u8} n:u32}", ""),
         ("{a:f32 b:f32}", "!4{?x:u64}", ""),
     ]);
-}
-
-#[test]
-fn a_type_with_no_bytes_and_none_of_cs_members_is_a_handle() {
-    let is_handle = |rust, c| {
-        let layouts = (parse(rust), parse(c));
-        let ((ours, r), (theirs, c)) = (flatten(&layouts.0), flatten(&layouts.1));
-        ours.graph().is_opaque_handle(r, &theirs.graph(), c)
-    };
-    assert!(is_handle("{_unused:[0]u8 _m:marker}", "{a:u32 b:u32}"));
-    assert!(!is_handle("{_m:marker none:[0]u8}", "{a:u32 none:[0]u8}"));
-    assert!(is_handle("{_address:u8}", "{a:u32}"));
-    for rust in ["{b:u8}", "{_b:u16}", "{_b:[1]u8}", "u8"] {
-        assert!(!is_handle(rust, "{a:u32}"), "{rust}");
-    }
-    assert!(!is_handle("{_b:u8}", "{a:u8}"));
-    assert!(!is_handle("{}", "{}"));
 }

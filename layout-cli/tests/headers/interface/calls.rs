@@ -3,6 +3,7 @@
 use fastrand::Rng;
 
 use super::machine_code::{Call, differences};
+use super::passed_types::{SCALARS, Ty};
 use crate::project::*;
 
 /// One of each architecture whose records we judge, and the other ABIs of the common ones.
@@ -11,121 +12,9 @@ const TARGETS: &str = "x86_64-unknown-linux-gnu x86_64-pc-windows-msvc i686-unkn
     riscv32imac-unknown-none-elf riscv64gc-unknown-linux-gnu loongarch64-unknown-linux-gnu mips-unknown-linux-gnu
     mips64-unknown-linux-gnuabi64 powerpc-unknown-linux-gnu powerpc64-unknown-linux-gnu powerpc64le-unknown-linux-gnu
     s390x-unknown-linux-gnu sparc64-unknown-linux-gnu sparc-unknown-linux-gnu wasm32-unknown-unknown
-    m68k-unknown-linux-gnu hexagon-unknown-linux-musl msp430-none-elf";
+    m68k-unknown-linux-gnu hexagon-unknown-linux-musl msp430-none-elf powerpc-unknown-netbsd
+    thumbv7a-pc-windows-msvc";
 const CASES: usize = 400;
-
-const SCALARS: [[&str; 2]; 13] = [
-    ["unsigned char", "u8"],
-    ["signed char", "i8"],
-    ["__UINT16_TYPE__", "u16"],
-    ["__INT16_TYPE__", "i16"],
-    ["__UINT32_TYPE__", "u32"],
-    ["__INT32_TYPE__", "i32"],
-    ["__UINT64_TYPE__", "u64"],
-    ["__INT64_TYPE__", "i64"],
-    ["float", "f32"],
-    ["double", "f64"],
-    ["void *", "*mut u8"],
-    ["__UINTPTR_TYPE__", "usize"],
-    ["_Bool", "bool"],
-];
-
-#[derive(Clone)]
-enum Ty {
-    Scalar(usize),
-    Array(Box<Ty>, usize),
-    /// `struct`, `union`, `packed`, `aligned`, or in Rust, `transparent`.
-    Record(&'static str, Vec<Ty>),
-}
-
-impl Ty {
-    fn scalar(rng: &mut Rng) -> Self {
-        Self::Scalar(if rng.u8(..4) == 0 { rng.usize(8..10) } else { rng.usize(..SCALARS.len()) })
-    }
-
-    fn random(rng: &mut Rng, depth: u32) -> Self {
-        if depth == 0 || rng.u8(..3) < 3 - depth as u8 {
-            return Self::scalar(rng);
-        }
-        let member = |rng: &mut Rng| match rng.u8(..6) {
-            0 => Self::Array(Self::scalar(rng).into(), [0, 1, 1, 2, 2, 3][rng.usize(..6)]),
-            _ => Self::random(rng, depth - 1),
-        };
-        let keyword = match (rng.u8(..10), depth) {
-            (0 | 1, _) => "union",
-            (2, 2) => "packed",
-            (3, 2) => "aligned",
-            _ => "struct",
-        };
-        Self::Record(keyword, (0..rng.usize(1..4)).map(|_| member(rng)).collect())
-    }
-
-    /// Most of these keep the bytes, which is when a call can go wrong unseen.
-    fn mutated(&self, rng: &mut Rng) -> Self {
-        match (self.clone(), rng.u8(..5)) {
-            (Self::Record(keyword, mut members), 0..3) => {
-                let at = rng.usize(..members.len());
-                members[at] = members[at].mutated(rng);
-                Self::Record(keyword, members)
-            }
-            (Self::Record(_, members), 3) if !matches!(members[0], Self::Array(..)) => members[0].clone(),
-            (Self::Record(_, members), _) => {
-                Self::Record(if rng.bool() { "union" } else { "struct" }, members)
-            }
-            (Self::Array(element, len), _) => Self::Record("struct", vec![*element; len]),
-            (Self::Scalar(index), 0) => Self::Scalar((index ^ 1) % SCALARS.len()),
-            (Self::Scalar(_), 1) => Self::scalar(rng),
-            (scalar, 2) => Self::Record("transparent", vec![scalar]),
-            (scalar, _) => Self::Record("struct", vec![scalar]),
-        }
-    }
-
-    /// How C (side 0) or Rust writes it, having added its definitions under `name`.
-    fn write(&self, side: usize, name: &str, out: &mut String) -> String {
-        match self {
-            Self::Scalar(index) => SCALARS[*index][side].into(),
-            Self::Array(element, len) if side == 0 => {
-                format!("__typeof__({}[{len}])", element.write(side, name, out))
-            }
-            Self::Array(element, len) => format!("[{}; {len}]", element.write(side, name, out)),
-            Self::Record(keyword, members) => {
-                let member =
-                    |(at, member): (usize, &Self)| match member.write(side, &format!("{name}x{at}"), out) {
-                        ty if side == 0 => format!("{ty} f{at}; "),
-                        ty => format!("f{at}: {ty}, "),
-                    };
-                let body: String = members.iter().enumerate().map(member).collect();
-                *out += &match (side, *keyword) {
-                    (0, "packed" | "aligned") => format!(
-                        "typedef struct __attribute__(({})) {{ {body}}} {name};\n",
-                        keyword.replace("aligned", "aligned(8)")
-                    ),
-                    (_, "packed" | "aligned") => {
-                        let hint = keyword.replace("aligned", "align(8)");
-                        format!("#[repr(C, {hint})] struct {name} {{ {body}}} impl Copy for {name} {{}}\n")
-                    }
-                    (0, _) => format!("typedef {keyword} {{ {body}}} {name};\n"),
-                    (_, "transparent") => {
-                        format!("#[repr(transparent)] struct {name} {{ {body}}} impl Copy for {name} {{}}\n")
-                    }
-                    _ => format!("#[repr(C)] {keyword} {name} {{ {body}}} impl Copy for {name} {{}}\n"),
-                };
-                name.into()
-            }
-        }
-    }
-
-    fn scalars(&self, path: String) -> Vec<String> {
-        match self {
-            Self::Scalar(_) => vec![path],
-            Self::Array(_, 0) => Vec::new(),
-            Self::Array(_, len) => vec![format!("{path}[0]"), format!("{path}[{}]", len - 1)],
-            Self::Record(_, members) => {
-                members.iter().enumerate().flat_map(|(at, it)| it.scalars(format!("{path}.f{at}"))).collect()
-            }
-        }
-    }
-}
 
 /// Gives how many pass, and how many of some that do not the compilers call differently.
 fn try_target(triple: &str, seed: u64) -> Result<(usize, usize), String> {

@@ -52,6 +52,9 @@ extern _Thread_local int mine; ¦ const _: () = (); ¦ const _: () = (); ¦ exte
 #define FAILED ((void *)-1) ¦ const FAILED: *mut c_void = !0 as *mut c_void; ¦ !0 ¦ 0xffff ¦ FAILED ¦ value ¦
 #define TENTH (1 / 10.0) ¦ const TENTH: f64 = 1.0 / 10.0; ¦ f64 ¦ f32 ¦ TENTH ¦ rounded? ¦
 #define SPLIT "a\0" "\xff\"" ¦ const SPLIT: &[u8] = b"a\0\xff\"\0"; ¦ xff ¦ xfe ¦ SPLIT ¦ value ¦
+#define NAMES "a\0b\0" ¦ const NAMES: &str = "a\0b\0"; ¦ b\0 ¦ b ¦ NAMES ¦ value ¦
+#define LIST "a\0" ¦ const LIST: *const u8 = b"a\0\0".as_ptr(); ¦ \0\0 ¦ \0 ¦ LIST ¦ value ¦
+#define MAGIC "ab\0" ¦ const MAGIC: [u8; 3] = *b"ab\0"; ¦ b\0 ¦ bc ¦ MAGIC ¦ value ¦
 static const char *const TITLE = "é"; ¦ const TITLE: *const c_char = c"é".as_ptr(); ¦ c"é".as_ptr() ¦ "é".as_ptr().cast() ¦ TITLE ¦ value ¦
 #define WIDE_NAME u"ā😀" ¦ const WIDE_NAME: &str = "ā😀"; ¦ ā ¦ a ¦ WIDE_NAME ¦ value ¦
 struct key { short a; char b[2]; float c; }; static const struct key KEY = {1, {2, 3}, 0.5}; ¦ #[repr(C)] struct key { a: i16, b: [c_char; 2], c: f32 } const KEY: key = key { a: 1, b: [2, 3], c: 0.5 }; ¦ 2, 3 ¦ 3, 2 ¦ KEY ¦ value ¦

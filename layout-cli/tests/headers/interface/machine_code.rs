@@ -25,6 +25,18 @@ impl<T: Copy, const N: usize> Copy for [T; N] {}
 extern "C" { static mut out: u8; }
 "#;
 
+/// How some triples start, a load, and the load of its first byte.
+const LOADS: [(&str, &str, &str); 8] = [
+    ("aarch64-", "ldr x", "ldrb w"),
+    ("aarch64-", "ldr w", "ldrb w"),
+    ("aarch64-", "ldrh w", "ldrb w"),
+    ("armv7", "ldr r", "ldrb r"),
+    ("riscv", "ld a", "lbu a"),
+    ("riscv", "lw a", "lbu a"),
+    ("loongarch", "ld.d $a", "ld.b $a"),
+    ("loongarch", "ld.w $a", "ld.b $a"),
+];
+
 /// One function, in C and in Rust.
 pub struct Call {
     /// With the one under test last, unless that is the result.
@@ -105,7 +117,7 @@ pub fn differences(triple: &str, types: &[String; 2], calls: &[&Call]) -> BTreeM
     let header: String =
         rust.lines().filter(|line| line.starts_with("target ")).map(|line| format!("{line}\n")).collect();
     let [ours, theirs] = [&rust, &c].map(|ir| probes(triple, &header, ir));
-    assert_eq!(ours.keys().collect::<Vec<_>>(), theirs.keys().collect::<Vec<_>>());
+    assert!(!ours.is_empty() && ours.keys().eq(theirs.keys()), "{triple}");
     let word =
         rustc::target_specs()[triple]["target-pointer-width"].to_string().trim_matches('"').parse().unwrap();
     let mut found = BTreeMap::new();
@@ -175,6 +187,7 @@ fn probes(triple: &str, header: &str, ir: &str) -> BTreeMap<String, Probe> {
         "-passes=sroa,gvn,dse,instcombine<no-verify-fixpoint>,sroa,gvn,dse,instcombine<no-verify-fixpoint>";
     let ir = output(limited("opt-22", 300, 8).args(["-S", passes]), &plain);
     let spec = &rustc::target_specs()[triple];
+    let model = if spec["os"] == "aix" { "-relocation-model=pic" } else { "-relocation-model=static" };
     let llc = |more: &str| {
         let options = [
             ("cpu", "mcpu"),
@@ -184,13 +197,13 @@ fn probes(triple: &str, header: &str, ir: &str) -> BTreeMap<String, Probe> {
         ];
         let options =
             options.iter().filter_map(|(key, flag)| Some(format!("-{flag}={}", spec[key].as_str()?)));
-        output(limited("llc-22", 300, 8).args(["-O1", "-relocation-model=static", more]).args(options), &ir)
+        output(limited("llc-22", 300, 8).args(["-O1", model, more]).args(options), &ir)
     };
     let (mut all, mut open) = (BTreeMap::<String, Probe>::new(), None);
     for line in
         llc("-asm-verbose=false").lines().map(|line| line.split_whitespace().collect::<Vec<_>>().join(" "))
     {
-        let label = line.strip_suffix(':').map(|label| label.trim_start_matches('_'));
+        let label = line.strip_suffix(':').map(|label| label.trim_start_matches(['_', '.']));
         match (label, &open) {
             (Some(name), _) if name.starts_with('p') => open = Some(name.to_owned()),
             (None, Some(name))
@@ -212,9 +225,11 @@ fn probes(triple: &str, header: &str, ir: &str) -> BTreeMap<String, Probe> {
             code.iter_mut()
                 .for_each(|line| *line = line.replace("srl $1, $1", &format!("dsrl $1, {register}")));
         }
-        // Little-endian AArch64 may load more or less from one address.
-        for wide in ["ldr x", "ldr w", "ldrh w"].into_iter().filter(|_| triple.starts_with("aarch64-")) {
-            code.iter_mut().for_each(|line| *line = line.replace(wide, "ldrb w"));
+        // On AIX a record in a register is also stored to its place on the stack.
+        code.retain(|line| spec["os"] != "aix" || !line.starts_with("std "));
+        // A little-endian target may load more or less from one address.
+        for (_, wide, narrow) in LOADS.iter().filter(|(start, ..)| triple.starts_with(start)) {
+            code.iter_mut().for_each(|line| *line = line.replace(wide, narrow));
         }
         code.sort();
     }

@@ -3,5 +3,7 @@
 mod calls;
 mod kinds;
 mod machine_code;
+mod passed_types;
 mod published;
+mod quirks;
 mod reports;

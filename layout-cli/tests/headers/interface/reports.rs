@@ -97,6 +97,21 @@ fn what_cannot_be_compared_is_listed_and_hides_nothing() {
 
 #[test]
 #[ignore = "needs libclang"]
+fn a_constant_is_compared_with_a_variable_whose_value_the_header_has() {
+    let header = "typedef struct { int a; char b[2]; } id;\n#define MAKE(name, a) const id name = { a, { 2, 3 } }
+        MAKE(RIGHT, 1); MAKE(WRONG, 1); extern const id HIDDEN; const int PLAIN = 4; int CHANGING = 5; const int LINKED = 6;";
+    let rust = "#[repr(C)] struct id { a: i32, b: [i8; 2] } const RIGHT: id = id { a: 1, b: [2, 3] };
+        const WRONG: id = id { a: 1, b: [3, 2] }; const HIDDEN: id = RIGHT; const PLAIN: i32 = 0; const CHANGING: i32 = 0;
+        extern \"C\" { static LINKED: i32; }";
+    let report =
+        Project::pair(rust, header).check(&format!("--all --format json -t {X86_64}")).targets().remove(0);
+    assert_eq!(first_causes(&report), ["WRONG", "PLAIN"]);
+    assert_eq!(names(&report["kinds"]["constant"]["skipped"]), ["HIDDEN", "CHANGING"]);
+    assert_eq!(report["kinds"]["static"]["checked"], 1);
+}
+
+#[test]
+#[ignore = "needs libclang"]
 fn nothing_may_go_unmatched_but_an_anonymous_member() {
     let rust = "#[repr(C)] struct event { it: Payload } #[repr(C)] union Payload { a: i32, b: f32 }";
     let project =

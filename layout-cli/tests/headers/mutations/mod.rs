@@ -1,6 +1,7 @@
 //! Seeded mistakes in random records and their mirrors. clang and rustc say which ones matter.
 
 mod edits;
+mod record_dump;
 mod records;
 mod truth;
 

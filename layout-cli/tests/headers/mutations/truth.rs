@@ -6,8 +6,8 @@ use std::ops::Range;
 use testkit::{Measured, rustc};
 
 use super::edits::{Case, Edit};
+use super::record_dump::{Dumped, dump_records};
 use super::records::{Class, Record, SCALARS, Ty, newtypes};
-use crate::record_dump::{Dumped, dump_records};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Truth {
@@ -29,7 +29,7 @@ pub fn truths(cases: &[Case], triple: &str) -> Vec<Truth> {
     for Case { c, .. } in cases {
         header += &format!("{} char s{}[sizeof({} {})];\n", c.c_source(), c.tag, c.keyword(), c.tag);
     }
-    let dumped = dump_records(triple, &[], &header);
+    let dumped = dump_records(triple, &header);
     let mut in_c = HashMap::new();
     for (index, (rust, ..)) in SCALARS.iter().enumerate() {
         let Dumped { size, align, .. } = dumped[&format!("scalar{index}")];

@@ -95,6 +95,9 @@ impl<'a> Comparer<'a, '_> {
             None if a.scalar() == Some(Kind::Bool) && b.scalar() != Some(Kind::Bool) => {
                 Some(unlike(a, b).lenient())
             }
+            None if a.is_float() && self.abi.has_unknown_floats() => Some(Finding::unresolved(
+                "how C passes a float on this target depends on its compiler's flags",
+            )),
             None => self.pointers(ours, theirs),
             found => found,
         }

@@ -2,6 +2,7 @@
 //! `docs/interface.md` has the table. Nothing here places an argument.
 
 use layout_check::compare::Kind;
+use layout_core::Endian;
 
 use super::records::Contents;
 use super::{Finding, Found};
@@ -135,7 +136,7 @@ fn differing(
                 && abi.is_apple
                 && is_result
                 && size <= 4
-                && (scalars.len() > 1 || floats > 0 || has_array),
+                && (scalars.len() > 1 || floats > 0 || has_array || has_empty),
             "a small struct",
         ),
         (
@@ -143,6 +144,17 @@ fn differing(
             "a record of several floats",
         ),
         (arch == "arm" && is_argument && contents.is_over_aligned && record.align >= 8, "an aligned record"),
+        (arch == "x86" && abi.os == "uefi" && is_argument && contents.asks_alignment(), "an aligned record"),
+        (arch == "arm" && abi.is_windows && floats > 0 && floats == scalars.len(), "a record of floats"),
+        (
+            arch == "aarch64" && is_big_endian(abi) && is_argument && is_one_float && size == 4,
+            "a record of one `f32`",
+        ),
+        (
+            arch == "powerpc" && !matches!(abi.os, "linux" | "vxworks") && is_result && size <= 8,
+            "a small record",
+        ),
+        (arch == "msp430" && size <= 4 && scalars.len() > 1, "a small record of several members"),
     ];
     rows.into_iter().find(|(applies, _)| *applies).map(|(_, construct)| construct)
 }
@@ -157,6 +169,7 @@ pub(super) fn passes_wrapper_alike(abi: Abi, scalar: &Form, is_result: bool) -> 
     let is_win64 = arch == "x86_64" && abi.is_windows;
     let differs = match (scalar.is_float(), size) {
         _ if is_indirect || matches!(arch, "avr" | "hexagon" | "sparc" | "msp430") => true,
+        (true, _) if arch == "arm" && abi.is_windows => true,
         (true, _) if is_result => {
             is_win64
                 || (arch == "x86" && abi.is_msvc)
@@ -176,8 +189,12 @@ pub(super) fn passes_wrapper_alike(abi: Abi, scalar: &Form, is_result: bool) -> 
         }
         (false, _) => is_result && arch == "arm",
     };
-    let is_padded_high = arch == "aarch64" && size < 8 && abi.target.endian().name() == "big";
+    let is_padded_high = arch == "aarch64" && size < 8 && is_big_endian(abi);
     Some(!differs && !is_padded_high)
+}
+
+fn is_big_endian(abi: Abi) -> bool {
+    abi.target.endian() == Endian::Big
 }
 
 /// rustc does not extend a narrow integer once RISC-V's or LoongArch's registers are used up.

@@ -52,6 +52,11 @@ impl<'a> Contents<'a> {
         self.scalars.iter().filter(|(_, form)| form.is_float()).count()
     }
 
+    /// Whether an attribute aligns it beyond 4, for which i686 MSVC passes it by address.
+    pub fn asks_alignment(&self) -> bool {
+        self.groups.iter().any(|group| group.asks_alignment && group.align > 4)
+    }
+
     /// Whether it has only integers and pointers, each at a multiple of its alignment.
     fn is_plain(&self) -> bool {
         let is_plain = |form: &Form| form.is_integer() || form.scalar() == Some(Kind::Pointer);
@@ -124,12 +129,10 @@ impl<'a> Comparer<'a, '_> {
                     .helped("mirror each of C's members, with no padding"),
             );
         }
-        let is_by_address =
-            |it: &Contents<'_>| it.groups.iter().any(|group| group.asks_alignment && group.align > 4);
         if self.abi.arch == "x86"
             && self.abi.is_msvc
             && !is_result
-            && is_by_address(&in_rust) != is_by_address(&in_c)
+            && in_rust.asks_alignment() != in_c.asks_alignment()
         {
             let predicate = "has an alignment attribute on one side only, and this target passes such a record by address";
             found.push(

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::{Comparer, Finding, Found, Severity, Verdict};
 use crate::Variant;
 use crate::interface::partners::Partner;
-use crate::interface::{Body, Form, FormId, FormKind, Item, ItemKind, Number, Value};
+use crate::interface::{Body, Form, FormId, FormKind, Item, ItemKind, Number, TextEnd, Value};
 
 pub(super) fn compare<'a>(ours: &Value, theirs: &Value) -> Found<'a> {
     let radix = if let Value::Integer { radix, .. } = theirs { *radix } else { 10 };
@@ -24,7 +24,7 @@ pub(super) fn compare<'a>(ours: &Value, theirs: &Value) -> Found<'a> {
                 return Some(Finding::warning("wrapped", both() + ", which are equal only after wrapping"));
             }
         }
-        (Value::Text { units, width, is_cut }, Value::Text { units: other, width: other_width, .. }) => {
+        (Value::Text { units, width, end }, Value::Text { units: other, width: other_width, .. }) => {
             let text = || units.iter().filter_map(|&unit| char::from_u32(unit)).collect::<String>();
             let encoded: Vec<u32> = match (width, other_width) {
                 (0, 1) => text().bytes().map(u32::from).collect(),
@@ -37,12 +37,20 @@ pub(super) fn compare<'a>(ours: &Value, theirs: &Value) -> Found<'a> {
                 return Some(Finding::mismatch("value", predicate));
             }
             if encoded == *other {
-                return is_cut.then(|| Finding::mismatch("value", "lacks the zero that ends C's string"));
+                return (*end == TextEnd::Cut)
+                    .then(|| Finding::mismatch("value", "lacks the zero that ends C's string"));
+            }
+            if *end == TextEnd::Zero && other.strip_suffix(&[0]) == Some(&encoded) {
+                return None;
             }
         }
         (Value::Bytes(bytes), Value::Text { width: 1, .. }) => {
-            let units = bytes.strip_suffix(&[0]).unwrap_or(bytes).iter().map(|&byte| byte.into()).collect();
-            return compare(&Value::Text { units, width: 1, is_cut: false }, theirs);
+            let (bytes, end) =
+                bytes.strip_suffix(&[0]).map_or((&**bytes, TextEnd::Plain), |it| (it, TextEnd::Zero));
+            return compare(
+                &Value::Text { units: bytes.iter().map(|&byte| byte.into()).collect(), width: 1, end },
+                theirs,
+            );
         }
         (Value::Bytes(a), Value::Bytes(b)) if a.len() == b.len() => {
             let at = a.iter().zip(b).position(|(a, b)| a != b)?;

@@ -21,9 +21,9 @@ pub struct DumpedMember {
 }
 
 /// The records that `source` makes clang lay out, by tag.
-pub fn dump_records(triple: &str, flags: &[&str], source: &str) -> HashMap<String, Dumped> {
+pub fn dump_records(triple: &str, source: &str) -> HashMap<String, Dumped> {
     let mut command = clang();
-    command.args(target_args(triple).unwrap()).args(flags);
+    command.args(target_args(triple).unwrap());
     command.args(["-xc", "-nostdlibinc", "-w", "-fsyntax-only", "-Xclang", "-fdump-record-layouts", "-"]);
     let output = run_with_input(&mut command, source);
     assert!(output.status.success(), "{:.2000}", String::from_utf8_lossy(&output.stderr));

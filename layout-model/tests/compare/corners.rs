@@ -1,0 +1,88 @@
+//! The smallest pairs that reach the comparison's rarer rules.
+
+use layout_check::compare::{Kind, Node};
+
+use crate::notation::verdicts;
+
+#[test]
+fn an_anonymous_member_is_mirrored_whole_or_by_its_parts() {
+    verdicts(&[
+        ("{a:{}}", "{:{a:u16}}", "Size a, Align, Size"),
+        ("<A:u32>", "<:<A:u8>>", "Size A, Align, Size, MissingAlternative A"),
+        ("{c:<x:u8>}", "{:<x:u32>}", "Size c, Align, Size"),
+        ("{a:u8 c:<x:u8>}", "{:<x:u8>}", "Extra a, Offset c, Size"),
+        ("{c:{a:f64 x:i32}}", "{:{x:f64} b:u8}", "Size c"),
+        ("{0:<b:f64>}", "<:<b:f64> a:u8>", "StandIn 0"),
+        ("{0:<b:f64>}", "<:{b:f64} a:u8>", "StandIn 0"),
+        ("<a:!8<b:u8>>", "<:!8<a:bool b:u8>>", ""),
+        ("{a:u32}", "<:<b:u32>>", ""),
+        ("<A:i8 b:i8>", "<:{A:u8}>", "Sign b, MissingAlternative A, Sign A"),
+        ("<A:marker b:i8>", "<:<a:u8>>", "Sign b"),
+        ("{A:{x:[4]u8}}", "{A:<:{x:u32}>}", "Align, Regrouped A"),
+        ("{}", "{:<A:u8 0:u8>}", "Missing A, Size"),
+        ("{c:{_b:bool}}", "{:{}}", "Size"),
+    ]);
+}
+
+#[test]
+fn each_member_of_a_union_needs_a_partner_of_its_own() {
+    verdicts(&[
+        ("<a:i32 A:{y:u32}>", "<a:i32>", "ExtraAlternative A"),
+        ("<0:{y:u8}>", "<A:u8 0:u8>", "MissingAlternative A"),
+        ("<y:enum32>", "<pad:u32 b:u32>", "MissingAlternative b"),
+        ("<x:u16>", "<A:bits2 y:f32>", "Kind x, Missing y, Align, Size, MissingAlternative A"),
+        ("<x:u16>", "<?a:bits2>", "Align"),
+        ("!8<>", "!8<A:<?a:u32>>", "Size"),
+        ("<y:u8>", "<>", "Extra y, Size"),
+        ("{y:u8}", "<>", "Extra y, Size"),
+        ("!1<x:<0:u8>>", "!1<0:<0:bits1>>", "BitStorage x"),
+        ("{A:[4]u8}", "<y:i32>", "Align, StandIn A"),
+        ("i32", "<y:i32 _b:u8>", "StandIn"),
+    ]);
+}
+
+#[test]
+fn a_name_like_fillers_excuses_no_more_than_its_own_bytes() {
+    verdicts(&[
+        ("{a:u8}", "{:<pad:f32>}", "Align, Size"),
+        ("{c:u8}", "<:{pad:u32}>", "Align, Size, Hole pad"),
+        ("{a_pad:[1]u8}", "{y:[4]u8}", "Size, LikeFiller a_pad"),
+        ("{a_pad:u8}", "{y:[4]u8}", "Size, LikeFiller a_pad, Hole y"),
+        ("{_p:u8}", "{a_pad:[260]u8}", "Size, LikeFiller _p"),
+        ("<_p:f32 0:{}>", "{A:i8}", "Align, Size, StandIn _p"),
+        ("{?a:{0:u32 y:ptr}}", "{b:u8}", "Align, Size"),
+        ("<>", "<:{a_pad:u16}>", "Align, Size, MissingAlternative a_pad"),
+        ("<>", "<a_pad:{c:u8}>", "Size, LikeFiller a_pad"),
+        ("{}", "{:{f_spare:u8 y:u8}}", "Missing y, Size"),
+        ("{a:[4]u32}", "{a:i8 y:f64}", "Size a, Missing y, Align"),
+        ("<>", "{a:u32 pad:{}}", "Missing a, Align, Size"),
+        ("{0:u32}", "{:{b:bits1}}", "Align, Size, BitStorage 0"),
+        ("{c:u32 x:u32}", "{0:u32 :{b:bits1}}", "BitStorage x"),
+        ("[2]u32", "{c:u32 pad:u8 b:u8}", "StandIn"),
+        ("[2]u32", "{_align:[1]{A:i32 _a:i32}}", "Sign"),
+    ]);
+}
+
+#[test]
+fn only_the_last_empty_array_stands_for_a_flexible_one() {
+    verdicts(&[
+        ("<A:<>>", "<0:u8>", "Missing 0, Size"),
+        ("{a:[0]i8}", "{b:i8}", "Missing b, Size"),
+        ("{0:[0]u32}", "{a:[0]u8 b:u8}", "Missing b, Size 0, Align, Size"),
+        ("<a:[0]i32 b:[1]{}>", "<x:[0]u8>", "Length b, Align"),
+        ("<a:[0]i32 b:{}>", "<x:[0]u8>", "Align, LikeFiller a"),
+        ("<a:[0]i32 b:u8>", "<x:[0]u8>", "Extra b, Align, Size, LikeFiller a"),
+        ("{_b:[0]u8}", "{A:[0]u32}", "Align, StandIn _b"),
+        ("{?a:[0]u8}", "[0]u32", "Align, StandIn"),
+    ]);
+}
+
+#[test]
+fn a_bit_field_is_an_integer_only_if_it_fills_its_bytes() {
+    let declared = Node { name: "unsigned", size: 4, align: 4, kind: Kind::Unsigned };
+    let stored = [(0, 16), (0, 9), (1, 8)].map(|(bit, width)| declared.bit_field(bit, width));
+    assert_eq!(
+        stored.map(|it| (it.size, it.kind)),
+        [(2, Kind::Unsigned), (2, Kind::Opaque), (2, Kind::Opaque)]
+    );
+}
