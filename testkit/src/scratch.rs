@@ -85,6 +85,19 @@ impl Scratch {
         Self { manifest: manifest.into(), ..self }
     }
 
+    /// Has bindgen write `api.h` as `bindings.rs`, in `OUT_DIR` and beside the manifest.
+    pub fn with_bindgen(self) -> Self {
+        let script = r#"fn main() {
+            let bindings = bindgen::builder().header("api.h").formatter(bindgen::Formatter::Prettyplease).generate().unwrap();
+            for directory in [".".into(), std::env::var("OUT_DIR").unwrap()] {
+                bindings.write_to_file(directory + "/bindings.rs").unwrap();
+            }
+            println!("cargo::rerun-if-changed=api.h");
+        }"#;
+        let bindgen = r#"bindgen = { version = "0.73", default-features = false, features = ["runtime", "prettyplease"] }"#;
+        self.manifest(&format!("[build-dependencies]\n{bindgen}")).file("build.rs", script)
+    }
+
     /// Builds with the toolchain installed under `prefix`.
     pub fn toolchain(self, prefix: PathBuf) -> Self {
         Self { toolchain: Some(prefix), ..self }

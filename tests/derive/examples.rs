@@ -98,13 +98,12 @@ fn snippet(fence: &str) -> &'static str {
 
 #[test]
 #[ignore = "fetches bindgen, and needs libclang on x86_64 Linux"]
-fn the_manuals_build_script_checks_what_bindgen_writes() {
+fn the_manuals_line_checks_what_bindgen_writes() {
     let header = |ty: &str| {
         format!("typedef {ty} count; struct frame {{ unsigned kind : 3; count n; char data[]; }};")
     };
-    let scratch = Scratch::new("#![allow(warnings)] include!(concat!(env!(\"OUT_DIR\"), \"/bindings.rs\"));")
-        .manifest("[build-dependencies]\nbindgen = { version = \"0.72\", default-features = false, features = [\"runtime\", \"prettyplease\"] }")
-        .file("build.rs", snippet("```rust,ignore"))
+    let scratch = Scratch::new(&format!("#![allow(warnings)]\n{}", snippet("```rust,ignore")))
+        .with_bindgen()
         .file("api.h", header("int"));
     scratch.check().assert_passed();
     scratch.file("api.h", header("long")).check().assert_one_error(&["`frame::n`"]);

@@ -2,6 +2,7 @@
 
 mod adoption;
 mod builds;
+mod corners;
 mod differential;
 mod examples;
 mod field_types;

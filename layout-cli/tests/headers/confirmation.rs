@@ -30,7 +30,9 @@ pub fn unconfirmed(bindings: &Bindings, report: &Value) -> Vec<String> {
     let triple = text(report, "target");
     let (mut c, flags) = bindings.c_input(triple);
     let flags: Vec<_> = flags.iter().map(String::as_str).collect();
-    let mut rust = String::from("#![no_std] #![allow(warnings)] #[repr(C)] struct After<T>(u8, T);\n");
+    let mut rust = String::from(
+        "#![no_std] #![recursion_limit = \"1024\"] #![allow(warnings)] #[repr(C)] struct After<T>(u8, T);\n",
+    );
     rust +=
         &constants_differ(bindings, &constants, |asked| clang::values(triple, &flags, &c, asked).unwrap());
     for (index, cause) in others.iter().enumerate() {

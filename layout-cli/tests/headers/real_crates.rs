@@ -29,8 +29,18 @@ pub struct Bindings {
 impl Bindings {
     /// `headers` are names without `.h`, and `features` are cargo's, both separated by spaces. In
     /// `more`, `CRATE` is the crate's directory.
-    pub fn new((name, version): (&'static str, &'static str), headers: &str, features: &str, more: &str) -> Self {
-        let source = fetch(name, version);
+    pub fn new(package: (&'static str, &'static str), headers: &str, features: &str, more: &str) -> Self {
+        Self::of(package, fetch(package.0, package.1), headers, features, more)
+    }
+
+    /// The same for a crate in `source`.
+    pub fn of(
+        (name, version): (&'static str, &'static str),
+        source: PathBuf,
+        headers: &str,
+        features: &str,
+        more: &str,
+    ) -> Self {
         let headers: Vec<_> = headers.split_whitespace().map(|name| format!("{name}.h")).collect();
         let features: Vec<_> = features.split_whitespace().map(String::from).collect();
         let more = more.replace("CRATE", source.to_str().unwrap());
@@ -74,7 +84,10 @@ impl Bindings {
     /// A manifest's line for the crate, or for a copy of it that builds no C library.
     pub fn dependency(&self) -> String {
         if self.has_needed_script {
-            return format!("{} = {{ version = '={}', features = {:?} }}", self.name, self.version, self.features);
+            return format!(
+                "{} = {{ version = '={}', features = {:?} }}",
+                self.name, self.version, self.features
+            );
         }
         let copied = self.project.path().join("crate");
         if !copied.exists() {

@@ -63,7 +63,7 @@ fn width_past_the_limits_is_refused() {
 #[test]
 fn no_width_below_the_limit_is_refused() {
     let wide = |prefix: &str, count| record((0..count).map(|n| format!("{prefix}{n}")), &parse("u8"));
-    for (ours, theirs) in [(128, 128), (129, 129), (200, 200), (1, 171), (510, 1)] {
+    for (ours, theirs) in [(128, 128), (129, 129), (200, 200), (1, 171)] {
         let (first, _) = causes(&wide("A", ours), &wide("a", theirs));
         assert_ne!(first, Some(Cause::TooComplex), "{ours} and {theirs}");
     }

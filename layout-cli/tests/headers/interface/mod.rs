@@ -7,3 +7,4 @@ mod passed_types;
 mod published;
 mod quirks;
 mod reports;
+mod rules;

@@ -3,10 +3,15 @@
 use std::collections::BTreeSet;
 
 use serde_json::Value;
+use testkit::crates::fetch;
+use testkit::scratch::Scratch;
 
 use crate::confirmation::unconfirmed;
 use crate::project::*;
 use crate::real_crates::{Bindings, bundling, libc};
+
+const THIS_MACHINES: &str =
+    "[target.x86_64-unknown-linux-gnu]\ninclude = ['/usr/include/x86_64-linux-gnu', '/usr/include']";
 
 /// On each target, the mismatched items that are no types. It fails unless 98% of the functions and
 /// constants that C has are checked, and `at_least` so many.
@@ -85,9 +90,8 @@ fn bindings_that_a_build_script_selects_differ_in_known_ways() {
     let headers = "ssl x509v3 pkcs12 pkcs7 ocsp cms err rand aes bn dh dsa ec evp hmac cmac kdf pem rsa sha provider \
                    core_names params param_build encoder decoder conf objects srtp";
     let headers: String = headers.split(' ').map(|name| format!("openssl/{name} ")).collect();
-    let more = "include = ['/usr/include/x86_64-linux-gnu', '/usr/include']";
     differs_only_in(
-        &scripted(Bindings::new(("openssl-sys", "0.9.119"), &headers, "", more)),
+        &scripted(Bindings::new(("openssl-sys", "0.9.119"), &headers, "", THIS_MACHINES)),
         2700,
         "bio_info_cb",
     );
@@ -111,4 +115,23 @@ fn winapi_differs_from_mingw_in_hundreds_of_ways() {
     for item in ["SetProcessAffinityMask", "EndMenu", "ReplaceFileW", "CC_STDCALL"] {
         assert!(found.contains(item), "{item}");
     }
+}
+
+#[test]
+#[ignore = "needs libclang, Debian's headers and published crates"]
+fn bindgens_output_differs_from_its_own_header_only_where_bindgen_is_wrong() {
+    let lzma = fetch("lzma-sys", "0.1.20").join("xz-5.2/src/liblzma/api/lzma.h");
+    let headers = [lzma.to_str().unwrap(), "zlib.h", "openssl/ssl.h", "linux/input.h", "vulkan/vulkan.h"];
+    let header = headers.map(|name| format!("#include <{name}>\n")).concat();
+    let scratch = Scratch::new("").with_bindgen().file("api.h", &header);
+    scratch.check().assert_passed();
+    let source = std::fs::read_to_string(scratch.path().join("bindings.rs")).unwrap();
+    let manifest = "[package]\nname = 'generated'\nedition = '2021'";
+    let package =
+        Project::new(&[("Cargo.toml", manifest), ("src/lib.rs", &format!("#![allow(warnings)] {source}"))]);
+    let more = format!("include = [{:?}]\n{THIS_MACHINES}", scratch.path().to_str().unwrap());
+    let generated = Bindings::of(("generated", ""), package.path().into(), "api", "", &more);
+    // These are glibc's. bindgen passes a `long double` as a `u128`, and misses a later declaration's label.
+    let known = "strtold qecvt qfcvt qgcvt qecvt_r qfcvt_r fscanf scanf sscanf vfscanf vscanf vsscanf";
+    differs_only_in(&generated, 19_000, known);
 }

@@ -1,0 +1,207 @@
+//! Each rule of the comparison, on either side of its edge.
+
+use serde_json::Value;
+
+use crate::project::*;
+
+/// C ¦ Rust ¦ what is said of the item `it@`. Each `@` becomes the row's number, and `import!` is an `extern` block.
+/// An outcome is `ok`, `skipped`, `unresolved`, a mismatch's cause, or a warning's with `?`. After `:` comes a
+/// part of its message.
+const ON_X86_64: &str = r#"
+_Noreturn int it@(void); ¦ import!(fn it@() -> !); ¦ ok
+struct r@ { long a[4]; }; _Noreturn struct r@ it@(void); ¦ import!(fn it@() -> !); ¦ result
+void it@(void); ¦ import!(fn it@() -> i32); ¦ result
+void it@(void); ¦ import!(fn it@() -> c_void); ¦ result
+void it@(void); ¦ import!(fn it@() -> Unknown); ¦ unresolved
+void it@(int); ¦ import!(fn it@(_: Unknown)); ¦ unresolved
+struct r@; void it@(struct r@); ¦ import!(fn it@(_: i32)); ¦ unresolved
+void it@(); ¦ import!(fn it@()); ¦ ok
+void it@(_Complex float); ¦ import!(fn it@(_: u64)); ¦ unresolved
+void it@(float __attribute__((vector_size(32)))); ¦ import!(fn it@(_: core::arch::x86_64::__m256)); ¦ unresolved
+void it@(float __attribute__((vector_size(16)))); ¦ import!(fn it@(_: core::arch::x86_64::__m128)); ¦ ok
+void it@(char); ¦ import!(fn it@(_: bool)); ¦ kind?
+void it@(_Bool); ¦ import!(fn it@(_: bool)); ¦ ok
+void it@(const int *); ¦ #[no_mangle] extern "C" fn it@(_: *mut i32) {} ¦ const?
+enum e@ { A@ = 1u << 31 }; void it@(enum e@); ¦ import!(fn it@(_: i32)); ¦ sign?
+enum e@ { A@ = 1u << 30 }; void it@(enum e@); ¦ import!(fn it@(_: i32)); ¦ ok
+void it@(void); ¦ extern "C" { #[link_name = concat!("it@", "\x40V1")] fn it@(); } ¦ symbol-version?
+void it@(void); ¦ extern "C" { #[link_name = "other\x40V1"] fn it@(); } ¦ symbol
+void it@(void); ¦ extern "sysv64" { fn it@(); } ¦ ok
+void it@(void); ¦ extern "win64" { fn it@(); } ¦ convention
+void it@(void); ¦ extern "stdcall" { fn it@(); } ¦ ok
+int now@(void);⏎#define it@ now@() ¦ import!(static it@: i32); ¦ symbol
+struct r@; extern struct r@ it@; ¦ enum H@ {} import!(static mut it@: H@); ¦ ok
+struct r@; extern struct r@ it@; ¦ import!(static mut it@: i32); ¦ unresolved
+extern int it@[]; ¦ import!(static mut it@: i32); ¦ ok
+extern int it@[4]; ¦ import!(static mut it@: [i32; 0]); ¦ ok
+extern long double it@; ¦ import!(static mut it@: u128); ¦ stand-in?
+extern int it@[1]; ¦ import!(static mut it@: i32); ¦ ok
+extern struct { int a : 3, b : 5; char c; } it@; ¦ #[repr(C, align(4))] struct R@ { _bits: u8, c: c_char } import!(static mut it@: R@); ¦ ok
+extern struct { int a : 3, b : 5; char c; } it@; ¦ #[repr(C, align(4))] struct R@ { a: u8, c: c_char } import!(static mut it@: R@); ¦ missing
+extern union { int a; float b; } it@; ¦ #[repr(C)] union R@ { b: f32, a: i32 } import!(static mut it@: R@); ¦ ok
+extern struct { int a; } it@; ¦ #[repr(C)] struct R@ { a: u32, m: core::marker::PhantomData<u8> } import!(static mut it@: R@); ¦ sign?
+extern struct { long *a; } it@; ¦ #[repr(C)] struct R@ { a: *mut i32 } import!(static mut it@: R@); ¦ size: the pointee of the field `a` of `it@` is 4 bytes
+struct r@ { long *a; }; extern struct r@ it@; ¦ #[repr(C)] struct r@ { a: *mut i32 } import!(static mut it@: r@); ¦ ok
+struct r@ { long *a; }; struct it@ { struct r@ in; }; ¦ #[repr(C)] struct r@ { a: *mut i32 } #[repr(C)] struct it@ { r#in: r@ } ¦ ok
+struct r@ { int *a; }; struct s@ { long *a; }; extern struct s@ it@; ¦ #[repr(C)] struct r@ { a: *mut i32 } import!(static mut it@: r@); ¦ size
+typedef void it@; ¦ type it@ = c_void; ¦ ok
+typedef void it@; ¦ type it@ = i32; ¦ kind
+typedef void it@; ¦ type it@ = Unknown; ¦ unresolved
+typedef void it@; ¦ enum H@ {} type it@ = H@; ¦ skipped
+typedef struct r@ { int a; } it@; ¦ #[repr(C)] struct H@([u8; 0]); type it@ = H@; ¦ skipped
+typedef struct r@ *p@; typedef struct r@ it@; ¦ type it@ = i32; ¦ skipped
+typedef int it@; ¦ type it@ = c_void; ¦ size
+typedef void it@(int); ¦ type it@ = *mut i32; ¦ kind
+void it@(void *); ¦ import!(fn it@(_: extern "C" fn())); ¦ pointee: points to code in Rust
+void it@(long *); ¦ import!(fn it@(_: *mut u8)); ¦ ok
+void it@(char *); ¦ import!(fn it@(_: *mut f64)); ¦ ok
+void it@(void *); ¦ import!(fn it@(_: *mut f64)); ¦ ok
+void it@(long *); ¦ import!(fn it@(_: *mut c_void)); ¦ ok
+void it@(long *); ¦ #[repr(C)] struct H@([u8; 0]); import!(fn it@(_: *mut H@)); ¦ ok
+void it@(long *); ¦ import!(fn it@(_: *mut String)); ¦ ok
+void it@(long *); ¦ import!(fn it@(_: *mut Unknown)); ¦ unresolved
+void it@(struct { int a; } *); ¦ #[repr(C)] struct R@ { a: i32 } import!(fn it@(_: *mut R@)); ¦ ok
+struct r@ { int a; }; void it@(struct r@ *); ¦ #[repr(C)] struct out_r@ { a: i32 } import!(fn it@(_: *mut out_r@)); ¦ ok
+struct r@ { int a, b; }; void it@(struct r@ *); ¦ import!(fn it@(_: *mut u64)); ¦ another-record?
+struct r@ { int a, b; }; void it@(struct r@ *); ¦ import!(fn it@(_: *mut u32)); ¦ kind
+struct r@ { int a, b; }; void it@(struct r@ *); ¦ import!(fn it@(_: *mut *mut u32)); ¦ indirection
+struct r@ { int *a; }; void it@(struct r@ *); ¦ import!(fn it@(_: *mut i32)); ¦ kind
+void it@(long **); ¦ import!(fn it@(_: *mut *mut i32)); ¦ size: the pointee of the pointee of
+void it@(int **); ¦ import!(fn it@(_: *mut i32)); ¦ indirection
+void it@(int **); ¦ import!(fn it@(_: *mut usize)); ¦ kind
+void it@(long double *); ¦ import!(fn it@(_: *mut u128)); ¦ ok
+void it@(long double *); ¦ import!(fn it@(_: *mut f64)); ¦ size
+void it@(_Complex float *); ¦ import!(fn it@(_: *mut u64)); ¦ another-record?
+union it@ { int *a; long *b; }; ¦ #[repr(C)] union it@ { b: *mut i64, a: *mut i32 } ¦ ok
+union it@ { int *a; long *b; }; ¦ #[repr(C)] union it@ { x: *mut i64, y: *mut i32 } ¦ ok
+struct it@ { long *a; }; ¦ #[repr(C)] struct it@ { _p: *mut i32 } ¦ ok
+struct it@ { long *a; }; ¦ #[repr(C)] struct it@ { p: *mut i32 } ¦ size: the pointee of `it@::p`
+void it@(long); ¦ #[repr(C)] struct R@(i32, i32); import!(fn it@(_: R@)); ¦ kind
+void it@(long); ¦ #[repr(C)] struct R@(i64); import!(fn it@(_: R@)); ¦ wrapper?
+void it@(long); ¦ #[repr(C)] union R@ { a: i64 } import!(fn it@(_: R@)); ¦ wrapper
+void it@(long); ¦ #[repr(C)] struct R@(i64, [u8; 0]); import!(fn it@(_: R@)); ¦ wrapper
+void it@(long); ¦ #[repr(C, packed)] struct R@(i64); import!(fn it@(_: R@)); ¦ wrapper
+struct __attribute__((packed)) r@ { long a; }; void it@(struct r@); ¦ import!(fn it@(_: i64)); ¦ wrapper
+struct r@ { int a[2]; void *p; }; void it@(struct r@); ¦ #[repr(C)] struct R@ { x: i32, y: i32, p: *mut u8 } import!(fn it@(_: R@)); ¦ ok
+struct r@ { float a, b; }; void it@(struct r@); ¦ #[repr(C)] struct R@ { _raw: [u32; 2] } import!(fn it@(_: R@)); ¦ by-value
+struct __attribute__((packed)) r@ { char a; short b; }; void it@(struct r@); ¦ #[repr(C)] struct R@ { _raw: [u8; 3] } import!(fn it@(_: R@)); ¦ by-value
+struct __attribute__((aligned(8))) r@ { int a, b; }; void it@(struct r@); ¦ #[repr(C)] struct R@ { _raw: u64 } import!(fn it@(_: R@)); ¦ by-value
+struct r@ { float a[2]; }; void it@(struct r@); ¦ #[repr(C)] struct R@ { a: [f32; 2], m: core::marker::PhantomData<u8> } import!(fn it@(_: R@)); ¦ ok
+struct r@ { float a[2]; }; void it@(struct r@); ¦ #[repr(C)] struct R@ { _raw: [u32; 2] } import!(fn it@(_: R@)); ¦ by-value
+struct r@ { float a; unsigned b; }; void it@(struct r@); ¦ #[repr(C)] struct R@ { a: f32, b: i32 } import!(fn it@(_: R@)); ¦ sign?
+struct r@ { float a; }; void it@(struct r@); ¦ #[repr(C)] union R@ { a: f32 } import!(fn it@(_: R@)); ¦ by-value
+union r@ { float a; int b; }; void it@(union r@); ¦ #[repr(C)] union R@ { b: i32, a: f32 } import!(fn it@(_: R@)); ¦ ok
+union r@ { float a; int b; }; void it@(union r@); ¦ #[repr(C)] union R@ { a: f32 } import!(fn it@(_: R@)); ¦ by-value
+#define it@ 2 ¦ const it@: f64 = 2.0; ¦ ok
+#define it@ 0.5 ¦ const it@: f32 = 0.25; ¦ value
+#define it@ 0.1 ¦ const it@: f64 = 0.1f32 as f64; ¦ value
+#define it@ 1e300 ¦ const it@: f32 = 1.0 / 0.0; ¦ value
+#define it@ __builtin_nan("") ¦ const it@: f64 = 1.0; ¦ value
+#define it@ "é" ¦ const it@: &str = "é"; ¦ ok
+#define it@ "ab" ¦ const it@: [u8; 2] = *b"ab"; ¦ ok
+#define it@ "1" ¦ const it@: i32 = 1; ¦ value
+static const char it@[] = {1, 2, 3}; ¦ const it@: [i8; 2] = [1, 2]; ¦ value
+static const int it@[] = {1, 2, 3}; ¦ const it@: i32 = 1; ¦ unresolved
+enum e@ { E@_it@ }; ¦ #[repr(transparent)] struct e@(u32); const it@: e@ = unknown(); ¦ unresolved
+#define it@_A ¦ #[repr(u8)] enum it@ { A } ¦ unresolved
+"#;
+
+const ON_I686_MSVC: &str = r#"
+void __fastcall it@(int); ¦ extern "fastcall" { fn it@(_: i32); } ¦ ok
+void __vectorcall it@(int); ¦ extern "vectorcall" { fn it@(_: i32); } ¦ ok
+void __stdcall it@(int); ¦ extern "stdcall" { fn it@(_: i32); } ¦ ok
+void __stdcall it@(int); ¦ extern "stdcall" { #[link_name = "other"] fn it@(_: i32); } ¦ symbol
+void it@(int, ...); ¦ extern "system" { fn it@(_: i32, ...); } ¦ ok
+struct __declspec(align(8)) r@ { double a; }; void it@(struct r@); ¦ #[repr(C)] struct R@ { a: f64 } import!(fn it@(_: R@)); ¦ by-value
+struct __declspec(align(8)) r@ { double a; }; struct r@ it@(void); ¦ #[repr(C)] struct R@ { a: f64 } import!(fn it@() -> R@); ¦ ok
+struct __declspec(align(4)) r@ { int a; }; void it@(struct r@); ¦ #[repr(C)] struct R@ { a: i32 } import!(fn it@(_: R@)); ¦ ok
+"#;
+
+const ON_OTHERS: [(&str, &str); 7] = [
+    (MSVC, "void it@(void); ¦ extern \"win64\" { fn it@(); } ¦ ok\nvoid it@(void); ¦ extern \"sysv64\" { fn it@(); } ¦ convention"),
+    (I686, "void it@(int); ¦ extern \"system\" { fn it@(_: i32); } ¦ ok\nvoid it@(int); ¦ extern \"stdcall\" { fn it@(_: i32); } ¦ convention"),
+    ("thumbv7m-none-eabi", "void it@(int); ¦ extern \"aapcs\" { fn it@(_: i32); } ¦ ok"),
+    ("armv7s-apple-ios", "void it@(int); ¦ extern \"aapcs\" { fn it@(_: i32); } ¦ convention"),
+    ("thumbv7a-pc-windows-msvc", "void it@(int); ¦ extern \"aapcs\" { fn it@(_: i32); } ¦ convention"),
+    (
+        "thumbv7em-none-eabihf",
+        "void it@(int); ¦ extern \"aapcs\" { fn it@(_: i32); } ¦ convention\nvoid it@(int, ...); ¦ extern \"aapcs\" { fn it@(_: i32, ...); } ¦ ok
+         __attribute__((pcs(\"aapcs-vfp\"))) void it@(int); ¦ import!(fn it@(_: i32)); ¦ ok",
+    ),
+    ("wasm32-unknown-unknown", "struct r@ { int a[2]; }; void it@(struct r@); ¦ #[repr(C)] struct R@(i32, i32); import!(fn it@(_: R@)); ¦ by-value"),
+];
+
+/// As in the tables, with the whole message.
+fn outcome(report: &Value, item: &str) -> String {
+    let list = |value: &Value| value.as_array().unwrap().clone();
+    let found = |key: &str, mark: &str| {
+        let first = list(&report[key]).into_iter().find(|it| it["item"] == item)?;
+        Some(format!("{}{mark}: {}", first["cause"].as_str()?, first["message"].as_str()?))
+    };
+    let listed = |key: &str| {
+        let mut notes =
+            report["kinds"].as_object()?.values().chain([report]).flat_map(|kind| list(&kind[key]));
+        let names_it =
+            |note: &Value| note.as_str().or(note["name"].as_str()).unwrap().split("::").next() == Some(item);
+        notes.any(|note| names_it(&note)).then(|| key.to_owned())
+    };
+    let not_compared = || ["unresolved", "skipped", "unmatched"].into_iter().find_map(listed);
+    found("mismatches", "").or_else(not_compared).or_else(|| found("warnings", "?")).unwrap_or("ok".into())
+}
+
+fn assert_outcomes(triple: &str, table: &str) {
+    let numbered = |(index, row): (usize, &str)| row.replace('@', &index.to_string()).replace('⏎', "\n");
+    let rows: Vec<_> = table.trim().lines().enumerate().map(numbered).collect();
+    let column = |at: usize| rows.iter().map(move |row| row.split('¦').nth(at).unwrap().trim());
+    let prelude =
+        "use core::ffi::*; macro_rules! import { ($($item:tt)*) => { extern \"C\" { $($item)*; } } }\n";
+    let rust: Vec<_> = [prelude].into_iter().chain(column(1)).collect();
+    let project = Project::pair(&rust.join("\n"), &column(0).collect::<Vec<_>>().join("\n"));
+    let report = project.check(&format!("--all --format json -t {triple}")).targets().remove(0);
+    assert!(report["error"].is_null(), "{}", report["error"]);
+    let wrong = column(2).enumerate().filter_map(|(index, expected)| {
+        let found = outcome(&report, &format!("it{index}"));
+        let (cause, part) = expected.split_once(": ").unwrap_or((expected, ""));
+        (found.split(':').next() != Some(cause) || !found.contains(part))
+            .then(|| format!("{}\n  {found}\n", rows[index]))
+    });
+    let wrong: String = wrong.collect();
+    assert!(wrong.is_empty(), "on {triple}:\n{wrong}");
+}
+
+#[test]
+#[ignore = "needs libclang"]
+fn those_of_every_target() {
+    assert_outcomes(X86_64, ON_X86_64);
+}
+
+#[test]
+#[ignore = "needs libclang"]
+fn those_of_a_convention() {
+    assert_outcomes("i686-pc-windows-msvc", ON_I686_MSVC);
+    ON_OTHERS.into_iter().for_each(|(triple, table)| assert_outcomes(triple, table));
+}
+
+#[test]
+#[ignore = "needs libclang"]
+fn a_record_of_too_many_parts_is_unresolved() {
+    let fields = |count: usize, write: fn(usize) -> String| (0..count).map(write).collect::<String>();
+    let row = |count, holder: (&str, &str), expected| {
+        let (c, rust) =
+            (fields(count, |at| format!("int *f{at};")), fields(count, |at| format!("f{at}: *mut i32,")));
+        format!(
+            "struct r@ {{ {c} }}; {} ¦ #[repr(C)] struct Inner@ {{ {rust} }} {} ¦ {expected}\n",
+            holder.0, holder.1
+        )
+    };
+    let passed = ("void it@(struct r@);", "import!(fn it@(_: Inner@));");
+    let held = ("struct it@ { struct r@ a; };", "#[repr(C)] struct it@ { a: Inner@ }");
+    let most = layout_model::limits::INTERFACE_PARTS;
+    let rows = [
+        row(most - 1, passed, "ok"),
+        row(most, passed, "unresolved"),
+        row(most, held, "ok"),
+        row(most + 1, held, "unresolved"),
+    ];
+    assert_outcomes(X86_64, &rows.concat());
+}

@@ -1,0 +1,159 @@
+//! The checks' rarer branches. Each line is one case, as in `verdicts`.
+
+#![cfg(all(target_arch = "x86_64", target_os = "linux", target_pointer_width = "64"))]
+
+use testkit::scratch::Scratch;
+
+use crate::verdicts::{assert_verdicts, assert_verdicts_in, assert_verdicts_of, assert_verdicts_seen};
+
+#[test]
+fn expect_names_the_likely_cause() {
+    assert_verdicts(
+        r#"
+        D #[layout(expect(align = 4))] struct Aligned(u32);
+        D #[layout(expect(align = 8))] struct Weaker(u32); // is 4-aligned in this build, but `expect` says 8
+        D #[layout(expect(size = 12, offsets(a = 0, b = 4)))] struct Last { a: u32, b: u16 } // the last field, `b: u16`, is 2 bytes
+        D #[layout(expect(offsets(c = 8, a = 0, b = 4)))] struct Unordered { a: u32, b: u32, c: u32 }
+        D #[layout(expect(offsets(a = 4)))] struct First { a: u32 } // it is the first field
+        D #[layout(expect(offsets(c = 5)))] struct Long { a: u32, b: u16, c: u8 } // it follows `b: u16`
+        D #[layout(expect(offsets(b = 4)))] struct Short { a: u16, b: u16 } // it follows `a: u16`
+        D #[layout(expect(offsets(b = 2)))] struct Strict { a: u16, b: u32 } // `u32` is 4-aligned there
+        D #[layout(expect(size = 1))] struct Empty {} // is 0 bytes
+        "#,
+    );
+}
+
+#[test]
+fn a_difference_is_traced_to_the_type_that_brings_it() {
+    assert_verdicts(
+        r#"
+        D struct Mixed(c_long, u64);
+        D #[layout(target = "x86_64-pc-windows-gnu")] struct Unpadded([Mixed; 0], u64);
+        D #[layout(target = "armv7-unknown-linux-gnueabihf")] struct Moved(u8, *const u8); // is 8 bytes here and 4 there
+        D struct Strictest(u16, u32, u64);
+        D #[layout(target = "avr-none")] struct Holder(u8, Strictest); // u64 is 8-aligned here and 1-aligned there
+        D #[layout(target = "i686-unknown-linux-gnu")] struct Lengths(u8, [u64; size_of::<usize>()]); // u64 is 8-aligned
+        D struct Floats(f32, f32);
+        D #[layout(target = "i686-unknown-linux-gnu")] struct Passed(u32, Floats, u64); // a struct of floats
+        D #[layout(no_padding)] struct Tail(u64, u16); // ends with 6 bytes of padding
+        D #[layout(no_padding)] struct Help(u64, u16); // needs 6 bytes of explicit padding after
+        D #[layout(no_padding)] struct Byte(#[layout(opaque)] u8);
+        D #[layout(no_padding, expect(target = "x86_64-pc-windows-msvc"))] struct Handle([u8; 0]);
+        D #[layout(target = "e-p:32:32")] struct Width(c_long); // does not say how wide `c_long` is
+        D #[layout(target = "e-p:32:32")] enum Tag { A } // enum
+        D #[layout(expect(target = "msp430-none-elf"))] struct Large(u8, [u8; 40_000]); // `Large::1` is too large
+        D #[layout(target = "i686-unknown-linux-gnu")] struct Rows(u64, u32, u64, u8, u8, u8, u8, u8, u8, u8, u8); // …
+        "#,
+    );
+}
+
+#[test]
+fn cfg_may_give_a_field_other_parts() {
+    assert_verdicts_seen(
+        Scratch::new(""),
+        r#"
+        macro_rules! either { ($name:ident, $here:ty, $there:ty) => { #[cfg(unix)] type $name = $here; #[cfg(windows)] type $name = $there; } }
+        #[repr(C)] struct One(u32); #[repr(C)] struct Two(u16, u16); #[repr(C)] struct Nothing {}
+        #[repr(C)] struct Ab { a: u16, b: u16 } #[repr(C)] struct Xb { x: u16, b: u16 } #[repr(C)] struct Ba { b: u16, a: u16 }
+        either!(A, One, u32); either!(B, u32, One); either!(C, Two, u32); either!(E, u32, Two); either!(F, Two, u64);
+        either!(G, Ab, Xb); either!(H, Ab, Ba); either!(I, Nothing, [u8; 0]);
+        D #[layout(target = "x86_64-pc-windows-gnu")] struct Wrapped(A, B, I);
+        D #[layout(target = "x86_64-pc-windows-gnu")] struct Joined(C); // is made of other parts
+        D #[layout(target = "x86_64-pc-windows-gnu")] struct Split(E); // is made of other parts
+        D #[layout(target = "x86_64-pc-windows-gnu")] struct Grown(F); // `cfg` gives it another definition
+        D #[layout(target = "x86_64-pc-windows-gnu")] struct Renamed(G); // `Renamed::0.a` is field 0 in this build
+        D #[layout(target = "x86_64-pc-windows-gnu")] struct Swapped(H); // `Swapped::0.b` is field 0 on x86_64
+        D #[layout(expect(target = "x86_64-pc-windows-gnu", offsets(c = 0)))] struct Gone { a: u8, b: u8, #[cfg(unix)] c: u8 } // its fields are `a`, `b`
+        "#,
+    );
+}
+
+#[test]
+fn same_as_looks_through_any_grouping() {
+    assert_verdicts(
+        r#"
+        D #[derive(Clone, Copy)] struct Pair(u8, u16);
+        D #[derive(Clone, Copy)] struct Trailing(u16, u8);
+        D #[derive(Clone, Copy)] struct Halves(u16, [u8; 0], [u16; 1]);
+        D #[derive(Clone, Copy)] struct Signs(u16, i16);
+        D struct Same(u8, u16);
+        D struct Late(u32, Signs);
+        D #[layout(same_as = [Same; 1_000_000])] struct Long([Pair; 1_000_000]);
+        D #[layout(same_as = [u16; 2_000_001])] struct Uniform(u16, [Halves; 1_000_000]);
+        D #[layout(same_as = Late)] struct Inner(u32, [u16; 2]); // at offset 6
+        D #[layout(same_as = Late)] struct Element(u32, [u16; 2]); // `Element::1` is u16
+        D #[layout(same_as = Late)] struct Shifted([u16; 3], i16); // at offset 0
+        D #[layout(same_as = [Trailing; 2])] struct Flat(u16, u8, u16, u8);
+        D #[layout(same_as = [Trailing; 2])] struct Second(u16, u8, u16, i8); // at offset 6
+        D #[layout(same_as = [u16; 2])] struct Fewer(u16, u8, u8); // at offset 2
+        D #[layout(same_as = [u16; 0])] struct Nothing([i16; 0]);
+        D #[layout(same_as = u32)] enum Unsigned { A }
+        D union Sole { a: Signs }
+        D #[layout(same_as = Sole)] struct Unwrapped(u16, i16);
+        D union Both { a: u32, b: u32 }
+        D union Runs { a: Halves, b: u32 }
+        D #[layout(same_as = Runs)] union Joined { b: u32, a: [u16; 2], again: u32, none: [u8; 0] }
+        D #[layout(same_as = Runs)] union Signed { a: Signs, b: u32 } // is a union
+        D #[layout(same_as = Runs)] union Shorter { a: u16, b: u32 } // is a union
+        D union Gap { a: Pair, b: u32 }
+        D #[derive(Clone, Copy)] struct Mixed(u8, u8, u16);
+        D #[layout(same_as = Gap)] union Filled { a: Mixed, b: u32 } // is a union
+        D #[layout(same_as = usize)] struct Address(*const u8); // `Address::0` is a pointer
+        "#,
+    );
+}
+
+#[test]
+fn an_alias_that_cannot_be_read_is_named() {
+    assert_verdicts_of(
+        Scratch::new(""),
+        r#"
+        mod sys { pub type word = u32; }
+        D #[layout(target = "i686-unknown-linux-gnu")] struct Nested([[sys::word; 2]; 3]); // `#[layout(aliases(word = …))]`
+        D struct Slot<T>(T);
+        D #[layout(target = "i686-unknown-linux-gnu")] struct Outer(Slot<sys::word>); // say so on `Outer`
+        type Words = Slot<u32>;
+        D #[layout(target = "i686-unknown-linux-gnu")] struct Hidden(Words); // a type argument of `Slot`
+        D struct Plain(sys::word);
+        D #[layout(same_as = Plain, target = "i686-unknown-linux-gnu")] struct Other(u32); // `word` is an alias
+        "#,
+        Scratch::check_unseen,
+    );
+}
+
+#[test]
+fn pins_take_enums_nested_records_and_many_fields() {
+    let record = |name: &str, size: usize, fields: &[(&str, usize, &str)]| {
+        let field =
+            |(name, offset, ty): &_| format!("{{ name = \"{name}\", offset = {offset}, type = \"{ty}\" }},");
+        let fields: String = fields.iter().map(field).collect();
+        format!(
+            "[[type]]\nid = \"{name}\"\nnames = [\"{name}\"]\n{TARGETS}\nkind = \"struct\"\nsize = {size}\nalign = 4\nfields = [{fields}]\n"
+        )
+    };
+    const TARGETS: &str = "targets = [\"x86_64-unknown-linux-gnu\"]";
+    let inner = record("inner", 8, &[("x", 0, "u32"), ("y", 4, "f32")]);
+    let outer = record("outer", 16, &[("tag", 0, "i32"), ("part", 4, "inner"), ("last", 12, "u32")]);
+    let names: Vec<_> = (0..65).map(|at| format!("f{at}")).collect();
+    let wide = record(
+        "wide",
+        260,
+        &names.iter().zip(0..).map(|(name, at)| (&**name, 4 * at, "u32")).collect::<Vec<_>>(),
+    );
+    let pins = format!("version = 1\nclang = \"22.1.8\"\n{TARGETS}\n{inner}{outer}{wide}[end]\n");
+    let fields: String = names.iter().map(|name| format!("{name}: u32,")).collect();
+    assert_verdicts_in(
+        Scratch::new("").file("abi.toml", pins),
+        &format!(
+            r#"
+        D struct Inner {{ x: u32, y: f32 }}
+        #[derive(TargetLayout)] #[repr(u32)] enum Tag {{ A }}
+        #[derive(TargetLayout)] #[repr(u8, align(4))] enum Small {{ A }}
+        D #[layout(pins = "abi.toml", strict)] struct Outer {{ tag: Tag, part: Inner, last: u32 }}
+        D #[layout(pins = "abi.toml", c_name = "outer")] struct Narrow {{ tag: Small, part: Inner, last: u32 }} // `Narrow::tag`
+        D #[layout(pins = "abi.toml", c_name = "outer")] struct Kind {{ tag: i32, part: Inner, last: f32 }} // > last
+        D #[layout(pins = "abi.toml")] struct Wide {{ {fields} }}
+        "#
+        ),
+    );
+}
