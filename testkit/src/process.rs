@@ -27,7 +27,12 @@ pub fn run_with_input(command: &mut Command, input: &str) -> Output {
 
 /// The standard output of a command that must succeed.
 pub fn stdout_of(command: &mut Command) -> String {
-    let output = run_with_input(command, "");
+    stdout_with_input(command, "")
+}
+
+/// The same, with `input` as its standard input.
+pub fn stdout_with_input(command: &mut Command, input: &str) -> String {
+    let output = run_with_input(command, input);
     assert!(output.status.success(), "{command:?} failed:\n{}", String::from_utf8_lossy(&output.stderr));
     String::from_utf8_lossy(&output.stdout).into_owned()
 }

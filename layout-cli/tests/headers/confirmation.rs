@@ -6,7 +6,7 @@ use std::sync::Mutex;
 use serde_json::Value;
 use testkit::clang;
 use testkit::compiled::Dependent;
-use testkit::process::run_with_input;
+use testkit::process::stdout_with_input;
 
 use crate::debug_info::{Class, DebugInfo, Member, Type};
 use crate::project::X86_64;
@@ -52,9 +52,9 @@ pub fn unconfirmed(bindings: &Bindings, report: &Value) -> Vec<String> {
 
     let mut clang = clang::clang();
     clang.args(clang::target_args(triple).unwrap()).args(flags);
-    let output = run_with_input(clang.args("-xc -nostdlibinc -w -g -S -emit-llvm -o - -".split(' ')), &c);
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    let irs = [rustcs_ir(bindings, triple, &rust), String::from_utf8(output.stdout).unwrap()];
+    let clangs_ir =
+        stdout_with_input(clang.args("-xc -nostdlibinc -w -g -S -emit-llvm -o - -".split(' ')), &c);
+    let irs = [rustcs_ir(bindings, triple, &rust), clangs_ir];
     let infos = irs.each_ref().map(|ir| DebugInfo::of(ir));
     let mut index = 0..;
     others.retain(|cause| !is_shown(cause, index.next().unwrap(), &irs, &infos));
@@ -76,6 +76,9 @@ fn constants_differ(
     constants: &[&Value],
     ask: impl Fn(&[String]) -> Vec<i64>,
 ) -> String {
+    if constants.is_empty() {
+        return String::new();
+    }
     let is_text = |cause: &Value| text(cause, "message").ends_with("\" in C");
     let count = |cause: &&Value| {
         if is_text(cause) { "sizeof(@) / sizeof((@)[0]) - 1" } else { "1" }
@@ -114,8 +117,10 @@ fn is_shown(cause: &Value, index: usize, irs: &[String; 2], infos: &[DebugInfo; 
         let (_, body) = ir.split_once(&format!("@address{index}(")).unwrap();
         body.split("ret ptr ").nth(1).unwrap().split([',', '\n']).next().unwrap().to_owned()
     };
-    let is_variadic =
-        |ir: &String| ir.lines().any(|it| it.contains(&format!("{}(", symbol(ir))) && it.contains("...)"));
+    let is_variadic = |ir: &String| {
+        let head = format!("{}(", symbol(ir));
+        ir.lines().any(|it| it.contains(&head) && it.contains("...)"))
+    };
     let [mut rust, c] = probe("probe");
     if rust.class() == Class::Pointer && c.class() == Class::Function {
         rust = rust.inner();

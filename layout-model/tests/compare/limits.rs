@@ -17,6 +17,14 @@ fn record(names: impl IntoIterator<Item = String>, member: &Arc<Layout>) -> Arc<
     layout("T", size * fields.len() as u64, 1, LayoutKind::Record { kind: RecordKind::Struct, fields })
 }
 
+fn numbered(prefix: &str, count: usize, member: &str) -> Arc<Layout> {
+    record((0..count).map(|n| format!("{prefix}{n}")), &parse(member))
+}
+
+fn wide(prefix: &str, count: usize) -> Arc<Layout> {
+    numbered(prefix, count, "u8")
+}
+
 fn nested(leaf: &str, names: &[&str], depth: u32) -> Arc<Layout> {
     (0..depth).fold(parse(leaf), |inner, _| record(names.iter().map(|&name| name.into()), &inner))
 }
@@ -50,7 +58,6 @@ fn nesting_past_the_limit_is_refused() {
 
 #[test]
 fn width_past_the_limits_is_refused() {
-    let wide = |prefix: &str, count| record((0..count).map(|n| format!("{prefix}{n}")), &parse("u8"));
     let half = PINS_COMPARE_MEMBERS / 2;
     assert_eq!(causes(&wide("a", 5000), &wide("a", 5000)), (None, None));
     // The limit on steps would refuse these if each name were compared with every other.
@@ -62,7 +69,6 @@ fn width_past_the_limits_is_refused() {
 
 #[test]
 fn no_width_below_the_limit_is_refused() {
-    let wide = |prefix: &str, count| record((0..count).map(|n| format!("{prefix}{n}")), &parse("u8"));
     for (ours, theirs) in [(128, 128), (129, 129), (200, 200), (1, 171)] {
         let (first, _) = causes(&wide("A", ours), &wide("a", theirs));
         assert_ne!(first, Some(Cause::TooComplex), "{ours} and {theirs}");
@@ -72,10 +78,7 @@ fn no_width_below_the_limit_is_refused() {
 #[test]
 fn work_past_the_limit_on_steps_is_refused() {
     // Each of these looks for a partner among all of C's.
-    let (rust, c) = (
-        |count| record((0..count).map(|n| format!("b{n}")), &parse("u16")),
-        |count| record((0..count).map(|n| format!("a{n}")), &parse("u8")),
-    );
+    let (rust, c) = (|count| numbered("b", count, "u16"), |count| wide("a", count));
     assert_eq!(causes(&rust(20), &c(40)), (None, Some(Cause::Regrouped)));
     assert_eq!(causes(&rust(300), &c(600)), (Some(Cause::TooComplex), Some(Cause::Regrouped)));
 }

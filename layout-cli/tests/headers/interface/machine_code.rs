@@ -4,9 +4,8 @@
 //! to a global. Where the two functions come out alike, the scalar is in the same place.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::process::Command;
 
-use testkit::process::{limited, run_with_input};
+use testkit::process::{limited, stdout_with_input};
 use testkit::{clang, rustc};
 
 /// The least of `core` that calls need.
@@ -66,12 +65,6 @@ impl Call {
     }
 }
 
-fn output(command: &mut Command, input: &str) -> String {
-    let output = run_with_input(command, input);
-    assert!(output.status.success(), "{command:?}: {}", String::from_utf8_lossy(&output.stderr));
-    String::from_utf8(output.stdout).unwrap()
-}
-
 /// For each call that differs, by its index, how. `types` has the definitions in C and in Rust.
 pub fn differences(triple: &str, types: &[String; 2], calls: &[&Call]) -> BTreeMap<usize, String> {
     let tested = |call: &Call| {
@@ -108,12 +101,15 @@ pub fn differences(triple: &str, types: &[String; 2], calls: &[&Call]) -> BTreeM
     let directory = tempfile::tempdir().unwrap();
     let flags = "- --edition=2021 --crate-type=lib --emit=llvm-ir=- -Cpanic=abort -Cdebug-assertions=off -Ccodegen-units=1";
     let mut rustc = rustc::unstable_rustc();
-    let rust = output(
+    let rust = stdout_with_input(
         rustc.args(flags.split(' ')).args(rustc::target_args(triple)).current_dir(directory.path()),
         &rust,
     );
     let flags = "-xc -ffreestanding -w -S -emit-llvm -o - -";
-    let c = output(clang::clang().args(clang::target_args(triple).unwrap()).args(flags.split(' ')), &c);
+    let c = stdout_with_input(
+        clang::clang().args(clang::target_args(triple).unwrap()).args(flags.split(' ')),
+        &c,
+    );
     let header: String =
         rust.lines().filter(|line| line.starts_with("target ")).map(|line| format!("{line}\n")).collect();
     let [ours, theirs] = [&rust, &c].map(|ir| probes(triple, &header, ir));
@@ -185,7 +181,7 @@ fn probes(triple: &str, header: &str, ir: &str) -> BTreeMap<String, Probe> {
     plain += "@out = external dso_local global i8\n";
     let passes =
         "-passes=sroa,gvn,dse,instcombine<no-verify-fixpoint>,sroa,gvn,dse,instcombine<no-verify-fixpoint>";
-    let ir = output(limited("opt-22", 300, 8).args(["-S", passes]), &plain);
+    let ir = stdout_with_input(limited("opt-22", 300, 8).args(["-S", passes]), &plain);
     let spec = &rustc::target_specs()[triple];
     let model = if spec["os"] == "aix" { "-relocation-model=pic" } else { "-relocation-model=static" };
     let llc = |more: &str| {
@@ -197,7 +193,7 @@ fn probes(triple: &str, header: &str, ir: &str) -> BTreeMap<String, Probe> {
         ];
         let options =
             options.iter().filter_map(|(key, flag)| Some(format!("-{flag}={}", spec[key].as_str()?)));
-        output(limited("llc-22", 300, 8).args(["-O1", model, more]).args(options), &ir)
+        stdout_with_input(limited("llc-22", 300, 8).args(["-O1", model, more]).args(options), &ir)
     };
     let (mut all, mut open) = (BTreeMap::<String, Probe>::new(), None);
     for line in
