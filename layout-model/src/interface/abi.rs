@@ -14,7 +14,6 @@ pub struct Abi {
     pub variant: &'static str,
     /// `target_vendor`
     pub vendor: &'static str,
-    pub is_apple: bool,
     /// Windows, and the systems that call as it does.
     pub is_windows: bool,
     pub is_msvc: bool,
@@ -25,14 +24,13 @@ pub struct Abi {
 impl Abi {
     pub fn of(target: &'static Target) -> Self {
         let option = |name| target.cfg().find(|it| it.0 == name).and_then(|it| it.1).unwrap_or_default();
-        let (os, vendor) = (option("target_os"), option("target_vendor"));
+        let os = option("target_os");
         Self {
             target,
             arch: option("target_arch"),
             os,
             variant: option("target_abi"),
-            vendor,
-            is_apple: vendor == "apple",
+            vendor: option("target_vendor"),
             is_windows: matches!(os, "windows" | "uefi" | "cygwin"),
             is_msvc: option("target_env") == "msvc" || os == "uefi",
             word: target.rustc_rules().scalar(Scalar::Pointer).size().bytes(),
@@ -54,7 +52,7 @@ impl Abi {
             "stdcall" | "fastcall" => is_variadic,
             "win64" => self.is_windows,
             "sysv64" => !self.is_windows,
-            "aapcs" => (!is_hard_float || is_variadic) && !self.is_apple,
+            "aapcs" => (!is_hard_float || is_variadic) && !self.is_apple(),
             "aapcs-vfp" => is_hard_float,
             _ => false,
         };
@@ -86,8 +84,12 @@ impl Abi {
         }
     }
 
+    pub(super) fn is_apple(&self) -> bool {
+        self.vendor == "apple"
+    }
+
     pub(super) fn is_plain_aarch64(&self) -> bool {
-        self.arch == "aarch64" && !self.is_apple
+        self.arch == "aarch64" && !self.is_apple()
     }
 
     /// Whether rustc's and clang's ways of passing records were compared for this ABI.
@@ -96,7 +98,7 @@ impl Abi {
                                 riscv32 riscv64 s390x sparc sparc64 wasm32 x86 x86_64";
         // These have an ABI of their own, in which the two disagree on most records.
         let is_apart = match self.arch {
-            "aarch64" => self.word == 4 || self.has_unknown_floats(),
+            "aarch64" => self.word == 4 || self.variant == "softfloat",
             "arm" => self.os == "watchos",
             _ => self.vendor == "openwrt",
         };
@@ -104,8 +106,15 @@ impl Abi {
     }
 
     /// Whether rustc passes floats as integers, and clang does so only if its own flags ask.
-    pub(super) fn has_unknown_floats(&self) -> bool {
-        self.arch == "aarch64" && self.variant == "softfloat"
+    pub(super) fn has_unknown_floats(&self, is_result: bool) -> bool {
+        let is_bare = matches!(self.os, "none" | "uefi");
+        match self.arch {
+            "x86_64" => is_bare,
+            // An argument is on the stack either way.
+            "x86" => is_bare && is_result,
+            // Where the ABI has a name, clang is given it.
+            _ => self.variant == "softfloat" && !self.is_riscv_like(),
+        }
     }
 
     pub(super) fn is_riscv_like(&self) -> bool {
@@ -129,7 +138,7 @@ impl Abi {
     /// Whether rustc returns even a record of one word through a hidden pointer.
     pub(super) fn returns_records_in_memory(&self) -> bool {
         match self.arch {
-            "x86" => !(self.is_windows || self.is_apple || matches!(self.os, "freebsd" | "openbsd")),
+            "x86" => !(self.is_windows || self.is_apple() || matches!(self.os, "freebsd" | "openbsd")),
             "powerpc64" => !self.is_elf_v2(),
             arch => matches!(arch, "mips" | "powerpc" | "s390x" | "m68k" | "sparc"),
         }

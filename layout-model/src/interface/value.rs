@@ -86,6 +86,16 @@ impl Number {
 }
 
 impl Value {
+    /// A text of Rust's, with the zero that it may end in. Behind a pointer, only a zero can end it.
+    pub fn text(mut units: Vec<u32>, width: u64, is_pointed_to: bool) -> Self {
+        let end = match (units.pop_if(|last| *last == 0).is_some(), is_pointed_to) {
+            (true, false) => TextEnd::Zero,
+            (false, true) => TextEnd::Cut,
+            _ => TextEnd::Plain,
+        };
+        Self::Text { units, width, end }
+    }
+
     pub fn integer(number: Number) -> Self {
         Self::Integer { number, radix: 10 }
     }

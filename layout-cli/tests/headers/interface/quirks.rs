@@ -138,16 +138,23 @@ fn the_table_lists_each_call_that_the_compilers_make_differently() {
 fn a_call_that_was_not_measured_is_unresolved() {
     let project = Project::pair(
         "#[repr(C)] struct two { a: u8, b: u8 } #[repr(C)] struct Id(u8); #[repr(C, align(16))] struct big { a: u8 }
-         #[repr(C, align(32))] struct huge { a: u8 }
-         extern \"C\" { fn record(_: two); fn wrapper(_: Id); fn float_(_: f32); fn aligned(_: big); fn more(_: huge); fn int_(_: u8); }",
+         #[repr(C, align(32))] struct huge { a: u8 } #[repr(C)] struct real { a: f64 }
+         extern \"C\" { fn record(_: two); fn wrapper(_: Id); fn float_(_: f32); fn result() -> f32; fn held(_: real); fn aligned(_: big); fn more(_: huge); fn int_(_: u8); }",
         "typedef unsigned char u8; struct two { u8 a, b; }; struct big { _Alignas(16) u8 a; }; struct huge { _Alignas(32) u8 a; };
-         void record(struct two), wrapper(u8), float_(float), aligned(struct big), more(struct huge), int_(u8);",
+         struct real { double a; }; float result(void);
+         void record(struct two), wrapper(u8), float_(float), held(struct real), aligned(struct big), more(struct huge), int_(u8);",
     );
-    let all = "record wrapper aligned more";
+    let all = "record wrapper held aligned more";
     for (triple, expected) in [
         (X86_64, "more"),
         (AARCH64, "aligned more"),
-        ("aarch64-unknown-none-softfloat", "record wrapper float_ aligned more"),
+        ("aarch64-unknown-none-softfloat", "record wrapper float_ result held aligned more"),
+        ("s390x-unknown-none-softfloat", "float_ result held aligned more"),
+        ("x86_64-unknown-none", "float_ result held more"),
+        ("x86_64-unknown-uefi", "float_ result held more"),
+        ("i686-unknown-uefi", "result"),
+        ("x86_64-unknown-linux-none", "more"),
+        ("loongarch64-unknown-none-softfloat", "aligned more"),
         ("arm64_32-apple-watchos", all),
         ("armv7k-apple-watchos", all),
         ("mips64-openwrt-linux-musl", all),

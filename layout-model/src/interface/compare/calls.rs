@@ -95,9 +95,9 @@ impl<'a> Comparer<'a, '_> {
             None if a.scalar() == Some(Kind::Bool) && b.scalar() != Some(Kind::Bool) => {
                 Some(unlike(a, b).lenient())
             }
-            None if a.is_float() && self.abi.has_unknown_floats() => Some(Finding::unresolved(
-                "how C passes a float on this target depends on its compiler's flags",
-            )),
+            None if a.is_float() && self.abi.has_unknown_floats(is_result) => {
+                Some(Finding::unresolved(quirks::UNKNOWN_FLOATS))
+            }
             None => self.pointers(ours, theirs),
             found => found,
         }

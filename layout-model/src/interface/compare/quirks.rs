@@ -9,6 +9,7 @@ use super::{Finding, Found};
 use crate::interface::{Abi, Form, FormKind, Interface, Signature};
 
 pub(super) const UNMEASURED: &str = "how rustc and clang pass a record on this target was not measured";
+pub(super) const UNKNOWN_FLOATS: &str = "how C passes a float on this target depends on its compiler's flags";
 
 fn disagreement<'a>(construct: &str) -> Finding<'a> {
     Finding::mismatch(
@@ -28,6 +29,9 @@ pub(super) fn of_record<'a>(
     }
     if let Some(construct) = differing(abi, (interface, record, contents), is_result) {
         return Some(disagreement(construct));
+    }
+    if contents.floats() > 0 && abi.has_unknown_floats(is_result) {
+        return Some(Finding::unresolved(UNKNOWN_FLOATS));
     }
     let is_odd = |form: &Form| matches!(form.scalar(), Some(Kind::OtherFloat | Kind::Vector | Kind::Opaque));
     let kind = if contents.has_bit_fields {
@@ -133,15 +137,11 @@ fn differing(
         ),
         (
             arch == "arm"
-                && abi.is_apple
+                && abi.is_apple()
                 && is_result
                 && size <= 4
                 && (scalars.len() > 1 || floats > 0 || has_array || has_empty),
             "a small struct",
-        ),
-        (
-            arch == "x86_64" && abi.target.triple().ends_with("-none") && size <= 16 && floats > 1,
-            "a record of several floats",
         ),
         (arch == "arm" && is_argument && contents.is_over_aligned && record.align >= 8, "an aligned record"),
         (arch == "x86" && abi.os == "uefi" && is_argument && contents.asks_alignment(), "an aligned record"),
@@ -162,7 +162,7 @@ fn differing(
 /// Whether a record of just this scalar is passed as the scalar is, if that was measured.
 pub(super) fn passes_wrapper_alike(abi: Abi, scalar: &Form, is_result: bool) -> Option<bool> {
     let (arch, size) = (abi.arch, scalar.size);
-    if !abi.is_measured() || size > 8 {
+    if !abi.is_measured() || size > 8 || (scalar.is_float() && abi.has_unknown_floats(is_result)) {
         return None;
     }
     let is_indirect = if is_result { abi.returns_records_in_memory() } else { arch == "powerpc" };
@@ -183,7 +183,7 @@ pub(super) fn passes_wrapper_alike(abi: Abi, scalar: &Form, is_result: bool) -> 
         }
         (false, 1 | 2) => !is_win64 && !abi.is_plain_aarch64(),
         // Apple packs scalars on the stack, and gives a record whole words.
-        (false, 4) if arch == "aarch64" && abi.is_apple => !is_result,
+        (false, 4) if arch == "aarch64" && abi.is_apple() => !is_result,
         (false, 4) => {
             matches!(arch, "mips64" | "sparc64" | "riscv64" | "loongarch64" | "powerpc64" | "s390x")
         }

@@ -45,12 +45,7 @@ pub(super) fn compare<'a>(ours: &Value, theirs: &Value) -> Found<'a> {
             }
         }
         (Value::Bytes(bytes), Value::Text { width: 1, .. }) => {
-            let (bytes, end) =
-                bytes.strip_suffix(&[0]).map_or((&**bytes, TextEnd::Plain), |it| (it, TextEnd::Zero));
-            return compare(
-                &Value::Text { units: bytes.iter().map(|&byte| byte.into()).collect(), width: 1, end },
-                theirs,
-            );
+            return compare(&Value::text(bytes.iter().map(|&byte| byte.into()).collect(), 1, false), theirs);
         }
         (Value::Bytes(a), Value::Bytes(b)) if a.len() == b.len() => {
             let at = a.iter().zip(b).position(|(a, b)| a != b)?;

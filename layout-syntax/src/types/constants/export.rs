@@ -2,7 +2,7 @@
 
 use layout_core::Endian;
 use layout_core::scalar::ScalarKind;
-use layout_model::interface::{self as model, Number, TextEnd};
+use layout_model::interface::{self as model, Number};
 use layout_model::{Layout, LayoutKind};
 
 use super::unsupported;
@@ -33,12 +33,7 @@ impl Typer<'_, '_> {
             }
             &Value::Float(value, ty) => model::Value::Float(value, (self.width(ty).bits / 8).into()),
             &Value::Address(address) => integer(address.into(), word, false),
-            Value::Str(text) => {
-                let (text, end) =
-                    text.strip_suffix('\0').map_or((&**text, TextEnd::Plain), |it| (it, TextEnd::Zero));
-                let units = text.chars().map(u32::from).collect();
-                model::Value::Text { units, width: 0, end }
-            }
+            Value::Str(text) => model::Value::text(text.chars().map(u32::from).collect(), 0, false),
             Value::Borrowed(inner) | Value::Pointer(inner) => match inner.referent() {
                 Value::Array(elements) => {
                     let pointee = ty
@@ -97,13 +92,11 @@ impl Typer<'_, '_> {
             }
             _ => None,
         };
-        let mut units = elements.iter().map(unit).collect::<Option<Vec<_>>>()?;
-        let end = match (units.pop_if(|last| *last == 0).is_some(), needs_zero) {
-            (true, false) => TextEnd::Zero,
-            (false, true) => TextEnd::Cut,
-            _ => TextEnd::Plain,
-        };
-        Some(model::Value::Text { units, width: (bits / 8).into(), end })
+        Some(model::Value::text(
+            elements.iter().map(unit).collect::<Option<_>>()?,
+            (bits / 8).into(),
+            needs_zero,
+        ))
     }
 
     /// `out` starts as zeros, and has the layout's size.
