@@ -6,7 +6,7 @@ use layout_core::TargetSet;
 
 use crate::tokens::CrateId;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Edition {
     /// `use a::b` and `::a::b` start at the crate's root.
     Rust2015,

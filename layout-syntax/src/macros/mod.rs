@@ -4,7 +4,7 @@ pub(crate) mod hygiene;
 mod matcher;
 mod transcriber;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use crate::host::Edition;
@@ -39,31 +39,64 @@ pub struct Definition<'a> {
     pub is_expanded: bool,
 }
 
+/// What keeping a call takes beside its output, in tokens.
+const KEPT_CALL_TOKENS: usize = 16;
+
+/// A rule set, a call's input and its length, and all else that decides what the call gives.
+type Call = (usize, usize, usize, Origin, [Edition; 2]);
+
+/// It holds the tokens that its keys have the addresses of, so that those are not reused.
 #[derive(Default)]
 pub struct Expander {
-    /// By the address of the rules' tokens, which are held so that it is not reused, and their edition.
+    pub origins: Origins,
+    /// By the address of the rules' tokens, and their edition.
     compiled: RefCell<Map<(usize, u8), (Tokens, Rules)>>,
+    /// Each call's input, its output and what that cost. Most calls are made for every target alike.
+    expanded: RefCell<Map<Call, (Tokens, Tokens, usize)>>,
+    /// How many more tokens of output may be kept.
+    room: Cell<usize>,
 }
 
 impl Expander {
+    /// From now on expansions are kept, for a crate that is read for several targets.
+    pub fn keep_expansions(&self) {
+        /// 64 MiB of them. Beyond that a call is only expanded again.
+        const KEPT_TOKENS: usize = 4 << 20;
+        self.room.set(KEPT_TOKENS);
+    }
+
     /// Expands a call in a crate of this edition.
     pub fn expand(
         &self,
         definition: Definition<'_>,
         (input, edition): (Cursor<'_>, Edition),
-        origins: &mut Origins,
         symbols: &Symbols,
         budget: &mut usize,
     ) -> Result<Tokens, ExpandError> {
-        for (matcher, template) in &*self.compiled(definition, origins, symbols, budget)? {
-            if let Some(bindings) = matcher.run(input, &|mark| origins.edition(mark, edition), budget)? {
-                return template.transcribe(&bindings, definition.origin, origins, budget).map(Tokens::from);
+        let (rules, tokens) = (self.compiled(definition, symbols, budget)?, input.rest());
+        let editions = [edition, definition.source_edition];
+        let call = (rules.as_ptr().addr(), tokens.as_ptr().addr(), tokens.len(), definition.origin, editions);
+        if let Some((_, output, cost)) = self.expanded.borrow().get(&call) {
+            return spend(budget, *cost).map(|()| output.clone());
+        }
+        let before = *budget;
+        for (matcher, template) in &*rules {
+            if let Some(bindings) = matcher.run(input, &|mark| self.origins.edition(mark, edition), budget)? {
+                let output = template.transcribe(&bindings, definition.origin, &self.origins, budget)?;
+                let (size, output) = (output.len() + KEPT_CALL_TOKENS, Tokens::from(output));
+                self.room.set(self.room.get().saturating_sub(size));
+                if self.room.get() > 0 {
+                    self.expanded
+                        .borrow_mut()
+                        .insert(call, (input.to_tokens(), output.clone(), before - *budget));
+                }
+                return Ok(output);
             }
         }
         if definition.source_edition == Edition::Unknown {
             // It is not of 2021, then.
             let newer = Definition { source_edition: Edition::Rust2024, ..definition };
-            return self.expand(newer, (input, edition), origins, symbols, budget);
+            return self.expand(newer, (input, edition), symbols, budget);
         }
         Err(ExpandError::Invalid("none of its rules matches this input".into()))
     }
@@ -71,7 +104,6 @@ impl Expander {
     fn compiled(
         &self,
         Definition { rules: tokens, source_edition, is_expanded, .. }: Definition<'_>,
-        origins: &Origins,
         symbols: &Symbols,
         budget: &mut usize,
     ) -> Result<Rules, ExpandError> {
@@ -81,7 +113,7 @@ impl Expander {
             return Ok(rules.clone());
         }
         let dialect =
-            Dialect { symbols, edition: &|mark| origins.edition(mark, source_edition), is_expanded };
+            Dialect { symbols, edition: &|mark| self.origins.edition(mark, source_edition), is_expanded };
         spend(budget, cursor.rest().len())?;
         let mut rules = Vec::new();
         while !cursor.is_empty() {
@@ -110,7 +142,7 @@ pub fn expand_text(rules: &str, input: &str) -> Result<String, String> {
     let origin = Origin { krate: CrateId::MAIN, edition: Edition::Rust2021, local_inner_macros: false };
     let definition = Definition { rules: &rules, origin, source_edition: origin.edition, is_expanded: false };
     let (call, mut budget) = ((input.cursor(), origin.edition), MACRO_CALL_TOKENS);
-    match Expander::default().expand(definition, call, &mut Origins::default(), &symbols, &mut budget) {
+    match Expander::default().expand(definition, call, &symbols, &mut budget) {
         Ok(output) => Ok(print(output.cursor().rest(), &symbols)),
         Err(ExpandError::Invalid(reason)) => Err(reason),
         Err(ExpandError::OverBudget) => Err(format!("it takes more than {MACRO_CALL_TOKENS} tokens")),

@@ -83,7 +83,7 @@ impl Template {
         &self,
         bindings: &[Binding<'_>],
         origin: Origin,
-        origins: &mut Origins,
+        origins: &Origins,
         budget: &mut usize,
     ) -> Result<Vec<Token>, ExpandError> {
         spend(budget, self.marks)?;

@@ -16,7 +16,9 @@ pub(crate) mod macro_calls;
 pub(crate) mod options_off;
 pub(crate) mod paths;
 pub(crate) mod reprs;
+mod standard_macros;
 pub(crate) mod tree;
+mod unread;
 
 use layout_core::Target;
 

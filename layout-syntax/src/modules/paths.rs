@@ -265,7 +265,7 @@ impl Modules<'_> {
     ) -> Answer<Option<Meaning>> {
         let (krate, position) = (self.tree.crate_of(module), path.position);
         let (root, is_global) = (krate.root, matches!(path.root, Root::Global));
-        let edition = self.expansion.origins.edition(path.segments[0].mark, krate.edition);
+        let edition = self.files.expander.origins.edition(path.segments[0].mark, krate.edition);
         match name {
             word::CRATE => return Ok(Some(Meaning::Module(root))),
             word::SELF => return Ok(Some(Meaning::Module(self.tree.named_module(module)))),

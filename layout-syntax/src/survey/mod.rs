@@ -123,6 +123,7 @@ impl<'a> Worlds<'a> {
         root: Option<CrateRoot>,
         build: &'static Target,
     ) -> Self {
+        files.expander.keep_expansions();
         Self {
             host,
             files,

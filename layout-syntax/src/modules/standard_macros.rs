@@ -1,0 +1,129 @@
+//! The standard library's macros that give items, or the strings that those take.
+
+use super::collect::Site;
+use super::conditions::Asker;
+use super::macro_calls::Expanded;
+use super::{Modules, Stage};
+use crate::footing::Condition;
+use crate::grammar::{literals, types};
+use crate::refusal::{Answer, Refusal};
+use crate::tokens::symbols::word;
+use crate::tokens::{Cursor, Kind, Position, print};
+
+/// Those that may stand among items, and declare no type or constant.
+const DECLARE_NOTHING: &[&str] = &["global_asm", "thread_local"];
+
+impl Modules<'_> {
+    pub(super) fn standard_item_macro(
+        &mut self,
+        site: &mut Site,
+        name: &str,
+        input: Cursor<'_>,
+        position: Position,
+    ) -> Answer<()> {
+        match name {
+            "include" => {
+                let (file, footing) = self.apart(|this| this.string_argument(site, input));
+                if footing.condition() != Condition::ALWAYS {
+                    self.note_absent(site, (None, &[]), footing.condition());
+                    site.condition = site.condition.and(footing.condition());
+                }
+                let included = file.and_then(|file| {
+                    self.collect_included(site, &site.files.include_base.join(file), position)
+                });
+                included.unwrap_or_else(|refusal| self.note_unseen(site.module, refusal));
+            }
+            "cfg_select" => {
+                let (chosen, condition) = self.select_branch(self.asker(site.module, true), input)?;
+                self.tree.condition = self.tree.condition.and(condition);
+                self.note_absent(site, (None, &[]), condition);
+                site.condition = site.condition.and(condition);
+                self.collect_items(site, chosen);
+            }
+            "compile_error" => {
+                let message = self.string_argument(site, input).unwrap_or_default();
+                let reason =
+                    format!("with these options and this target, the crate stops with an error: {message}");
+                self.note_unread(site, &[], &Refusal::unknown(position, reason));
+            }
+            _ if DECLARE_NOTHING.contains(&name) => {}
+            _ => return Err(Refusal::unknown(position, "it gives no items")),
+        }
+        Ok(())
+    }
+
+    /// The branch of a `cfg_select!` that holds.
+    pub(crate) fn select_branch<'t>(
+        &mut self,
+        asker: Asker,
+        mut input: Cursor<'t>,
+    ) -> Answer<(Cursor<'t>, Condition)> {
+        let mut all = Condition::ALWAYS;
+        loop {
+            let start = input;
+            while !input.is_empty() && !input.is_operator("=>") {
+                input.bump();
+            }
+            let predicate = start.up_to(input);
+            if !input.eat_operator("=>") {
+                return Err(Refusal::unknown(start.position(), "none of its branches holds"));
+            }
+            let start = input;
+            let branch = match input.group(crate::tokens::Delimiter::Brace) {
+                Some(branch) => branch,
+                None => crate::tokens::Fragment::Expr.skip(&mut input).map(|()| start.up_to(input))?,
+            };
+            input.eat(b',');
+            let (holds, condition) = match predicate.peek() {
+                Some(Kind::Word(word::UNDERSCORE)) => (true, Condition::ALWAYS),
+                _ => self.cfg(predicate, asker)?,
+            };
+            all = all.and(condition);
+            if holds {
+                return Ok((branch, all));
+            }
+        }
+    }
+
+    fn string_argument(&mut self, site: &Site, input: Cursor<'_>) -> Answer<String> {
+        self.string(site, input.split_commas().next().unwrap_or(input))
+    }
+
+    /// A literal, or a macro call that gives one.
+    pub(crate) fn string(&mut self, site: &Site, expression: Cursor<'_>) -> Answer<String> {
+        let start = expression.unwrapped();
+        if let Some(text) = literals::string(start, self.symbols) {
+            return Ok(text);
+        }
+        if let [token] = start.rest()
+            && let Kind::Literal(text) = token.kind
+            && let Some((number, _)) = literals::integer(&self.symbols.text(text))
+        {
+            return Ok(number.to_string());
+        }
+        let mut cursor = start;
+        let call = types::plain_path(&mut cursor).ok().and_then(|path| types::macro_call(&path, &mut cursor));
+        let call = call.map_or_else(|| start.error("a string"), Ok)?;
+        let (input, position) = (call.input.cursor(), call.path.position);
+        self.within_call(position, |this| match this.expand_call(site.module, site.macros, &call)? {
+            Expanded::Tokens(tokens) => this.string(site, tokens.cursor()),
+            Expanded::Standard(name) => match &*name {
+                "concat" => input.split_commas().map(|part| this.string(site, part)).collect(),
+                "stringify" => Ok(print(input.rest(), this.symbols)),
+                "env" => {
+                    let name = this.string_argument(site, input)?;
+                    this.host.env(this.tree[site.module].krate, &name).ok_or_else(|| {
+                        let reason = match this.is_for_macro {
+                            true => format!("`{name}` is not set in this build"),
+                            false => format!(
+                                "`{name}` is not set, since no build script is run; pass `--run-build-scripts`, or `--env {name}=…`"
+                            ),
+                        };
+                        Refusal::unknown(position, reason)
+                    })
+                }
+                _ => Err(Refusal::unknown(position, format!("`{name}!` is not evaluated in a file's name"))),
+            },
+        })
+    }
+}
