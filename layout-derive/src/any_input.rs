@@ -25,9 +25,9 @@ pub fn expand_every_way(text: &str) {
         struct Packet(u8, Alias);
     );
     for output in [
-        crate::input::expand(tokens.clone(), crate::derive::expand),
-        crate::input::expand(item, crate::derive::expand),
-        crate::input::expand(type_keys, crate::derive::expand),
+        crate::derive::expand(tokens.clone()),
+        crate::derive::expand(item),
+        crate::derive::expand(type_keys),
         crate::input::expand(tokens, crate::assert::expand),
     ] {
         assert!(output.to_string().parse::<TokenStream>().is_ok_and(|again| !again.is_empty()), "{text}");

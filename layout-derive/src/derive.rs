@@ -7,18 +7,29 @@ use quote::{ToTokens, quote};
 use syn::{DeriveInput, GenericParam};
 
 use crate::claims::Claims;
-use crate::emit;
 use crate::errors::Errors;
 use crate::fallback::{self, Shapes};
 use crate::item::Item;
 use crate::keys::Finding;
-use crate::native::{self, Location, Numbers, Question, Sight, Whereabouts};
+use crate::native::{self, Frame, Location, Numbers, Question, Sight, Whereabouts};
 use crate::options::{Options, suggest};
+use crate::{emit, input, skim};
 
-pub fn expand(input: DeriveInput) -> TokenStream {
+pub fn expand(tokens: TokenStream) -> TokenStream {
+    if let Some(error) = input::too_deep(&tokens) {
+        return error.into_compile_error();
+    }
+    match skim::record(tokens.clone()) {
+        Some(input) => expand_item(&input, tokens),
+        None => input::with_parsed(tokens.clone(), |input| expand_item(&input, tokens)),
+    }
+}
+
+/// `input` is of `tokens`, and its fields' types may not be parsed.
+fn expand_item(input: &DeriveInput, tokens: TokenStream) -> TokenStream {
     let mut errors = Errors::default();
     let options = Options::from_attributes(&input.attrs, &mut errors);
-    let (item, keys) = (Item::read(&input, &mut errors), options.keys(&mut errors));
+    let (item, keys) = (Item::read(input, &mut errors), options.keys(&mut errors));
     let claims = Claims::of(&keys, &item.name);
     check_field_names(&item, &options, &claims, &mut errors);
     report(&claims.findings, &item, &options, &mut errors);
@@ -26,7 +37,7 @@ pub fn expand(input: DeriveInput) -> TokenStream {
         let errors = errors.into_tokens(&options.facade());
         emit::scoped(&options, item.may_use_deprecated(), quote!(#code #errors))
     };
-    let stand_in = || implementation(&input, &[], shape(quote!(__tl::Shape::REPORTED)));
+    let stand_in = || implementation(input, &[], shape(quote!(__tl::Shape::REPORTED)));
     if !errors.is_empty() {
         return finish(stand_in(), errors);
     }
@@ -50,30 +61,39 @@ pub fn expand(input: DeriveInput) -> TokenStream {
                 )),
                 false => shape(emit::resolved(description).into_iter().chain(quote!(.reported())).collect()),
             };
-            code.extend([implementation(&input, &[], constant), confirmation(&item, numbers)]);
+            code.extend([implementation(input, &[], constant), confirmation(&item, numbers)]);
         }
         None if !errors.is_empty() => code.extend(stand_in()),
         None => {
-            let mut shapes = Shapes::new(&options, &item.parameters, anchors, question);
-            let record = fallback::record(&item, &frame, &mut shapes, &mut errors);
-            report(&shapes.findings, &item, &options, &mut errors);
-            let sites: Vec<_> = [input.ident.span()]
-                .into_iter()
-                .chain(item.fields.iter().map(|field| field.span()))
-                .collect();
-            let verdict = item.parameters.is_empty().then(|| {
-                fallback::verdict(&format!("<{} as __tl::TargetLayout>::SHAPE", item.path()), &sites)
-            });
-            let (items, implementation) =
-                (shapes.items(), implementation(&input, &shapes.bounds, shape(record)));
-            code.extend(if errors.is_empty() {
-                emit::evaluated(quote!(#items #implementation #verdict))
-            } else {
-                stand_in()
+            return input::with_parsed(tokens, |input| {
+                let item = Item::read(&input, &mut errors);
+                let shapes = Shapes::new(&options, &item.parameters, anchors, question);
+                code.extend(evaluated(&item, &options, &frame, shapes, &mut errors).unwrap_or_else(stand_in));
+                finish(code, errors)
             });
         }
     }
     finish(code, errors)
+}
+
+/// Code that leaves the item to rustc's constant evaluator. `None` if there are errors.
+fn evaluated(
+    item: &Item<'_>,
+    options: &Options,
+    frame: &Frame,
+    mut shapes: Shapes<'_>,
+    errors: &mut Errors,
+) -> Option<TokenStream> {
+    let record = fallback::record(item, frame, &mut shapes, errors);
+    report(&shapes.findings, item, options, errors);
+    let sites: Vec<_> =
+        [item.input.ident.span()].into_iter().chain(item.fields.iter().map(|field| field.span())).collect();
+    let verdict = item
+        .parameters
+        .is_empty()
+        .then(|| fallback::verdict(&format!("<{} as __tl::TargetLayout>::SHAPE", item.path()), &sites));
+    let (items, implementation) = (shapes.items(), implementation(item.input, &shapes.bounds, shape(record)));
+    errors.is_empty().then(|| emit::evaluated(quote!(#items #implementation #verdict)))
 }
 
 fn report(findings: &[Finding], item: &Item<'_>, options: &Options, errors: &mut Errors) {

@@ -7,9 +7,11 @@ use syn::parse::Parse;
 use crate::limits::DERIVE_SYNTAX_NESTING;
 
 pub fn expand<T: Parse>(tokens: TokenStream, expand: fn(T) -> TokenStream) -> TokenStream {
-    if let Some(error) = too_deep(&tokens) {
-        return error.into_compile_error();
-    }
+    too_deep(&tokens).map_or_else(|| with_parsed(tokens, expand), syn::Error::into_compile_error)
+}
+
+/// The same for tokens that are known not to nest too deep.
+pub fn with_parsed<T: Parse>(tokens: TokenStream, expand: impl FnOnce(T) -> TokenStream) -> TokenStream {
     match syn::parse2(tokens.clone()) {
         Ok(input) => expand(input),
         Err(_) => match syn::parse2(hide_hard_lengths(tokens)) {

@@ -2,7 +2,7 @@
 //!
 //! | stage | modules |
 //! |---|---|
-//! | read the input | `input`, `options`, `item` |
+//! | read the input | `input`, `skim`, `options`, `item` |
 //! | say what is claimed | `keys`, `claims`, `pins` |
 //! | find the crate and its dependencies | `build` |
 //! | resolve the type there, and check it | `native` |
@@ -30,6 +30,7 @@ mod module;
 mod native;
 mod options;
 mod pins;
+mod skim;
 mod spelling;
 
 use proc_macro::TokenStream;
@@ -37,7 +38,7 @@ use proc_macro::TokenStream;
 #[expect(missing_docs, reason = "documented where it is re-exported")]
 #[proc_macro_derive(TargetLayout, attributes(layout))]
 pub fn derive_target_layout(input: TokenStream) -> TokenStream {
-    input::expand(input.into(), derive::expand).into()
+    derive::expand(input.into()).into()
 }
 
 #[expect(missing_docs, reason = "documented where it is re-exported")]

@@ -54,6 +54,8 @@ pub(super) struct Field<'a> {
     pub bits: Option<(u64, u64)>,
     /// A scalar, or an entry's id.
     pub element: &'a str,
+    /// Its kind and its size, if it is a scalar.
+    pub scalar: Option<(Kind, u64)>,
     /// Array lengths, outermost first.
     pub lengths: Vec<u64>,
 }
@@ -198,8 +200,8 @@ impl<'a> PinFile<'a> {
         let mut height = 0;
         for field in entry.fields() {
             let damaged = |cause: &str| PinError::damaged(field.line, format!("`{}` {cause}", field.element));
-            let (mut size, mut below) = (scalar(field.element).map_or(0, |(_, size)| size), 0);
-            if scalar(field.element).is_none() {
+            let (mut size, mut below) = (field.scalar.map_or(0, |(_, size)| size), 0);
+            if field.scalar.is_none() {
                 let on = |&target| self.by_id.get(&(field.element, target)).copied();
                 let inner =
                     on(&entry.targets[0]).filter(|&inner| entry.targets.iter().all(|t| on(t) == Some(inner)));
@@ -260,12 +262,13 @@ fn field(mut table: Table<'_>) -> Result<Field<'_>, PinError> {
 fn typed<'a>(table: &mut Table<'a>) -> Result<Field<'a>, PinError> {
     let line = table.line_of("type");
     let text = table.text("type")?;
-    let mut parts = text.split('[');
-    let element = parts.next().unwrap_or_default();
-    let lengths = parts.map(|part| number(part.strip_suffix(']')?)).collect::<Option<_>>();
-    let lengths =
-        lengths.ok_or_else(|| PinError::damaged(line, format!("`{text}` has a malformed array length")))?;
-    Ok(Field { line, name: "", offset: 0, bits: None, element, lengths })
+    let (mut element, mut lengths) = (text, Vec::new());
+    if let Some((first, rest)) = text.split_once('[') {
+        let read = rest.split('[').map(|part| number(part.strip_suffix(']')?)).collect::<Option<_>>();
+        let malformed = || PinError::damaged(line, format!("`{text}` has a malformed array length"));
+        (element, lengths) = (first, read.ok_or_else(malformed)?);
+    }
+    Ok(Field { line, name: "", offset: 0, bits: None, element, scalar: scalar(element), lengths })
 }
 
 /// How pin files spell each kind of scalar. Its width in bits follows.

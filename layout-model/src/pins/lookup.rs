@@ -1,13 +1,13 @@
 //! From a Rust type's name to C's layouts of it.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::fmt;
 
 use layout_check::compare::{Graph, Kind, Member, Node, names};
 use layout_core::{Target, text};
 
 use super::PinFile;
-use super::entries::{Body, Field, scalar};
+use super::entries::{Body, Field};
 
 /// One layout of a C type, with every type that it holds.
 #[derive(Clone, Debug)]
@@ -96,11 +96,11 @@ impl<'a> PinFile<'a> {
 
     fn pinned(&self, entry: usize, targets: Vec<&'static Target>) -> Pinned<'a> {
         let mut pinned = Pinned { targets, nodes: Vec::new(), members: Vec::new(), root: 0 };
-        pinned.root = self.add_entry(entry, &mut pinned, &mut HashMap::new());
+        pinned.root = self.add_entry(entry, &mut pinned, &mut BTreeMap::new());
         pinned
     }
 
-    fn add_entry(&self, index: usize, out: &mut Pinned<'a>, added: &mut HashMap<&'a str, usize>) -> usize {
+    fn add_entry(&self, index: usize, out: &mut Pinned<'a>, added: &mut BTreeMap<&'a str, usize>) -> usize {
         let entry = &self.entries[index];
         let add_field = |field: &Field<'a>| {
             let mut node = self.add_type(field, entry.targets[0], out, added);
@@ -127,15 +127,17 @@ impl<'a> PinFile<'a> {
         field: &Field<'a>,
         target: usize,
         out: &mut Pinned<'a>,
-        added: &mut HashMap<&'a str, usize>,
+        added: &mut BTreeMap<&'a str, usize>,
     ) -> usize {
         let name = field.element;
-        let mut node = match (added.get(name), scalar(name)) {
-            (Some(&node), _) => node,
-            (None, Some((kind, size))) => out.push(Node { name, size, align: 1, kind }),
-            (None, None) => self.add_entry(self.by_id[&(name, target)], out, added),
-        };
-        added.insert(name, node);
+        let mut node = added.get(name).copied().unwrap_or_else(|| {
+            let node = match field.scalar {
+                Some((kind, size)) => out.push(Node { name, size, align: 1, kind }),
+                None => self.add_entry(self.by_id[&(name, target)], out, added),
+            };
+            added.insert(name, node);
+            node
+        });
         for &len in field.lengths.iter().rev() {
             let size = out.nodes[node].size * len;
             node = out.push(Node { name: "", size, align: 1, kind: Kind::Array { element: node, len } });
