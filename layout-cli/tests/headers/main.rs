@@ -8,6 +8,7 @@ mod first_run;
 mod guesses;
 mod interface;
 mod libclang;
+mod limits;
 mod mutations;
 mod pins;
 mod project;

@@ -4,6 +4,7 @@ mod at;
 mod decode;
 mod diff;
 mod hostile;
+mod limits;
 mod llvm;
 mod manual;
 mod program;

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use layout_syntax::limits::{RUST_FILE_BYTES, RUST_NESTING, RUST_SYNTAX_NESTING};
+use layout_syntax::limits::{NAME_SEARCH_STEPS, RUST_FILE_BYTES, RUST_NESTING, RUST_SYNTAX_NESTING};
 use testkit::process::limited;
 
 use crate::support::{assert_has, tree};
@@ -106,6 +106,21 @@ fn runaway_generics_and_constants() {
     );
     let function = "const fn f(n: usize) -> usize { if n == 0 { 0 } else { f(n - 1) + f(n - 1) } }";
     assert_stopped(&format!("{function} #[repr(C)] struct S([u8; f(60)]);"), "steps");
+}
+
+#[test]
+#[ignore = "slow without optimisation"]
+fn modules_that_all_glob_each_other() {
+    let modules = lines(12_000, |a, _| {
+        format!(
+            "pub mod m{a} {{ pub use super::*; use self::T{a} as U; pub type A{a} = U; }} pub use m{a}::*;"
+        )
+    });
+    let fields = lines(12_000, |a, _| format!("A{a},"));
+    assert_has(
+        &show_in(&tree(&[("lib.rs", &format!("{modules} #[repr(C)] struct S({fields});"))]), &["S"]),
+        &format!("{NAME_SEARCH_STEPS} steps"),
+    );
 }
 
 #[test]

@@ -13,6 +13,8 @@ use std::time::{Duration, Instant};
 use super::{Arguments, Cfg, parse_cfg};
 use crate::limits::DEPENDENCY_WAIT_SECONDS;
 
+const WAIT: Duration = Duration::from_secs(DEPENDENCY_WAIT_SECONDS);
+
 /// Every unit that cargo has built for one profile and target.
 pub struct Units(Vec<Unit>);
 
@@ -75,7 +77,7 @@ impl Units {
     pub fn record(&self, sources: &Path) -> Option<Record> {
         let (_, hash) = sources.file_stem()?.to_str()?.rsplit_once('-')?;
         let unit = self.0.iter().find(|unit| unit.hash == hash)?;
-        unit.wait();
+        unit.wait(WAIT);
         let (_, json) = unit.files("lib-").find(|(name, _)| name.ends_with(".json"))?;
         let json = read_to_string(json).ok()?;
         let strings = |text: &str| text.split('"').skip(1).step_by(2).map(String::from).collect::<Vec<_>>();
@@ -120,7 +122,7 @@ impl Units {
             )))
         };
         let likely = || self.0.iter().filter(|unit| unit.package.replace('-', "_") == name);
-        likely().chain(&self.0).chain(likely().inspect(|unit| unit.wait())).find_map(sources)
+        likely().chain(&self.0).chain(likely().inspect(|unit| unit.wait(WAIT))).find_map(sources)
     }
 }
 
@@ -139,8 +141,8 @@ impl Unit {
 
     /// `cargo build` starts on a crate once its dependencies have their metadata, but writes their
     /// fingerprints only when they have their code too.
-    fn wait(&self) {
-        let (start, limit) = (Instant::now(), Duration::from_secs(DEPENDENCY_WAIT_SECONDS));
+    fn wait(&self, limit: Duration) {
+        let start = Instant::now();
         let is_running = || {
             let has = |is_it: fn(&str, &str) -> bool| {
                 entries(&self.fingerprint)
@@ -163,4 +165,15 @@ impl Unit {
 
 fn between<'a>(text: &'a str, start: &str, end: &str) -> Option<&'a str> {
     Some(text.split_once(start)?.1.split_once(end)?.0)
+}
+
+#[test]
+fn the_wait_for_a_unit_that_never_finishes_ends_at_its_limit() {
+    let directory = tempfile::tempdir().unwrap();
+    let (fingerprint, limit) = (directory.path().to_owned(), Duration::from_millis(100));
+    let started = fingerprint.join("invoked.timestamp");
+    std::fs::write(&started, "").unwrap();
+    let (compiled, printed) = (PathBuf::new(), PathBuf::new());
+    Unit { package: String::new(), hash: String::new(), fingerprint, compiled, printed }.wait(limit);
+    assert!(started.metadata().unwrap().modified().unwrap().elapsed().unwrap() >= limit);
 }

@@ -86,3 +86,24 @@ fn a_bit_field_is_an_integer_only_if_it_fills_its_bytes() {
         [(2, Kind::Unsigned), (2, Kind::Opaque), (2, Kind::Opaque)]
     );
 }
+
+#[test]
+fn a_bit_field_of_whole_bytes_is_an_integer_of_that_size() {
+    verdicts(&[
+        ("{a:u8}", "{a:whole1}", ""),
+        ("{a:i8}", "{a:whole1}", "Sign a"),
+        ("{a:u16}", "!2{a:whole1}", "BitStorage a"),
+    ]);
+}
+
+#[test]
+fn names_and_holes_excuse_no_more_than_they_must() {
+    verdicts(&[
+        ("{__f_spare:f32}", "{__f_spare:u32}", "Kind __f_spare"),
+        ("{name_pad:u32 b:u32}", "{x:f32 b:u32}", "Kind name_pad"),
+        ("{b:u8}", "{b:u8 :{:{} a:u8}}", "Missing a, Size"),
+        ("{r:{x:u32 y:{p:u8 q@4:u32}}}", "{r:{a:u32 b:u8 pad:[3]u8 d:u32}}", ""),
+        ("{r:{x:u32 y:{p:u8 q@4:u32}}}", "{a:u32 b:u8 pad:[3]u8 d:u32}", ""),
+        ("{r:[1]{x:u32 y:{p:u8 q@4:u32}}}", "{r:{a:u32 b:u8 pad:[3]u8 d:u32}}", ""),
+    ]);
+}

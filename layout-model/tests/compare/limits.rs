@@ -5,8 +5,8 @@ use std::sync::Arc;
 use layout_check::compare::{Cause, Graph, Kind, Member, Node, first_fault};
 use layout_check::limits::{PINS_COMPARE_CALLS, PINS_COMPARE_MEMBERS};
 use layout_core::record::RecordKind;
-use layout_model::Workspace;
-use layout_model::{Layout, LayoutKind};
+use layout_model::limits::{CHECK_COMPARE_CALLS, CHECK_COMPARE_STEPS};
+use layout_model::{Layout, LayoutKind, Workspace};
 
 use crate::notation::{field, flatten, layout, parse};
 
@@ -69,7 +69,7 @@ fn width_past_the_limits_is_refused() {
 
 #[test]
 fn no_width_below_the_limit_is_refused() {
-    for (ours, theirs) in [(128, 128), (129, 129), (200, 200), (1, 171)] {
+    for (ours, theirs) in [(128, 128), (129, 129), (200, 200), (1, 171), (0, 200)] {
         let (first, _) = causes(&wide("A", ours), &wide("a", theirs));
         assert_ne!(first, Some(Cause::TooComplex), "{ours} and {theirs}");
     }
@@ -81,6 +81,28 @@ fn work_past_the_limit_on_steps_is_refused() {
     let (rust, c) = (|count| numbered("b", count, "u16"), |count| wide("a", count));
     assert_eq!(causes(&rust(20), &c(40)), (None, Some(Cause::Regrouped)));
     assert_eq!(causes(&rust(300), &c(600)), (Some(Cause::TooComplex), Some(Cause::Regrouped)));
+}
+
+#[test]
+fn a_record_late_in_the_graph_takes_no_more_room() {
+    let holder = |prefix: &str| {
+        let mut fields = wide(prefix, 120).fields().to_vec();
+        fields.push(field("inner", 120, wide(prefix, 2)));
+        layout("T", 122, 1, LayoutKind::Record { kind: RecordKind::Struct, fields })
+    };
+    assert_eq!(causes(&holder("A"), &holder("a")), (None, None));
+}
+
+#[test]
+#[ignore = "slow without optimisation"]
+fn the_command_line_has_limits_too() {
+    let cause = |rust: Arc<Layout>, c: Arc<Layout>| causes(&rust, &c).1;
+    let deep = move |depth| cause(nested("f32", &["a"], depth), nested("u32", &["a"], depth));
+    let on_a_large_stack = std::thread::Builder::new().stack_size(256 << 20);
+    let causes = on_a_large_stack.spawn(move || [deep(CHECK_COMPARE_CALLS / 8), deep(CHECK_COMPARE_CALLS)]);
+    assert_eq!(causes.unwrap().join().unwrap(), [Some(Cause::Kind), Some(Cause::TooComplex)]);
+    let count = CHECK_COMPARE_STEPS.isqrt() as usize;
+    assert_eq!(cause(numbered("b", count, "u16"), wide("a", 2 * count)), Some(Cause::TooComplex));
 }
 
 const CHAIN: usize = 120;

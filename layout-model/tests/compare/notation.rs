@@ -1,8 +1,8 @@
 //! Layouts from text, and what the comparison says of them.
 //!
 //! `{a:u8 b:[2]f32}` is a struct and `<a:u8 b:ptr>` a union, each laid out naturally. `a@4:u8` sets an
-//! offset, `:<…>` is anonymous, `a@1:bits2` is a bit-field that touches 2 bytes, `!16{…}` sets an
-//! alignment, and a name that starts with `?` is skipped.
+//! offset, `:<…>` is anonymous, `a@1:bits2` is a bit-field that touches 2 bytes and `whole2` one that
+//! fills them, `!16{…}` sets an alignment, and a name that starts with `?` is skipped.
 
 use std::sync::Arc;
 
@@ -19,9 +19,9 @@ pub fn layout(name: &str, size: u64, align: u64, kind: LayoutKind) -> Arc<Layout
 }
 
 pub fn field(name: &str, offset: u64, layout: Arc<Layout>) -> Field {
-    let bits = (layout.name == "bits").then_some(BitField {
+    let bits = matches!(&*layout.name, "bits" | "whole").then_some(BitField {
         offset: Bits::new(offset * 8),
-        width: Bits::new((layout.size.bytes() * 8).saturating_sub(1)),
+        width: Bits::new((layout.size.bytes() * 8).saturating_sub((layout.name == "bits").into())),
     });
     let (offset, size) = (Size::from_bytes(offset), layout.size);
     Field { name: name.into(), written: String::new(), offset, size, bits, layout, place: None }
@@ -72,7 +72,7 @@ fn ty(text: &mut &str, name: &str) -> Arc<Layout> {
         "bool" => scalar(1, ScalarKind::Bool),
         "char" => scalar(4, ScalarKind::Char),
         "longdouble" => return layout("long double", 8, 8, LayoutKind::Scalar(ScalarKind::Float)),
-        "bits" => return layout("bits", width, 1, LayoutKind::Scalar(ScalarKind::Unsigned)),
+        "bits" | "whole" => return layout(word, width, 1, LayoutKind::Scalar(ScalarKind::Unsigned)),
         "opaque" => (width / 8, LayoutKind::Opaque),
         "marker" => (0, LayoutKind::Marker),
         "enum" => {

@@ -113,6 +113,7 @@ fn a_script_that_fails_or_hangs_voids_its_target() {
         r#"println!("said this"); eprintln!("and this");
         match &*var("CARGO_CFG_TARGET_ARCH").unwrap() {
             "s390x" => std::process::exit(3),
+            "mips" => { (0..100).for_each(|n| println!("line {n}")); std::process::exit(3) }
             "aarch64" => loop { std::thread::park() },
             "avr" => println!("cargo::error=no such chip"),
             "m68k" => loop { println!("{:60000}", 1) },
@@ -125,6 +126,8 @@ fn a_script_that_fails_or_hangs_voids_its_target() {
     };
     let failed = show(S390X, "").complains("said this").complains("and this").targets();
     assert_eq!([0, 1].map(|index| failed[index]["types"].as_array().unwrap().len()), [1, 0]);
+    let long = show("mips-unknown-linux-gnu", "").complains("line 99");
+    assert_eq!(long.stderr.matches("line ").count(), layout_cli::limits::BUILD_SCRIPT_SHOWN_LINES);
     show(AARCH64, "--build-script-timeout 2").complains("stopped after 2 s").complains("said this");
     show("avr-none", "").complains("no such chip");
     show("m68k-unknown-linux-gnu", "").complains("which is the limit");
