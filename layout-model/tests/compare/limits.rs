@@ -84,12 +84,9 @@ fn work_past_the_limit_on_steps_is_refused() {
 }
 
 #[test]
-fn a_record_late_in_the_graph_takes_no_more_room() {
-    let holder = |prefix: &str| {
-        let mut fields = wide(prefix, 120).fields().to_vec();
-        fields.push(field("inner", 120, wide(prefix, 2)));
-        layout("T", 122, 1, LayoutKind::Record { kind: RecordKind::Struct, fields })
-    };
+fn members_that_line_up_take_no_room() {
+    let inner = wide("a", PINS_COMPARE_MEMBERS + 1);
+    let holder = |name: &str| record([name.into()], &inner);
     assert_eq!(causes(&holder("A"), &holder("a")), (None, None));
 }
 

@@ -43,6 +43,36 @@ fn a_report_marks_the_parameter_and_writes_values_as_c_does() {
 
 #[test]
 #[ignore = "needs libclang"]
+fn a_report_points_at_the_result_the_field_or_the_item() {
+    let project = Project::pair(
+        "#[repr(C)] struct hooks {\ncall: extern \"C\" fn(i32) }\n#[repr(C)] struct Held { at: *mut i32 }\n\
+         extern \"C\" { static mut held: Held; fn count() -> u8; }",
+        "struct hooks {\nvoid (*call)(long); };\nextern struct { long *at; } held;\nlong count(void);",
+    );
+    let report = project.check(&format!("--all --format json -t {X86_64}")).targets().remove(0);
+    let of =
+        |item: &str| report["mismatches"].as_array().unwrap().iter().find(|it| it["item"] == item).unwrap();
+    assert_eq!([&of("hooks")["rust"]["line"], &of("hooks")["parameter"]], [&json!(2), &Value::Null]);
+    assert_eq!(of("held")["rust"]["line"], 4);
+    let run = project.check(&format!("count -t {X86_64}")).exits(1);
+    let lines: Vec<_> = run.stdout.lines().collect();
+    let at = lines.iter().position(|line| line.contains("-> u8")).unwrap();
+    assert_eq!(lines[at + 1], " ".repeat(lines[at].find("u8").unwrap()) + "^^");
+}
+
+#[test]
+#[ignore = "needs libclang"]
+fn a_skipped_field_is_excused_where_its_record_is_stored_too() {
+    let project = Project::pair(
+        "#[repr(C)] struct pair { a: i32, b: f32 } extern \"C\" { static mut one: pair; }",
+        "struct pair { int a, b; }; extern struct pair one;",
+    );
+    project.check("one").exits(1);
+    project.check("--all --skip pair.b").exits(0);
+}
+
+#[test]
+#[ignore = "needs libclang"]
 fn a_bare_check_counts_what_it_leaves_out_and_any_item_can_be_named() {
     let project = library();
     let run = project.check("--rename flush_al=flush_all --skip MODE").exits(0);

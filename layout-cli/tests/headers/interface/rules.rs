@@ -16,6 +16,9 @@ void it@(void); ¦ import!(fn it@() -> Unknown); ¦ unresolved
 void it@(int); ¦ import!(fn it@(_: Unknown)); ¦ unresolved
 struct r@; void it@(struct r@); ¦ import!(fn it@(_: i32)); ¦ unresolved
 void it@(); ¦ import!(fn it@()); ¦ ok
+void it@(long); ¦ import!(fn it@(count: i32)); ¦ size: parameter 1 (`count`) of
+void it@(long); ¦ import!(fn it@(_: i32)); ¦ size: parameter 1 of
+typedef void f@(void); void it@(const f@ *); ¦ #[no_mangle] extern "C" fn it@(_: extern "C" fn()) {} ¦ ok
 void it@(_Complex float); ¦ import!(fn it@(_: u64)); ¦ unresolved
 void it@(float __attribute__((vector_size(32)))); ¦ import!(fn it@(_: core::arch::x86_64::__m256)); ¦ unresolved
 void it@(float __attribute__((vector_size(16)))); ¦ import!(fn it@(_: core::arch::x86_64::__m128)); ¦ ok
@@ -32,6 +35,12 @@ void it@(void); ¦ extern "stdcall" { fn it@(); } ¦ ok
 int now@(void);⏎#define it@ now@() ¦ import!(static it@: i32); ¦ symbol
 struct r@; extern struct r@ it@; ¦ enum H@ {} import!(static mut it@: H@); ¦ ok
 struct r@; extern struct r@ it@; ¦ import!(static mut it@: i32); ¦ unresolved
+struct r@; extern struct r@ it@; ¦ import!(static mut it@: c_void); ¦ ok
+extern int v@;⏎#define it@ (v@ + 1) ¦ mod m@ { const it@: i32 = 1; } import!(static it@: i32); ¦ symbol
+extern char *it@[1]; ¦ import!(static mut it@: *mut c_char); ¦ kind
+extern struct { char c; unsigned char a : 8; } it@; ¦ #[repr(C)] struct R@ { c: c_char, a: u8 } import!(static mut it@: R@); ¦ ok
+extern struct { char a; } it@; ¦ #[repr(C)] struct R@ { a: c_void } import!(static mut it@: R@); ¦ sign?
+extern struct { int a, m; } it@; ¦ #[repr(C)] struct R@ { a: i32, m: core::marker::PhantomData<u8>, n: i32 } import!(static mut it@: R@); ¦ ok
 extern int it@[]; ¦ import!(static mut it@: i32); ¦ ok
 extern int it@[4]; ¦ import!(static mut it@: [i32; 0]); ¦ ok
 extern long double it@; ¦ import!(static mut it@: u128); ¦ stand-in?
@@ -44,6 +53,9 @@ extern struct { long *a; } it@; ¦ #[repr(C)] struct R@ { a: *mut i32 } import!(
 struct r@ { long *a; }; extern struct r@ it@; ¦ #[repr(C)] struct r@ { a: *mut i32 } import!(static mut it@: r@); ¦ ok
 struct r@ { long *a; }; struct it@ { struct r@ in; }; ¦ #[repr(C)] struct r@ { a: *mut i32 } #[repr(C)] struct it@ { r#in: r@ } ¦ ok
 struct r@ { int *a; }; struct s@ { long *a; }; extern struct s@ it@; ¦ #[repr(C)] struct r@ { a: *mut i32 } import!(static mut it@: r@); ¦ size
+struct it@ { struct { long *a; } in; }; ¦ #[repr(C)] struct R@ { a: *mut i32 } #[repr(C)] struct it@ { r#in: R@ } ¦ size
+typedef struct { long *a; } a@; struct it@ { a@ in; }; ¦ #[repr(C)] struct R@ { a: *mut i32 } type a@ = R@; #[repr(C)] struct it@ { r#in: a@ } ¦ size
+typedef struct r@ it@; ¦ type it@ = *mut i32; ¦ kind
 typedef void it@; ¦ type it@ = c_void; ¦ ok
 typedef void it@; ¦ type it@ = i32; ¦ kind
 typedef void it@; ¦ type it@ = Unknown; ¦ unresolved
@@ -67,7 +79,7 @@ struct r@ { int a, b; }; void it@(struct r@ *); ¦ import!(fn it@(_: *mut u32));
 struct r@ { int a, b; }; void it@(struct r@ *); ¦ import!(fn it@(_: *mut *mut u32)); ¦ indirection
 struct r@ { int *a; }; void it@(struct r@ *); ¦ import!(fn it@(_: *mut i32)); ¦ kind
 void it@(long **); ¦ import!(fn it@(_: *mut *mut i32)); ¦ size: the pointee of the pointee of
-void it@(int **); ¦ import!(fn it@(_: *mut i32)); ¦ indirection
+void it@(int **); ¦ import!(fn it@(_: *mut i32)); ¦ indirection: has 1 level of indirection in Rust but 2 in C
 void it@(int **); ¦ import!(fn it@(_: *mut usize)); ¦ kind
 void it@(long double *); ¦ import!(fn it@(_: *mut u128)); ¦ ok
 void it@(long double *); ¦ import!(fn it@(_: *mut f64)); ¦ size
@@ -78,6 +90,10 @@ struct it@ { long *a; }; ¦ #[repr(C)] struct it@ { _p: *mut i32 } ¦ ok
 struct it@ { long *a; }; ¦ #[repr(C)] struct it@ { p: *mut i32 } ¦ size: the pointee of `it@::p`
 void it@(long); ¦ #[repr(C)] struct R@(i32, i32); import!(fn it@(_: R@)); ¦ kind
 void it@(long); ¦ #[repr(C)] struct R@(i64); import!(fn it@(_: R@)); ¦ wrapper?
+void it@(__int128); ¦ #[repr(C)] struct R@(i128); import!(fn it@(_: R@)); ¦ unresolved
+void it@(long); ¦ #[repr(C)] struct I@(i32, i32); #[repr(C)] struct R@(I@); import!(fn it@(_: R@)); ¦ kind: R@
+void it@(short); ¦ #[repr(C)] struct R@(i16); import!(fn it@(_: R@)); ¦ wrapper: R@
+struct r@ { int a[2]; }; void it@(struct r@); ¦ #[repr(C)] struct R@(i32, i32, core::marker::PhantomData<u8>); import!(fn it@(_: R@)); ¦ ok
 void it@(long); ¦ #[repr(C)] union R@ { a: i64 } import!(fn it@(_: R@)); ¦ wrapper
 void it@(long); ¦ #[repr(C)] struct R@(i64, [u8; 0]); import!(fn it@(_: R@)); ¦ wrapper
 void it@(long); ¦ #[repr(C, packed)] struct R@(i64); import!(fn it@(_: R@)); ¦ wrapper
@@ -92,6 +108,8 @@ struct r@ { float a; unsigned b; }; void it@(struct r@); ¦ #[repr(C)] struct R@
 struct r@ { float a; }; void it@(struct r@); ¦ #[repr(C)] union R@ { a: f32 } import!(fn it@(_: R@)); ¦ by-value
 union r@ { float a; int b; }; void it@(union r@); ¦ #[repr(C)] union R@ { b: i32, a: f32 } import!(fn it@(_: R@)); ¦ ok
 union r@ { float a; int b; }; void it@(union r@); ¦ #[repr(C)] union R@ { a: f32 } import!(fn it@(_: R@)); ¦ by-value
+enum e@ { E@_it@ = 1 }; ¦ #[repr(transparent)] struct e@(u32); const it@: e@ = e@(2); ¦ value: 1 in C (`E@_it@`)
+enum it@ { it@_A = 1 }; ¦ #[repr(C)] enum it@ { A = 2 } ¦ value: `it@::A` is 2
 #define it@ 2 ¦ const it@: f64 = 2.0; ¦ ok
 #define it@ 0.5 ¦ const it@: f32 = 0.25; ¦ value
 #define it@ 0.1 ¦ const it@: f64 = 0.1f32 as f64; ¦ value
@@ -117,7 +135,15 @@ struct __declspec(align(8)) r@ { double a; }; struct r@ it@(void); ¦ #[repr(C)]
 struct __declspec(align(4)) r@ { int a; }; void it@(struct r@); ¦ #[repr(C)] struct R@ { a: i32 } import!(fn it@(_: R@)); ¦ ok
 "#;
 
-const ON_OTHERS: [(&str, &str); 7] = [
+const ON_OTHERS: [(&str, &str); 9] = [
+    ("x86_64-unknown-none", "void it@(float); ¦ #[repr(C)] struct R@(f32); import!(fn it@(_: R@)); ¦ unresolved"),
+    // A record of over two words goes by address, which takes one of the eight registers.
+    (
+        "riscv64gc-unknown-linux-gnu",
+        "struct r@ { long a[2]; } it@(long, long, long, long, long, long, long, char); ¦ #[repr(C)] struct r@ { a: [i64; 2] } import!(fn it@(_: i64, _: i64, _: i64, _: i64, _: i64, _: i64, _: i64, _: u8) -> r@); ¦ ok
+         struct r@ { long a[3]; } it@(long, long, long, long, long, long, long, char); ¦ #[repr(C)] struct r@ { a: [i64; 3] } import!(fn it@(_: i64, _: i64, _: i64, _: i64, _: i64, _: i64, _: i64, _: u8) -> r@); ¦ compilers
+         struct r@ { long a[3]; }; void it@(struct r@, long, long, long, long, long, long, char); ¦ #[repr(C)] struct r@ { a: [i64; 3] } import!(fn it@(_: r@, _: i64, _: i64, _: i64, _: i64, _: i64, _: i64, _: u8)); ¦ ok",
+    ),
     (MSVC, "void it@(void); ¦ extern \"win64\" { fn it@(); } ¦ ok\nvoid it@(void); ¦ extern \"sysv64\" { fn it@(); } ¦ convention"),
     (I686, "void it@(int); ¦ extern \"system\" { fn it@(_: i32); } ¦ ok\nvoid it@(int); ¦ extern \"stdcall\" { fn it@(_: i32); } ¦ convention"),
     ("thumbv7m-none-eabi", "void it@(int); ¦ extern \"aapcs\" { fn it@(_: i32); } ¦ ok"),
@@ -204,4 +230,35 @@ fn a_record_of_too_many_parts_is_unresolved() {
         row(most + 1, held, "unresolved"),
     ];
     assert_outcomes(X86_64, &rows.concat());
+}
+
+#[test]
+#[ignore = "needs libclang"]
+fn pointers_that_nest_too_deep_are_unresolved() {
+    let row = |levels: usize, (c, rust): (&str, &str), expected| {
+        let aliases: String = (0..levels).map(|at| format!("type P{}x@ = *mut P{at}x@;", at + 1)).collect();
+        let stars = "*".repeat(levels);
+        format!(
+            "void it@({c} {stars}); ¦ type P0x@ = {rust}; {aliases} import!(fn it@(_: P{levels}x@)); ¦ {expected}\n"
+        )
+    };
+    let most = layout_model::limits::C_NESTING + 1;
+    let rows = [
+        row(most, ("int", "i32"), "ok"),
+        row(most, ("long", "i64"), "ok"),
+        row(most + 1, ("short", "i16"), "unresolved"),
+    ];
+    assert_outcomes(X86_64, &rows.concat());
+}
+
+#[test]
+#[ignore = "needs libclang"]
+fn a_static_that_is_too_complex_to_compare_is_unresolved() {
+    let count = layout_model::limits::CHECK_COMPARE_STEPS.isqrt();
+    let c: String = (0..2 * count).map(|at| format!("char a{at};")).collect();
+    let rust: String = (0..count).map(|at| format!("b{at}: [u8; 2],")).collect();
+    let row = format!(
+        "extern struct {{ {c} }} it@; ¦ #[repr(C)] struct R@ {{ {rust} }} import!(static mut it@: R@); ¦ unresolved"
+    );
+    assert_outcomes(X86_64, &row);
 }

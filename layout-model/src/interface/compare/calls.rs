@@ -26,7 +26,7 @@ impl<'a> Comparer<'a, '_> {
             a.parameters.iter().zip(&b.parameters).enumerate().filter(|_| is_lined_up)
         {
             let mut own = Vec::from_iter(self.passed(ours, theirs, false));
-            own.extend(constness(&rust[ours], &c[theirs], (rust, c), is_export));
+            own.extend(constness(&rust[ours], &c[theirs], is_export));
             if !is_export {
                 own.extend(quirks::on_the_stack(self.abi, rust, a, index));
             }
@@ -150,19 +150,13 @@ fn returns<'a>(ours: &Form, theirs: &Form) -> Finding<'a> {
 }
 
 /// Whether the function that is called may write through a pointer that its caller takes for read-only.
-fn constness<'a>(
-    ours: &Form,
-    theirs: &Form,
-    (rust, c): (&crate::interface::Interface, &crate::interface::Interface),
-    is_export: bool,
-) -> Found<'a> {
-    let (FormKind::Pointer { to: a, is_const: in_rust }, FormKind::Pointer { to: b, is_const: in_c }) =
+fn constness<'a>(ours: &Form, theirs: &Form, is_export: bool) -> Found<'a> {
+    let (FormKind::Pointer { is_const: in_rust, .. }, FormKind::Pointer { is_const: in_c, .. }) =
         (&ours.kind, &theirs.kind)
     else {
         return None;
     };
     let predicate = match (in_rust, in_c, is_export) {
-        _ if [&rust[*a], &c[*b]].iter().any(|it| matches!(it.kind, FormKind::Function(_))) => return None,
         (true, false, false) => "is read-only in Rust, but C may write through it",
         (false, true, true) => "is `const` in C, but Rust may write through it",
         _ => return None,

@@ -92,7 +92,7 @@ impl Finding<'_> {
     fn within(mut self, what: &str) -> Self {
         self.subject += what;
         self.subject += " of ";
-        Self { slot: None, member: None, parts: None, ..self }
+        Self { parts: None, ..self }
     }
 
     /// One sentence, with no full stop.
