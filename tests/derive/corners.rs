@@ -104,6 +104,102 @@ fn same_as_looks_through_any_grouping() {
 }
 
 #[test]
+fn same_as_costs_little_where_parts_line_up() {
+    assert_verdicts(
+        r#"
+        D struct Pair(u8, u16);
+        D struct Same(u8, u16);
+        D struct Ours(u8, [Pair; 1_000_000]);
+        D struct Theirs(u8, [Same; 1_000_000]);
+        D struct Wrapper(Theirs);
+        D #[layout(same_as = [Wrapper; 2])] struct Twice([Ours; 2]);
+        D #[layout(same_as = [[Same; 2]; 500_000])] struct Periodic([Pair; 1_000_000]);
+        D struct Led([u8; 0], u16, u16);
+        D #[layout(same_as = [u16; 2_000_001])] struct Uniform(u16, [Led; 1_000_000]);
+        "#,
+    );
+}
+
+#[test]
+fn same_as_skips_no_scalar() {
+    assert_verdicts(
+        r#"
+        D #[derive(Clone, Copy)] struct Pair(u8, u16);
+        D #[derive(Clone, Copy)] struct Signs(u16, i16);
+        D #[derive(Clone, Copy)] struct Mixed(u8, u8, u16);
+        D #[layout(same_as = Pair)] #[repr(packed)] struct Packed(u8, u16); // at offset 1
+        D #[layout(same_as = Mixed)] struct Hole(u8, u16); // at offset 1
+        D struct Later(u16, [u16; 3], i16);
+        D #[layout(same_as = Later)] struct Earlier([u16; 3], i16, i16); // at offset 6
+        D #[layout(same_as = [u16; 4])] struct Fourth(u16, u16, [Signs; 1]); // `Fourth::2.1` is i16
+        D union Sole { a: Signs }
+        D struct Flat(u8, u8, u16, i16);
+        D #[layout(same_as = Flat)] struct Held(u8, u8, Sole);
+        D #[layout(same_as = [u16; 3])] struct Inside(u16, Sole); // `Inside::1.a.1` is i16
+        D union Hinted { none: [u8; 0], a: u32 }
+        D #[layout(same_as = Hinted)] struct Plain([u8; 0], u32); // is a union
+        D #[derive(Clone, Copy)] struct Split(u16, Signs);
+        D #[derive(Clone, Copy)] struct Whole([u16; 2], i16);
+        D union Grouped { a: Split, b: u64 }
+        D #[layout(same_as = Grouped)] union Regrouped { a: Whole, b: u64 }
+        D #[derive(Clone, Copy)] #[repr(align(2))] struct Spaced(u8);
+        D union Bytes { a: [u8; 3], b: u32 }
+        D #[layout(same_as = Bytes)] union Gaps { a: [Spaced; 2], b: u32 } // is a union
+        D union Word { a: [u8; 4], b: u32 }
+        D #[layout(same_as = Word)] union Wider { a: Mixed, b: u32 } // is a union
+        "#,
+    );
+}
+
+#[test]
+fn a_target_stands_only_for_those_that_it_is_like() {
+    assert_verdicts(
+        r#"
+        D #[layout(target = "aarch64-unknown-linux-gnu", target = "aarch64_be-unknown-linux-gnu", exact)] struct Order(u32); // big-endian
+        D #[layout(expect(target = "x86_64-pc-windows-msvc", target = "x86_64-unknown-uefi"))] struct Long(c_long); // x86_64-unknown-uefi
+        D struct Empty([u8; 0]);
+        D #[layout(target = "x86_64-pc-windows-gnu", target = "x86_64-pc-windows-msvc")] struct Holder(u32, Empty); // MSVC gives
+        "#,
+    );
+    assert_verdicts_seen(
+        Scratch::new(""),
+        r#"
+        macro_rules! on_netbsd { ($name:ident, $there:ty) => { #[cfg(not(target_os = "netbsd"))] type $name = u32; #[cfg(target_os = "netbsd")] type $name = $there; } }
+        on_netbsd!(Wide, u64); on_netbsd!(Signed, i32); on_netbsd!(Float, f32);
+        D #[layout(target = "x86_64-unknown-*bsd")] struct Grown(Wide); // x86_64-unknown-netbsd
+        D #[layout(same_as = Float, expect(target = "x86_64-unknown-*bsd"))] struct Both(Signed); // x86_64-unknown-netbsd
+        "#,
+    );
+}
+
+#[test]
+fn what_has_no_bytes_here_may_have_some_there() {
+    assert_verdicts(
+        r#"
+        D #[layout(target = "i686-unknown-linux-gnu")] struct Here([c_long; size_of::<usize>() / 8], u64); // `Here::0[0]`
+        D #[layout(target = "i686-unknown-linux-gnu")] struct There([c_long; 8 / size_of::<usize>() - 1], u64); // `There::0[0]`
+        D struct Loose(u16, u8);
+        assert_layout!([Loose; 0], no_padding);
+        D #[layout(expect(target = "msp430-none-elf"))] struct Sum([u8; 20_000], [u8; 20_000]); // `Sum` is too large
+        #[derive(TargetLayout)] #[repr(transparent)] struct Marked([u8; 0], u32, core::marker::PhantomData<u8>);
+        "#,
+    );
+}
+
+#[test]
+fn only_a_named_target_needs_to_know_more_than_this_build() {
+    assert_verdicts_of(
+        Scratch::new(""),
+        r#"
+        D struct Ring<const N: usize>([u8; N]);
+        D #[layout(target = "i686-unknown-linux-gnu")] struct Argument(Ring<{ size_of::<usize>() }>); // the const argument
+        D struct Beside(#[layout(opaque)] u32, Ring<{ size_of::<usize>() }>, [u8; if cfg!(unix) { 1 } else { 2 }], String); // `String` does not implement
+        "#,
+        Scratch::check_unseen,
+    );
+}
+
+#[test]
 fn an_alias_that_cannot_be_read_is_named() {
     assert_verdicts_of(
         Scratch::new(""),
@@ -121,29 +217,37 @@ fn an_alias_that_cannot_be_read_is_named() {
     );
 }
 
+const TARGETS: &str = "targets = [\"x86_64-unknown-linux-gnu\"]";
+
+/// A pinned struct that is aligned to 4.
+fn record(name: &str, size: usize, fields: &[(&str, usize, &str)]) -> String {
+    let field =
+        |(name, offset, ty): &_| format!("{{ name = \"{name}\", offset = {offset}, type = \"{ty}\" }},");
+    let fields: String = fields.iter().map(field).collect();
+    format!(
+        "[[type]]\nid = \"{name}\"\nnames = [\"{name}\"]\n{TARGETS}\nkind = \"struct\"\nsize = {size}\nalign = 4\nfields = [{fields}]\n"
+    )
+}
+
+/// A pinned struct of this many `u32`s, and its fields in Rust.
+fn wide_record(count: usize) -> (String, String) {
+    let names: Vec<_> = (0..count).map(|at| format!("f{at}")).collect();
+    let fields: Vec<_> = names.iter().zip(0..).map(|(name, at)| (&**name, 4 * at, "u32")).collect();
+    (record("wide", 4 * count, &fields), names.iter().map(|name| format!("{name}: u32,")).collect())
+}
+
+fn with_pins(records: &[String]) -> Scratch {
+    let pins = format!("version = 1\nclang = \"22.1.8\"\n{TARGETS}\n{}[end]\n", records.concat());
+    Scratch::new("").file("abi.toml", pins)
+}
+
 #[test]
 fn pins_take_enums_nested_records_and_many_fields() {
-    let record = |name: &str, size: usize, fields: &[(&str, usize, &str)]| {
-        let field =
-            |(name, offset, ty): &_| format!("{{ name = \"{name}\", offset = {offset}, type = \"{ty}\" }},");
-        let fields: String = fields.iter().map(field).collect();
-        format!(
-            "[[type]]\nid = \"{name}\"\nnames = [\"{name}\"]\n{TARGETS}\nkind = \"struct\"\nsize = {size}\nalign = 4\nfields = [{fields}]\n"
-        )
-    };
-    const TARGETS: &str = "targets = [\"x86_64-unknown-linux-gnu\"]";
     let inner = record("inner", 8, &[("x", 0, "u32"), ("y", 4, "f32")]);
     let outer = record("outer", 16, &[("tag", 0, "i32"), ("part", 4, "inner"), ("last", 12, "u32")]);
-    let names: Vec<_> = (0..65).map(|at| format!("f{at}")).collect();
-    let wide = record(
-        "wide",
-        260,
-        &names.iter().zip(0..).map(|(name, at)| (&**name, 4 * at, "u32")).collect::<Vec<_>>(),
-    );
-    let pins = format!("version = 1\nclang = \"22.1.8\"\n{TARGETS}\n{inner}{outer}{wide}[end]\n");
-    let fields: String = names.iter().map(|name| format!("{name}: u32,")).collect();
+    let (wide, fields) = wide_record(65);
     assert_verdicts_in(
-        Scratch::new("").file("abi.toml", pins),
+        with_pins(&[inner, outer, wide]),
         &format!(
             r#"
         D struct Inner {{ x: u32, y: f32 }}
@@ -156,4 +260,18 @@ fn pins_take_enums_nested_records_and_many_fields() {
         "#
         ),
     );
+}
+
+#[test]
+fn pins_take_only_so_many_parts_and_count_each_type_once() {
+    let most = layout_check::limits::PINS_RUST_PARTS;
+    let ((wide, fields), size) = (wide_record(most - 2), 4 * (most - 2));
+    let twice = record("twice", 2 * size, &[("a", 0, "wide"), ("b", size, "wide")]);
+    let fields = fields.replacen("u32", "core::sync::atomic::AtomicU32", 1);
+    let cases = format!(
+        r#"#[repr(C)] struct Wide {{ {fields} }}
+        D #[layout(pins = "abi.toml")] struct Twice {{ a: Wide, b: Wide }}
+        D #[layout(pins = "abi.toml", c_name = "twice")] struct Over {{ a: Wide, b: Wide, c: () }} // more than {most} fields"#
+    );
+    assert_verdicts_seen(with_pins(&[wide, twice]), &cases);
 }

@@ -2,6 +2,7 @@
 
 mod adoption;
 mod builds;
+mod confirmation;
 mod corners;
 mod differential;
 mod examples;

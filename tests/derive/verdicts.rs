@@ -176,7 +176,15 @@ fn same_as() {
         D #[layout(same_as = i64, expect(target = "x86_64-pc-windows-gnu"))] struct Long(c_long); // on x86_64-pc-windows-gnu
         D #[layout(same_as = String)] struct Undefined(u8); // does not implement
         D #[layout(same_as = u8)] struct Opaque(#[layout(opaque)] u8); // its scalars are unknown
-        D #[derive(Clone, Copy)] struct Two(u16, i16);
+        "#,
+    );
+}
+
+#[test]
+fn same_as_stops_at_its_limit() {
+    assert_verdicts(
+        r#"
+        D struct Two(u16, i16);
         D #[layout(same_as = [[Two; 2]; 5000])] struct Periodic([Two; 10000]);
         D #[layout(same_as = [Two; 10000])] struct TooLong(Two, [Two; 9999]); // cannot be compared
         "#,
