@@ -229,9 +229,14 @@ fn the_build_itself_is_checked_against_c() {
     let empty = "#![no_std] use target_layout::TargetLayout;\n\
                  #[derive(TargetLayout)] #[repr(C)] pub struct Empty;\n\
                  #[derive(TargetLayout)] #[repr(C)] pub struct Holder(u32, Empty);\n\
-                 #[derive(TargetLayout)] #[repr(C)] pub struct Long(core::ffi::c_long);";
+                 #[derive(TargetLayout)] #[repr(C)] pub struct Long(core::ffi::c_long);\n\
+                 #[derive(TargetLayout)] #[repr(C)] pub struct Evaluated(core::ffi::c_long, #[layout(opaque)] u8);";
     let errors = check_bare("x86_64-unknown-uefi", empty).errors();
-    assert_eq!(errors.len(), 2, "{errors:?}");
+    assert_eq!(errors.len(), 3, "{errors:?}");
+    assert!(
+        errors[1..].iter().all(|error| error.contains("but 4 in C on x86_64-unknown-uefi")),
+        "{errors:?}"
+    );
     assert!(
         errors[0].contains("MSVC gives Empty bytes")
             && errors[1].contains("c_long is 8 bytes in Rust and 4 in C")

@@ -63,6 +63,13 @@ fn cfg_may_give_a_field_other_parts() {
         D #[layout(target = "x86_64-pc-windows-gnu")] struct Grown(F); // `cfg` gives it another definition
         D #[layout(target = "x86_64-pc-windows-gnu")] struct Renamed(G); // `Renamed::0.a` is field 0 in this build
         D #[layout(target = "x86_64-pc-windows-gnu")] struct Swapped(H); // `Swapped::0.b` is field 0 on x86_64
+        #[repr(C)] struct Fewer(u8, #[cfg(unix)] u16);
+        D #[layout(target = "x86_64-pc-windows-gnu")] struct Lost(u8, Fewer); // `cfg` gives it another definition
+        #[repr(C)] #[cfg_attr(windows, repr(align(4)))] struct Line(u8);
+        D #[layout(target = "x86_64-pc-windows-msvc")] struct Raised(u8, Line); // `cfg` gives it another definition
+        #[repr(C)] #[cfg_attr(unix, repr(packed))] #[cfg_attr(windows, repr(align(4)))] struct Loosened(u8);
+        D #[layout(target = "x86_64-pc-windows-gnu")] struct Freed(u8, Loosened); // `cfg` gives it another definition
+        D #[cfg_attr(windows, repr(packed))] #[layout(target = "x86_64-pc-windows-gnu")] struct Packed(u8, u32); // `cfg` gives it another definition
         D #[layout(expect(target = "x86_64-pc-windows-gnu", offsets(c = 0)))] struct Gone { a: u8, b: u8, #[cfg(unix)] c: u8 } // its fields are `a`, `b`
         "#,
     );
@@ -129,6 +136,8 @@ fn same_as_skips_no_scalar() {
         D #[derive(Clone, Copy)] struct Mixed(u8, u8, u16);
         D #[layout(same_as = Pair)] #[repr(packed)] struct Packed(u8, u16); // at offset 1
         D #[layout(same_as = Mixed)] struct Hole(u8, u16); // at offset 1
+        D struct Longer(u16, u16, u32);
+        D #[layout(same_as = Longer)] #[repr(align(8))] struct Prefix(u16, u16); // at offset 4
         D struct Later(u16, [u16; 3], i16);
         D #[layout(same_as = Later)] struct Earlier([u16; 3], i16, i16); // at offset 6
         D #[layout(same_as = [u16; 4])] struct Fourth(u16, u16, [Signs; 1]); // `Fourth::2.1` is i16
@@ -180,6 +189,9 @@ fn what_has_no_bytes_here_may_have_some_there() {
         D #[layout(target = "i686-unknown-linux-gnu")] struct There([c_long; 8 / size_of::<usize>() - 1], u64); // `There::0[0]`
         D struct Loose(u16, u8);
         assert_layout!([Loose; 0], no_padding);
+        assert_layout!([Loose; 1], no_padding); // ends with 1 byte
+        D struct Elsewhere([c_long; 8 / size_of::<usize>() - 1]);
+        D #[layout(target = "i686-unknown-linux-gnu")] struct Moved(u8, Elsewhere); // c_long is 8 bytes here and 4 there
         D #[layout(expect(target = "msp430-none-elf"))] struct Sum([u8; 20_000], [u8; 20_000]); // `Sum` is too large
         #[derive(TargetLayout)] #[repr(transparent)] struct Marked([u8; 0], u32, core::marker::PhantomData<u8>);
         "#,
@@ -193,6 +205,8 @@ fn only_a_named_target_needs_to_know_more_than_this_build() {
         r#"
         D struct Ring<const N: usize>([u8; N]);
         D #[layout(target = "i686-unknown-linux-gnu")] struct Argument(Ring<{ size_of::<usize>() }>); // the const argument
+        D struct Wrap<T>(T);
+        D #[layout(same_as = Wrap<String>)] struct Like(u8); // does not implement
         D struct Beside(#[layout(opaque)] u32, Ring<{ size_of::<usize>() }>, [u8; if cfg!(unix) { 1 } else { 2 }], String); // `String` does not implement
         "#,
         Scratch::check_unseen,
@@ -206,6 +220,12 @@ fn an_alias_that_cannot_be_read_is_named() {
         r#"
         mod sys { pub type word = u32; }
         D #[layout(target = "i686-unknown-linux-gnu")] struct Nested([[sys::word; 2]; 3]); // `#[layout(aliases(word = …))]`
+        type size_t = u16;
+        mod odd { pub type c_long = u16; }
+        D #[layout(target = "i686-unknown-linux-gnu")] struct Misnamed([[size_t; 2]; 3]); // `#[layout(aliases(size_t = …))]`
+        D #[layout(target = "i686-unknown-linux-gnu")] struct ByPath(odd::c_long); // `#[layout(aliases(c_long = …))]`
+        D struct Counted<T>(T, size_t);
+        D #[layout(target = "i686-unknown-linux-gnu")] struct Around(Counted<u16>); // say so on `Counted`
         D struct Slot<T>(T);
         D #[layout(target = "i686-unknown-linux-gnu")] struct Outer(Slot<sys::word>); // say so on `Outer`
         type Words = Slot<u32>;
@@ -267,11 +287,30 @@ fn pins_take_only_so_many_parts_and_count_each_type_once() {
     let most = layout_check::limits::PINS_RUST_PARTS;
     let ((wide, fields), size) = (wide_record(most - 2), 4 * (most - 2));
     let twice = record("twice", 2 * size, &[("a", 0, "wide"), ("b", size, "wide")]);
-    let fields = fields.replacen("u32", "core::sync::atomic::AtomicU32", 1);
+    let fields = fields.replacen("u32", "core::sync::atomic::AtomicU32", 1).replacen("u32", "[u32; 1]", 3);
     let cases = format!(
         r#"#[repr(C)] struct Wide {{ {fields} }}
         D #[layout(pins = "abi.toml")] struct Twice {{ a: Wide, b: Wide }}
         D #[layout(pins = "abi.toml", c_name = "twice")] struct Over {{ a: Wide, b: Wide, c: () }} // more than {most} fields"#
     );
     assert_verdicts_seen(with_pins(&[wide, twice]), &cases);
+}
+
+#[test]
+fn a_plain_enum_has_no_table_of_fields() {
+    let source =
+        r#"#[derive(target_layout::TargetLayout)] #[repr(u32)] #[layout(pins = "abi.toml")] enum Wide { A }"#;
+    let outcome = with_pins(&[wide_record(2).0]).file("src/lib.rs", source).check();
+    outcome.assert_one_error(&["`Wide`"]);
+    assert!(!outcome.stderr.contains("0..4"), "{}", outcome.stderr);
+}
+
+#[test]
+fn the_other_type_of_same_as_may_nest_only_so_deep() {
+    let levels = layout_check::limits::DERIVE_NESTING / 2 + 1;
+    let deep = format!("{}u8{}", "Wrap<".repeat(levels), ">".repeat(levels));
+    let cases = format!(
+        "D struct Wrap<T>([T; 1]);\nD #[layout(same_as = {deep})] struct Byte(u8); // nests types more than"
+    );
+    assert_verdicts_of(Scratch::new(""), &cases, Scratch::check_unseen);
 }

@@ -212,3 +212,21 @@ fn what_a_procedural_macro_makes_is_left_to_rustc() {
     let manifest = "[package]\nname = \"maker\"\nedition = \"2021\"\n[lib]\nproc-macro = true";
     assert_verdicts_seen(scratch.file("maker/Cargo.toml", manifest), &spelt(cases));
 }
+
+#[test]
+fn a_large_crate_is_read_again_only_for_the_targets_that_a_key_names() {
+    let build = |tokens: usize, keys: &str| {
+        let source = format!(
+            "#[allow(unused)] macro_rules! bulk {{ () => {{ {} }} }}
+            #[cfg(unix)] type Word = u32; #[cfg(windows)] type Word = u64;
+            #[derive(target_layout::TargetLayout)] #[repr(C)] #[layout({keys})] pub struct Holder(Word);
+            const _: () = assert!(target_layout::layout_of::<Holder>(\"x86_64-pc-windows-gnu\").size() == 8);",
+            "1 ".repeat(tokens)
+        );
+        Scratch::new(&source).check()
+    };
+    let many = layout_syntax::limits::UNNAMED_TARGET_TOKENS / 8;
+    build(many / 2, "").assert_passed();
+    build(many, "").assert_one_error(&["was not resolved for this one"]);
+    build(many, "expect(target = \"x86_64-pc-windows-gnu\")").assert_passed();
+}

@@ -126,7 +126,7 @@ impl<'a> Node<'a> {
     /// Whether it is a generic type's parameter, or made of one.
     pub(super) const fn is_from_parameter(&self) -> bool {
         matches!(self.part, Part::Encoded(described, node) if described.bytes.0[node] == tag::SLOT
-            && !matches!(described.slots[described.bytes.word(node + 1)].1, Hint::Unknown(_)))
+            && !matches!(described.slots[described.bytes.word(node + 1)].1, Hint::Unknown(_) | Hint::Scalar(_)))
     }
 
     pub(super) const fn view(mut self) -> View<'a> {

@@ -170,11 +170,7 @@ impl Comparison<'_> {
     /// Follows a difference in size, or else in alignment, down to the type that brings it.
     const fn culprit(&mut self, left: Node<'_>, right: Node<'_>, by_size: bool) -> Culprit {
         let (a, b) = (self.left.known_extent(left), self.right.known_extent(right));
-        let cause = if by_size && a.size.bytes() != b.size.bytes() {
-            Cause::Size(a.size.bytes(), b.size.bytes())
-        } else {
-            Cause::Align(a.align.bytes(), b.align.bytes())
-        };
+        let cause = Cause::Align(a.align.bytes(), b.align.bytes());
         let plain = Culprit { name: "it", cause, follows_target: false, is_enum: false };
         match (left.view(), right.view()) {
             (View::Scalar(own), View::Scalar(leaf)) => {
@@ -226,14 +222,10 @@ impl Comparison<'_> {
                 if b.leading_align.bytes() > b.align.bytes() {
                     return Culprit { cause: Cause::LeadingDouble, ..named };
                 }
-                let is_packed = x.repr().pack.is_some();
-                Culprit {
-                    cause: if is_packed && self.right.who.rules.records.align_beats_pack {
-                        Cause::AlignBeatsPack
-                    } else {
-                        Cause::Definition
-                    },
-                    ..named
+                if x.repr().pack.is_some() && self.right.who.rules.records.align_beats_pack {
+                    Culprit { name: "a field", cause: Cause::AlignBeatsPack, ..plain }
+                } else {
+                    Culprit { cause: Cause::Definition, ..named }
                 }
             }
             _ => Culprit { cause: Cause::Definition, ..plain },

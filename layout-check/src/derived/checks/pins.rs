@@ -57,10 +57,8 @@ const fn check_within<const N: usize>(
 
     let who = side.who;
     out.say("{}, {}\n", &[Arg::Text(finding.message(&rust, &pin.c).as_str()), Arg::Where(&who)]);
-    let position = match finding.rust_field() {
-        Some(member) => Some(member - rust.nodes[root].members().0),
-        None => None,
-    };
+    // The root's members are listed first.
+    let position = finding.rust_field();
     let members = match node.view() {
         View::Record(members) if !members.is(PLAIN_ENUM) => Some(members),
         _ => None,

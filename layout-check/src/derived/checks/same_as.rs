@@ -8,7 +8,6 @@ use crate::derived::shape::{HAS_SLOTS, REPORTED, UNDEFINED, mix};
 use crate::derived::side::{Side, Who};
 use crate::derived::{Site, Slot};
 use crate::limits::SAME_AS_STEPS;
-use layout_core::scalar::ScalarKind;
 
 /// The other type, and its name.
 pub(super) type Other<'a> = (Slot, &'a str);
@@ -314,13 +313,10 @@ impl Search<'_> {
                 }
                 "has padding there"
             }
-            View::Scalar(leaf) => match self.side.who.rules.kind(leaf.scalar) {
-                ScalarKind::Pointer => "is a pointer",
-                _ => {
-                    out.say("\n  `{}` is {}", &[Arg::Path(path), Arg::Text(leaf.scalar.name())]);
-                    return path.site();
-                }
-            },
+            View::Scalar(leaf) => {
+                out.say("\n  `{}` is {}", &[Arg::Path(path), Arg::Text(leaf.scalar.name())]);
+                return path.site();
+            }
             View::CEnum(..) => "is a `repr(C)` enum",
             View::Marker | View::Opaque(_) | View::Undefined(..) | View::Refused(_) => {
                 "is `opaque`, so its scalars are unknown"
