@@ -8,7 +8,7 @@
 #![forbid(unsafe_code)]
 #![allow(missing_docs)]
 
-#[cfg(feature = "address")]
+#[cfg(feature = "program")]
 mod address;
 mod catalog;
 mod comparison;

@@ -1,6 +1,6 @@
 //! What is at an offset of a Rust or C type.
 
-#![cfg(feature = "address")]
+#![cfg(feature = "program")]
 
 use std::sync::Arc;
 

@@ -36,16 +36,18 @@ mod entries;
 mod items;
 mod lookup;
 mod notation;
-mod render;
 mod syntax;
 #[cfg(test)]
 mod tests;
+#[cfg(feature = "program")]
+mod write;
 
 use std::fmt;
 
 pub use entries::{PinFile, SCALARS};
 pub use lookup::{LookupError, Pinned};
-pub use render::{BANNER, Pins, TargetPins};
+#[cfg(feature = "program")]
+pub use write::{BANNER, Pins, TargetPins};
 
 /// The latest version of the format. A file of types alone has version 1.
 pub const VERSION: u64 = 2;

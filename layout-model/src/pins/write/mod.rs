@@ -1,15 +1,19 @@
 //! C's layouts as the text of a pin file: sorted, and with one entry for the targets that agree.
 
-use std::collections::{BTreeMap, BTreeSet};
+mod items;
+mod notation;
 
-use super::items::{self, TABLES, Written};
-use super::notation::escaped;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use layout_core::Target;
+use layout_core::record::RecordKind;
+
+use self::items::Written;
+use self::notation::escaped;
+use super::items::TABLES;
 use super::{SCALARS, VERSION};
 use crate::interface::{Exception, Interface};
 use crate::{Catalog, Field, Layout, LayoutKind, SystemHeaders, UnresolvedKind};
-use layout_core::Target;
-use layout_core::record::RecordKind;
-use std::collections::HashMap;
 
 /// The first line of every pin file.
 pub const BANNER: &str = "# C's layouts, written by `target-layout pin`. Do not edit.";
