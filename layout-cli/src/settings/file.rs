@@ -124,7 +124,8 @@ pub(super) fn read(path: &Path, role: Role, settings: &mut Settings) -> Result<(
 }
 
 fn add(mut table: Table, dir: &Path, settings: &mut Settings) -> Result<()> {
-    settings.pin_file = table.pin_file.take().map(|file| dir.join(file)).or(settings.pin_file.take());
+    let named = table.pin_file.take().filter(|file| !file.as_os_str().is_empty());
+    settings.pin_file = named.map(|file| dir.join(file)).or(settings.pin_file.take());
     if !table.targets.is_empty() {
         settings.targets.clear();
     }

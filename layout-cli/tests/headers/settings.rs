@@ -154,6 +154,7 @@ fn a_mistake_in_the_settings_is_named() {
     ] {
         package(&MANIFEST.replace(from, to)).run("check").exits(2).complains("Cargo.toml").complains(cause);
     }
+    package(&MANIFEST.replace("abi/api.toml", "")).run("pin").exits(2).complains("set `pin-file`");
 }
 
 #[test]
