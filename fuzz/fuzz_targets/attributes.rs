@@ -38,6 +38,8 @@ mod native;
 mod options;
 #[path = "../../layout-derive/src/pins.rs"]
 mod pins;
+#[path = "../../layout-derive/src/skim.rs"]
+mod skim;
 #[path = "../../layout-derive/src/spelling.rs"]
 mod spelling;
 
