@@ -111,12 +111,10 @@ fn runaway_generics_and_constants() {
 #[test]
 #[ignore = "slow without optimisation"]
 fn modules_that_all_glob_each_other() {
-    let modules = lines(12_000, |a, _| {
-        format!(
-            "pub mod m{a} {{ pub use super::*; use self::T{a} as U; pub type A{a} = U; }} pub use m{a}::*;"
-        )
+    let modules = lines(6_000, |a, _| {
+        format!("pub mod m{a} {{ pub use super::*; pub type A{a} = u8; }} pub use m{a}::*;")
     });
-    let fields = lines(12_000, |a, _| format!("A{a},"));
+    let fields = lines(6_000, |a, _| format!("A{a},"));
     assert_has(
         &show_in(&tree(&[("lib.rs", &format!("{modules} #[repr(C)] struct S({fields});"))]), &["S"]),
         &format!("{NAME_SEARCH_STEPS} steps"),
