@@ -67,6 +67,14 @@ impl Keys {
     }
 }
 
+/// Only on request, since it needs valgrind.
+fn instructions(ours: &Package, peer: &Package, is_incremental: bool) -> Result<Option<[u64; 2]>> {
+    if std::env::var_os("INSTRUCTIONS").is_none() {
+        return Ok(None);
+    }
+    Ok(Some([ours.instructions(is_incremental)?, peer.instructions(is_incremental)?]))
+}
+
 pub fn against_bindgen(keys: Keys) -> Result<Vec<Line>> {
     let mut lines = Vec::new();
     for bindings in [Bindings::generated(300)?, Bindings::generated(1_000)?, Bindings::vulkan()?] {
@@ -87,11 +95,7 @@ pub fn against_bindgen(keys: Keys) -> Result<Vec<Line>> {
             goal,
             costs,
         );
-        if std::env::var_os("INSTRUCTIONS").is_some() && bindings.name == "300" {
-            let is_incremental = keys == Keys::Incremental;
-            line.instructions =
-                Some([ours.instructions(is_incremental)?, peer.instructions(is_incremental)?]);
-        }
+        line.instructions = instructions(&ours, &peer, keys == Keys::Incremental)?;
         lines.push(line);
     }
     Ok(lines)
@@ -158,12 +162,9 @@ pub fn one_in_a_large_crate() -> Result<Vec<Line>> {
         package("large-derived", &format!("#[derive(target_layout::TargetLayout)] #[layout({ONE_TARGET})]"))?;
     let peer = package("large-plain", "")?;
     let costs = interleave([&|| ours.recheck(), &|| peer.recheck()])?;
-    Ok(vec![Line::against(
-        &format!("one derive in a crate of {lines} lines"),
-        "the crate without it",
-        1.1,
-        costs,
-    )])
+    let work = format!("one derive in a crate of {lines} lines");
+    let line = Line::against(&work, "the crate without it", 1.1, costs);
+    Ok(vec![Line { instructions: instructions(&ours, &peer, false)?, ..line }])
 }
 
 pub fn cold_build() -> Result<Vec<Line>> {
