@@ -10,6 +10,7 @@ mod field_types;
 mod hygiene;
 mod module;
 mod names;
+mod readme;
 mod real_crates;
 mod sight;
 mod tools;
