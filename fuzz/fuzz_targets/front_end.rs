@@ -4,7 +4,7 @@
 
 use layout_check::derived::{Claim, Compilers, Message, Shape, Targets, check_claim};
 use layout_core::{Target, TargetSet};
-use layout_syntax::{Context, CrateId, CrateRoot, Files, Host, Subject, Worlds};
+use layout_syntax::{Context, CrateId, CrateRoot, Files, Host, Subject, TargetViews};
 
 struct NoCargo;
 
@@ -29,11 +29,11 @@ impl Host for NoCargo {
 fn resolve(text: &str) -> Option<()> {
     let [build, other] = ["x86_64-unknown-linux-gnu", "avr-none"].map(|triple| Target::find(triple).unwrap());
     let (files, context, named) = (Files::default(), Context::default(), TargetSet::of(other));
-    let mut worlds = Worlds::new(&NoCargo, &files, None, build);
-    let module = worlds.adopt(text).ok()?;
-    for listed in worlds.list(&module, None, &context, named).ok()?.types {
-        let survey = worlds.survey(&Subject::item(&listed.anchor), &context, named);
-        let (shape, targets) = (Shape::resolved(worlds.describe(&survey).leak()), named.to_bytes());
+    let mut views = TargetViews::new(&NoCargo, &files, None, build);
+    let module = views.parse_from_tokens(text).ok()?;
+    for listed in views.list(&module, None, &context, named).ok()?.types {
+        let per_target = views.per_target(&Subject::item(&listed.location), &context, named);
+        let (shape, targets) = (Shape::resolved(views.describe(&per_target).leak()), named.to_bytes());
         for claim in [Claim::Same(Targets::Table(&targets)), Claim::NoPadding(Targets::Table(&targets))] {
             let mut message = Message::EMPTY;
             let verdict = check_claim(
@@ -46,7 +46,7 @@ fn resolve(text: &str) -> Option<()> {
             assert_eq!(verdict.is_ok(), message.as_str().is_empty());
         }
     }
-    worlds.interface((&module, None), &context, other).map(drop)
+    views.interface((&module, None), &context, other).map(drop)
 }
 
 // The macro never frees a description, so run this with `-detect_leaks=0`.

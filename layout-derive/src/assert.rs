@@ -11,8 +11,8 @@ use crate::emit;
 use crate::errors::Errors;
 use crate::fallback::{self, Shapes};
 use crate::item::flatten;
-use crate::keys::{Finding, Keys};
-use crate::native::{self, Location, Module, ModuleReport, Numbers, Question, Whereabouts};
+use crate::keys::{Diagnostic, Keys};
+use crate::native::{self, Module, ModuleReport, Numbers, Question, SourcePosition, TypeOrigin};
 use crate::options::Options;
 use crate::spelling::{last_segment, source, spell, unraw};
 
@@ -60,26 +60,30 @@ fn check_type(
     (options, keys, text): (&Options, Keys, String),
     errors: &mut Errors,
 ) -> TokenStream {
-    let mut report = |findings: &[Finding]| {
-        for finding in findings {
-            errors.report(finding, options.span(&finding.spot).unwrap_or(span), Some(ty.to_token_stream()));
+    let mut report = |diagnostics: &[Diagnostic]| {
+        for diagnostic in diagnostics {
+            errors.report(
+                diagnostic,
+                options.span(&diagnostic.spot).unwrap_or(span),
+                Some(ty.to_token_stream()),
+            );
         }
-        findings.is_empty()
+        diagnostics.is_empty()
     };
     let claims =
         Claims::of(&keys, &last_segment(ty).map(|segment| unraw(&segment.ident)).unwrap_or_default());
-    if !report(&claims.findings) {
+    if !report(&claims.diagnostics) {
         return TokenStream::new();
     }
-    let whereabouts = Whereabouts::Call {
-        start: Location::of(Span::call_site()),
+    let origin = TypeOrigin::Call {
+        start: SourcePosition::of(Span::call_site()),
         ty: source(ty.to_token_stream()),
         keys: text,
     };
-    let (question, sight) =
-        native::look_at(Question { whereabouts, name: spell(ty.to_token_stream()), keys, claims });
-    let (is_right, watch) = (report(&sight.findings), emit::watch(&sight.files));
-    let check = match sight.whole {
+    let (question, resolution) =
+        native::look_at(Question { origin, name: spell(ty.to_token_stream()), keys, claims });
+    let (is_right, watch) = (report(&resolution.diagnostics), emit::watch(&resolution.files));
+    let check = match resolution.whole {
         Some((_, numbers)) => {
             // Its fields may be private.
             emit::confirmation(
@@ -90,9 +94,9 @@ fn check_type(
             )
         }
         None if is_right => {
-            let mut shapes = Shapes::new(options, &[], sight.anchors, question);
+            let mut shapes = Shapes::new(options, &[], resolution.locations, question);
             let check = fallback::assertion(ty, span, &mut shapes);
-            if report(&shapes.findings) { check } else { TokenStream::new() }
+            if report(&shapes.diagnostics) { check } else { TokenStream::new() }
         }
         None => TokenStream::new(),
     };
@@ -106,20 +110,23 @@ fn check_module(
     errors: &mut Errors,
 ) -> (TokenStream, bool) {
     let (start, path) = (
-        Location::of(Span::call_site()),
+        SourcePosition::of(Span::call_site()),
         Some(spell(flatten(path.to_token_stream())).replace("$crate", "crate")),
     );
     let own_keys = keys.clone();
     let reports = native::ask(move |krate| {
-        let anchors = start.map(|start| krate.calls_at(&start)).unwrap_or_default();
-        let module = |anchor| Module {
-            anchor,
+        let locations = start.map(|start| krate.calls_at(&start)).unwrap_or_default();
+        let module = |location| Module {
+            location,
             path: path.clone(),
             keys: keys.clone(),
             text: text.clone(),
             named: TargetSet::NONE,
         };
-        anchors.into_iter().map(|anchor| krate.check_module(&module(anchor), |_| false)).collect::<Vec<_>>()
+        locations
+            .into_iter()
+            .map(|location| krate.check_module(&module(location), |_| false))
+            .collect::<Vec<_>>()
     });
     let Some(reports) = reports.filter(|reports| !reports.is_empty()) else {
         return (emit::unless_reported(span, &quote!(&__tl::Shape::MARKER), UNSEEN), false);
@@ -127,8 +134,8 @@ fn check_module(
     // A macro that makes this call in several modules gets every one's faults, but not its paths.
     let (is_alone, mut code) = (reports.len() == 1, TokenStream::new());
     for report in &reports {
-        for (_, finding) in &report.findings {
-            errors.refuse_at(options.span(&finding.spot).unwrap_or(span), &finding.message);
+        for (_, diagnostic) in &report.diagnostics {
+            errors.refuse_at(options.span(&diagnostic.spot).unwrap_or(span), &diagnostic.message);
         }
         code.extend(emit::watch(&report.files));
         if is_alone {
@@ -152,8 +159,8 @@ pub fn confirmations(report: &ModuleReport, (options, keys): (&Options, &Keys), 
     }
     for (name, c_name, path) in &report.left_to_rustc {
         let keys = Keys { c_name: c_name.clone(), ..keys.clone() };
-        let whereabouts = Whereabouts::Call { start: None, ty: None, keys: String::new() };
-        let question = Question { whereabouts, name: name.clone(), claims: Claims::of(&keys, name), keys };
+        let origin = TypeOrigin::Call { start: None, ty: None, keys: String::new() };
+        let question = Question { origin, name: name.clone(), claims: Claims::of(&keys, name), keys };
         let mut shapes = Shapes::new(options, &[], Vec::new(), question.into());
         code.extend(fallback::assertion(&Type::Verbatim(emit::lex(path)), span, &mut shapes));
     }

@@ -6,7 +6,7 @@ use layout_check::compare::Pinning;
 use layout_core::TargetSet;
 use layout_model::pins::Pinned;
 
-use crate::keys::{Expect, Finding, Keys, Named, Spot};
+use crate::keys::{Diagnostic, Expect, Keys, Named, Spot};
 use crate::pins::Pins;
 
 /// The owned form of `layout_check::derived::Claim`.
@@ -14,11 +14,11 @@ use crate::pins::Pins;
 pub struct Claim {
     /// `None` for the target being built.
     pub targets: Option<Named>,
-    pub kind: Kind,
+    pub kind: ClaimKind,
 }
 
 #[derive(Clone)]
-pub enum Kind {
+pub enum ClaimKind {
     Abi,
     Same,
     Exact,
@@ -32,7 +32,7 @@ pub enum Kind {
 
 impl Claim {
     pub fn needs_this_build(&self) -> bool {
-        self.targets.is_none() || matches!(self.kind, Kind::Same | Kind::Exact)
+        self.targets.is_none() || matches!(self.kind, ClaimKind::Same | ClaimKind::Exact)
     }
 }
 
@@ -42,7 +42,7 @@ pub struct Claims {
     /// Every triple that one is about.
     pub named: TargetSet,
     /// Why some cannot be made.
-    pub findings: Vec<Finding>,
+    pub diagnostics: Vec<Diagnostic>,
     /// The pin files that they come from.
     pub files: Vec<PathBuf>,
 }
@@ -52,20 +52,20 @@ impl Claims {
     pub fn of(keys: &Keys, name: &str) -> Self {
         let mut claims = Self::default();
         if keys.targets.is_some() {
-            claims.add(keys.targets.clone(), if keys.is_exact { Kind::Exact } else { Kind::Same });
+            claims.add(keys.targets.clone(), if keys.is_exact { ClaimKind::Exact } else { ClaimKind::Same });
         }
         for expect in &keys.expects {
-            claims.add(expect.targets.clone(), Kind::Expect(expect.clone()));
+            claims.add(expect.targets.clone(), ClaimKind::Expect(expect.clone()));
         }
         for index in 0..keys.pins.len() {
-            if let Err(finding) = claims.add_pins(keys, index, keys.c_name.as_deref().unwrap_or(name)) {
-                claims.findings.push(finding);
+            if let Err(diagnostic) = claims.add_pins(keys, index, keys.c_name.as_deref().unwrap_or(name)) {
+                claims.diagnostics.push(diagnostic);
             }
         }
 
         // These hold in this build and on every target that another key names.
-        let everywhere = keys.no_padding.then_some(Kind::NoPadding).into_iter();
-        for kind in everywhere.chain((0..keys.same_as.len()).map(Kind::SameAs)) {
+        let everywhere = keys.no_padding.then_some(ClaimKind::NoPadding).into_iter();
+        for kind in everywhere.chain((0..keys.same_as.len()).map(ClaimKind::SameAs)) {
             let named = keys.targets.iter().chain(keys.expects.iter().flat_map(|expect| &expect.targets));
             let datalayouts = named.flat_map(|named| &named.datalayouts).cloned().collect();
             claims.add(None, kind.clone());
@@ -74,15 +74,15 @@ impl Claims {
         claims
     }
 
-    fn add(&mut self, targets: Option<Named>, kind: Kind) {
+    fn add(&mut self, targets: Option<Named>, kind: ClaimKind) {
         self.named |= targets.as_ref().map_or(TargetSet::NONE, |targets| targets.triples);
         self.list.push(Claim { targets, kind });
     }
 
-    fn add_pins(&mut self, keys: &Keys, index: usize, name: &str) -> Result<(), Finding> {
+    fn add_pins(&mut self, keys: &Keys, index: usize, name: &str) -> Result<(), Diagnostic> {
         let written = &keys.pins[index];
         let pins = Pins::open(written, keys.package.as_deref())
-            .map_err(|why| Finding::new(Spot::Pins(index), why))?;
+            .map_err(|why| Diagnostic::new(Spot::Pins(index), why))?;
         self.files.push(pins.path.clone());
         let is_asked_for = index >= keys.module_pins || keys.c_name.is_some();
         let found = match is_asked_for {
@@ -90,11 +90,11 @@ impl Claims {
             false if pins.file.mentions(name) => pins.file.find_where_pinned(name).map(|(found, _)| found),
             false => return Ok(()),
         };
-        for pinned in found.map_err(|why| Finding::new(Spot::PinName(index), why))? {
+        for pinned in found.map_err(|why| Diagnostic::new(Spot::PinName(index), why))? {
             let targets =
                 Named { triples: pinned.targets.iter().copied().collect(), datalayouts: Vec::new() };
             let pinning = Pinning { is_strict: keys.is_strict, is_asked_for };
-            self.add(Some(targets), Kind::Pinned(pinned, pinning, written.clone()));
+            self.add(Some(targets), ClaimKind::Pinned(pinned, pinning, written.clone()));
         }
         Ok(())
     }
@@ -102,7 +102,7 @@ impl Claims {
     /// C's layouts of the type.
     pub fn pinned(&self) -> impl Iterator<Item = &Pinned<'static>> {
         self.list.iter().filter_map(|claim| match &claim.kind {
-            Kind::Pinned(pinned, ..) => Some(pinned),
+            ClaimKind::Pinned(pinned, ..) => Some(pinned),
             _ => None,
         })
     }

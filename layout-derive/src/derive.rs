@@ -10,8 +10,8 @@ use crate::claims::Claims;
 use crate::errors::Errors;
 use crate::fallback::{self, Shapes};
 use crate::item::Item;
-use crate::keys::Finding;
-use crate::native::{self, Frame, Location, Numbers, Question, Sight, Whereabouts};
+use crate::keys::Diagnostic;
+use crate::native::{self, Frame, Numbers, Question, Resolution, SourcePosition, TypeOrigin};
 use crate::options::{Options, suggest};
 use crate::{emit, input, skim};
 
@@ -32,25 +32,25 @@ fn expand_item(input: &DeriveInput, tokens: TokenStream) -> TokenStream {
     let (item, keys) = (Item::read(input, &mut errors), options.keys(&mut errors));
     let claims = Claims::of(&keys, &item.name);
     check_field_names(&item, &options, &claims, &mut errors);
-    report(&claims.findings, &item, &options, &mut errors);
+    report(&claims.diagnostics, &item, &options, &mut errors);
     let finish = |code: TokenStream, errors: Errors| {
         let errors = errors.into_tokens(&options.facade());
         emit::scoped(&options, item.may_use_deprecated(), quote!(#code #errors))
     };
-    let stand_in = || implementation(input, &[], shape(quote!(__tl::Shape::REPORTED)));
+    let placeholder = || implementation(input, &[], shape(quote!(__tl::Shape::REPORTED)));
     if !errors.is_empty() {
-        return finish(stand_in(), errors);
+        return finish(placeholder(), errors);
     }
 
-    let whereabouts = Whereabouts::Item {
-        name: Location::of(input.ident.span()),
-        adopted: options.module.as_ref().and_then(|module| module.adopted.clone()),
+    let origin = TypeOrigin::Item {
+        name: SourcePosition::of(input.ident.span()),
+        parsed_from_tokens: options.module.as_ref().and_then(|module| module.parsed_from_tokens.clone()),
         outline: item.outline(),
         is_generic: !item.parameters.is_empty(),
     };
-    let (question, sight) = native::look_at(Question { whereabouts, name: item.name.clone(), keys, claims });
-    let Sight { whole, anchors, frame, findings, files } = sight;
-    report(&findings, &item, &options, &mut errors);
+    let (question, resolution) = native::look_at(Question { origin, name: item.name.clone(), keys, claims });
+    let Resolution { whole, locations, frame, diagnostics, files } = resolution;
+    report(&diagnostics, &item, &options, &mut errors);
     let mut code = emit::watch(&files);
     match whole {
         Some((description, numbers)) => {
@@ -63,12 +63,14 @@ fn expand_item(input: &DeriveInput, tokens: TokenStream) -> TokenStream {
             };
             code.extend([implementation(input, &[], constant), confirmation(&item, numbers)]);
         }
-        None if !errors.is_empty() => code.extend(stand_in()),
+        None if !errors.is_empty() => code.extend(placeholder()),
         None => {
             return input::with_parsed(tokens, |input| {
                 let item = Item::read(&input, &mut errors);
-                let shapes = Shapes::new(&options, &item.parameters, anchors, question);
-                code.extend(evaluated(&item, &options, &frame, shapes, &mut errors).unwrap_or_else(stand_in));
+                let shapes = Shapes::new(&options, &item.parameters, locations, question);
+                code.extend(
+                    evaluated(&item, &options, &frame, shapes, &mut errors).unwrap_or_else(placeholder),
+                );
                 finish(code, errors)
             });
         }
@@ -85,7 +87,7 @@ fn evaluated(
     errors: &mut Errors,
 ) -> Option<TokenStream> {
     let record = fallback::record(item, frame, &mut shapes, errors);
-    report(&shapes.findings, item, options, errors);
+    report(&shapes.diagnostics, item, options, errors);
     let sites: Vec<_> =
         [item.input.ident.span()].into_iter().chain(item.fields.iter().map(|field| field.span())).collect();
     let verdict = item
@@ -96,14 +98,14 @@ fn evaluated(
     errors.is_empty().then(|| emit::evaluated(quote!(#items #implementation #verdict)))
 }
 
-fn report(findings: &[Finding], item: &Item<'_>, options: &Options, errors: &mut Errors) {
-    for finding in findings {
-        let field = finding.spot.field().and_then(|name| item.field(name));
-        let span = field.map(|field| field.span()).or_else(|| options.span(&finding.spot));
+fn report(diagnostics: &[Diagnostic], item: &Item<'_>, options: &Options, errors: &mut Errors) {
+    for diagnostic in diagnostics {
+        let field = diagnostic.spot.field().and_then(|name| item.field(name));
+        let span = field.map(|field| field.span()).or_else(|| options.span(&diagnostic.spot));
         let ty = field
-            .filter(|_| finding.may_be_reported)
+            .filter(|_| diagnostic.may_be_reported)
             .map(|field| item.outside(field.syntax.ty.to_token_stream()));
-        errors.report(finding, span.unwrap_or_else(|| item.input.ident.span()), ty);
+        errors.report(diagnostic, span.unwrap_or_else(|| item.input.ident.span()), ty);
     }
 }
 

@@ -6,7 +6,7 @@ use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
 
 use crate::emit;
-use crate::keys::Finding;
+use crate::keys::Diagnostic;
 
 #[derive(Default)]
 pub struct Errors {
@@ -36,14 +36,14 @@ impl Errors {
     }
 
     /// Refuses at `span`, unless the derive of a type in `ty` may yet report the cause.
-    pub fn report(&mut self, finding: &Finding, span: Span, ty: Option<TokenStream>) {
-        match ty.filter(|_| finding.may_be_reported) {
+    pub fn report(&mut self, diagnostic: &Diagnostic, span: Span, ty: Option<TokenStream>) {
+        match ty.filter(|_| diagnostic.may_be_reported) {
             Some(ty) => {
                 let shape =
                     quote!({ #[allow(unused_imports)] use __tl::Fallback as _; __tl::Probe::<#ty>::SHAPE });
-                self.waiting.extend(emit::unless_reported(span, &shape, &finding.message));
+                self.waiting.extend(emit::unless_reported(span, &shape, &diagnostic.message));
             }
-            None => self.refuse_at(span, &finding.message),
+            None => self.refuse_at(span, &diagnostic.message),
         }
     }
 

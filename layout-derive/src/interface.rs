@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use layout_model::interface::{self, Outcome, Severity, Verdict};
 
-use crate::keys::{Finding, Spot};
+use crate::keys::{Diagnostic, Spot};
 use crate::native::{Crate, Module};
 use crate::pins::Pins;
 
@@ -17,7 +17,7 @@ const SKIP: &str = "to leave it out, `skip` it in the settings and run `target-l
 pub struct Report {
     /// How many items were compared.
     pub checked: usize,
-    pub findings: Vec<Finding>,
+    pub diagnostics: Vec<Diagnostic>,
 }
 
 /// A pin file of version 1 holds types alone.
@@ -29,12 +29,14 @@ pub fn check(krate: &mut Crate, module: &Module, pins: &[Arc<Pins>]) -> Report {
             let (c, exceptions) = match file.interface(index) {
                 Ok(pinned) => pinned,
                 Err(error) => {
-                    report.findings.push(Finding::new(Spot::Name, format!("{}, {error}", path.display())));
+                    report
+                        .diagnostics
+                        .push(Diagnostic::new(Spot::Name, format!("{}, {error}", path.display())));
                     break;
                 }
             };
-            let place = (&module.anchor, module.path.as_deref());
-            let Some(mut rust) = krate.worlds.interface(place, &module.keys.context, target) else {
+            let place = (&module.location, module.path.as_deref());
+            let Some(mut rust) = krate.views.interface(place, &module.keys.context, target) else {
                 continue;
             };
             rust.apply(&exceptions, &mut |_| {});
@@ -64,7 +66,7 @@ pub fn check(krate: &mut Crate, module: &Module, pins: &[Arc<Pins>]) -> Report {
         let more = targets.len().saturating_sub(MOST_NAMED);
         let more = if more > 0 { format!(" and {more} more") } else { String::new() };
         let on = targets[..targets.len().min(MOST_NAMED)].join(", ");
-        report.findings.push(Finding::new(Spot::Name, format!("{first}\non {on}{more}{rest}")));
+        report.diagnostics.push(Diagnostic::new(Spot::Name, format!("{first}\non {on}{more}{rest}")));
     }
     report
 }
@@ -76,12 +78,14 @@ fn fault(outcome: &Outcome<'_>, is_strict: bool) -> Option<(String, String)> {
             (format!("`{}` cannot be checked: {reason}", rust.title()), Some(SKIP))
         }
         Verdict::Compared(found) => match found.first()? {
-            finding if finding.severity == Severity::Unresolved => (finding.message(rust), Some(SKIP)),
-            finding
-                if finding.severity == Severity::Mismatch
-                    || (is_strict && finding.severity == Severity::Warning) =>
+            diagnostic if diagnostic.severity == Severity::Unresolved => {
+                (diagnostic.message(rust), Some(SKIP))
+            }
+            diagnostic
+                if diagnostic.severity == Severity::Mismatch
+                    || (is_strict && diagnostic.severity == Severity::Warning) =>
             {
-                (finding.message(rust), finding.help)
+                (diagnostic.message(rust), diagnostic.help)
             }
             _ => return None,
         },

@@ -44,7 +44,7 @@ pub struct Expect {
 
 /// A check that failed or cannot be made.
 #[derive(Clone)]
-pub struct Finding {
+pub struct Diagnostic {
     pub spot: Spot,
     pub message: String,
     /// A derive that has not run yet may report its cause.
@@ -63,10 +63,10 @@ pub enum Spot {
     /// The name that a type has in the pin file at this index.
     PinName(usize),
     /// An entry of `cfg(…)`.
-    Meaning(usize),
+    CfgDefinition(usize),
 }
 
-impl Finding {
+impl Diagnostic {
     pub fn new(spot: Spot, message: impl ToString) -> Self {
         Self { spot, message: message.to_string(), may_be_reported: false }
     }

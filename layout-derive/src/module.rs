@@ -12,7 +12,7 @@ use quote::{ToTokens, format_ident, quote};
 use crate::claims::Claims;
 use crate::errors::Errors;
 use crate::item::flatten;
-use crate::native::{self, Location, Module};
+use crate::native::{self, Module, SourcePosition};
 use crate::options::{FROM_MODULE, Options};
 use crate::spelling::{mentions, source, spell, unraw};
 use crate::{assert, emit, input};
@@ -40,27 +40,27 @@ pub fn expand(list: TokenStream, item: TokenStream) -> TokenStream {
     let mut errors = Errors::default();
     let options = Options::of_module(list.clone(), true, &mut errors);
     let keys = options.keys(&mut errors);
-    for finding in Claims::of(&keys, "").findings {
-        errors.refuse_at(options.span(&finding.spot).unwrap_or(name.span()), finding.message);
+    for diagnostic in Claims::of(&keys, "").diagnostics {
+        errors.refuse_at(options.span(&diagnostic.spot).unwrap_or(name.span()), diagnostic.message);
     }
     let list = if errors.is_empty() { list } else { TokenStream::new() };
 
-    let (place, items) = (Location::of(keyword), body.stream().to_string().replace("$crate", "crate"));
+    let (place, items) = (SourcePosition::of(keyword), body.stream().to_string().replace("$crate", "crate"));
     let found = native::ask(move |krate| krate.inline_module(place.as_ref(), &items)).flatten();
-    let adopted = found.as_ref().and_then(|(_, index)| *index).map_or(0, |index| index + 1);
+    let parsed_from_tokens = found.as_ref().and_then(|(_, index)| *index).map_or(0, |index| index + 1);
     let mut deriver = Deriver {
         list: &list,
         facade: options.facade(),
-        adopted,
+        parsed_from_tokens,
         types: BTreeMap::new(),
         named: TargetSet::NONE,
     };
     let mut items = deriver.items(body.stream(), &[]);
 
     let (mut code, mut may_use_deprecated) = (TokenStream::new(), false);
-    if let Some((anchor, _)) = found.filter(|_| errors.is_empty()) {
+    if let Some((location, _)) = found.filter(|_| errors.is_empty()) {
         let module = Module {
-            anchor,
+            location,
             path: None,
             keys: keys.clone(),
             text: spell(list.clone()),
@@ -76,15 +76,15 @@ pub fn expand(list: TokenStream, item: TokenStream) -> TokenStream {
             errors.refuse(&name, "this module could not be read, which is a bug in target-layout\nhelp: derive `TargetLayout` for each type instead");
             Default::default()
         });
-        for (path, finding) in &report.findings {
+        for (path, diagnostic) in &report.diagnostics {
             let span = options
-                .span(&finding.spot)
+                .span(&diagnostic.spot)
                 .filter(|_| path.is_empty())
                 .or_else(|| deriver.types.get(path).copied());
-            errors.refuse_at(span.unwrap_or(name.span()), &finding.message);
+            errors.refuse_at(span.unwrap_or(name.span()), &diagnostic.message);
         }
         // An adopted module's paths are unknown.
-        report.numbers.retain(|_| adopted == 0);
+        report.numbers.retain(|_| parsed_from_tokens == 0);
         code.extend([
             emit::watch(&report.files),
             assert::confirmations(&report, (&options, &keys), name.span()),
@@ -107,7 +107,7 @@ struct Deriver<'a> {
     list: &'a TokenStream,
     facade: TokenStream,
     /// 0, or one more than the module's index among the adopted.
-    adopted: usize,
+    parsed_from_tokens: usize,
     /// Each type's path in the module, and its name's span.
     types: BTreeMap<Vec<String>, Span>,
     /// The targets that their own keys name.
@@ -186,12 +186,12 @@ impl Deriver<'_> {
             .named;
         }
 
-        let Self { list, facade, adopted, .. } = &*self;
+        let Self { list, facade, parsed_from_tokens, .. } = &*self;
         let (key, text) = (format_ident!("{FROM_MODULE}"), path.join("::"));
         let is_derived =
             attributes.iter().any(|attribute| mentions(attribute.clone(), &|name| name == "TargetLayout"));
         let derive = (!is_derived).then(|| quote!(#[cfg_attr(#condition, derive(#facade::TargetLayout))]));
-        let keys = quote!(#[cfg_attr(#condition, layout(#key(#adopted #text #is_alone #list)))]);
+        let keys = quote!(#[cfg_attr(#condition, layout(#key(#parsed_from_tokens #text #is_alone #list)))]);
         self.types.entry(path).or_insert(span);
         (derive.unwrap_or_default(), keys)
     }

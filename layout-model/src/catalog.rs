@@ -22,7 +22,7 @@ pub struct SystemHeaders {
     /// Whose they are, with no path of this machine: `zig 0.14's macOS headers`.
     pub origin: String,
     /// They are not those of the platform's own compiler, as MinGW's for MSVC.
-    pub is_stand_in: bool,
+    pub is_substitute: bool,
 }
 
 impl Catalog {

@@ -7,8 +7,8 @@
 //! | `types` | a type as written | the model's type, with its constants evaluated; or a refusal |
 //! | `interface` | the items of a crate | its functions, statics, constants and aliases, as the model has them |
 //!
-//! Each stage runs on demand. [`Resolver`] asks about one target, as the program does. [`Worlds`]
-//! asks about one type on many, as the macros do: every answer comes with its `footing`, the targets
+//! Each stage runs on demand. [`Resolver`] asks about one target, as the program does. [`TargetViews`]
+//! asks about one type on many, as the macros do: every answer comes with its `valid_for`, the targets
 //! on which it would be the same, so the crate is resolved again only where that ends.
 
 #![doc(hidden)]
@@ -17,7 +17,6 @@
 
 mod cfg_aliases;
 mod files;
-mod footing;
 mod grammar;
 mod host;
 mod interface;
@@ -25,12 +24,13 @@ pub mod libc;
 pub mod limits;
 mod macros;
 mod modules;
+mod per_target;
 mod query;
 mod refusal;
 mod standard;
-mod survey;
 mod tokens;
 mod types;
+mod valid_for;
 
 pub use cfg_aliases::cfg_aliases;
 pub use files::{Files, read_text};
@@ -41,8 +41,8 @@ pub use macros::expand_text;
 pub use modules::conditions::{cfg_holds, varying_attribute};
 pub use modules::options_off::{Asked, OptionsOff};
 pub use modules::reprs::reprs_of_text;
+pub use per_target::*;
 pub use query::Resolver;
 pub use standard::{is_pointer_like, known_number};
-pub use survey::*;
 pub use tokens::symbols::word;
 pub use tokens::{CrateId, Delimiter};

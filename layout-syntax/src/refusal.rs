@@ -19,7 +19,7 @@ pub(crate) struct Refusal {
     pub depth: usize,
     /// A pointer to an unresolved type is taken for a thin one, unless this gives cause to doubt it.
     pub may_be_unsized: bool,
-    pub cause: Cause,
+    pub cause: RefusalCause,
     /// The refusals of the outermost type's later fields.
     pub also: Vec<Refusal>,
     /// Where the derived types are that it has come up through, and whose derives will report it.
@@ -28,7 +28,7 @@ pub(crate) struct Refusal {
 
 /// What the macros need to tell apart among the refusals of unknown kind.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Cause {
+pub(crate) enum RefusalCause {
     Other,
     /// The path at its position leads nowhere on this target.
     Missing,
@@ -38,7 +38,7 @@ pub(crate) enum Cause {
     Varying,
 }
 
-impl Cause {
+impl RefusalCause {
     pub fn of_unevaluated(tokens: Cursor<'_>, symbols: &Symbols) -> Self {
         let words = ["size_of", "align_of", "size_of_val", "offset_of", "BITS", "cfg", "consts"];
         if tokens.mentions(&words.map(|word| symbols.intern(word))) { Self::Varying } else { Self::Other }
@@ -60,7 +60,7 @@ impl Refusal {
             field: None,
             depth: 0,
             may_be_unsized: false,
-            cause: Cause::Other,
+            cause: RefusalCause::Other,
             also: Vec::new(),
             through_derived: Vec::new(),
         }
@@ -91,7 +91,7 @@ impl Refusal {
         Self { kind, field: Some(field.into()), depth: self.depth + 1, also: Vec::new(), ..self }
     }
 
-    pub fn because(self, cause: Cause) -> Self {
+    pub fn because(self, cause: RefusalCause) -> Self {
         Self { cause, ..self }
     }
 

@@ -12,7 +12,7 @@ mod module;
 mod names;
 mod readme;
 mod real_crates;
-mod sight;
+mod resolution;
 mod tools;
 mod values;
 mod verdicts;

@@ -7,7 +7,7 @@ use std::process::Command;
 use testkit::process::{limited, path_from_env};
 use testkit::scratch::{Outcome, Scratch};
 
-use crate::sight::with_dependencies;
+use crate::resolution::with_dependencies;
 
 /// Only the source of another file and of two dependencies gives this type a layout.
 fn project(size: u64) -> Scratch {

@@ -6,16 +6,16 @@ use layout_core::scalar::{Scalar, ScalarKind};
 use layout_core::text;
 
 use super::encoding::{On, record, tag};
-use super::shape::{Described, Kind, UNNAMED, Undefined, mix};
-use super::{Hint, Length, Shape, Site, Slot, this_build};
+use super::shape::{Described, ShapeKind, UNNAMED, Undefined, mix};
+use super::{Length, Shape, Site, Slot, WrittenAs, this_build};
 
 const NOT_WORKED_OUT: &str = "its definition depends on the target, and was not resolved for this one\n\
                               help: name a triple for it, as in `#[layout(expect(target = \"…\"))]`";
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Node<'a> {
+pub(super) struct ShapeNode<'a> {
     part: Part<'a>,
-    pub(super) hint: Hint,
+    pub(super) written_as: WrittenAs,
     /// The record in which the hint was written.
     scope: Option<&'a Members<'a>>,
     on: On<'a>,
@@ -52,7 +52,7 @@ pub(super) struct Leaf {
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Array<'a> {
-    pub(super) element: Node<'a>,
+    pub(super) element: ShapeNode<'a>,
     /// In this build, if there is a `length`.
     pub(super) len: u64,
     pub(super) length: Option<&'static Length>,
@@ -72,7 +72,7 @@ pub(super) struct Members<'a> {
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Arguments<'a> {
-    pub(super) hints: &'static [Hint],
+    pub(super) hints: &'static [WrittenAs],
     /// Whether a parameter with no hint is on every target what it is in this build.
     are_literal: bool,
     /// The record in which they were written.
@@ -80,9 +80,9 @@ pub(super) struct Arguments<'a> {
     id: u64,
 }
 
-impl<'a> Node<'a> {
-    pub(super) const fn new(shape: &'a Shape, hint: Hint, on: On<'a>) -> Self {
-        Self { part: Part::Shape(shape), hint, scope: None, on }
+impl<'a> ShapeNode<'a> {
+    pub(super) const fn new(shape: &'a Shape, written_as: WrittenAs, on: On<'a>) -> Self {
+        Self { part: Part::Shape(shape), written_as, scope: None, on }
     }
 
     /// The same type, as another target defines it.
@@ -91,8 +91,8 @@ impl<'a> Node<'a> {
     }
 
     /// A type named in the length of `array`.
-    pub(super) const fn operand(array: &Array<'a>, Slot(shape, hint): Slot) -> Self {
-        Self { part: Part::Shape(shape), hint, ..array.element }
+    pub(super) const fn operand(array: &Array<'a>, Slot(shape, written_as): Slot) -> Self {
+        Self { part: Part::Shape(shape), written_as, ..array.element }
     }
 
     /// The flags of its shape. A part of a description has none, unless it is a slot.
@@ -110,7 +110,7 @@ impl<'a> Node<'a> {
     /// A number that two targets share only if they have one variant of its description.
     pub(super) const fn variant(&self, on: On<'_>) -> usize {
         match self.part {
-            Part::Shape(Shape { kind: Kind::Described(described), .. }) => {
+            Part::Shape(Shape { kind: ShapeKind::Described(described), .. }) => {
                 match described.bytes.variant(on) {
                     Some(node) => node,
                     None => 0,
@@ -126,7 +126,7 @@ impl<'a> Node<'a> {
     /// Whether it is a generic type's parameter, or made of one.
     pub(super) const fn is_from_parameter(&self) -> bool {
         matches!(self.part, Part::Encoded(described, node) if described.bytes.0[node] == tag::SLOT
-            && !matches!(described.slots[described.bytes.word(node + 1)].1, Hint::Unknown(_) | Hint::Scalar(_)))
+            && !matches!(described.slots[described.bytes.word(node + 1)].1, WrittenAs::Unknown(_) | WrittenAs::Scalar(_)))
     }
 
     pub(super) const fn view(mut self) -> View<'a> {
@@ -150,48 +150,48 @@ impl<'a> Node<'a> {
                         }
                         tag::RECORD => View::Record(self.members(described, node, is_whole)),
                         tag::SLOT => {
-                            let Slot(shape, hint) = described.slots[bytes.word(node + 1)];
-                            (self.part, self.hint) = (Part::Shape(shape), hint);
+                            let Slot(shape, written_as) = described.slots[bytes.word(node + 1)];
+                            (self.part, self.written_as) = (Part::Shape(shape), written_as);
                             continue;
                         }
                         _ => View::Refused(bytes.text(node + 1, 0)),
                     };
                 }
-                Part::Shape(shape) => match (self.hint, &shape.kind) {
-                    (Hint::Parameter(position), _) => self.bind(position),
-                    (Hint::Resolved(resolved), _) => {
-                        (self.part, self.hint) = (Part::Shape(resolved), Hint::Literal)
+                Part::Shape(shape) => match (self.written_as, &shape.kind) {
+                    (WrittenAs::Parameter(position), _) => self.bind(position),
+                    (WrittenAs::Resolved(resolved), _) => {
+                        (self.part, self.written_as) = (Part::Shape(resolved), WrittenAs::Literal)
                     }
-                    (_, Kind::Wrapper(name, inner)) => {
-                        if let Hint::Generic(written, [argument], _) = self.hint
+                    (_, ShapeKind::Wrapper(name, inner)) => {
+                        if let WrittenAs::Generic(written, [argument], _) = self.written_as
                             && text::equal(written, name)
                         {
-                            self.hint = *argument;
+                            self.written_as = *argument;
                         }
                         self.part = Part::Shape(inner);
                     }
-                    (_, Kind::Asserted(Slot(shape, hint), ..)) => {
-                        (self.part, self.hint) = (Part::Shape(shape), *hint)
+                    (_, ShapeKind::Asserted(Slot(shape, written_as), ..)) => {
+                        (self.part, self.written_as) = (Part::Shape(shape), *written_as)
                     }
-                    (_, Kind::Described(described)) => match described.bytes.variant(self.on) {
+                    (_, ShapeKind::Described(described)) => match described.bytes.variant(self.on) {
                         Some(node) => (self.part, is_whole) = (Part::Encoded(described, node), true),
                         None => return View::Refused(NOT_WORKED_OUT),
                     },
-                    (_, Kind::Scalar(scalar)) => return View::Scalar(self.leaf(shape, *scalar, false)),
-                    (_, Kind::Atomic(scalar)) => return View::Scalar(self.leaf(shape, *scalar, true)),
-                    (_, Kind::CEnum(values)) => return View::CEnum(**values),
-                    (_, Kind::Marker) => return View::Marker,
-                    (_, Kind::Array(element, len)) => {
-                        let (hint, length) = match self.hint {
-                            Hint::Array(element, length) => (*element, length),
-                            Hint::Generic(name, ..) => (Hint::Unknown(name), None),
-                            hint => (hint, None),
+                    (_, ShapeKind::Scalar(scalar)) => return View::Scalar(self.leaf(shape, *scalar, false)),
+                    (_, ShapeKind::Atomic(scalar)) => return View::Scalar(self.leaf(shape, *scalar, true)),
+                    (_, ShapeKind::CEnum(values)) => return View::CEnum(**values),
+                    (_, ShapeKind::Marker) => return View::Marker,
+                    (_, ShapeKind::Array(element, len)) => {
+                        let (written_as, length) = match self.written_as {
+                            WrittenAs::Array(element, length) => (*element, length),
+                            WrittenAs::Generic(name, ..) => (WrittenAs::Unknown(name), None),
+                            written_as => (written_as, None),
                         };
-                        let element = Self { part: Part::Shape(element), hint, ..self };
+                        let element = Self { part: Part::Shape(element), written_as, ..self };
                         return View::Array(Array { element, len: *len, length });
                     }
-                    (_, Kind::Opaque) => return View::Opaque(shape.extent),
-                    (_, Kind::Undefined(why)) => return View::Undefined(*why, shape.extent),
+                    (_, ShapeKind::Opaque) => return View::Opaque(shape.extent),
+                    (_, ShapeKind::Undefined(why)) => return View::Undefined(*why, shape.extent),
                 },
             }
         }
@@ -199,21 +199,21 @@ impl<'a> Node<'a> {
 
     /// Replaces a parameter's hint by its argument's.
     const fn bind(&mut self, position: usize) {
-        (self.hint, self.scope) = match self.scope {
+        (self.written_as, self.scope) = match self.scope {
             Some(Members { arguments, .. }) if position < arguments.hints.len() => {
                 (arguments.hints[position], arguments.outer)
             }
-            Some(Members { arguments, .. }) if arguments.are_literal => (Hint::Literal, None),
-            _ => (Hint::Unknown(""), None),
+            Some(Members { arguments, .. }) if arguments.are_literal => (WrittenAs::Literal, None),
+            _ => (WrittenAs::Unknown(""), None),
         };
     }
 
     const fn leaf(&self, shape: &Shape, actual: Scalar, is_atomic: bool) -> Leaf {
-        let (scalar, alias) = match self.hint {
+        let (scalar, alias) = match self.written_as {
             _ if shape.flags & UNNAMED == 0 => (actual, None),
-            Hint::Literal => (actual, None),
-            Hint::Scalar(written) if can_stand_for(written, actual) => (written, None),
-            Hint::Unknown(name) | Hint::Generic(name, ..) => (actual, Some(name)),
+            WrittenAs::Literal => (actual, None),
+            WrittenAs::Scalar(written) if can_stand_for(written, actual) => (written, None),
+            WrittenAs::Unknown(name) | WrittenAs::Generic(name, ..) => (actual, Some(name)),
             _ => (actual, Some("")),
         };
         Leaf { scalar, is_atomic, alias }
@@ -223,15 +223,15 @@ impl<'a> Node<'a> {
         let arguments = Arguments { hints: &[], are_literal: false, outer: None, id: 0 };
         let len = described.bytes.word(node + record::COUNT);
         let mut members = Members { described, node, len, is_whole, arguments, on: self.on };
-        members.arguments = match (self.hint, self.scope) {
+        members.arguments = match (self.written_as, self.scope) {
             _ if !described.is_generic => return members,
             (_, Some(holder)) if !is_whole => holder.arguments,
             // Under another name, the arguments may be an alias's, and in any order.
-            (Hint::Generic(name, hints, id), outer) if text::equal(name, members.name()) => {
+            (WrittenAs::Generic(name, hints, id), outer) if text::equal(name, members.name()) => {
                 let outer_id = if let Some(outer) = outer { outer.arguments.id } else { 0 };
                 Arguments { hints, outer, id: mix(id, outer_id), ..arguments }
             }
-            (Hint::Literal, _) => Arguments { are_literal: true, id: 1, ..arguments },
+            (WrittenAs::Literal, _) => Arguments { are_literal: true, id: 1, ..arguments },
             _ => arguments,
         };
         members
@@ -251,11 +251,11 @@ impl<'a> Members<'a> {
         self.len
     }
 
-    pub(super) const fn field(&'a self, position: usize) -> Node<'a> {
+    pub(super) const fn field(&'a self, position: usize) -> ShapeNode<'a> {
         let node = self.described.bytes.word(self.node + record::FIELDS + 8 * position);
-        Node {
+        ShapeNode {
             part: Part::Encoded(self.described, node),
-            hint: Hint::Literal,
+            written_as: WrittenAs::Literal,
             scope: Some(self),
             on: self.on,
         }
@@ -361,15 +361,15 @@ impl Path<'_> {
 }
 
 /// The records that a walk has finished with. It forgets on a collision, which only costs time.
-pub(super) struct Seen([u64; Seen::SLOTS]);
+pub(super) struct Seen([u64; Seen::BUCKETS]);
 
 impl Seen {
-    pub(super) const SLOTS: usize = 256;
-    pub(super) const NOTHING: Self = Self([0; Self::SLOTS]);
+    pub(super) const BUCKETS: usize = 256;
+    pub(super) const NOTHING: Self = Self([0; Self::BUCKETS]);
 
     /// Adds `key`, and says whether it was there.
     pub(super) const fn replace(&mut self, key: u64) -> bool {
-        let slot = &mut self.0[(key % Self::SLOTS as u64) as usize];
+        let slot = &mut self.0[(key % Self::BUCKETS as u64) as usize];
         let was_there = *slot == key;
         *slot = key;
         was_there

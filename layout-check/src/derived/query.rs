@@ -9,10 +9,10 @@ use layout_core::{DataLayout, Endian, Target};
 use super::checks::{check_depth, datalayout_rules, measure, refuse};
 use super::encoding::record::ENUM;
 use super::message::{Arg, Checked, Message};
-use super::node::{Members, Node, Path, View};
+use super::node::{Members, Path, ShapeNode, View};
 use super::shape::REPORTED;
 use super::side::{Side, Who};
-use super::{Hint, Shape};
+use super::{Shape, WrittenAs};
 
 /// Whose answer is wanted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -76,8 +76,8 @@ impl Layout {
         Some(Side::new(self.who()).placement(&members, position).offset.bytes())
     }
 
-    const fn node(&self) -> Node<'_> {
-        Node::new(self.shape, Hint::Literal, self.who().on)
+    const fn node(&self) -> ShapeNode<'_> {
+        ShapeNode::new(self.shape, WrittenAs::Literal, self.who().on)
     }
 
     const fn members(&self) -> Option<Members<'_>> {

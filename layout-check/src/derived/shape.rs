@@ -29,7 +29,7 @@ pub(super) const INHERITED: u8 = UNDEFINED | REPORTED | PENDING | HAS_SLOTS | VA
 /// A type, as far as it is known.
 #[derive(Clone, Copy, Debug)]
 pub struct Shape {
-    pub(super) kind: Kind,
+    pub(super) kind: ShapeKind,
     /// Its size and alignment in this build.
     pub(super) extent: Extent,
     pub(super) flags: u8,
@@ -42,7 +42,7 @@ pub struct Shape {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Kind {
+pub(super) enum ShapeKind {
     Scalar(Scalar),
     Atomic(Scalar),
     /// The tag of a `repr(C)` enum with these values.
@@ -80,20 +80,20 @@ pub(super) enum Undefined {
     NoNiche,
     TooLarge,
     /// `as` or `aliases` gave it this shape, which has another size or alignment.
-    WrongStandIn(&'static Shape),
+    WrongHint(&'static Shape),
 }
 
 impl Shape {
-    pub const MARKER: Self = Self::leaf(Kind::Marker, Extent::MARKER, 0, 1);
+    pub const MARKER: Self = Self::leaf(ShapeKind::Marker, Extent::MARKER, 0, 1);
     /// For a type whose derive failed, so that its users add no errors of their own.
-    pub const REPORTED: Self = Self::leaf(Kind::Marker, Extent::MARKER, REPORTED, 2);
+    pub const REPORTED: Self = Self::leaf(ShapeKind::Marker, Extent::MARKER, REPORTED, 2);
 
-    const fn leaf(kind: Kind, extent: Extent, flags: u8, id: u64) -> Self {
+    const fn leaf(kind: ShapeKind, extent: Extent, flags: u8, id: u64) -> Self {
         Self { kind, extent, flags, depth: 1, id, fault: None }
     }
 
     const fn undefined(why: Undefined, extent: Extent) -> Self {
-        Self::leaf(Kind::Undefined(why), extent, UNDEFINED, 3)
+        Self::leaf(ShapeKind::Undefined(why), extent, UNDEFINED, 3)
     }
 
     /// A type that the macro resolved.
@@ -103,7 +103,7 @@ impl Shape {
             Described { bytes: encoded, slots: &[], slots_id: 0, is_generic: false, real: &[], claims: &[] };
         let Some(align) = Align::from_bytes(1 << bytes[header::ALIGN]) else { return Self::REPORTED };
         Self {
-            kind: Kind::Described(described),
+            kind: ShapeKind::Described(described),
             extent: Extent::new(Size::from_bytes(encoded.long(header::SIZE)), align),
             flags: if encoded.varies() { VARIES } else { 0 }
                 | if bytes[header::NEVER_ZERO] != 0 { NEVER_ZERO } else { 0 },
@@ -115,12 +115,15 @@ impl Shape {
 
     /// `self`, with the types that its description leaves to rustc.
     pub const fn with_slots(mut self, mut slots: &'static [Slot]) -> Self {
-        let Kind::Described(mut described) = self.kind else { return self };
+        let ShapeKind::Described(mut described) = self.kind else { return self };
         described.slots = slots;
         let own_depth = self.depth;
-        while let [Slot(shape, hint), rest @ ..] = slots {
+        while let [Slot(shape, written_as), rest @ ..] = slots {
             self.flags |= HAS_SLOTS | shape.flags & INHERITED;
-            if !matches!(hint, super::Hint::Unknown(_) | super::Hint::Literal | super::Hint::Scalar(_)) {
+            if !matches!(
+                written_as,
+                super::WrittenAs::Unknown(_) | super::WrittenAs::Literal | super::WrittenAs::Scalar(_)
+            ) {
                 // It may lead to a type that the macro resolved.
                 self.flags |= VARIES;
             }
@@ -130,7 +133,7 @@ impl Shape {
             (self.id, slots) = (mix(self.id, shape.id), rest);
         }
         described.slots_id = self.id;
-        self.kind = Kind::Described(described);
+        self.kind = ShapeKind::Described(described);
         self
     }
 
@@ -148,7 +151,7 @@ impl Shape {
 
     /// A scalar that no alias can disguise.
     pub const fn scalar(scalar: Scalar) -> Self {
-        Self::leaf(Kind::Scalar(scalar), this_build::RUSTC.scalar(scalar), 0, 16 + scalar as u64)
+        Self::leaf(ShapeKind::Scalar(scalar), this_build::RUSTC.scalar(scalar), 0, 16 + scalar as u64)
     }
 
     pub const fn number(scalar: Scalar) -> Self {
@@ -157,9 +160,9 @@ impl Shape {
 
     /// An atomic that holds `plain`, which is a scalar or a number.
     pub const fn atomic(plain: Self) -> Self {
-        let Kind::Scalar(scalar) = plain.kind else { return plain };
+        let ShapeKind::Scalar(scalar) = plain.kind else { return plain };
         Self {
-            kind: Kind::Atomic(scalar),
+            kind: ShapeKind::Atomic(scalar),
             extent: this_build::RUSTC.atomic(scalar),
             id: 64 + scalar as u64,
             ..plain
@@ -181,20 +184,25 @@ impl Shape {
     }
 
     pub const fn c_enum(values: &'static EnumValues) -> Self {
-        Self::leaf(Kind::CEnum(values), this_build::RUSTC.scalar(this_build::RUSTC.enum_tag(values)), 0, 4)
+        Self::leaf(
+            ShapeKind::CEnum(values),
+            this_build::RUSTC.scalar(this_build::RUSTC.enum_tag(values)),
+            0,
+            4,
+        )
     }
 
     pub const fn array(element: &'static Self, len: usize) -> Self {
         let Ok(extent) = element.extent.array(len as u64, &this_build::RUSTC.records) else {
             return Self::undefined(Undefined::TooLarge, Extent::MARKER);
         };
-        let shape = element.around(Kind::Array(element, len as u64), len as u64);
+        let shape = element.around(ShapeKind::Array(element, len as u64), len as u64);
         Self { extent, flags: shape.flags & !NEVER_ZERO, ..shape }
     }
 
     /// A wrapper that passes on its parameter's niche.
     pub const fn wrapper(name: &'static str, inner: &'static Self) -> Self {
-        inner.around(Kind::Wrapper(name, inner), u64::MAX)
+        inner.around(ShapeKind::Wrapper(name, inner), u64::MAX)
     }
 
     /// A wrapper that allows any bytes, or changes them behind a shared reference.
@@ -212,24 +220,24 @@ impl Shape {
         Self::cell("Option", inner)
     }
 
-    const fn around(&self, kind: Kind, salt: u64) -> Self {
+    const fn around(&self, kind: ShapeKind, salt: u64) -> Self {
         Self { kind, id: mix(mix(5, self.id), salt), depth: self.depth + 1, fault: None, ..*self }
     }
 
     /// A field of type `T` marked `opaque`.
     pub const fn opaque<T>() -> Self {
         let extent = real_extent::<T>();
-        Self::leaf(Kind::Opaque, extent, 0, mix(mix(6, extent.size.bytes()), extent.align.bytes()))
+        Self::leaf(ShapeKind::Opaque, extent, 0, mix(mix(6, extent.size.bytes()), extent.align.bytes()))
     }
 
-    /// A field of type `T` that is to be laid out as `stand_in`.
-    pub const fn stand_in<T>(stand_in: &'static Self) -> Self {
-        let (real, claimed) = (real_extent::<T>(), &stand_in.extent);
+    /// A field of type `T` that is to be laid out as `declared_as`.
+    pub const fn declared_as<T>(declared_as: &'static Self) -> Self {
+        let (real, claimed) = (real_extent::<T>(), &declared_as.extent);
         let agrees = real.size.bytes() == claimed.size.bytes() && real.align.bytes() == claimed.align.bytes();
-        if agrees || stand_in.flags & (UNDEFINED | REPORTED) != 0 {
-            return *stand_in;
+        if agrees || declared_as.flags & (UNDEFINED | REPORTED) != 0 {
+            return *declared_as;
         }
-        Self::undefined(Undefined::WrongStandIn(stand_in), real)
+        Self::undefined(Undefined::WrongHint(declared_as), real)
     }
 
     pub const fn not_derived<T>() -> Self {
@@ -238,7 +246,7 @@ impl Shape {
 
     /// `self`, unless the type has no `TargetLayout` impl.
     pub const fn or(&'static self, otherwise: &'static Self) -> &'static Self {
-        if matches!(self.kind, Kind::Undefined(Undefined::NotDerived)) { otherwise } else { self }
+        if matches!(self.kind, ShapeKind::Undefined(Undefined::NotDerived)) { otherwise } else { self }
     }
 }
 

@@ -6,7 +6,7 @@ use layout_core::scalar::Scalar;
 use layout_core::{Bits, Endian, Target, size_expr};
 
 use super::encoding::On;
-use super::node::{Array, Members, Node, Seen, View};
+use super::node::{Array, Members, Seen, ShapeNode, View};
 use super::{LaidOut, Length, this_build};
 
 /// Whose layout is meant.
@@ -95,15 +95,15 @@ pub(super) enum NoExtent {
 /// A `Who`, and the records that it has laid out.
 pub(super) struct Side<'a> {
     pub(super) who: Who<'a>,
-    done: [(u64, Extent); Seen::SLOTS],
+    done: [(u64, Extent); Seen::BUCKETS],
 }
 
 impl<'a> Side<'a> {
     pub(super) const fn new(who: Who<'a>) -> Self {
-        Self { who, done: const { [(0, Extent::MARKER); Seen::SLOTS] } }
+        Self { who, done: const { [(0, Extent::MARKER); Seen::BUCKETS] } }
     }
 
-    pub(super) const fn extent(&mut self, node: Node<'_>) -> Result<Extent, NoExtent> {
+    pub(super) const fn extent(&mut self, node: ShapeNode<'_>) -> Result<Extent, NoExtent> {
         let rules = self.who.rules;
         let extent = match node.view() {
             View::Scalar(leaf) if leaf.is_atomic => Ok(rules.atomic(leaf.scalar)),
@@ -116,7 +116,7 @@ impl<'a> Side<'a> {
             }
             View::Record(members) => {
                 let key = members.key();
-                let slot = (key % Seen::SLOTS as u64) as usize;
+                let slot = (key % Seen::BUCKETS as u64) as usize;
                 if self.done[slot].0 == key {
                     return Ok(self.done[slot].1);
                 }
@@ -140,7 +140,7 @@ impl<'a> Side<'a> {
     }
 
     /// The extent of a part of a type whose own extent is known to exist.
-    pub(super) const fn known_extent(&mut self, node: Node<'_>) -> Extent {
+    pub(super) const fn known_extent(&mut self, node: ShapeNode<'_>) -> Extent {
         match self.extent(node) {
             Ok(extent) => extent,
             Err(_) => Extent::MARKER,
@@ -153,7 +153,7 @@ impl<'a> Side<'a> {
     }
 
     /// Places a record's next field.
-    pub(super) const fn place(&mut self, placer: &mut Placer<'_>, field: Node<'_>) -> Placement {
+    pub(super) const fn place(&mut self, placer: &mut Placer<'_>, field: ShapeNode<'_>) -> Placement {
         placer.placed += 1;
         match placer.given {
             Some(given) => given.fields[placer.placed - 1],
@@ -190,8 +190,12 @@ impl<'a> Side<'a> {
     const fn evaluate(&mut self, length: &Length, array: &Array<'_>) -> Result<u64, NoExtent> {
         Ok(match *length {
             Length::Value(value) => value,
-            Length::SizeOf(operand) => const_try!(self.extent(Node::operand(array, operand))).size.bytes(),
-            Length::AlignOf(operand) => const_try!(self.extent(Node::operand(array, operand))).align.bytes(),
+            Length::SizeOf(operand) => {
+                const_try!(self.extent(ShapeNode::operand(array, operand))).size.bytes()
+            }
+            Length::AlignOf(operand) => {
+                const_try!(self.extent(ShapeNode::operand(array, operand))).align.bytes()
+            }
             Length::Binary(operator, left, right) => {
                 let (left, right) =
                     (const_try!(self.evaluate(left, array)), const_try!(self.evaluate(right, array)));

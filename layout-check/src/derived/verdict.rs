@@ -9,10 +9,10 @@ use layout_core::{Align, Size};
 
 use super::encoding::record;
 use super::message::Message;
-use super::node::{Node, View};
-use super::shape::{HAS_SLOTS, Kind, NEVER_ZERO, PENDING, REPORTED, UNDEFINED, VARIES};
+use super::node::{ShapeNode, View};
+use super::shape::{HAS_SLOTS, NEVER_ZERO, PENDING, REPORTED, ShapeKind, UNDEFINED, VARIES};
 use super::side::Who;
-use super::{Claim, Hint, Shape, Site, Slot, checks};
+use super::{Claim, Shape, Site, Slot, WrittenAs, checks};
 
 const IS_UNCHECKED: bool = cfg!(target_layout_unchecked);
 
@@ -25,13 +25,13 @@ pub const fn described(
     real: &'static [usize],
     claims: &'static [Claim<'static>],
 ) -> Shape {
-    let Kind::Described(mut described) = shape.kind else { return shape };
+    let ShapeKind::Described(mut described) = shape.kind else { return shape };
     (described.is_generic, described.real, described.claims) = (is_generic, real, claims);
-    let mut shape = Shape { kind: Kind::Described(described), ..shape };
+    let mut shape = Shape { kind: ShapeKind::Described(described), ..shape };
     if let Some(align) = Align::from_bytes(real[1] as u64) {
         shape.extent = Extent::new(Size::from_bytes(real[0] as u64), align);
     }
-    let node = Node::new(&shape, Hint::Literal, Who::REAL.on);
+    let node = ShapeNode::new(&shape, WrittenAs::Literal, Who::REAL.on);
     let mut flags = 0;
     if shape.flags & (UNDEFINED | REPORTED) == 0
         && shape.depth <= crate::limits::DERIVE_NESTING
@@ -52,17 +52,17 @@ pub const fn described(
         shape.flags |= if claims.is_empty() { 0 } else { PENDING };
         return shape;
     }
-    judged(shape)
+    checked(shape)
 }
 
 /// Checks claims made of a type away from its definition.
 pub const fn asserted(subject: Slot, name: &'static str, claims: &'static [Claim<'static>]) -> Shape {
-    let varies = if matches!(subject.1, Hint::Literal | Hint::Unknown(_)) { 0 } else { VARIES };
+    let varies = if matches!(subject.1, WrittenAs::Literal | WrittenAs::Unknown(_)) { 0 } else { VARIES };
     let flags = subject.0.flags | HAS_SLOTS | varies;
-    judged(Shape { kind: Kind::Asserted(subject, name, claims), fault: None, flags, ..*subject.0 })
+    checked(Shape { kind: ShapeKind::Asserted(subject, name, claims), fault: None, flags, ..*subject.0 })
 }
 
-const fn judged(mut shape: Shape) -> Shape {
+const fn checked(mut shape: Shape) -> Shape {
     if IS_UNCHECKED || shape.flags & REPORTED != 0 {
         return shape;
     }
@@ -88,9 +88,9 @@ impl Cursor<'_> {
 pub const fn faulty(shape: &Shape) -> Option<Cursor<'_>> {
     let position = match (shape.fault, &shape.kind) {
         (None, _) => return None,
-        (Some(Site::Entry(entry)), Kind::Asserted(..)) => Some(entry as usize),
-        (Some(Site::Field(name)), Kind::Described(_)) => {
-            match Node::new(shape, Hint::Literal, Who::REAL.on).view() {
+        (Some(Site::Entry(entry)), ShapeKind::Asserted(..)) => Some(entry as usize),
+        (Some(Site::Field(name)), ShapeKind::Described(_)) => {
+            match ShapeNode::new(shape, WrittenAs::Literal, Who::REAL.on).view() {
                 View::Record(members) => members.position_of(name, 0),
                 _ => None,
             }

@@ -65,7 +65,7 @@ pub fn check(
     let c = headers.catalog(&Selection::Matching { keys: &keys, prefixes: &job.prefixes }, true)?;
     let compared = compare(&rust.types, &c, job, report);
     report.system_headers =
-        c.system_headers.map(|it| report::SystemHeaders { origin: it.origin, stand_in: it.is_stand_in });
+        c.system_headers.map(|it| report::SystemHeaders { origin: it.origin, stand_in: it.is_substitute });
     report.mismatched_types = report.mismatches.iter().map(|difference| difference.path.clone()).collect();
     (report.dormant_rules, report.denies_unmatched) = (rust.dormant_rules, job.deny_unmatched);
     for (kind, path) in &rust.left_out {

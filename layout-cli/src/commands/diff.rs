@@ -12,7 +12,7 @@ use crate::output::style::{BAD, GOOD, HEADING};
 use crate::output::{self, count, safe};
 use crate::report::cause::{Cause, Explainer};
 use crate::report::json::{Gaps, Type};
-use crate::report::{Drawing, Format, Sameness, Sheet, Subject, Survey, html, names, text};
+use crate::report::{Drawing, Format, Sameness, Sheet, Subject, TypesByTarget, html, names, text};
 use crate::source::{Source, SourceOptions};
 use crate::status::Status;
 use crate::targets;
@@ -65,20 +65,27 @@ pub fn run(args: Args) -> Result<Status> {
         targets.insert(0, host);
     }
     let source = Source::open(&args.source, &args.options)?;
-    let survey = Survey::take(&source, targets, &args.types)?;
-    let outcome = compare(&survey, &args);
+    let types_by_target = TypesByTarget::take(&source, targets, &args.types)?;
+    let outcome = compare(&types_by_target, &args);
     match args.format {
-        Format::Text => print_text(&survey, &outcome, args.brief)?,
-        Format::Json => print_json(&survey, &outcome, args.drawing.expand)?,
+        Format::Text => print_text(&types_by_target, &outcome, args.brief)?,
+        Format::Json => print_json(&types_by_target, &outcome, args.drawing.expand)?,
         Format::Html => {
-            let lead = [outcome.verdict(&survey)].into_iter().chain(outcome.remarks(&survey)).collect();
-            let page = html::Page { title: format!("Layout differences in {source}"), lead, survey: &survey };
+            let lead = [outcome.verdict(&types_by_target)]
+                .into_iter()
+                .chain(outcome.remarks(&types_by_target))
+                .collect();
+            let page = html::Page {
+                title: format!("Layout differences in {source}"),
+                lead,
+                types_by_target: &types_by_target,
+            };
             let mut out = output::plain_stdout();
             html::page(&mut out, &page, &outcome.different)?;
             out.flush()?;
         }
     }
-    let mut unchecked = survey.report_gaps();
+    let mut unchecked = types_by_target.report_gaps();
     if let Some((path, _)) = outcome.partial.first().filter(|_| !args.types.is_empty()) {
         output::error(format_args!("`{path}` is not on every target, so it was not compared on all of them"));
         unchecked = true;
@@ -91,14 +98,14 @@ pub fn run(args: Args) -> Result<Status> {
     Ok(Status::of(!outcome.different.is_empty(), unchecked || outcome.compared() == 0))
 }
 
-fn compare<'a>(survey: &'a Survey, args: &Args) -> Outcome<'a> {
+fn compare<'a>(types_by_target: &'a TypesByTarget, args: &Args) -> Outcome<'a> {
     let sameness = if args.ignore_alignment { Sameness::Bytes } else { Sameness::Alignment };
     let mut explainer = Explainer::default();
     let mut outcome = Outcome::default();
-    for subject in survey.subjects() {
+    for subject in types_by_target.subjects() {
         let Some(mut sheet) = Sheet::new(&subject, sameness, args.drawing) else { continue };
         let path = sheet.path;
-        if subject.on.len() < survey.targets.len() {
+        if subject.on.len() < types_by_target.targets.len() {
             outcome.partial.push((path, subject.on.iter().map(|(target, _)| *target).collect()));
         }
         sheet.causes = explainer.explain(&sheet);
@@ -130,8 +137,8 @@ impl Outcome<'_> {
         self.different.len() + self.same.len()
     }
 
-    fn verdict(&self, survey: &Survey) -> String {
-        let (types, targets) = (count(self.compared(), "type"), names::targets(&survey.targets));
+    fn verdict(&self, types_by_target: &TypesByTarget) -> String {
+        let (types, targets) = (count(self.compared(), "type"), names::targets(&types_by_target.targets));
         match self.different.len() {
             0 if self.same.is_empty() => "No type could be compared.".into(),
             0 => format!("No difference in {types} between {targets}."),
@@ -141,7 +148,7 @@ impl Outcome<'_> {
     }
 
     /// What the verdict does not cover.
-    fn remarks(&self, survey: &Survey) -> Vec<String> {
+    fn remarks(&self, types_by_target: &TypesByTarget) -> Vec<String> {
         let mut groups: Vec<(&[&Target], Vec<&str>)> = Vec::new();
         for (path, targets) in &self.partial {
             match groups.iter_mut().find(|(earlier, _)| earlier == targets) {
@@ -153,8 +160,8 @@ impl Outcome<'_> {
             format!("Only on {}: {}.", names::targets(targets), names::list(&paths))
         };
         let mut remarks: Vec<_> = groups.into_iter().map(only_on).collect();
-        let first = survey.targets[0];
-        if let Some(other) = survey.targets.iter().find(|target| target.endian() != first.endian()) {
+        let first = types_by_target.targets[0];
+        if let Some(other) = types_by_target.targets.iter().find(|target| target.endian() != first.endian()) {
             let [here, there] =
                 [first, other].map(|target| format!("{target} is {}-endian", target.endian().name()));
             remarks.push(format!("Byte order is not compared: {here} and {there}."));
@@ -163,7 +170,7 @@ impl Outcome<'_> {
     }
 }
 
-fn print_text(survey: &Survey, outcome: &Outcome, brief: bool) -> Result<()> {
+fn print_text(types_by_target: &TypesByTarget, outcome: &Outcome, brief: bool) -> Result<()> {
     let mut out = output::stdout();
     for sheet in &outcome.different {
         if out.is_closed() {
@@ -175,12 +182,12 @@ fn print_text(survey: &Survey, outcome: &Outcome, brief: bool) -> Result<()> {
             text::sheet(&mut out, sheet)?;
         }
     }
-    for remark in outcome.remarks(survey) {
+    for remark in outcome.remarks(types_by_target) {
         writeln!(out, "{}", safe(&remark))?;
     }
     if outcome.compared() > 0 {
         let style = if outcome.different.is_empty() { GOOD } else { BAD };
-        writeln!(out, "{style}{}{style:#}", outcome.verdict(survey))?;
+        writeln!(out, "{style}{}{style:#}", outcome.verdict(types_by_target))?;
     }
     Ok(out.flush()?)
 }
@@ -251,11 +258,11 @@ fn difference<'a>(sheet: &'a Sheet, expand: bool) -> Difference<'a> {
     }
 }
 
-fn print_json(survey: &Survey, outcome: &Outcome, expand: bool) -> Result<()> {
-    let targets = survey.by_target().map(|(target, entries)| OnTarget {
+fn print_json(types_by_target: &TypesByTarget, outcome: &Outcome, expand: bool) -> Result<()> {
+    let targets = types_by_target.by_target().map(|(target, entries)| OnTarget {
         target: target.triple(),
         endian: target.endian().name(),
-        gaps: Gaps::new(survey, entries),
+        gaps: Gaps::new(types_by_target, entries),
     });
     output::print_json(&Report {
         targets: targets.collect(),

@@ -7,16 +7,16 @@ use serde_json::json;
 
 use crate::check::Format;
 use crate::output::{self, safe};
-use crate::rust::Member;
+use crate::rust::WorkspaceMember;
 use crate::settings::{PackageOptions, Settings, SharedOptions};
 use crate::status::Status;
 
 /// One member's failure does not hide the others' results. `run` prints one report or, if it fails, none.
 pub fn each_member(
-    members: Vec<Member>,
+    members: Vec<WorkspaceMember>,
     (packages, shared): (&PackageOptions, &SharedOptions),
     format: Format,
-    mut run: impl FnMut(&Member, Settings) -> Result<Status>,
+    mut run: impl FnMut(&WorkspaceMember, Settings) -> Result<Status>,
 ) -> Result<Status> {
     if let ([only], true) = (&members[..], packages.is_explicit()) {
         return run(only, Settings::load(shared, Some(&only.manifest))?);

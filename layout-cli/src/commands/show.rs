@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use crate::output::{self, count};
 use crate::report::json::{ByTarget, Gaps, Lazy, Type};
-use crate::report::{Drawing, Sameness, Sheet, Survey, html, llvm, names, text};
+use crate::report::{Drawing, Sameness, Sheet, TypesByTarget, html, llvm, names, text};
 use crate::source::{Source, SourceOptions};
 use crate::status::Status;
 
@@ -44,9 +44,9 @@ enum Format {
 pub fn run(args: Args) -> Result<Status> {
     let targets = args.options.targets.resolve()?;
     let source = Source::open(&args.source, &args.options)?;
-    let survey = Survey::take(&source, targets, &args.types)?;
+    let types_by_target = TypesByTarget::take(&source, targets, &args.types)?;
     let sheets = || {
-        let subjects = survey.subjects().into_iter();
+        let subjects = types_by_target.subjects().into_iter();
         subjects.filter_map(|subject| Sheet::new(&subject, Sameness::Spelling, args.drawing))
     };
     match args.format {
@@ -60,34 +60,39 @@ pub fn run(args: Args) -> Result<Status> {
             }
             out.flush()?;
         }
-        Format::Json => print_json(&survey, args.drawing.expand)?,
+        Format::Json => print_json(&types_by_target, args.drawing.expand)?,
         Format::Llvm => {
             let mut out = output::plain_stdout();
-            llvm::module(&mut out, &survey)?;
+            llvm::module(&mut out, &types_by_target)?;
             out.flush()?;
         }
         Format::Html => {
             let sheets: Vec<_> = sheets().collect();
-            let (types, targets) = (count(sheets.len(), "type"), names::targets(&survey.targets));
+            let (types, targets) = (count(sheets.len(), "type"), names::targets(&types_by_target.targets));
             let lead = vec![format!("{types}, as laid out by {} for {targets}.", source.compiler())];
             let mut out = output::plain_stdout();
             html::page(
                 &mut out,
-                &html::Page { title: format!("Layouts of {source}"), lead, survey: &survey },
+                &html::Page {
+                    title: format!("Layouts of {source}"),
+                    lead,
+                    types_by_target: &types_by_target,
+                },
                 &sheets,
             )?;
             out.flush()?;
         }
     }
-    let unchecked = survey.report_gaps();
-    let is_empty = survey.by_target().all(|(_, mut entries)| entries.all(|entry| entry.layout.is_err()));
+    let unchecked = types_by_target.report_gaps();
+    let is_empty =
+        types_by_target.by_target().all(|(_, mut entries)| entries.all(|entry| entry.layout.is_err()));
     if is_empty && !unchecked {
         output::error(format_args!("no type in `{source}` has a defined layout"));
     }
     Ok(Status::of(false, unchecked || is_empty))
 }
 
-fn print_json(survey: &Survey, expand: bool) -> Result<()> {
+fn print_json(types_by_target: &TypesByTarget, expand: bool) -> Result<()> {
     #[derive(Serialize)]
     struct OnTarget<'a, T> {
         target: &'static str,
@@ -96,9 +101,9 @@ fn print_json(survey: &Survey, expand: bool) -> Result<()> {
         gaps: Gaps<'a>,
     }
     let targets = Lazy(|| {
-        survey.by_target().map(|(target, entries)| OnTarget {
+        types_by_target.by_target().map(|(target, entries)| OnTarget {
             target: target.triple(),
-            gaps: Gaps::new(survey, entries.clone()),
+            gaps: Gaps::new(types_by_target, entries.clone()),
             types: Lazy(move || {
                 entries
                     .clone()

@@ -4,7 +4,7 @@ use crate::limits::{DECODE_ELEMENTS, DECODE_VALUES};
 use layout_model::Field;
 use serde::ser::{Error, Serialize, SerializeMap, Serializer};
 
-use super::value::{Leaf, Number, Place, Value, hex};
+use super::value::{Leaf, Number, Region, Value, hex};
 use super::{Budget, Records};
 use crate::report::json::Lazy;
 
@@ -15,23 +15,26 @@ impl Serialize for Records<'_> {
         map.serialize_entry("endian", self.laid.target.endian().name())?;
         map.serialize_entry("type", &self.laid.name)?;
         map.serialize_entry("size", &self.laid.layout.size.bytes())?;
-        map.serialize_entry("records", &Lazy(|| self.places().map(|place| Record { records: self, place })))?;
+        map.serialize_entry(
+            "records",
+            &Lazy(|| self.places().map(|region| Record { records: self, region })),
+        )?;
         map.end()
     }
 }
 
 struct Record<'a> {
     records: &'a Records<'a>,
-    place: Place<'a>,
+    region: Region<'a>,
 }
 
 impl Serialize for Record<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let &Self { records, place } = self;
+        let &Self { records, region } = self;
         let budget = &records.budget(DECODE_ELEMENTS, DECODE_VALUES);
         let mut map = serializer.serialize_map(None)?;
-        map.serialize_entry("offset", &place.offset)?;
-        map.serialize_entry("value", &Node { records, budget, place, depth: 0 })?;
+        map.serialize_entry("offset", &region.offset)?;
+        map.serialize_entry("value", &JsonValue { records, budget, region, depth: 0 })?;
         map.serialize_entry("truncated", &budget.exceeded.get())?;
         records.cut_short.set(records.cut_short.get() || budget.exceeded.get());
         map.end()
@@ -39,24 +42,24 @@ impl Serialize for Record<'_> {
 }
 
 #[derive(Clone, Copy)]
-struct Node<'a> {
+struct JsonValue<'a> {
     records: &'a Records<'a>,
     budget: &'a Budget,
-    place: Place<'a>,
+    region: Region<'a>,
     depth: usize,
 }
 
-impl<'a> Node<'a> {
-    fn child(self, place: Place<'a>) -> Self {
-        Self { place, depth: self.depth + 1, ..self }
+impl<'a> JsonValue<'a> {
+    fn child(self, region: Region<'a>) -> Self {
+        Self { region, depth: self.depth + 1, ..self }
     }
 
     fn read<E: Error>(self) -> Result<Value<'a>, E> {
-        self.records.reader.read(self.place).map_err(|error| E::custom(format_args!("{error:#}")))
+        self.records.reader.read(self.region).map_err(|error| E::custom(format_args!("{error:#}")))
     }
 }
 
-impl Serialize for Node<'_> {
+impl Serialize for JsonValue<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match self.read()? {
             Value::Leaf(leaf) => leaf.serialize(serializer),
@@ -77,12 +80,12 @@ impl Serialize for Node<'_> {
     }
 }
 
-struct Fields<'a>(Node<'a>, Vec<(&'a Field, Place<'a>)>);
+struct Fields<'a>(JsonValue<'a>, Vec<(&'a Field, Region<'a>)>);
 
 impl Fields<'_> {
     fn add_to<M: SerializeMap>(&self, map: &mut M) -> Result<(), M::Error> {
-        for &(field, place) in &self.1 {
-            let child = self.0.child(place);
+        for &(field, region) in &self.1 {
+            let child = self.0.child(region);
             if !field.name.is_empty() {
                 map.serialize_entry(&field.name, &child)?;
             } else if let Value::Record { fields, .. } = child.read()?

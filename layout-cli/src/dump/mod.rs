@@ -16,7 +16,7 @@ use anyhow::{Result, bail, ensure};
 pub use file::Dump;
 pub use text::print;
 
-use self::value::{Place, Reader};
+use self::value::{Reader, Region};
 use crate::output::count;
 use crate::query::Laid;
 
@@ -63,9 +63,9 @@ impl<'a> Records<'a> {
         self.cut_short.get()
     }
 
-    fn places(&self) -> impl Iterator<Item = Place<'_>> {
+    fn places(&self) -> impl Iterator<Item = Region<'_>> {
         let layout = &self.laid.layout;
-        (0..self.count).map(|index| Place::new(layout, self.start + index * layout.size.bytes()))
+        (0..self.count).map(|index| Region::new(layout, self.start + index * layout.size.bytes()))
     }
 
     /// A fresh allowance for one record.

@@ -7,7 +7,7 @@ use anyhow::Result;
 use layout_core::scalar::ScalarKind;
 use layout_model::LayoutKind;
 
-use super::value::{Leaf, Place, Value, hex};
+use super::value::{Leaf, Region, Value, hex};
 use super::{Budget, Records};
 use crate::output::style::{BAD, FAINT, HEADING, PLAIN, TARGET};
 use crate::output::{Cell, Stdout, Table, count, safe};
@@ -22,19 +22,19 @@ const RUN_BYTES: u64 = 16;
 
 pub fn print(out: &mut Stdout, records: &Records) -> Result<()> {
     let (title, target) = (safe(&records.laid.title), records.laid.target);
-    for (index, place) in records.places().enumerate() {
+    for (index, region) in records.places().enumerate() {
         if out.is_closed() {
             break;
         }
         let which = if records.count > 1 { format!(" [{index}]") } else { String::new() };
-        write!(out, "{HEADING}{title}{which}{HEADING:#} at offset {}", place.offset)?;
+        write!(out, "{HEADING}{title}{which}{HEADING:#} at offset {}", region.offset)?;
         if index == 0 {
             write!(out, ", on {TARGET}{target}{TARGET:#} ({}-endian)", target.endian().name())?;
         }
         writeln!(out)?;
         let budget = records.budget(DECODE_TEXT_ELEMENTS, REPORT_NESTED_FIELDS as u64);
         let mut printer = Printer { out, records, budget, table: Table::default(), rows: 0 };
-        printer.value(Label { name: String::new(), ty: String::new(), depth: 0 }, place)?;
+        printer.value(Label { name: String::new(), ty: String::new(), depth: 0 }, region)?;
         printer.flush()?;
         records.cut_short.set(records.cut_short.get() || printer.budget.exceeded.get());
         writeln!(out)?;
@@ -68,23 +68,23 @@ impl Label {
 }
 
 impl Printer<'_> {
-    fn value(&mut self, label: Label, place: Place) -> Result<()> {
-        match self.records.reader.read(place)? {
+    fn value(&mut self, label: Label, region: Region) -> Result<()> {
+        match self.records.reader.read(region)? {
             Value::Leaf(leaf) => {
                 let style = if matches!(leaf, Leaf::Invalid(..)) { BAD } else { PLAIN };
-                self.row(&label, place, Cell::new(in_full(&leaf)).style(style))
+                self.row(&label, region, Cell::new(in_full(&leaf)).style(style))
             }
             Value::Array { first, len } => self.array(&label, first, len),
             Value::Record { fields, .. } if !self.budget.take_fields(fields.len(), label.depth) => {
-                self.row(&label, place, Cell::new("…").style(FAINT))
+                self.row(&label, region, Cell::new("…").style(FAINT))
             }
             Value::Record { variant, fields } => {
                 if label.depth > 0 || variant.is_some() {
-                    self.row(&label, place, Cell::new(variant.unwrap_or_default()))?;
+                    self.row(&label, region, Cell::new(variant.unwrap_or_default()))?;
                 }
-                for (field, place) in fields {
+                for (field, region) in fields {
                     if !self.out.is_closed() {
-                        self.value(label.child(names::field_name(field), names::field_type(field)), place)?;
+                        self.value(label.child(names::field_name(field), names::field_type(field)), region)?;
                     }
                 }
                 Ok(())
@@ -92,7 +92,7 @@ impl Printer<'_> {
         }
     }
 
-    fn array(&mut self, label: &Label, first: Place, len: u64) -> Result<()> {
+    fn array(&mut self, label: &Label, first: Region, len: u64) -> Result<()> {
         let element = unwrapped(first.layout);
         let is_integer =
             matches!(element.kind, LayoutKind::Scalar(ScalarKind::Signed | ScalarKind::Unsigned));
@@ -107,21 +107,21 @@ impl Printer<'_> {
         let is_flat = !matches!(element.kind, LayoutKind::Record { .. } | LayoutKind::Array { .. });
         let mut index = 0;
         while index < shown && !self.out.is_closed() {
-            let (start, place) = (index, first.sibling(index));
+            let (start, region) = (index, first.sibling(index));
             let run = match is_flat {
                 true if is_bytes => Some(self.bytes(first, &mut index, shown)?),
                 true => Some(self.leaves(first, &mut index, shown)?),
                 false => None,
             };
             match run {
-                Some(run) if start == 0 && index == len => return self.row(label, place, Cell::new(run)),
-                _ if start == 0 => self.row(label, place, Cell::default())?,
+                Some(run) if start == 0 && index == len => return self.row(label, region, Cell::new(run)),
+                _ if start == 0 => self.row(label, region, Cell::default())?,
                 _ => {}
             }
             match run {
-                Some(run) => self.row(&label.element(start), place, Cell::new(run))?,
+                Some(run) => self.row(&label.element(start), region, Cell::new(run))?,
                 None => {
-                    self.value(label.element(start), place)?;
+                    self.value(label.element(start), region)?;
                     index += 1;
                 }
             }
@@ -135,14 +135,14 @@ impl Printer<'_> {
     }
 
     /// One line of bytes in hexadecimal, from `index` on.
-    fn bytes(&self, first: Place, index: &mut u64, end: u64) -> Result<String> {
+    fn bytes(&self, first: Region, index: &mut u64, end: u64) -> Result<String> {
         let bytes = self.records.reader.bytes(first.offset + *index, RUN_BYTES.min(end - *index))?;
         *index += bytes.len() as u64;
         Ok(format!("hex {}", hex(&bytes)))
     }
 
     /// One line of elements that have no parts, from `index` on.
-    fn leaves(&self, first: Place, index: &mut u64, end: u64) -> Result<String> {
+    fn leaves(&self, first: Region, index: &mut u64, end: u64) -> Result<String> {
         let mut line = String::new();
         while *index < end
             && let Value::Leaf(leaf) = self.records.reader.read(first.sibling(*index))?
@@ -157,9 +157,9 @@ impl Printer<'_> {
         Ok(line)
     }
 
-    fn row(&mut self, label: &Label, place: Place, value: Cell) -> Result<()> {
+    fn row(&mut self, label: &Label, region: Region, value: Cell) -> Result<()> {
         let offset =
-            position(u128::from(place.offset) * 8 + u128::from(place.bits.map_or(0, |(first, _)| first)));
+            position(u128::from(region.offset) * 8 + u128::from(region.bits.map_or(0, |(first, _)| first)));
         let indent = 2 * label.depth.saturating_sub(1).min(REPORT_DEPTH);
         self.table.row([
             Cell::new(offset).style(FAINT).right(),

@@ -14,14 +14,14 @@ use crate::report::rows::unwrapped;
 
 /// A typed run of a dump's bytes.
 #[derive(Clone, Copy)]
-pub struct Place<'a> {
+pub struct Region<'a> {
     pub layout: &'a Layout,
     pub offset: u64,
     /// For a bit-field, its first bit within the byte at `offset`, and its width.
     pub bits: Option<(u64, u64)>,
 }
 
-impl<'a> Place<'a> {
+impl<'a> Region<'a> {
     pub fn new(layout: &'a Layout, offset: u64) -> Self {
         Self { layout, offset, bits: None }
     }
@@ -46,13 +46,13 @@ impl<'a> Place<'a> {
 pub enum Value<'a> {
     Leaf(Leaf<'a>),
     Array {
-        first: Place<'a>,
+        first: Region<'a>,
         len: u64,
     },
     /// A struct, each view of a union, or an enum's variant with its fields.
     Record {
         variant: Option<&'a str>,
-        fields: Vec<(&'a Field, Place<'a>)>,
+        fields: Vec<(&'a Field, Region<'a>)>,
     },
 }
 
@@ -90,32 +90,33 @@ impl<'a> Reader<'a> {
         Self { dump, target }
     }
 
-    pub fn read<'l>(&self, place: Place<'l>) -> Result<Value<'l>> {
-        let layout = unwrapped(place.layout);
-        let (place, size) = (Place { layout, ..place }, layout.size.bytes());
-        let unsigned = || self.number(place, size, false);
+    pub fn read<'l>(&self, region: Region<'l>) -> Result<Value<'l>> {
+        let layout = unwrapped(region.layout);
+        let (region, size) = (Region { layout, ..region }, layout.size.bytes());
+        let unsigned = || self.number(region, size, false);
         Ok(Value::Leaf(match &layout.kind {
-            LayoutKind::Record { .. } => return self.record(place),
+            LayoutKind::Record { .. } => return self.record(region),
             LayoutKind::Array { element, len } => {
-                return Ok(Value::Array { first: Place::new(element, place.offset), len: *len });
+                return Ok(Value::Array { first: Region::new(element, region.offset), len: *len });
             }
             LayoutKind::Enum { tag_size, signed, variants } => {
-                let number = self.number(place, tag_size.bytes(), *signed)?;
+                let number = self.number(region, tag_size.bytes(), *signed)?;
                 // A bit-field may be too narrow for some variants, whose low bits must not match.
                 let stored = if *signed {
                     number.bits.to_i128()
                 } else {
                     number.bits.to_u128().map(u128::cast_signed)
                 };
-                let wraps =
-                    |value| place.bits.is_none() && Int::from_i128(number.bits.width(), value) == number.bits;
+                let wraps = |value| {
+                    region.bits.is_none() && Int::from_i128(number.bits.width(), value) == number.bits
+                };
                 let exact = variants.iter().find(|variant| Some(variant.value) == stored);
                 match exact.or_else(|| variants.iter().find(|variant| wraps(variant.value))) {
                     Some(variant) => Leaf::Variant(&variant.name, number),
                     None => Leaf::Invalid(number, "no variant has this value"),
                 }
             }
-            LayoutKind::Scalar(ScalarKind::Signed) => Leaf::Number(self.number(place, size, true)?),
+            LayoutKind::Scalar(ScalarKind::Signed) => Leaf::Number(self.number(region, size, true)?),
             LayoutKind::Scalar(ScalarKind::Unsigned) => Leaf::Number(unsigned()?),
             LayoutKind::Scalar(ScalarKind::Pointer) => Leaf::Pointer(unsigned()?.bits),
             LayoutKind::Scalar(ScalarKind::Bool) => match unsigned()?.bits.to_u128() {
@@ -131,7 +132,7 @@ impl<'a> Reader<'a> {
             LayoutKind::Scalar(ScalarKind::Float | ScalarKind::Vector)
             | LayoutKind::Opaque
             | LayoutKind::Marker => {
-                let bytes = self.bytes(place.offset, size)?;
+                let bytes = self.bytes(region.offset, size)?;
                 let format = float_format(layout, self.target);
                 let float = format.and_then(|format| Float::from_bytes(format, &bytes, self.target.endian()));
                 float.map_or(Leaf::Bytes(bytes), Leaf::Float)
@@ -143,30 +144,30 @@ impl<'a> Reader<'a> {
         self.dump.with_bytes(offset, len, <[u8]>::to_vec)
     }
 
-    fn number(&self, place: Place, size: u64, signed: bool) -> Result<Number> {
-        let (first, width) = place.bits.unwrap_or((0, size * 8));
+    fn number(&self, region: Region, size: u64, signed: bool) -> Result<Number> {
+        let (first, width) = region.bits.unwrap_or((0, size * 8));
         let load = |bytes: &[u8]| {
             Int::from_bit_range(bytes, Bits::new(first), Bits::new(width), self.target.endian())
         };
-        let bits = self.dump.with_bytes(place.offset, (first + width).div_ceil(8), load)?;
+        let bits = self.dump.with_bytes(region.offset, (first + width).div_ceil(8), load)?;
         Ok(Number { bits: bits.context("an integer is too wide to read")?, signed })
     }
 
     /// Of an enum with fields, only the variant that the tag selects.
-    fn record<'l>(&self, place: Place<'l>) -> Result<Value<'l>> {
-        if let Some(tag) = names::tag_of(place.layout)
-            && let Value::Leaf(Leaf::Variant(name, _)) = self.read(place.field(tag))?
+    fn record<'l>(&self, region: Region<'l>) -> Result<Value<'l>> {
+        if let Some(tag) = names::tag_of(region.layout)
+            && let Value::Leaf(Leaf::Variant(name, _)) = self.read(region.field(tag))?
         {
             // The variants are the enum itself, each with the tag first, or follow the tag.
-            let is_union = matches!(place.layout.kind, LayoutKind::Record { kind: RecordKind::Union, .. });
+            let is_union = matches!(region.layout.kind, LayoutKind::Record { kind: RecordKind::Union, .. });
             let variants =
-                place.layout.fields().get(1).filter(|_| !is_union).map_or(place, |all| place.field(all));
+                region.layout.fields().get(1).filter(|_| !is_union).map_or(region, |all| region.field(all));
             let chosen = variants.layout.fields().iter().find(|variant| variant.name == name);
             let mut fields = chosen.map(|variant| variants.field(variant).fields()).unwrap_or_default();
             fields.drain(..usize::from(is_union).min(fields.len()));
             return Ok(Value::Record { variant: Some(name), fields });
         }
-        Ok(Value::Record { variant: None, fields: place.fields() })
+        Ok(Value::Record { variant: None, fields: region.fields() })
     }
 }
 

@@ -14,11 +14,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::clang::{Cursor, File, Type};
 use super::declarations::{Chosen, Declarations, keyword, tag_identity};
 use super::offsets::{MOST_VISITS, Offsets};
-use super::scrutiny::Scrutiny;
+use super::reliability::Reliability;
 
 pub struct Converter<'u> {
     declarations: &'u Declarations<'u>,
-    scrutiny: Scrutiny<'u>,
+    reliability: Reliability<'u>,
     offsets: &'u mut Offsets,
     /// By the identity of the canonical type.
     done: FxHashMap<usize, Result<Converted, Unresolved>>,
@@ -42,13 +42,17 @@ pub fn unknown(reason: String) -> Unresolved {
 }
 
 impl<'u> Converter<'u> {
-    pub fn new(declarations: &'u Declarations<'u>, scrutiny: Scrutiny<'u>, offsets: &'u mut Offsets) -> Self {
+    pub fn new(
+        declarations: &'u Declarations<'u>,
+        reliability: Reliability<'u>,
+        offsets: &'u mut Offsets,
+    ) -> Self {
         let (done, files) = Default::default();
-        Self { declarations, scrutiny, offsets, done, reached: Vec::new(), files, too_deep: false }
+        Self { declarations, reliability, offsets, done, reached: Vec::new(), files, too_deep: false }
     }
 
     pub fn into_warnings(self) -> Vec<String> {
-        self.scrutiny.into_warnings()
+        self.reliability.into_warnings()
     }
 
     pub fn entries(&mut self, chosen: &[Chosen], nested: bool) -> Vec<Entry> {
@@ -107,7 +111,7 @@ impl<'u> Converter<'u> {
 
     /// Fails if a type is written with a typedef that a real build may define otherwise.
     pub fn trust(&mut self, ty: Type<'u>) -> Result<(), Unresolved> {
-        self.scrutiny.written(ty).map_err(unknown)
+        self.reliability.written(ty).map_err(unknown)
     }
 
     /// A type as the source spells it, typedefs and all.
@@ -149,7 +153,7 @@ impl<'u> Converter<'u> {
         };
         let (mut expanded, mut height, mut place) = (0, 0, None);
         let kind = match (ty.kind(), element) {
-            (CXType_Record, _) if self.scrutiny.has_hidden_members(ty) => {
+            (CXType_Record, _) if self.reliability.has_hidden_members(ty) => {
                 let reason = format!(
                     "`{name}` has a base class or a virtual function; only plain structs are laid out"
                 );
@@ -191,7 +195,7 @@ impl<'u> Converter<'u> {
             let reason = format!("the headers declare `{name}` but do not define it");
             return Err(Unresolved { kind: UnresolvedKind::Incomplete, ..unknown(reason) });
         };
-        self.scrutiny.laid_out(ty, &name).map_err(unknown)?;
+        self.reliability.laid_out(ty, &name).map_err(unknown)?;
         // clang counts bits in 64, and wraps round without a word.
         let size = Size::from_bytes(size);
         let layout = Layout { name, size, align, kind, place };

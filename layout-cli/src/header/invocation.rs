@@ -135,7 +135,7 @@ impl Invocation {
         };
         let mut bare = self.clone();
         // A stand-in is used only where the headers need a C library.
-        if found.headers.is_stand_in
+        if found.headers.is_substitute
             && let Ok(unit) = bare.parse_with_warnings()
             && !bare.uses_fast_types(&unit)
         {
@@ -292,7 +292,7 @@ impl Invocation {
         let headers = self.system.as_ref().and_then(SystemChoice::headers);
         catalog.system_headers = headers.filter(|_| is_used).cloned();
         if let Some(SystemChoice::Found(library)) = &self.system
-            && library.headers.is_stand_in
+            && library.headers.is_substitute
         {
             let holders: Vec<_> = system::holders(&catalog.entries, library).map(|it| &it.path).collect();
             let origin = &library.headers.origin;
@@ -378,7 +378,7 @@ impl Invocation {
                 Missing { header, target, language, library, system, withheld: &self.libraries.withheld };
             write!(text, "\nhelp: {}", missing.advice()).ok();
         } else if let Some(SystemChoice::Found(CLibrary { headers, .. })) = &self.system {
-            let caveat = if headers.is_stand_in { ", which are a stand-in" } else { "" };
+            let caveat = if headers.is_substitute { ", which are a stand-in" } else { "" };
             write!(text, "\nnote: they were read with {}{caveat}; `--sysroot` gives others", headers.origin)
                 .ok();
         }

@@ -19,7 +19,7 @@ mod pack_macros;
 mod pkg_config;
 mod platform;
 mod probes;
-mod scrutiny;
+mod reliability;
 mod search_path;
 mod system;
 mod system_choice;
@@ -44,7 +44,7 @@ use self::offsets::Offsets;
 pub use self::options::HeaderOptions;
 pub use self::platform::CPP_EXTENSIONS;
 use self::platform::Compiler;
-use self::scrutiny::Scrutiny;
+use self::reliability::Reliability;
 pub use self::system::is_c_library_header;
 
 /// The structs, unions and enums of these headers, or the types with these tags or typedefs.
@@ -129,8 +129,8 @@ impl Parsed {
         let ignored = Ignored::of(&self.unit, self.invocation.target);
         let mut offsets = Offsets::default();
         loop {
-            let scrutiny = Scrutiny::new(&self.invocation, &doubts, &ignored);
-            let mut converter = Converter::new(&declarations, scrutiny, &mut offsets);
+            let reliability = Reliability::new(&self.invocation, &doubts, &ignored);
+            let mut converter = Converter::new(&declarations, reliability, &mut offsets);
             let found = read(&declarations, &mut converter, &&())?;
             let warnings = converter.into_warnings();
             if !offsets.settle(&self.invocation)? {

@@ -21,7 +21,7 @@ pub enum SystemChoice {
 }
 
 fn genuine(origin: &str) -> SystemHeaders {
-    SystemHeaders { origin: origin.into(), is_stand_in: false }
+    SystemHeaders { origin: origin.into(), is_substitute: false }
 }
 
 impl SystemChoice {
@@ -37,10 +37,10 @@ impl SystemChoice {
             CLibrary::of_host(target)
                 .map_or_else(|| Self::Searched(genuine("this machine's headers")), Self::Found)
         } else if search_path::gives_c_library(args) {
-            let is_stand_in = is_msvc && search_path::gives_mingw(args);
+            let is_substitute = is_msvc && search_path::gives_mingw(args);
             let origin =
-                if is_stand_in { "the given MinGW headers" } else { "the given C library's headers" };
-            Self::Included(SystemHeaders { origin: origin.into(), is_stand_in })
+                if is_substitute { "the given MinGW headers" } else { "the given C library's headers" };
+            Self::Included(SystemHeaders { origin: origin.into(), is_substitute })
         } else if args.iter().any(|arg| matches!(&**arg, "-nostdinc" | "-nostdlibinc" | "-ffreestanding")) {
             Self::None
         } else if is_msvc && cfg!(all(windows, target_env = "msvc")) {

@@ -29,14 +29,14 @@ pub struct Cause {
 
 /// Something that is one way on the first target and another way on the second.
 #[derive(Clone)]
-struct Finding {
+struct Discrepancy {
     /// Innermost step first.
     path: Vec<String>,
     subject: String,
     sides: [String; 2],
 }
 
-impl Finding {
+impl Discrepancy {
     fn new(subject: impl Into<String>, sides: [String; 2]) -> Self {
         Self { path: Vec::new(), subject: subject.into(), sides }
     }
@@ -80,7 +80,7 @@ type Pair<'a> = [&'a Arc<Layout>; 2];
 pub struct Explainer {
     /// Holds each layout that it has seen, which keeps the addresses below from reuse.
     shapes: Shapes,
-    first_findings: FxHashMap<[*const Layout; 2], Option<Finding>>,
+    first_discrepancies: FxHashMap<[*const Layout; 2], Option<Discrepancy>>,
 }
 
 impl Explainer {
@@ -111,89 +111,93 @@ impl Explainer {
 
     /// Never empty: two columns with one shape differ in alignment.
     fn struck(&mut self, pair: Pair) -> Vec<Struck> {
-        let mut findings = self.findings(pair);
-        if findings.is_empty() {
-            findings.push(alignment(pair));
+        let mut discrepancies = self.discrepancies(pair);
+        if discrepancies.is_empty() {
+            discrepancies.push(alignment(pair));
         }
         let mut struck = Vec::new();
         let mut indices = FxHashMap::default();
-        for finding @ Finding { subject, sides, path } in &findings {
+        for discrepancy @ Discrepancy { subject, sides, path } in &discrepancies {
             let index = *indices.entry((subject, sides)).or_insert_with(|| {
                 struck.push(Struck { subject: subject.clone(), sides: sides.clone(), fields: Vec::new() });
                 struck.len() - 1
             });
             // Two long paths may be shortened to the same text.
             let fields = &mut struck[index].fields;
-            fields
-                .extend(Some(finding.path()).filter(|text| !path.is_empty() && fields.last() != Some(text)));
+            fields.extend(
+                Some(discrepancy.path()).filter(|text| !path.is_empty() && fields.last() != Some(text)),
+            );
         }
         struck
     }
 
-    fn first_finding(&mut self, pair: Pair) -> Option<Finding> {
+    fn first_discrepancy(&mut self, pair: Pair) -> Option<Discrepancy> {
         if self.shapes.of(pair[0]) == self.shapes.of(pair[1]) {
             return None;
         }
         let key = pair.map(Arc::as_ptr);
-        if !self.first_findings.contains_key(&key) {
-            let first = self.findings(pair).into_iter().next();
-            self.first_findings.insert(key, first);
+        if !self.first_discrepancies.contains_key(&key) {
+            let first = self.discrepancies(pair).into_iter().next();
+            self.first_discrepancies.insert(key, first);
         }
-        self.first_findings[&key].clone()
+        self.first_discrepancies[&key].clone()
     }
 
     /// Empty exactly if the two have one shape.
-    fn findings(&mut self, pair: Pair) -> Vec<Finding> {
+    fn discrepancies(&mut self, pair: Pair) -> Vec<Discrepancy> {
         if self.shapes.of(pair[0]) == self.shapes.of(pair[1]) {
             return Vec::new();
         }
         let [a, b] = pair;
         if wrapped(a).is_some() || wrapped(b).is_some() {
-            return self.findings(pair.map(|layout| wrapped(layout).map_or(layout, |field| &field.layout)));
+            return self
+                .discrepancies(pair.map(|layout| wrapped(layout).map_or(layout, |field| &field.layout)));
         }
         match (&a.kind, &b.kind) {
             (LayoutKind::Record { .. }, LayoutKind::Record { .. }) => self.in_records(pair),
             (LayoutKind::Array { element: x, len: m }, LayoutKind::Array { element: y, len: n }) => {
-                let length =
-                    (m != n).then(|| Finding::new("the array has", [count(*m, "element"), n.to_string()]));
-                let element = self.first_finding([x, y]).map(|finding| finding.within("[_]"));
+                let length = (m != n)
+                    .then(|| Discrepancy::new("the array has", [count(*m, "element"), n.to_string()]));
+                let element = self.first_discrepancy([x, y]).map(|discrepancy| discrepancy.within("[_]"));
                 length.into_iter().chain(element).collect()
             }
             _ => vec![of_leaves(pair, pair.map(|layout| count(layout.size.bytes(), "byte")))],
         }
     }
 
-    fn in_records(&mut self, pair: Pair) -> Vec<Finding> {
+    fn in_records(&mut self, pair: Pair) -> Vec<Discrepancy> {
         let [ours, theirs] = pair.map(|layout| placed(layout));
         let positions: FxHashMap<_, _> =
             theirs.iter().enumerate().map(|(index, own)| (own.key, index)).collect();
         let mut partnered = vec![false; theirs.len()];
         // Each with the position, among the fields, where it strikes.
-        let mut findings = Vec::new();
+        let mut discrepancies = Vec::new();
         let mut latest = None;
         for (index, our) in ours.iter().enumerate() {
-            let mut add = |finding: Finding| findings.push((index, finding.within(&our.field.name)));
+            let mut add =
+                |discrepancy: Discrepancy| discrepancies.push((index, discrepancy.within(&our.field.name)));
             let Some(&partner) = positions.get(&our.key) else {
-                add(Finding::new("the field is", ["present".into(), "absent".into()]));
+                add(Discrepancy::new("the field is", ["present".into(), "absent".into()]));
                 continue;
             };
             partnered[partner] = true;
             let their = &theirs[partner];
             if latest > Some(partner) {
-                add(Finding::new("the field comes", ["later".into(), "earlier".into()]));
+                add(Discrepancy::new("the field comes", ["later".into(), "earlier".into()]));
             }
             latest = latest.max(Some(partner));
             let moved = our.span.start != their.span.start && our.gap != their.gap;
             let layouts = [&our.field.layout, &their.field.layout];
             let inner = match (our.field.bits, their.field.bits) {
-                (None, None) => self.first_finding(layouts),
+                (None, None) => self.first_discrepancy(layouts),
                 _ => (our.span.bits() != their.span.bits()
                     || our.field.bits.is_some() != their.field.bits.is_some())
-                .then(|| Finding::new("the field is", [our, their].map(Placed::width))),
+                .then(|| Discrepancy::new("the field is", [our, their].map(Placed::width))),
             };
-            let is_first = findings.is_empty() && partner == index;
-            let mut add = |finding: Finding| {
-                findings.push((index, finding.spelled_as([our.field, their.field]).within(&our.field.name)))
+            let is_first = discrepancies.is_empty() && partner == index;
+            let mut add = |discrepancy: Discrepancy| {
+                discrepancies
+                    .push((index, discrepancy.spelled_as([our.field, their.field]).within(&our.field.name)))
             };
             if moved && layouts[0].align != layouts[1].align {
                 // That a number's alignment changes with its size goes without saying.
@@ -202,7 +206,7 @@ impl Explainer {
                 }
             } else if moved && (is_first || our.near_bits && our.is_overpadded() != their.is_overpadded()) {
                 let rule = if our.near_bits { "the rules for bit-fields put" } else { "packing puts" };
-                add(Finding::new(
+                add(Discrepancy::new(
                     format!("{rule} the field at"),
                     [our, their].map(|own| position(own.span.start)),
                 ));
@@ -210,17 +214,17 @@ impl Explainer {
             inner.into_iter().for_each(add);
         }
         for (index, their) in theirs.iter().enumerate().filter(|(index, _)| !partnered[*index]) {
-            let finding = Finding::new("the field is", ["absent".into(), "present".into()]);
-            findings.push((index, finding.within(&their.field.name)));
+            let discrepancy = Discrepancy::new("the field is", ["absent".into(), "present".into()]);
+            discrepancies.push((index, discrepancy.within(&their.field.name)));
         }
-        if findings.is_empty() {
+        if discrepancies.is_empty() {
             // The fields agree, so what differs is the padding after them.
             let sizes = pair.map(|layout| count(layout.size.bytes(), "byte"));
-            let rounded = || Finding::new(format!("the compiler pads `{}` to", pair[0].name), sizes);
+            let rounded = || Discrepancy::new(format!("the compiler pads `{}` to", pair[0].name), sizes);
             return vec![if pair[0].align == pair[1].align { rounded() } else { alignment(pair) }];
         }
-        findings.sort_by_key(|(position, _)| *position);
-        findings.into_iter().map(|(_, finding)| finding).collect()
+        discrepancies.sort_by_key(|(position, _)| *position);
+        discrepancies.into_iter().map(|(_, discrepancy)| discrepancy).collect()
     }
 }
 
@@ -268,7 +272,7 @@ fn placed(layout: &Layout) -> Vec<Placed<'_>> {
 }
 
 /// Follows a difference in alignment down to the type that it comes from.
-fn alignment(pair: Pair) -> Finding {
+fn alignment(pair: Pair) -> Discrepancy {
     let [a, b] = pair;
     if let (LayoutKind::Array { element: x, .. }, LayoutKind::Array { element: y, .. }) = (&a.kind, &b.kind)
         && x.align != y.align
@@ -287,13 +291,13 @@ fn alignment(pair: Pair) -> Finding {
 }
 
 /// "`c_long` is …", or, where the targets use different types, "the type is `i64` (…)".
-fn of_leaves(pair: Pair, [here, there]: [String; 2]) -> Finding {
+fn of_leaves(pair: Pair, [here, there]: [String; 2]) -> Discrepancy {
     let [a, b] = pair.map(|layout| match layout.kind {
         LayoutKind::Scalar(ScalarKind::Pointer) => "a pointer".into(),
         _ => format!("`{}`", names::clipped(names::without_paths(&layout.name))),
     });
     if a == b {
-        return Finding::new(format!("{a} is"), [here, there]);
+        return Discrepancy::new(format!("{a} is"), [here, there]);
     }
-    Finding::new(DIFFERENT_TYPES, [format!("{a} ({here})"), format!("{b} ({there})")])
+    Discrepancy::new(DIFFERENT_TYPES, [format!("{a} ({here})"), format!("{b} ({there})")])
 }

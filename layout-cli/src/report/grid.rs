@@ -20,7 +20,7 @@ pub struct Grid {
 }
 
 pub struct Line {
-    pub kind: Kind,
+    pub kind: LineKind,
     pub depth: usize,
     pub label: String,
     pub cells: Vec<String>,
@@ -30,7 +30,7 @@ pub struct Line {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum LineKind {
     Field,
     Padding,
     /// The whole type's size or alignment.
@@ -39,16 +39,16 @@ pub enum Kind {
 }
 
 impl Line {
-    fn new(kind: Kind, label: impl Into<String>, cells: Vec<String>) -> Self {
+    fn new(kind: LineKind, label: impl Into<String>, cells: Vec<String>) -> Self {
         Self { kind, depth: 0, label: label.into(), cells, ty: String::new(), differs: false }
     }
 
     /// The line of a field or of padding, with no cells yet.
     fn of(row: &Row) -> Self {
         let line = match row.content {
-            Content::Field { field, .. } => Self::new(Kind::Field, names::field_name(field), Vec::new()),
-            Content::Hole => Self::new(Kind::Padding, "(hole)", Vec::new()),
-            Content::Tail => Self::new(Kind::Padding, "(tail padding)", Vec::new()),
+            Content::Field { field, .. } => Self::new(LineKind::Field, names::field_name(field), Vec::new()),
+            Content::Hole => Self::new(LineKind::Padding, "(hole)", Vec::new()),
+            Content::Tail => Self::new(LineKind::Padding, "(tail padding)", Vec::new()),
         };
         Self { depth: row.depth, ..line }
     }
@@ -57,7 +57,7 @@ impl Line {
 impl Grid {
     /// What stands over the lines' labels and over their types.
     pub fn name_headings(&self) -> [&'static str; 2] {
-        let fields = || self.lines.iter().filter(|line| line.kind == Kind::Field);
+        let fields = || self.lines.iter().filter(|line| line.kind == LineKind::Field);
         match (fields().next(), fields().any(|line| !line.ty.is_empty())) {
             (None, _) => ["", ""],
             (Some(_), false) => ["variant", ""],
@@ -91,7 +91,7 @@ impl Grid {
         let total = |label, number: fn(&Column) -> u64| {
             let differs = columns.iter().any(|column| number(column) != number(&columns[0]));
             let cells = columns.iter().map(|column| number(column).to_string()).collect();
-            Line { differs, ..Line::new(Kind::Total, label, cells) }
+            Line { differs, ..Line::new(LineKind::Total, label, cells) }
         };
         lines.push(total("size", |column| column.layout.size.bytes()));
         lines.push(total("align", |column| column.layout.align.bytes()));
@@ -110,10 +110,10 @@ fn type_of(row: &Row) -> Option<String> {
 fn compared(rows: &[Option<&Row>]) -> Line {
     let present = || rows.iter().flatten();
     let mut line = Line::of(present().next().expect("a line comes from some column"));
-    let absent = if line.kind == Kind::Field { ABSENT } else { "" };
+    let absent = if line.kind == LineKind::Field { ABSENT } else { "" };
     let spans: Vec<Option<Span>> = rows.iter().map(|row| row.map(|row| row.span)).collect();
     line.cells = spans.iter().map(|span| span.map_or(absent.into(), |span| span.to_string())).collect();
-    line.differs = line.kind == Kind::Field && spans.iter().any(|span| *span != spans[0]);
+    line.differs = line.kind == LineKind::Field && spans.iter().any(|span| *span != spans[0]);
 
     let mut types: Vec<String> = Vec::new();
     for ty in present().filter_map(|row| type_of(row)) {
@@ -224,7 +224,7 @@ fn variant_lines(sheet: &Sheet, range: Range<usize>) -> Vec<Line> {
     for (index, column) in columns.iter().enumerate() {
         for variant in variants(column) {
             let line = *indices.entry(&variant.name).or_insert_with(|| {
-                lines.push(Line::new(Kind::Field, &variant.name, vec![ABSENT.into(); columns.len()]));
+                lines.push(Line::new(LineKind::Field, &variant.name, vec![ABSENT.into(); columns.len()]));
                 lines.len() - 1
             });
             lines[line].cells[index] = variant.value.to_string();
@@ -239,7 +239,7 @@ fn variant_lines(sheet: &Sheet, range: Range<usize>) -> Vec<Line> {
     });
     if lines.len() < all {
         let more = format!("… {} more", all - lines.len());
-        lines.push(Line::new(Kind::Remark, more, vec![String::new(); columns.len()]));
+        lines.push(Line::new(LineKind::Remark, more, vec![String::new(); columns.len()]));
     }
     lines
 }

@@ -4,8 +4,8 @@ use std::fmt::{self, Display};
 use std::io::{self, Write};
 
 use super::byte_map::{self, ByteMap, Piece};
-use super::grid::{Grid, Kind};
-use super::{Sheet, Standing, Survey, names};
+use super::grid::{Grid, LineKind};
+use super::{Sheet, Standing, TypesByTarget, names};
 use crate::output::{count, safe_lines};
 
 const STYLE: &str = include_str!("page.css");
@@ -17,7 +17,7 @@ pub struct Page<'a> {
     pub title: String,
     /// Sentences under the title.
     pub lead: Vec<String>,
-    pub survey: &'a Survey,
+    pub types_by_target: &'a TypesByTarget,
 }
 
 /// Text that stays text, in an element or in a quoted attribute. Everything that a user wrote
@@ -70,7 +70,7 @@ pub fn page(out: &mut impl Write, page: &Page, sheets: &[Sheet]) -> io::Result<(
     for sentence in &page.lead {
         writeln!(out, "<p class=\"lead\">{}</p>", Prose(sentence))?;
     }
-    gaps(out, page.survey)?;
+    gaps(out, page.types_by_target)?;
     for (index, sheet) in sheets.iter().enumerate() {
         section(out, index, sheet)?;
     }
@@ -78,8 +78,8 @@ pub fn page(out: &mut impl Write, page: &Page, sheets: &[Sheet]) -> io::Result<(
 }
 
 /// A page travels without the standard error that went with it, so it lists what it lacks.
-fn gaps(out: &mut impl Write, survey: &Survey) -> io::Result<()> {
-    let mut gaps = survey.gaps();
+fn gaps(out: &mut impl Write, types_by_target: &TypesByTarget) -> io::Result<()> {
+    let mut gaps = types_by_target.gaps();
     gaps.retain(|(standing, _)| *standing != Standing::Skipped);
     if gaps.is_empty() {
         return Ok(());
@@ -138,10 +138,10 @@ fn table(out: &mut impl Write, grid: &Grid, is_numbers: bool) -> io::Result<()> 
     writeln!(out, "<th>{ty}</th></tr>")?;
     for line in &grid.lines {
         let kind = match line.kind {
-            Kind::Field => "field",
-            Kind::Padding => "padding",
-            Kind::Total => "total",
-            Kind::Remark => "remark",
+            LineKind::Field => "field",
+            LineKind::Padding => "padding",
+            LineKind::Total => "total",
+            LineKind::Remark => "remark",
         };
         let (differs, indent) = (if line.differs { " differs" } else { "" }, "  ".repeat(line.depth));
         write!(out, "<tr class=\"{kind}{differs}\"><td>{indent}{}</td>", Text(&line.label))?;

@@ -4,7 +4,7 @@ use layout_model::{Entry, Field, Layout, LayoutKind, Place, Unresolved};
 use serde::{Serialize, Serializer};
 
 use super::rows::{Content, Rows, Span};
-use super::{Standing, Survey, names};
+use super::{Standing, TypesByTarget, names};
 
 #[derive(Serialize)]
 pub struct Type<'a> {
@@ -13,7 +13,7 @@ pub struct Type<'a> {
     kind: &'static str,
     size: u64,
     align: u64,
-    fields: Vec<Member<'a>>,
+    fields: Vec<JsonField<'a>>,
     padding: Vec<Padding>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     variants: Vec<Variant<'a>>,
@@ -26,7 +26,7 @@ pub struct Type<'a> {
 }
 
 #[derive(Serialize)]
-struct Member<'a> {
+struct JsonField<'a> {
     name: &'a str,
     #[serde(flatten)]
     extent: Extent,
@@ -88,10 +88,10 @@ impl<'a> Type<'a> {
             let Content::Field { field: Field { name, written, bits, .. }, .. } = row.content else {
                 continue;
             };
-            let siblings = (0..row.depth).fold(&mut fields, |fields: &mut Vec<Member>, _| {
+            let siblings = (0..row.depth).fold(&mut fields, |fields: &mut Vec<JsonField>, _| {
                 &mut fields.last_mut().expect("a nested row follows its parent's").fields
             });
-            siblings.push(Member {
+            siblings.push(JsonField {
                 name,
                 extent: Extent::new(row.span, bits.is_some()),
                 ty: written,
@@ -144,12 +144,12 @@ pub struct Gaps<'a> {
 }
 
 impl<'a> Gaps<'a> {
-    pub fn new(survey: &Survey, entries: impl Iterator<Item = &'a Entry>) -> Self {
+    pub fn new(types_by_target: &TypesByTarget, entries: impl Iterator<Item = &'a Entry>) -> Self {
         let mut gaps = Self::default();
         for Entry { name, path, place, layout, .. } in entries {
             let Err(unresolved @ Unresolved { reason, field, .. }) = layout else { continue };
             let place = position(unresolved.place.as_ref().or(place.as_ref()));
-            let list = match survey.standing(unresolved) {
+            let list = match types_by_target.standing(unresolved) {
                 Standing::Skipped => &mut gaps.skipped,
                 Standing::Suspect | Standing::Unchecked => &mut gaps.unresolved,
             };

@@ -6,11 +6,12 @@ use anyhow::{Context, Result, bail};
 use layout_core::DataLayout;
 use layout_model::Lowering;
 
-use super::Survey;
+use super::TypesByTarget;
 
 /// A comment after the types gives what a type cannot: its alignment, and each field's index.
-pub fn module(out: &mut impl Write, survey: &Survey) -> Result<()> {
-    let (Some((target, entries)), 1) = (survey.by_target().next(), survey.targets.len()) else {
+pub fn module(out: &mut impl Write, types_by_target: &TypesByTarget) -> Result<()> {
+    let (Some((target, entries)), 1) = (types_by_target.by_target().next(), types_by_target.targets.len())
+    else {
         bail!("a module has one datalayout, so `--format llvm` takes one target");
     };
     let datalayout =

@@ -1,6 +1,6 @@
 //! What `show` and `diff` print.
 //!
-//! A [`Survey`] holds one source's types on every target. Each type becomes a [`Sheet`]: its
+//! A [`TypesByTarget`] holds one source's types on every target. Each type becomes a [`Sheet`]: its
 //! distinct layouts side by side, as a table and as byte maps. `text` and `html` draw sheets.
 
 mod byte_map;
@@ -13,11 +13,11 @@ pub mod names;
 pub mod rows;
 mod shape;
 mod sheet;
-mod survey;
 pub mod text;
+mod types_by_target;
 
 pub use sheet::{Column, Drawing, Sameness, Sheet};
-pub use survey::{Standing, Subject, Survey};
+pub use types_by_target::{Standing, Subject, TypesByTarget};
 
 /// The formats of `diff`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]

@@ -7,7 +7,7 @@ use layout_model::{Entry, Field, Layout, LayoutKind, Place};
 
 use super::cause::Cause;
 use super::rows::{Content, Row, Rows, amount};
-use super::survey::{Found, Subject};
+use super::types_by_target::{Found, Subject};
 use super::{byte_map, names};
 use crate::output::count;
 

@@ -6,7 +6,7 @@ use std::ops::Range;
 use unicode_width::UnicodeWidthChar;
 
 use super::byte_map::{self, ByteMap, LINE_BYTES, Piece};
-use super::grid::{Grid, Kind, Line};
+use super::grid::{Grid, Line, LineKind};
 use super::{Sheet, names};
 use crate::output::style::{BAD, FAINT, HEADING, NOTE, PADDING, PLAIN, TARGET};
 use crate::output::{Cell, Table, count, safe, width};
@@ -79,10 +79,10 @@ fn label(line: &Line) -> Cell {
 fn style_of(line: &Line) -> anstyle::Style {
     match line.kind {
         _ if line.differs => BAD,
-        Kind::Field => PLAIN,
-        Kind::Padding => PADDING,
-        Kind::Total => HEADING,
-        Kind::Remark => FAINT,
+        LineKind::Field => PLAIN,
+        LineKind::Padding => PADDING,
+        LineKind::Total => HEADING,
+        LineKind::Remark => FAINT,
     }
 }
 

@@ -19,7 +19,7 @@ use anyhow::{Context, Result, anyhow, bail};
 use layout_core::Target;
 use layout_syntax::{CrateRoot, Edition, Files};
 
-pub use self::cargo::{Member, Workspace, members};
+pub use self::cargo::{Workspace, WorkspaceMember, members};
 pub use self::catalog::Declared;
 pub use self::options::{CargoOptions, RustOptions};
 use self::project::Project;

@@ -19,12 +19,12 @@ pub fn get<'t>(table: &'t Table, keys: &[&str]) -> Option<&'t Value> {
 }
 
 /// Rewrites each path, or list of paths, that these keys lead to. `*` is any key.
-pub fn anchor_paths(table: &mut Table, keys: &[&str], anchor: &dyn Fn(&str) -> PathBuf) {
+pub fn rebase_paths(table: &mut Table, keys: &[&str], anchor: &dyn Fn(&str) -> PathBuf) {
     let [first, rest @ ..] = keys else { return };
     for (_, value) in table.iter_mut().filter(|(key, _)| *first == "*" || key == first) {
         let paths = match value {
             Value::Table(inner) => {
-                anchor_paths(inner, rest, anchor);
+                rebase_paths(inner, rest, anchor);
                 continue;
             }
             _ if !rest.is_empty() => continue,

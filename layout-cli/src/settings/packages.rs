@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 
 use crate::listing::some_of;
-use crate::rust::{Member, members, read_table};
+use crate::rust::{WorkspaceMember, members, read_table};
 
 #[derive(Clone, Debug, Default, clap::Args)]
 #[command(next_help_heading = "Packages")]
@@ -38,7 +38,7 @@ impl PackageOptions {
     }
 
     /// The members that are meant, or `None` if this manifest's own package is.
-    pub fn select(&self, manifest: &Path) -> Result<Option<Vec<Member>>> {
+    pub fn select(&self, manifest: &Path) -> Result<Option<Vec<WorkspaceMember>>> {
         if !self.names_members() {
             let table = read_table(manifest)?;
             if table.contains_key("package") || !table.contains_key("workspace") {
@@ -63,12 +63,13 @@ pub fn member_manifest(manifest: &Path, name: &str) -> Result<PathBuf> {
     Ok(find(&members_from_here(manifest)?, name)?.manifest.clone())
 }
 
-fn members_from_here(manifest: &Path) -> Result<Vec<Member>> {
-    let nearer = |member: Member| Member { manifest: from_here(&member.manifest), ..member };
+fn members_from_here(manifest: &Path) -> Result<Vec<WorkspaceMember>> {
+    let nearer =
+        |member: WorkspaceMember| WorkspaceMember { manifest: from_here(&member.manifest), ..member };
     Ok(members(manifest)?.into_iter().map(nearer).collect())
 }
 
-fn find<'m>(members: &'m [Member], name: &str) -> Result<&'m Member> {
+fn find<'m>(members: &'m [WorkspaceMember], name: &str) -> Result<&'m WorkspaceMember> {
     members.iter().find(|member| member.name == name).with_context(|| {
         format!("the workspace has no member `{name}`; it has {}", some_of(members.iter().map(|it| &it.name)))
     })

@@ -54,17 +54,17 @@ impl Width {
 #[derive(Clone, PartialEq, Eq)]
 pub struct Expr<'a> {
     /// Each node follows its operands, so that no walk recurses.
-    pub(super) nodes: Vec<Node<'a>>,
+    pub(super) nodes: Vec<ExprNode<'a>>,
 }
 
 #[derive(Clone, PartialEq, Eq)]
-pub(super) struct Node<'a> {
-    pub(super) kind: Kind<'a>,
+pub(super) struct ExprNode<'a> {
+    pub(super) kind: ExprKind<'a>,
     pub(super) width: Width,
 }
 
 #[derive(Clone, PartialEq, Eq)]
-pub(super) enum Kind<'a> {
+pub(super) enum ExprKind<'a> {
     Constant(u128),
     SizeOf(Type<'a>),
     AlignOf(Type<'a>),
@@ -73,7 +73,7 @@ pub(super) enum Kind<'a> {
     Convert { conversion: Conversion, or_nothing: bool },
 }
 
-impl Kind<'_> {
+impl ExprKind<'_> {
     fn operands(&self) -> usize {
         match self {
             Self::Binary(_) => 2,
@@ -84,22 +84,22 @@ impl Kind<'_> {
 }
 
 impl<'a> Expr<'a> {
-    pub(super) fn leaf(kind: Kind<'a>, width: Width) -> Self {
-        Self { nodes: alloc::vec![Node { kind, width }] }
+    pub(super) fn leaf(kind: ExprKind<'a>, width: Width) -> Self {
+        Self { nodes: alloc::vec![ExprNode { kind, width }] }
     }
 
-    pub(super) fn then(mut self, kind: Kind<'a>, width: Width) -> Self {
-        self.nodes.push(Node { kind, width });
+    pub(super) fn then(mut self, kind: ExprKind<'a>, width: Width) -> Self {
+        self.nodes.push(ExprNode { kind, width });
         self
     }
 
-    pub(super) fn root(&self) -> &Node<'a> {
+    pub(super) fn root(&self) -> &ExprNode<'a> {
         &self.nodes[self.nodes.len() - 1]
     }
 
     /// A number.
     pub fn constant(value: u128, width: Width) -> Self {
-        Self::leaf(Kind::Constant(value), width)
+        Self::leaf(ExprKind::Constant(value), width)
     }
 
     /// A number as wide as a size.
@@ -109,34 +109,34 @@ impl<'a> Expr<'a> {
 
     /// A type's allocation size.
     pub fn size_of(ty: Type<'a>) -> Self {
-        Self::leaf(Kind::SizeOf(ty), Width::SIZE)
+        Self::leaf(ExprKind::SizeOf(ty), Width::SIZE)
     }
 
     /// A type's ABI alignment.
     pub fn align_of(ty: Type<'a>) -> Self {
-        Self::leaf(Kind::AlignOf(ty), Width::SIZE)
+        Self::leaf(ExprKind::AlignOf(ty), Width::SIZE)
     }
 
     /// The offset of the part of a type that these fields and elements name.
     pub fn offset_of(ty: Type<'a>, indices: &[u64]) -> Self {
-        Self::leaf(Kind::OffsetOf(ty, indices.into()), Width::SIZE)
+        Self::leaf(ExprKind::OffsetOf(ty, indices.into()), Width::SIZE)
     }
 
     /// `self op other`. On the target, both must have one width.
     pub fn binary(mut self, op: Op, mut other: Self) -> Self {
         let width = self.width();
         self.nodes.append(&mut other.nodes);
-        self.then(Kind::Binary(op), width)
+        self.then(ExprKind::Binary(op), width)
     }
 
     /// The same at another width. On the target, the two widths must differ.
     pub fn convert(self, conversion: Conversion, to: Width) -> Self {
-        self.then(Kind::Convert { conversion, or_nothing: false }, to)
+        self.then(ExprKind::Convert { conversion, or_nothing: false }, to)
     }
 
     /// As [`convert`](Self::convert), or nothing if it is already that wide.
     pub fn convert_or_keep(self, conversion: Conversion, to: Width) -> Self {
-        self.then(Kind::Convert { conversion, or_nothing: true }, to)
+        self.then(ExprKind::Convert { conversion, or_nothing: true }, to)
     }
 
     /// The width of the result.
@@ -147,7 +147,7 @@ impl<'a> Expr<'a> {
     /// The number that it is, if it is only that.
     pub fn as_constant(&self) -> Option<u128> {
         match self.root().kind {
-            Kind::Constant(value) => Some(value),
+            ExprKind::Constant(value) => Some(value),
             _ => None,
         }
     }
@@ -166,7 +166,7 @@ impl<'a> Expr<'a> {
     /// Computes a `T` for each node from those of its operands, and gives the root's.
     pub(super) fn try_fold<T, E>(
         &self,
-        mut visit: impl FnMut(usize, &Node<'a>, Option<T>, Option<T>) -> Result<T, E>,
+        mut visit: impl FnMut(usize, &ExprNode<'a>, Option<T>, Option<T>) -> Result<T, E>,
     ) -> Result<T, E> {
         let mut stack = Vec::new();
         for (index, node) in self.nodes.iter().enumerate() {
@@ -179,7 +179,7 @@ impl<'a> Expr<'a> {
 
     /// The value on the target of `layouts`.
     pub fn evaluate(&self, layouts: &mut Layouts<'_, 'a>) -> Result<u128, Error> {
-        let root = self.try_fold(|node, Node { kind, width }, first, second| {
+        let root = self.try_fold(|node, ExprNode { kind, width }, first, second| {
             let width = width.on(layouts.target());
             let operands = [first, second].map(Option::unwrap_or_default);
             let value = evaluate(kind, width, operands, layouts).map_err(|kind| Error { kind, node })?;
@@ -190,7 +190,7 @@ impl<'a> Expr<'a> {
 }
 
 fn evaluate<'a>(
-    kind: &Kind<'a>,
+    kind: &ExprKind<'a>,
     width: Bits,
     [(a, a_width), (b, b_width)]: [(u128, Bits); 2],
     layouts: &mut Layouts<'_, 'a>,
@@ -198,19 +198,21 @@ fn evaluate<'a>(
     let mut layout_of = |ty: &Type<'a>| layouts.of(*ty).map_err(ErrorKind::Layout);
     let fitting = |value: u128| apply(Op::Add, value, 0, width);
     match kind {
-        Kind::Constant(value) => fitting(*value),
-        Kind::SizeOf(ty) => match *layout_of(ty)?.layout() {
+        ExprKind::Constant(value) => fitting(*value),
+        ExprKind::SizeOf(ty) => match *layout_of(ty)?.layout() {
             layout if layout.is_scalable() => return Err(ErrorKind::Scalable),
             layout => fitting(layout.alloc_size().0.into()),
         },
-        Kind::AlignOf(ty) => fitting(layout_of(ty)?.layout().abi_align().0.into()),
-        Kind::OffsetOf(ty, indices) => {
+        ExprKind::AlignOf(ty) => fitting(layout_of(ty)?.layout().abi_align().0.into()),
+        ExprKind::OffsetOf(ty, indices) => {
             fitting(address::offset_of(&*layout_of(ty)?, indices).map_err(ErrorKind::Address)?.0.0.into())
         }
-        Kind::Binary(_) if a_width != b_width => return Err(ErrorKind::MixedWidths),
-        Kind::Binary(op) => apply(*op, a, b, width),
-        Kind::Convert { or_nothing: false, .. } if a_width == width => Err(ArithmeticError::WrongDirection),
-        Kind::Convert { conversion, .. } => convert(*conversion, a, a_width, width),
+        ExprKind::Binary(_) if a_width != b_width => return Err(ErrorKind::MixedWidths),
+        ExprKind::Binary(op) => apply(*op, a, b, width),
+        ExprKind::Convert { or_nothing: false, .. } if a_width == width => {
+            Err(ArithmeticError::WrongDirection)
+        }
+        ExprKind::Convert { conversion, .. } => convert(*conversion, a, a_width, width),
     }
     .map_err(ErrorKind::Arithmetic)
 }

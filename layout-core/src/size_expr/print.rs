@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 use core::convert::Infallible;
 use core::fmt;
 
-use super::expr::{Kind, Node};
+use super::expr::{ExprKind, ExprNode};
 use super::{Conversion, Expr, Op, Width};
 
 impl fmt::Display for Width {
@@ -53,7 +53,7 @@ fn conversion_name(conversion: Conversion) -> &'static str {
 
 /// What is still to be written.
 enum Pending {
-    Node { index: usize, beside_sign: bool },
+    ExprNode { index: usize, beside_sign: bool },
     Text(&'static str),
     ToWidth(Width),
 }
@@ -66,12 +66,12 @@ impl fmt::Display for Expr<'_> {
             first_operands.push(first.unwrap_or_default());
             Ok(index)
         });
-        let mut pending = alloc::vec![Pending::Node { index: root, beside_sign: false }];
+        let mut pending = alloc::vec![Pending::ExprNode { index: root, beside_sign: false }];
         while let Some(next) = pending.pop() {
             match next {
                 Pending::Text(text) => f.write_str(text)?,
                 Pending::ToWidth(width) => write!(f, " to {width})")?,
-                Pending::Node { index, beside_sign } => {
+                Pending::ExprNode { index, beside_sign } => {
                     let operands = [first_operands[index], index.saturating_sub(1)];
                     write_start(f, &self.nodes[index], beside_sign, operands, &mut pending)?;
                 }
@@ -84,35 +84,35 @@ impl fmt::Display for Expr<'_> {
 /// Writes a node up to its first operand, and pushes the rest, last first.
 fn write_start(
     f: &mut fmt::Formatter<'_>,
-    Node { kind, width }: &Node<'_>,
+    ExprNode { kind, width }: &ExprNode<'_>,
     beside_sign: bool,
     operands: [usize; 2],
     pending: &mut Vec<Pending>,
 ) -> fmt::Result {
-    let has_sign = matches!(kind, Kind::Binary(op) if is_sign(*op));
-    let [first, second] = operands.map(|index| Pending::Node { index, beside_sign: has_sign });
+    let has_sign = matches!(kind, ExprKind::Binary(op) if is_sign(*op));
+    let [first, second] = operands.map(|index| Pending::ExprNode { index, beside_sign: has_sign });
     match kind {
-        Kind::Constant(value) if *width == Width::SIZE => write!(f, "{value}"),
-        Kind::Constant(value) => write!(f, "{width} {value}"),
-        Kind::SizeOf(ty) => write!(f, "sizeof({ty})"),
-        Kind::AlignOf(ty) => write!(f, "alignof({ty})"),
-        Kind::OffsetOf(ty, indices) => {
+        ExprKind::Constant(value) if *width == Width::SIZE => write!(f, "{value}"),
+        ExprKind::Constant(value) => write!(f, "{width} {value}"),
+        ExprKind::SizeOf(ty) => write!(f, "sizeof({ty})"),
+        ExprKind::AlignOf(ty) => write!(f, "alignof({ty})"),
+        ExprKind::OffsetOf(ty, indices) => {
             write!(f, "offsetof({ty}")?;
             indices.iter().try_for_each(|index| write!(f, ", {index}"))?;
             f.write_str(")")
         }
-        Kind::Binary(op) if has_sign => {
+        ExprKind::Binary(op) if has_sign => {
             let (open, close) = if beside_sign { ("(", ")") } else { ("", "") };
             pending.extend([Pending::Text(close), second]);
             pending.extend([" ", spelling(*op), " "].map(Pending::Text));
             pending.push(first);
             f.write_str(open)
         }
-        Kind::Binary(op) => {
+        ExprKind::Binary(op) => {
             pending.extend([Pending::Text(")"), second, Pending::Text(", "), first]);
             write!(f, "{}(", spelling(*op))
         }
-        Kind::Convert { conversion, or_nothing } => {
+        ExprKind::Convert { conversion, or_nothing } => {
             pending.extend([Pending::ToWidth(*width), first]);
             write!(f, "{}{}(", conversion_name(*conversion), if *or_nothing { "_or_keep" } else { "" })
         }

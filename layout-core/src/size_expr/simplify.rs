@@ -3,7 +3,7 @@
 use core::cmp::Ordering;
 use core::convert::Infallible;
 
-use super::expr::Kind;
+use super::expr::ExprKind;
 use super::{Conversion, Expr, Op, Width, apply, convert};
 use crate::Bits;
 
@@ -14,8 +14,8 @@ impl Expr<'_> {
     pub fn simplify(&self) -> Self {
         let Ok(simplified) = self.try_fold::<Self, Infallible>(|_, node, first, second| {
             Ok(match (&node.kind, first, second) {
-                (Kind::Binary(op), Some(a), Some(b)) => binary(*op, a, b),
-                (&Kind::Convert { conversion, or_nothing }, Some(operand), _) => {
+                (ExprKind::Binary(op), Some(a), Some(b)) => binary(*op, a, b),
+                (&ExprKind::Convert { conversion, or_nothing }, Some(operand), _) => {
                     conversion_of(operand, conversion, or_nothing, node.width)
                 }
                 (leaf, ..) => Self::leaf(leaf.clone(), node.width),
@@ -63,7 +63,7 @@ fn conversion_of(mut operand: Expr<'_>, outer: Conversion, or_nothing: bool, to:
     if from == to && or_nothing {
         return operand;
     }
-    let unmerged = Kind::Convert { conversion: outer, or_nothing };
+    let unmerged = ExprKind::Convert { conversion: outer, or_nothing };
     let order = |a, b| if a == b { Some(Ordering::Equal) } else { Some(fixed(a)?.cmp(&fixed(b)?)) };
     let direction = if outer == Conversion::Truncate { Ordering::Greater } else { Ordering::Less };
     // A conversion that is always an error stays, to be reported.
@@ -82,7 +82,7 @@ fn conversion_of(mut operand: Expr<'_>, outer: Conversion, or_nothing: bool, to:
     }
 
     let [.., innermost, middle] = operand.nodes.as_slice() else { return operand.then(unmerged, to) };
-    let Kind::Convert { conversion: inner, or_nothing: inner_or_nothing } = middle.kind else {
+    let ExprKind::Convert { conversion: inner, or_nothing: inner_or_nothing } = middle.kind else {
         return operand.then(unmerged, to);
     };
     let merged = match (outer, inner, order(innermost.width, to)) {
@@ -96,7 +96,7 @@ fn conversion_of(mut operand: Expr<'_>, outer: Conversion, or_nothing: bool, to:
     };
     operand.nodes.pop();
     match merged {
-        Some((conversion, or_nothing)) => operand.then(Kind::Convert { conversion, or_nothing }, to),
+        Some((conversion, or_nothing)) => operand.then(ExprKind::Convert { conversion, or_nothing }, to),
         None => operand,
     }
 }

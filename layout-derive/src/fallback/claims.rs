@@ -6,7 +6,7 @@ use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, quote};
 
 use super::Shapes;
-use crate::claims::{Claims, Kind};
+use crate::claims::{ClaimKind, Claims};
 use crate::emit::lex;
 
 /// `has_fields` says that an entry of `offsets(…)` is reported at its field.
@@ -14,11 +14,11 @@ pub fn list(claims: &Claims, has_fields: bool, shapes: &mut Shapes<'_>) -> Token
     let mut list = TokenStream::new();
     for claim in &claims.list {
         let (variant, arguments) = match &claim.kind {
-            Kind::Abi => ("Abi", quote!()),
-            Kind::Same => ("Same", quote!()),
-            Kind::Exact => ("Exact", quote!()),
-            Kind::NoPadding => ("NoPadding", quote!()),
-            Kind::Expect(expect) => {
+            ClaimKind::Abi => ("Abi", quote!()),
+            ClaimKind::Same => ("Same", quote!()),
+            ClaimKind::Exact => ("Exact", quote!()),
+            ClaimKind::NoPadding => ("NoPadding", quote!()),
+            ClaimKind::Expect(expect) => {
                 let offsets = expect.offsets.iter().map(|(field, offset, entry)| {
                     let entry = if has_fields { layout_check::derived::Offset::AT_FIELD } else { *entry };
                     quote!(__tl::Offset(#field, #offset, #entry))
@@ -26,12 +26,12 @@ pub fn list(claims: &Claims, has_fields: bool, shapes: &mut Shapes<'_>) -> Token
                 let (size, align) = (optional(expect.size), optional(expect.align));
                 ("Expect", quote!(#size, #align, &[#(#offsets),*]))
             }
-            Kind::SameAs(index) => {
+            ClaimKind::SameAs(index) => {
                 let slot = shapes.slot(&shapes.options.same_as[*index]);
                 let (_, name) = &shapes.question.keys.same_as[*index];
                 ("SameAs", quote!(#slot, #name))
             }
-            Kind::Pinned(pinned, pinning, file) => ("Pinned", pin(pinned, *pinning, file)),
+            ClaimKind::Pinned(pinned, pinning, file) => ("Pinned", pin(pinned, *pinning, file)),
         };
         let targets = claim.targets.as_ref().map_or(vec![quote!(Build)], |named| {
             let set = Literal::byte_string(&named.triples.to_bytes());

@@ -22,7 +22,7 @@ impl Shapes<'_> {
         match self.leaf(quote!([::core::primitive::u8; #len])) {
             Leaf::Resolved { description, .. } => {
                 let bytes = emit::resolved(&description);
-                Some(quote!(&__tl::Length::SizeOf(__tl::Slot(&#bytes, __tl::Hint::Literal))))
+                Some(quote!(&__tl::Length::SizeOf(__tl::Slot(&#bytes, __tl::WrittenAs::Literal))))
             }
             leaf if !varies(tokens.clone()) => {
                 matches!(leaf, Leaf::AroundSlot { varies: true, .. }).then(unknown)
@@ -88,8 +88,8 @@ impl Shapes<'_> {
                 };
                 let owner: Type = syn::parse2(owner).ok()?;
                 // Any other type's `BITS` is a constant of its own.
-                let stand_in = self.alias_for(&owner).map_or(&owner, |(_, stand_in)| stand_in);
-                known_number(&last_segment(stand_in)?.ident.to_string())?;
+                let declared_as = self.alias_for(&owner).map_or(&owner, |(_, declared_as)| declared_as);
+                known_number(&last_segment(declared_as)?.ident.to_string())?;
                 binary(Op::Mul, self.measure("SizeOf", &owner), value(&8u8))
             }
             // `{ … }`, which is a `Block` or `Verbatim` according to syn's features.

@@ -4,10 +4,10 @@
 //! with a hint of how it is written. `layout_check::derived` then runs the same checks on those.
 
 mod claims;
-mod hint;
 mod length;
 mod record;
 mod shape;
+mod written_as;
 
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};

@@ -118,12 +118,15 @@ impl Builder<'_, '_> {
     fn member(&mut self, Field { syntax, name, options }: &Field<'_>) -> Member {
         let (ty, written) = (&syntax.ty, spell(syntax.ty.to_token_stream()));
         self.shapes.field = Some(name.clone());
-        let slot = match (&options.stand_in, undefined(ty)) {
-            (Some(stand_in), _) => {
-                let (shape, hint) = (self.shapes.standing_in(ty, stand_in), self.shapes.hint(stand_in));
-                quote!(__tl::Slot(#shape, #hint))
+        let slot = match (&options.declared_as, undefined(ty)) {
+            (Some(declared_as), _) => {
+                let (shape, written_as) =
+                    (self.shapes.shape_declared_as(ty, declared_as), self.shapes.written_as(declared_as));
+                quote!(__tl::Slot(#shape, #written_as))
             }
-            _ if options.is_opaque => quote!(__tl::Slot(&__tl::Shape::opaque::<#ty>(), __tl::Hint::Literal)),
+            _ if options.is_opaque => {
+                quote!(__tl::Slot(&__tl::Shape::opaque::<#ty>(), __tl::WrittenAs::Literal))
+            }
             (_, Some(problem)) => {
                 self.errors.refuse(
                     ty,
@@ -155,7 +158,7 @@ impl Builder<'_, '_> {
             } else {
                 Literal::usize_unsuffixed(data.variants.len().saturating_sub(1)).into_token_stream()
             };
-            Tag::Slot(self.add(quote!(__tl::Slot(&__tl::Shape::c_enum(&__tl::EnumValues::new(&[#values])), __tl::Hint::Literal))))
+            Tag::Slot(self.add(quote!(__tl::Slot(&__tl::Shape::c_enum(&__tl::EnumValues::new(&[#values])), __tl::WrittenAs::Literal))))
         });
         // The tag holds what matters of the values.
         let variants = item

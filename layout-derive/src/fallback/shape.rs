@@ -4,14 +4,14 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use layout_core::scalar::Scalar;
-use layout_syntax::{Anchor, is_pointer_like, known_number};
+use layout_syntax::{ItemLocation, is_pointer_like, known_number};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::{Expr, Type};
 
 use crate::emit::{self, lex};
-use crate::keys::{Finding, Spot};
-use crate::native::{self, Leaf, Question, Whereabouts};
+use crate::keys::{Diagnostic, Spot};
+use crate::native::{self, Leaf, Question, TypeOrigin};
 use crate::options::Options;
 use crate::spelling::{last_segment, mentions, option_of, peel, source, spell, unraw};
 
@@ -21,7 +21,7 @@ pub struct Shapes<'a> {
     /// The item's type and const parameters, in order.
     pub(super) parameters: &'a [String],
     pub(super) question: Arc<Question>,
-    anchors: Arc<[Anchor]>,
+    locations: Arc<[ItemLocation]>,
     leaves: BTreeMap<String, Leaf>,
     /// The field in hand.
     pub(super) field: Option<String>,
@@ -32,28 +32,28 @@ pub struct Shapes<'a> {
     /// The types that must implement `TargetLayout` for the item to.
     pub bounds: Vec<TokenStream>,
     /// What the keys of the generic types that were resolved have found.
-    pub findings: Vec<Finding>,
+    pub diagnostics: Vec<Diagnostic>,
 }
 
 impl<'a> Shapes<'a> {
     pub fn new(
         options: &'a Options,
         parameters: &'a [String],
-        anchors: Vec<Anchor>,
+        locations: Vec<ItemLocation>,
         question: Arc<Question>,
     ) -> Self {
-        let (leaves, open, bounds, findings) = Default::default();
+        let (leaves, open, bounds, diagnostics) = Default::default();
         Self {
             options,
             parameters,
             question,
-            anchors: anchors.into(),
+            locations: locations.into(),
             leaves,
             field: None,
             open,
             has_probe: false,
             bounds,
-            findings,
+            diagnostics,
         }
     }
 
@@ -70,7 +70,7 @@ impl<'a> Shapes<'a> {
 
     /// What the resolver makes of a type that has none of the item's parameters.
     pub(super) fn leaf(&mut self, ty: TokenStream) -> Leaf {
-        let is_closed = !self.anchors.is_empty() && !self.mentions_parameter(ty.clone());
+        let is_closed = !self.locations.is_empty() && !self.mentions_parameter(ty.clone());
         let Some(text) = source(ty.clone()).filter(|_| is_closed) else { return Leaf::Unknown };
         if let Some(known) = self.leaves.get(&text) {
             return known.clone();
@@ -79,27 +79,29 @@ impl<'a> Shapes<'a> {
             .field
             .as_ref()
             .map_or_else(|| spell(ty), |field| format!("{}::{field}.", self.question.name));
-        let (anchors, question, asked) = (self.anchors.clone(), self.question.clone(), text.clone());
-        let (leaf, findings) = native::ask(move |krate| {
-            let hints = if let Whereabouts::Call { keys, .. } = &question.whereabouts { keys } else { "" };
-            krate.leaf(&anchors, (&asked, &name), (&question.keys, hints, question.claims.named))
+        let (locations, question, asked) = (self.locations.clone(), self.question.clone(), text.clone());
+        let (leaf, diagnostics) = native::ask(move |krate| {
+            let hints = if let TypeOrigin::Call { keys, .. } = &question.origin { keys } else { "" };
+            krate.leaf(&locations, (&asked, &name), (&question.keys, hints, question.claims.named))
         })
         .unwrap_or_default();
         let spot = self.field.clone().map_or(Spot::Name, Spot::Field);
-        self.findings.extend(findings.into_iter().map(|finding| Finding { spot: spot.clone(), ..finding }));
+        self.diagnostics.extend(
+            diagnostics.into_iter().map(|diagnostic| Diagnostic { spot: spot.clone(), ..diagnostic }),
+        );
         self.leaves.insert(text, leaf.clone());
         leaf
     }
 
     pub(super) fn slot(&mut self, ty: &Type) -> TokenStream {
-        let (shape, hint) = (self.shape(ty, false), self.hint(ty));
-        quote!(__tl::Slot(#shape, #hint))
+        let (shape, written_as) = (self.shape(ty, false), self.written_as(ty));
+        quote!(__tl::Slot(#shape, #written_as))
     }
 
-    /// For a field of type `ty` that is to be laid out as `stand_in`.
-    pub(super) fn standing_in(&mut self, ty: &Type, stand_in: &Type) -> TokenStream {
-        let shape = self.shape(stand_in, true);
-        quote!(&__tl::Shape::stand_in::<#ty>(#shape))
+    /// For a field of type `ty` that is to be laid out as `declared_as`.
+    pub(super) fn shape_declared_as(&mut self, ty: &Type, declared_as: &Type) -> TokenStream {
+        let shape = self.shape(declared_as, true);
+        quote!(&__tl::Shape::declared_as::<#ty>(#shape))
     }
 
     /// In an attribute, `c_ulong` and the like need no import.
@@ -113,22 +115,22 @@ impl<'a> Shapes<'a> {
                 if is_unsized || is_in_attribute {
                     quote!(&#shape)
                 } else {
-                    quote!(&__tl::Shape::stand_in::<#ty>(&#shape))
+                    quote!(&__tl::Shape::declared_as::<#ty>(&#shape))
                 }
             }
             Leaf::AroundSlot { description, .. } if !is_in_attribute && self.alias_for(ty).is_none() => {
-                let (shape, inner, hint) =
-                    (emit::resolved(&description), self.as_written(ty, false), self.hint(ty));
-                quote!(&#shape.around_slot(&[__tl::Slot(#inner, #hint)]))
+                let (shape, inner, written_as) =
+                    (emit::resolved(&description), self.as_written(ty, false), self.written_as(ty));
+                quote!(&#shape.around_slot(&[__tl::Slot(#inner, #written_as)]))
             }
             _ => self.as_written(ty, is_in_attribute),
         }
     }
 
     fn as_written(&mut self, ty: &Type, is_in_attribute: bool) -> TokenStream {
-        if let Some((name, stand_in)) = self.alias_for(ty) {
+        if let Some((name, declared_as)) = self.alias_for(ty) {
             self.open.push(name);
-            let shape = self.standing_in(ty, stand_in);
+            let shape = self.shape_declared_as(ty, declared_as);
             self.open.pop();
             return shape;
         }

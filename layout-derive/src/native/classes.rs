@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use layout_core::rules::Rules;
 use layout_core::{Target, TargetSet};
-use layout_syntax::{Outcome, Survey};
+use layout_syntax::{Outcome, PerTarget};
 
 /// What a check reads of a target's rules. Two targets that agree on that get one verdict.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -23,9 +23,14 @@ pub(super) struct Classes(HashMap<(Reading, TargetSet), TargetSet>);
 impl Classes {
     /// Enough of `targets` to give every verdict on a surveyed type. `has_values` says that the claim
     /// is about more than sizes and offsets.
-    pub fn representatives(&mut self, survey: &Survey, targets: TargetSet, has_values: bool) -> TargetSet {
+    pub fn representatives(
+        &mut self,
+        per_target: &PerTarget,
+        targets: TargetSet,
+        has_values: bool,
+    ) -> TargetSet {
         let (mut chosen, mut open) = (TargetSet::NONE, targets);
-        for (defining, outcome) in &survey.variants {
+        for (defining, outcome) in &per_target.variants {
             if let (Outcome::Type(ty), false) = (outcome, (*defining & targets).is_empty()) {
                 let key = (
                     Reading { storage: ty.storage(), has_c_enum: ty.has_c_enum(), has_values },

@@ -3,23 +3,28 @@
 use std::path::PathBuf;
 
 use layout_core::TargetSet;
-use layout_syntax::{Anchor, FaultKind, Outcome, Outline, Resolved, Subject, Survey};
+use layout_syntax::{FaultKind, ItemLocation, Outcome, Outline, PerTarget, Resolved, Subject};
 
-use super::judge::{Case, refusal};
-use super::{Crate, Location};
+use super::checks::{Case, refusal};
+use super::{Crate, SourcePosition};
 use crate::claims::Claims;
-use crate::keys::{Finding, Keys, Spot};
+use crate::keys::{Diagnostic, Keys, Spot};
 
 /// How to find a type in the source.
-pub enum Whereabouts {
+pub enum TypeOrigin {
     /// By its name's place, or by its path in an adopted module.
-    Item { name: Option<Location>, adopted: Option<(usize, Vec<String>)>, outline: Outline, is_generic: bool },
+    Item {
+        name: Option<SourcePosition>,
+        parsed_from_tokens: Option<(usize, Vec<String>)>,
+        outline: Outline,
+        is_generic: bool,
+    },
     /// A type in a macro call, and the call's keys.
-    Call { start: Option<Location>, ty: Option<String>, keys: String },
+    Call { start: Option<SourcePosition>, ty: Option<String>, keys: String },
 }
 
 pub struct Question {
-    pub whereabouts: Whereabouts,
+    pub origin: TypeOrigin,
     pub name: String,
     pub keys: Keys,
     pub claims: Claims,
@@ -27,13 +32,13 @@ pub struct Question {
 
 /// What the resolver makes of a type.
 #[derive(Default)]
-pub struct Sight {
+pub struct Resolution {
     /// Its description and its numbers in this build, if it is resolved and checked in full.
     pub whole: Option<(&'static [u8], Numbers)>,
     /// If not, where the types that it names may still be looked up. It is in one of these places.
-    pub anchors: Vec<Anchor>,
+    pub locations: Vec<ItemLocation>,
     pub frame: Frame,
-    pub findings: Vec<Finding>,
+    pub diagnostics: Vec<Diagnostic>,
     /// What cargo must watch.
     pub files: Vec<PathBuf>,
 }
@@ -64,77 +69,91 @@ pub struct FieldNumbers {
 }
 
 impl Crate {
-    pub(super) fn look_at(&mut self, question: &Question) -> Sight {
-        let mut sight = match &question.whereabouts {
-            Whereabouts::Item { name, adopted, outline, is_generic } => {
-                let found = match (adopted, name) {
+    pub(super) fn look_at(&mut self, question: &Question) -> Resolution {
+        let mut resolution = match &question.origin {
+            TypeOrigin::Item { name, parsed_from_tokens, outline, is_generic } => {
+                let found = match (parsed_from_tokens, name) {
                     (Some((module, path)), _) => self
-                        .adopted
+                        .parsed_from_tokens
                         .get(*module)
-                        .map(|module| self.worlds.locate_adopted(module, path, outline)),
-                    (None, name) => {
-                        name.as_ref().map(|Location(file, place)| self.worlds.locate(file, *place, outline))
-                    }
+                        .map(|module| self.views.locate_in_tokens(module, path, outline)),
+                    (None, name) => name
+                        .as_ref()
+                        .map(|SourcePosition(file, place)| self.views.locate(file, *place, outline)),
                 };
                 match (found.filter(|found| !found.is_empty()), name) {
                     (Some(found), _) => self.look_at_item(found, *is_generic, question),
                     // A procedural macro made it.
-                    (None, Some(Location(file, place))) => {
-                        Sight { anchors: self.worlds.locate_around(file, *place), ..Sight::default() }
-                    }
-                    (None, None) => Sight::default(),
+                    (None, Some(SourcePosition(file, place))) => Resolution {
+                        locations: self.views.locate_around(file, *place),
+                        ..Resolution::default()
+                    },
+                    (None, None) => Resolution::default(),
                 }
             }
-            Whereabouts::Call { start, ty, keys } => {
-                let anchors = start
+            TypeOrigin::Call { start, ty, keys } => {
+                let locations = start
                     .as_ref()
-                    .map(|Location(file, place)| self.worlds.locate_call(file, *place))
+                    .map(|SourcePosition(file, place)| self.views.locate_call(file, *place))
                     .unwrap_or_default();
-                let subjects = anchors
+                let subjects = locations
                     .iter()
-                    .map(|anchor| self.worlds.written(anchor, ty.as_ref()?, Some(keys)))
+                    .map(|location| self.views.written(location, ty.as_ref()?, Some(keys)))
                     .collect::<Option<Vec<_>>>();
-                let sight = subjects.and_then(|subjects| self.look_at_whole(&subjects, None, question));
-                sight.unwrap_or(Sight { anchors, ..Sight::default() })
+                let resolution = subjects.and_then(|subjects| self.look_at_whole(&subjects, None, question));
+                resolution.unwrap_or(Resolution { locations, ..Resolution::default() })
             }
         };
-        sight.findings.extend(self.wrong_meanings(&question.keys));
-        sight.files = self.unwatched(&question.claims.files);
-        sight
+        resolution.diagnostics.extend(self.wrong_cfg_definitions(&question.keys));
+        resolution.files = self.unwatched(&question.claims.files);
+        resolution
     }
 
-    fn look_at_item(&mut self, found: Vec<(Anchor, bool)>, is_generic: bool, question: &Question) -> Sight {
-        let (anchors, are_rewritten): (Vec<_>, Vec<_>) = found.into_iter().unzip();
-        let (key, is_as_written) = (anchors[0].key(), !are_rewritten.contains(&true));
-        let subjects: Vec<_> = anchors.iter().map(Subject::item).collect();
+    fn look_at_item(
+        &mut self,
+        found: Vec<(ItemLocation, bool)>,
+        is_generic: bool,
+        question: &Question,
+    ) -> Resolution {
+        let (locations, are_rewritten): (Vec<_>, Vec<_>) = found.into_iter().unzip();
+        let (key, is_as_written) = (locations[0].key(), !are_rewritten.contains(&true));
+        let subjects: Vec<_> = locations.iter().map(Subject::item).collect();
         let whole =
             (is_as_written && !is_generic).then(|| self.look_at_whole(&subjects, Some(key), question));
-        if let Some(mut sight) = whole.flatten() {
+        if let Some(mut resolution) = whole.flatten() {
             // A name means the same throughout a module, so rustc need confirm it only once there.
-            let confirmed = self.confirmed.entry(anchors[0].module()).or_default();
-            for field in sight.whole.iter_mut().flat_map(|(_, numbers)| &mut numbers.fields) {
+            let confirmed = self.confirmed.entry(locations[0].module()).or_default();
+            for field in resolution.whole.iter_mut().flat_map(|(_, numbers)| &mut numbers.fields) {
                 field.named_type.take_if(|ty| {
-                    anchors.len() == 1
+                    locations.len() == 1
                         && !ty.contains('!')
                         && !ty.contains("Self")
                         && !confirmed.insert(ty.clone())
                 });
             }
             // Where the constant evaluator has the last word, so has it on the types that hold this.
-            if sight.findings.iter().all(|finding| !finding.may_be_reported) {
-                self.verdicts.insert(key, !sight.findings.is_empty());
+            if resolution.diagnostics.iter().all(|diagnostic| !diagnostic.may_be_reported) {
+                self.verdicts.insert(key, !resolution.diagnostics.is_empty());
             }
-            return sight;
+            return resolution;
         }
-        let findings = match &anchors[..] {
-            [anchor]
-                if is_generic && is_as_written && !self.is_stand_in && !question.claims.list.is_empty() =>
+        let diagnostics = match &locations[..] {
+            [location]
+                if is_generic
+                    && is_as_written
+                    && !self.is_unlisted_target
+                    && !question.claims.list.is_empty() =>
             {
-                self.judge_generic(anchor, question)
+                self.check_generic(location, question)
             }
             _ => Vec::new(),
         };
-        Sight { frame: self.frame(&anchors, question), anchors, findings, ..Sight::default() }
+        Resolution {
+            frame: self.frame(&locations, question),
+            locations,
+            diagnostics,
+            ..Resolution::default()
+        }
     }
 
     /// `None` unless the type, whichever of `subjects` it is, can be judged without rustc.
@@ -144,38 +163,39 @@ impl Crate {
         subjects: &[Subject],
         own: Option<u32>,
         question: &Question,
-    ) -> Option<Sight> {
+    ) -> Option<Resolution> {
         let Question { name, keys, claims, .. } = question;
-        let (subject, rivals) = subjects.split_first().filter(|_| !self.is_stand_in)?;
-        let survey = self.survey(subject, keys, claims.named);
+        let (subject, rivals) = subjects.split_first().filter(|_| !self.is_unlisted_target)?;
+        let per_target = self.per_target(subject, keys, claims.named);
         for rival in rivals {
-            let other = self.survey(rival, keys, claims.named);
-            (self.worlds.describe(&other) == self.worlds.describe(&survey)).then_some(())?;
+            let other = self.per_target(rival, keys, claims.named);
+            (self.views.describe(&other) == self.views.describe(&per_target)).then_some(())?;
         }
-        let resolved = match &survey.here {
-            Outcome::Type(resolved) if !survey.is_hinted => resolved,
+        let resolved = match &per_target.here {
+            Outcome::Type(resolved) if !per_target.is_hinted => resolved,
             Outcome::Faults(faults) => {
                 let certain = faults
                     .iter()
                     .filter(|fault| matches!(fault.kind, FaultKind::Undefined | FaultKind::Contradicted));
-                let findings: Vec<_> = certain
-                    .map(|fault| Finding {
+                let diagnostics: Vec<_> = certain
+                    .map(|fault| Diagnostic {
                         may_be_reported: fault.held_by.iter().any(|&key| Some(key) != own),
                         ..refusal(name, fault, None)
                     })
                     .collect();
-                return (!findings.is_empty()).then(|| Sight { findings, ..Sight::default() });
+                return (!diagnostics.is_empty())
+                    .then(|| Resolution { diagnostics, ..Resolution::default() });
             }
             _ => return None,
         };
         let numbers = self.numbers(resolved)?;
         let case = Case { subject, name, keys, claims: claims.clone(), has_fields: own.is_some() };
-        let mut judgement = self.judge(case, &survey)?;
-        let mut findings = self.judge_instances(subject, resolved, name, keys);
-        judgement.findings.retain(|own| findings.iter().all(|inner| inner.spot != own.spot));
-        findings.append(&mut judgement.findings);
-        self.quieten(&mut findings, subject, resolved, own.is_some());
-        Some(Sight { whole: Some((judgement.description, numbers)), findings, ..Sight::default() })
+        let mut results = self.run_checks(case, &per_target)?;
+        let mut diagnostics = self.check_instances(subject, resolved, name, keys);
+        results.diagnostics.retain(|own| diagnostics.iter().all(|inner| inner.spot != own.spot));
+        diagnostics.append(&mut results.diagnostics);
+        self.drop_reported(&mut diagnostics, subject, resolved, own.is_some());
+        Some(Resolution { whole: Some((results.description, numbers)), diagnostics, ..Resolution::default() })
     }
 
     /// `None` if it is too large.
@@ -183,8 +203,8 @@ impl Crate {
         use layout_core::record::RecordKind;
         use layout_model::TypeKind;
 
-        let layout = self.worlds.layout(resolved)?;
-        let fields = match &self.worlds.ty(resolved).kind {
+        let layout = self.views.layout(resolved)?;
+        let fields = match &self.views.ty(resolved).kind {
             TypeKind::Record { repr, is_enum: false, .. } => {
                 let sized =
                     &layout.fields()[..layout.fields().len().saturating_sub(resolved.is_unsized().into())];
@@ -210,47 +230,50 @@ impl Crate {
 
     /// Checks a generic type where its arguments cannot matter; or else with its defaults, and as
     /// the crate names it.
-    fn judge_generic(&mut self, anchor: &Anchor, question: &Question) -> Vec<Finding> {
+    fn check_generic(&mut self, location: &ItemLocation, question: &Question) -> Vec<Diagnostic> {
         let Question { name, keys, claims, .. } = question;
-        let judge = |this: &mut Self, subject: &Subject| {
-            let survey = this.survey(subject, keys, claims.named);
-            let is_resolved = matches!(survey.here, Outcome::Type(_)) && !survey.is_hinted;
+        let run_checks = |this: &mut Self, subject: &Subject| {
+            let per_target = this.per_target(subject, keys, claims.named);
+            let is_resolved = matches!(per_target.here, Outcome::Type(_)) && !per_target.is_hinted;
             let case = Case { subject, name, keys, claims: claims.clone(), has_fields: true };
-            Some(is_resolved.then(|| this.judge(case, &survey))??.findings)
+            Some(is_resolved.then(|| this.run_checks(case, &per_target))??.diagnostics)
         };
-        if let Some(findings) = judge(self, &Subject::open(anchor)) {
-            self.verdicts.insert(anchor.key(), !findings.is_empty());
-            return findings;
+        if let Some(diagnostics) = run_checks(self, &Subject::open(location)) {
+            self.verdicts.insert(location.key(), !diagnostics.is_empty());
+            return diagnostics;
         }
-        let mut findings = judge(self, &Subject::item(anchor)).unwrap_or_default();
-        for (held, place) in self.worlds.instances_of(anchor) {
+        let mut diagnostics = run_checks(self, &Subject::item(location)).unwrap_or_default();
+        for (held, place) in self.views.instances_of(location) {
             let note =
                 place.map(|place| format!("\nnote: `{}` is named at {place}", held.name)).unwrap_or_default();
-            let is_new = |finding: &Finding| findings.iter().all(|earlier| earlier.spot != finding.spot);
+            let is_new =
+                |diagnostic: &Diagnostic| diagnostics.iter().all(|earlier| earlier.spot != diagnostic.spot);
             let found: Vec<_> =
-                self.judge_instance(&held, &held.name, keys).into_iter().filter(is_new).collect();
-            findings.extend(
-                found.into_iter().map(|finding| Finding { message: finding.message + &note, ..finding }),
+                self.check_instance(&held, &held.name, keys).into_iter().filter(is_new).collect();
+            diagnostics.extend(
+                found
+                    .into_iter()
+                    .map(|diagnostic| Diagnostic { message: diagnostic.message + &note, ..diagnostic }),
             );
         }
-        findings
+        diagnostics
     }
 
-    fn frame(&mut self, anchors: &[Anchor], Question { keys, claims, .. }: &Question) -> Frame {
+    fn frame(&mut self, locations: &[ItemLocation], Question { keys, claims, .. }: &Question) -> Frame {
         const OTHER: &str = "`cfg` gives it other fields or another `repr` there, and with a type in it that only rustc can \
                              see, only this build's can be checked\nhelp: leave that target out, or check it with the `target-layout` program";
         let mut refused: Vec<(TargetSet, Option<String>)> = Vec::new();
         let (mut same, mut absent) = (TargetSet::ALL, TargetSet::ALL);
-        for anchor in anchors {
-            let Survey { here: Outcome::Type(here), variants, absent: lacking, .. } =
-                self.survey(&Subject::frame(anchor), keys, claims.named)
+        for location in locations {
+            let PerTarget { here: Outcome::Type(here), variants, absent: lacking, .. } =
+                self.per_target(&Subject::frame(location), keys, claims.named)
             else {
                 return Frame::default();
             };
-            let (here, mut alike) = (self.worlds.id(&here), TargetSet::NONE);
+            let (here, mut alike) = (self.views.id(&here), TargetSet::NONE);
             for (targets, outcome) in variants {
                 match outcome {
-                    Outcome::Type(there) if keys.is_portable || self.worlds.id(&there) == here => {
+                    Outcome::Type(there) if keys.is_portable || self.views.id(&there) == here => {
                         alike |= targets
                     }
                     Outcome::Faults(faults) => refused.push((targets, Some(faults[0].explanation()))),
@@ -264,20 +287,20 @@ impl Crate {
     }
 
     /// The entries of `cfg(…)` that this very build contradicts.
-    pub(super) fn wrong_meanings(&mut self, keys: &Keys) -> Vec<Finding> {
-        let mut findings = Vec::new();
-        for (index, (option, predicate)) in keys.context.meanings.iter().enumerate() {
-            let message = match self.worlds.agrees_with_build(option, predicate) {
-                Ok(false) if !self.is_stand_in => format!(
+    pub(super) fn wrong_cfg_definitions(&mut self, keys: &Keys) -> Vec<Diagnostic> {
+        let mut diagnostics = Vec::new();
+        for (index, (option, predicate)) in keys.context.cfg_definitions.iter().enumerate() {
+            let message = match self.views.agrees_with_build(option, predicate) {
+                Ok(false) if !self.is_unlisted_target => format!(
                     "`cfg({option})` and `cfg({predicate})` differ in this build, so one does not mean the other\n\
                      help: give the predicate under which the build script sets `{option}`"
                 ),
                 Ok(_) => continue,
                 Err(why) => format!("`{predicate}` is no `cfg` predicate: {why}"),
             };
-            findings.push(Finding::new(Spot::Meaning(index), message));
+            diagnostics.push(Diagnostic::new(Spot::CfgDefinition(index), message));
         }
-        findings
+        diagnostics
     }
 }
 

@@ -1,10 +1,10 @@
 //! One type that is written in an item which could not be resolved as a whole.
 
 use layout_core::TargetSet;
-use layout_syntax::{Anchor, FaultKind, Outcome};
+use layout_syntax::{FaultKind, ItemLocation, Outcome};
 
 use super::Crate;
-use crate::keys::{Finding, Keys};
+use crate::keys::{Diagnostic, Keys};
 
 #[derive(Clone, Default, PartialEq)]
 pub enum Leaf {
@@ -21,35 +21,35 @@ pub enum Leaf {
 }
 
 impl Crate {
-    /// What `ty` is at every one of `anchors`, and what the keys of the generic types in it find.
+    /// What `ty` is at every one of `locations`, and what the keys of the generic types in it find.
     pub fn leaf(
         &mut self,
-        anchors: &[Anchor],
+        locations: &[ItemLocation],
         (ty, name): (&str, &str),
         (keys, hints, named): (&Keys, &str, TargetSet),
-    ) -> (Leaf, Vec<Finding>) {
-        let (mut leaves, mut findings) = (Vec::new(), Vec::new());
-        for anchor in anchors {
-            let Some(subject) = self.worlds.written(anchor, ty, Some(hints)) else {
+    ) -> (Leaf, Vec<Diagnostic>) {
+        let (mut leaves, mut diagnostics) = (Vec::new(), Vec::new());
+        for location in locations {
+            let Some(subject) = self.views.written(location, ty, Some(hints)) else {
                 return Default::default();
             };
-            let survey = self.survey(&subject, keys, named);
-            leaves.push(match &survey.here {
-                Outcome::Type(here) if !self.is_stand_in => {
-                    findings = self.judge_instances(&subject, here, name, keys);
-                    let (id, is_unsized) = (self.worlds.id(here), here.is_unsized());
-                    let varies = survey.variants.iter().any(|(_, there)| !matches!(there, Outcome::Type(there) if self.worlds.id(there) == id));
-                    Leaf::Resolved { description: self.worlds.describe(&survey), is_unsized, varies }
+            let per_target = self.per_target(&subject, keys, named);
+            leaves.push(match &per_target.here {
+                Outcome::Type(here) if !self.is_unlisted_target => {
+                    diagnostics = self.check_instances(&subject, here, name, keys);
+                    let (id, is_unsized) = (self.views.id(here), here.is_unsized());
+                    let varies = per_target.variants.iter().any(|(_, there)| !matches!(there, Outcome::Type(there) if self.views.id(there) == id));
+                    Leaf::Resolved { description: self.views.describe(&per_target), is_unsized, varies }
                 }
                 here => {
                     let varies = matches!(here, Outcome::Faults(faults) if faults.iter().any(|fault| fault.kind == FaultKind::Varying));
-                    let description = self.worlds.describe_around_slot(&survey, layout_core::text::hash(ty));
-                    let is_assumed = keys.is_portable && !self.is_stand_in;
+                    let description = self.views.describe_around_slot(&per_target, layout_core::text::hash(ty));
+                    let is_assumed = keys.is_portable && !self.is_unlisted_target;
                     description.filter(|_| !is_assumed).map_or(Leaf::Unknown, |description| Leaf::AroundSlot { description, varies })
                 }
             });
         }
         leaves.dedup();
-        if leaves.len() == 1 { (leaves.remove(0), findings) } else { Default::default() }
+        if leaves.len() == 1 { (leaves.remove(0), diagnostics) } else { Default::default() }
     }
 }

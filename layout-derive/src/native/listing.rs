@@ -4,19 +4,19 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use layout_core::TargetSet;
-use layout_syntax::{Access, Anchor, Fault, FaultKind, Listed, Outcome, Subject, Survey};
+use layout_syntax::{Access, Fault, FaultKind, ItemLocation, Listed, Outcome, PerTarget, Subject};
 
-use super::judge::{Case, field_of, refusal, unresolved_other};
-use super::{Crate, Location, Numbers};
+use super::checks::{Case, field_of, refusal, unresolved_other};
+use super::{Crate, Numbers, SourcePosition};
 use crate::claims::Claims;
 use crate::interface;
-use crate::keys::{Finding, Keys, Spot};
+use crate::keys::{Diagnostic, Keys, Spot};
 use crate::pins::Pins;
 
 /// A module to check, and its keys.
 pub struct Module {
     /// The macro call, or the module itself.
-    pub anchor: Anchor,
+    pub location: ItemLocation,
     /// The module's path at that call.
     pub path: Option<String>,
     pub keys: Keys,
@@ -29,7 +29,7 @@ pub struct Module {
 #[derive(Default)]
 pub struct ModuleReport {
     /// Each with the path in the module of the type that it is about, if it is about one.
-    pub findings: Vec<(Vec<String>, Finding)>,
+    pub diagnostics: Vec<(Vec<String>, Diagnostic)>,
     /// What rustc is to confirm, by each type's name.
     pub numbers: Vec<(String, Access, Numbers)>,
     /// The derived types that only rustc can see in full: each one's name, its C name and its path.
@@ -42,72 +42,72 @@ pub struct ModuleReport {
 struct Verdict<'a> {
     listed: &'a Listed,
     subject: Subject,
-    survey: Survey,
-    findings: Vec<Finding>,
+    per_target: PerTarget,
+    diagnostics: Vec<Diagnostic>,
 }
 
 impl Crate {
     /// The places of the macro call that starts here.
-    pub fn calls_at(&mut self, Location(file, place): &Location) -> Vec<Anchor> {
-        self.worlds.locate_call(file, *place)
+    pub fn calls_at(&mut self, SourcePosition(file, place): &SourcePosition) -> Vec<ItemLocation> {
+        self.views.locate_call(file, *place)
     }
 
     /// The inline module whose `mod` is here, and if only its `items` show it, its index among the adopted.
     #[cfg(feature = "module")]
     pub fn inline_module(
         &mut self,
-        keyword: Option<&Location>,
+        keyword: Option<&SourcePosition>,
         items: &str,
-    ) -> Option<(Anchor, Option<usize>)> {
-        if let Some(anchor) =
-            keyword.and_then(|Location(file, place)| self.worlds.locate_module(file, *place))
+    ) -> Option<(ItemLocation, Option<usize>)> {
+        if let Some(location) =
+            keyword.and_then(|SourcePosition(file, place)| self.views.locate_module(file, *place))
         {
-            return Some((anchor, None));
+            return Some((location, None));
         }
-        self.adopted.push(self.worlds.adopt(items).ok()?);
-        Some((self.adopted.last()?.clone(), Some(self.adopted.len() - 1)))
+        self.parsed_from_tokens.push(self.views.parse_from_tokens(items).ok()?);
+        Some((self.parsed_from_tokens.last()?.clone(), Some(self.parsed_from_tokens.len() - 1)))
     }
 
     /// `is_left` says which types are left to a derive that has the module's keys.
     pub fn check_module(&mut self, module: &Module, is_left: impl Fn(&Listed) -> bool) -> ModuleReport {
         let mut report = ModuleReport::default();
-        let mut findings = self.wrong_meanings(&module.keys);
+        let mut diagnostics = self.wrong_cfg_definitions(&module.keys);
         // No type has an empty name, so these are the claims that all have.
         let common = Claims::of(&module.keys, "");
         let pins: Vec<_> = module.keys.pins.iter().filter_map(|path| Pins::open(path, None).ok()).collect();
         let pinned: TargetSet = pins.iter().flat_map(|pins| pins.file.targets.iter().copied()).collect();
-        findings.extend(common.findings);
-        match self.worlds.list(
-            &module.anchor,
+        diagnostics.extend(common.diagnostics);
+        match self.views.list(
+            &module.location,
             module.path.as_deref(),
             &module.keys.context,
             common.named | pinned | module.named,
         ) {
-            Ok(listing) if findings.is_empty() => {
+            Ok(listing) if diagnostics.is_empty() => {
                 let unread = |unread| {
                     format!(
                         "some of the module cannot be read, so its types may not all be checked\ncause: {unread}"
                     )
                 };
-                findings.extend(
+                diagnostics.extend(
                     listing
                         .unread
                         .iter()
                         .filter(|_| !module.text.is_empty() || module.path.is_some())
-                        .map(|it| Finding::new(Spot::Name, unread(it).replacen("; ", "\nhelp: ", 1))),
+                        .map(|it| Diagnostic::new(Spot::Name, unread(it).replacen("; ", "\nhelp: ", 1))),
                 );
                 let (types, pinned_types) = self.check_types(module, &listing.types, is_left, &mut report);
                 let interface = interface::check(self, module, &pins);
-                findings.extend(interface.findings);
-                if findings.is_empty() && report.findings.is_empty() && interface.checked == 0 {
-                    findings.extend(nothing_checked(&module.keys, types, pinned_types));
+                diagnostics.extend(interface.diagnostics);
+                if diagnostics.is_empty() && report.diagnostics.is_empty() && interface.checked == 0 {
+                    diagnostics.extend(nothing_checked(&module.keys, types, pinned_types));
                 }
                 report.has_deprecated = listing.has_deprecated;
             }
             Ok(_) => {}
-            Err(why) => findings.push(Finding::new(Spot::Name, why)),
+            Err(why) => diagnostics.push(Diagnostic::new(Spot::Name, why)),
         }
-        report.findings.extend(findings.into_iter().map(|finding| (Vec::new(), finding)));
+        report.diagnostics.extend(diagnostics.into_iter().map(|diagnostic| (Vec::new(), diagnostic)));
         report.files.extend(common.files);
         report.files = self.unwatched(&report.files);
         report
@@ -145,39 +145,39 @@ impl Crate {
 
         let failed = verdicts
             .iter()
-            .filter(|verdict| !verdict.findings.is_empty())
-            .map(|verdict| (verdict.listed.anchor.key(), true));
+            .filter(|verdict| !verdict.diagnostics.is_empty())
+            .map(|verdict| (verdict.listed.location.key(), true));
         let failed: BTreeMap<_, _> = self.verdicts.clone().into_iter().chain(failed).collect();
         let mut nearest = BTreeMap::new();
         for fault in verdicts
             .iter()
-            .filter(|verdict| !verdict.findings.is_empty())
-            .flat_map(|verdict| verdict.survey.faults())
+            .filter(|verdict| !verdict.diagnostics.is_empty())
+            .flat_map(|verdict| verdict.per_target.faults())
         {
             nearest
                 .entry(cause_of(fault))
                 .and_modify(|depth: &mut usize| *depth = fault.depth.min(*depth))
                 .or_insert(fault.depth);
         }
-        for Verdict { listed, subject, survey, findings } in verdicts {
-            for mut finding in findings {
-                let (field, resolved) = (finding.spot.field(), survey.any_type());
+        for Verdict { listed, subject, per_target, diagnostics } in verdicts {
+            for mut diagnostic in diagnostics {
+                let (field, resolved) = (diagnostic.spot.field(), per_target.any_type());
                 let held = field
                     .zip(resolved)
-                    .map(|(field, resolved)| self.worlds.held(&subject, resolved, Some(field)))
+                    .map(|(field, resolved)| self.views.held(&subject, resolved, Some(field)))
                     .unwrap_or_default();
                 let is_inherited = |fault: &Fault| {
                     fault.field.as_deref() == field && nearest.get(&cause_of(fault)) < Some(&fault.depth)
                 };
                 // The type that is nearest to a cause reports it.
                 if held.iter().any(|held| failed.get(&held.key) == Some(&true))
-                    || survey.faults().any(is_inherited)
+                    || per_target.faults().any(is_inherited)
                 {
                     continue;
                 }
                 if let Some(place) = &listed.place {
-                    finding.message +=
-                        &match field.and_then(|field| self.worlds.place_of_field(listed, field)) {
+                    diagnostic.message +=
+                        &match field.and_then(|field| self.views.place_of_field(listed, field)) {
                             Some(own) if own.line != place.line => format!(
                                 "\nnote: `{}` is at {own}, in the type at {place}",
                                 field_of(&listed.name, field)
@@ -185,7 +185,7 @@ impl Crate {
                             _ => format!("\nnote: `{}` is at {place}", listed.name),
                         };
                 }
-                report.findings.push((listed.path.clone(), finding));
+                report.diagnostics.push((listed.path.clone(), diagnostic));
             }
         }
         counts
@@ -206,7 +206,7 @@ impl Crate {
         let lists =
             [&module.text].into_iter().chain(&listed.keys).map(|list| list.trim().trim_end_matches(','));
         let mut keys = (self.parser)(lists.filter(|list| !list.is_empty()).collect::<Vec<_>>().join(","))?;
-        keys.context.ambient.clone_from(&module.keys.context.ambient);
+        keys.context.module_aliases.clone_from(&module.keys.context.module_aliases);
         keys.context.takes_options |= module.keys.context.takes_options;
         Some(Keys { module_pins: module.keys.pins.len(), are_a_modules: true, ..keys })
     }
@@ -219,11 +219,11 @@ impl Crate {
         report: &mut ModuleReport,
     ) -> Option<Verdict<'a>> {
         let mut subject =
-            if listed.is_generic { Subject::open(&listed.anchor) } else { Subject::item(&listed.anchor) };
-        let mut survey = self.survey(&subject, keys, claims.named);
-        if listed.is_generic && survey.any_type().is_none() {
-            subject = Subject::item(&listed.anchor);
-            survey = self.survey(&subject, keys, claims.named);
+            if listed.is_generic { Subject::open(&listed.location) } else { Subject::item(&listed.location) };
+        let mut per_target = self.per_target(&subject, keys, claims.named);
+        if listed.is_generic && per_target.any_type().is_none() {
+            subject = Subject::item(&listed.location);
+            per_target = self.per_target(&subject, keys, claims.named);
         }
         // What is plain Rust, or has a layout only as an instance, is no concern unless C has it too.
         let is_plain = |outcome: &Outcome| match outcome {
@@ -235,47 +235,49 @@ impl Crate {
             }),
             outcome => matches!(outcome, Outcome::Absent),
         };
-        let is_plain_here = is_plain(&survey.here);
-        for (targets, _) in survey.variants.iter().filter(|(_, there)| is_plain_here && is_plain(there)) {
+        let is_plain_here = is_plain(&per_target.here);
+        for (targets, _) in per_target.variants.iter().filter(|(_, there)| is_plain_here && is_plain(there)) {
             claims.leave_out(*targets);
         }
         if is_plain_here && claims.named.is_empty() {
             return None;
         }
 
-        let mut findings = std::mem::take(&mut claims.findings);
-        let is_for_rustc = self.is_stand_in || survey.is_hinted || !matches!(survey.here, Outcome::Type(_));
-        match (&survey.here, &listed.access) {
+        let mut diagnostics = std::mem::take(&mut claims.diagnostics);
+        let is_for_rustc =
+            self.is_unlisted_target || per_target.is_hinted || !matches!(per_target.here, Outcome::Type(_));
+        match (&per_target.here, &listed.access) {
             (_, Some(access)) if is_for_rustc && listed.is_derived && !is_plain_here => {
                 report.left_to_rustc.push((listed.name.clone(), keys.c_name.clone(), access.path.clone()));
-                return Some(Verdict { listed, subject, survey, findings });
+                return Some(Verdict { listed, subject, per_target, diagnostics });
             }
             (Outcome::Faults(faults), _) if !is_plain_here => {
-                findings.extend(faults.iter().map(|fault| refusal(&listed.name, fault, None)));
-                return Some(Verdict { listed, subject, survey, findings });
+                diagnostics.extend(faults.iter().map(|fault| refusal(&listed.name, fault, None)));
+                return Some(Verdict { listed, subject, per_target, diagnostics });
             }
-            (Outcome::Type(resolved), Some(access)) if !listed.is_derived && !self.is_stand_in => {
+            (Outcome::Type(resolved), Some(access)) if !listed.is_derived && !self.is_unlisted_target => {
                 report.numbers.extend(
                     self.numbers(resolved).map(|numbers| (listed.name.clone(), access.clone(), numbers)),
                 );
             }
             _ => {}
         }
-        if self.is_stand_in {
-            findings.extend(
+        if self.is_unlisted_target {
+            diagnostics.extend(
                 (claims.list.is_empty() || claims.list.iter().any(|claim| claim.needs_this_build()))
                     .then(|| outside_the_table(&listed.name)),
             );
-            survey.here = Outcome::Absent;
+            per_target.here = Outcome::Absent;
         }
         let case = Case { subject: &subject, name: &listed.name, keys, claims, has_fields: true };
-        findings.extend(
-            self.judge(case, &survey).map_or_else(|| vec![unresolved_other(&listed.name)], |it| it.findings),
+        diagnostics.extend(
+            self.run_checks(case, &per_target)
+                .map_or_else(|| vec![unresolved_other(&listed.name)], |it| it.diagnostics),
         );
-        if let (Outcome::Type(resolved), false) = (&survey.here, listed.is_derived) {
-            findings.extend(self.judge_instances(&subject, resolved, &listed.name, keys));
+        if let (Outcome::Type(resolved), false) = (&per_target.here, listed.is_derived) {
+            diagnostics.extend(self.check_instances(&subject, resolved, &listed.name, keys));
         }
-        Some(Verdict { listed, subject, survey, findings })
+        Some(Verdict { listed, subject, per_target, diagnostics })
     }
 }
 
@@ -283,15 +285,15 @@ fn cause_of(fault: &Fault) -> (Option<String>, String) {
     (fault.place.as_ref().map(ToString::to_string), fault.reason.clone())
 }
 
-fn outside_the_table(name: &str) -> Finding {
+fn outside_the_table(name: &str) -> Diagnostic {
     let message = format!(
         "`{name}` cannot be checked for this build\ncause: its target is not one of rustc's own, so only rustc knows the numbers\n\
          help: derive `TargetLayout` for it, or use `expect` with a `target`"
     );
-    Finding::new(Spot::Name, message)
+    Diagnostic::new(Spot::Name, message)
 }
 
-fn nothing_checked(keys: &Keys, types: usize, pinned_types: usize) -> Option<Finding> {
+fn nothing_checked(keys: &Keys, types: usize, pinned_types: usize) -> Option<Diagnostic> {
     let (spot, message) = match (types, pinned_types) {
         (_, 0) if !keys.pins.is_empty() => (
             Spot::Pins(0),
@@ -303,5 +305,5 @@ fn nothing_checked(keys: &Keys, types: usize, pinned_types: usize) -> Option<Fin
         ),
         _ => return None,
     };
-    Some(Finding::new(spot, message))
+    Some(Diagnostic::new(spot, message))
 }

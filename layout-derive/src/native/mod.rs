@@ -3,9 +3,9 @@
 //! The resolver recurses as deep as its limits allow, so it has a thread with a stack of its own, on
 //! which it keeps what it has read. Tokens cannot go there: each question and answer is plain data.
 
+mod checks;
 mod classes;
 mod item;
-mod judge;
 mod leaf;
 mod listing;
 
@@ -15,10 +15,10 @@ use std::sync::{Arc, LazyLock, mpsc};
 
 use layout_check::derived::Compilers;
 use layout_core::Target;
-use layout_syntax::{Anchor, Files, Worlds};
+use layout_syntax::{Files, ItemLocation, TargetViews};
 use proc_macro2::Span;
 
-pub use self::item::{FieldNumbers, Frame, Numbers, Question, Sight, Whereabouts};
+pub use self::item::{FieldNumbers, Frame, Numbers, Question, Resolution, TypeOrigin};
 pub use self::leaf::Leaf;
 pub use self::listing::{Module, ModuleReport};
 use crate::build::{Arguments, Build};
@@ -29,26 +29,26 @@ use crate::options::Options;
 
 /// The crate being compiled.
 pub struct Crate {
-    pub worlds: Worlds<'static>,
+    pub views: TargetViews<'static>,
     build: &'static Build,
     compilers: Compilers<'static>,
     /// The table lacks the target being built, so this machine's stands in, and rustc alone knows the numbers.
-    is_stand_in: bool,
-    /// Whether each derived type whose derive has given its verdict failed, by [`Anchor::key`].
+    is_unlisted_target: bool,
+    /// Whether each derived type whose derive has given its verdict failed, by [`ItemLocation::key`].
     verdicts: BTreeMap<u32, bool>,
     /// The modules that are in no file.
-    adopted: Vec<Anchor>,
+    parsed_from_tokens: Vec<ItemLocation>,
     classes: classes::Classes,
     watched: BTreeSet<PathBuf>,
     /// The types whose sizes rustc is to confirm, as each module writes them.
-    confirmed: HashMap<Anchor, BTreeSet<String>>,
+    confirmed: HashMap<ItemLocation, BTreeSet<String>>,
     /// Has the macro's own thread parse keys that were found in the source.
     parser: Box<dyn Fn(String) -> Option<Keys>>,
 }
 
 /// A file, and a line and a column in it.
 #[derive(Clone)]
-pub struct Location(PathBuf, (usize, usize));
+pub struct SourcePosition(PathBuf, (usize, usize));
 
 type Job = Box<dyn FnOnce(&mut Crate) + Send>;
 
@@ -57,7 +57,7 @@ enum Reply<T> {
     Parse(String, mpsc::Sender<Keys>),
 }
 
-impl Location {
+impl SourcePosition {
     pub fn of(span: Span) -> Option<Self> {
         let span = proc_macro::is_available().then(|| span.unwrap())?;
         Some(Self(span.local_file()?, (span.line(), span.column())))
@@ -87,12 +87,12 @@ pub fn ask<T: Send + 'static>(job: impl FnOnce(&mut Crate) -> T + Send + 'static
 }
 
 /// What the resolver makes of a type, which may be nothing.
-pub fn look_at(question: Question) -> (Arc<Question>, Sight) {
+pub fn look_at(question: Question) -> (Arc<Question>, Resolution) {
     let question = Arc::new(question);
     let asked = question.clone();
-    let blind = || Sight { files: question.claims.files.clone(), ..Sight::default() };
-    let sight = ask(move |krate| krate.look_at(&asked)).unwrap_or_else(blind);
-    (question, sight)
+    let blind = || Resolution { files: question.claims.files.clone(), ..Resolution::default() };
+    let resolution = ask(move |krate| krate.look_at(&asked)).unwrap_or_else(blind);
+    (question, resolution)
 }
 
 fn parse_keys(text: &str) -> Option<Keys> {
@@ -118,12 +118,12 @@ impl Crate {
         let target = known.unwrap_or(host);
         let build = &*Box::leak(Box::new(Build::new(arguments, target)));
         Self {
-            worlds: Worlds::new(build, Box::leak(Box::<Files>::default()), root, target),
+            views: TargetViews::new(build, Box::leak(Box::<Files>::default()), root, target),
             build,
             compilers: Compilers::building_for(target, target != host),
-            is_stand_in: known.is_none(),
+            is_unlisted_target: known.is_none(),
             verdicts: BTreeMap::new(),
-            adopted: Vec::new(),
+            parsed_from_tokens: Vec::new(),
             classes: Default::default(),
             watched: BTreeSet::new(),
             confirmed: HashMap::new(),
@@ -134,7 +134,7 @@ impl Crate {
     /// Those of `files`, and of the files that only other targets read, that cargo does not watch yet.
     pub fn unwatched(&mut self, files: &[PathBuf]) -> Vec<PathBuf> {
         let sources =
-            self.worlds.unwatched_files().into_iter().filter(|(krate, _)| self.build.is_editable(*krate));
+            self.views.unwatched_files().into_iter().filter(|(krate, _)| self.build.is_editable(*krate));
         let mut all: Vec<_> = sources.filter_map(|(_, file)| std::path::absolute(file).ok()).collect();
         all.extend_from_slice(files);
         all.retain(|file| self.watched.insert(file.clone()));

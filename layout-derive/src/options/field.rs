@@ -8,7 +8,7 @@ use crate::errors::Errors;
 
 #[derive(Default)]
 pub struct FieldOptions {
-    pub stand_in: Option<Type>,
+    pub declared_as: Option<Type>,
     pub is_opaque: bool,
     pub c_name: Option<String>,
 }
@@ -19,7 +19,7 @@ impl FieldOptions {
         for list in layout_lists(attributes, errors) {
             let parser = syn::meta::parser(|meta| {
                 match key(&meta).as_str() {
-                    "as" => set_once(&mut options.stand_in, value(&meta)?, &meta)?,
+                    "as" => set_once(&mut options.declared_as, value(&meta)?, &meta)?,
                     "opaque" => options.is_opaque = flag(&meta).map(|_| true)?,
                     "c_name" => set_once(&mut options.c_name, c_name(&meta)?.value(), &meta)?,
                     key if KEYS.contains(&key) => {
@@ -27,7 +27,7 @@ impl FieldOptions {
                     }
                     _ => return Err(unknown_key(&meta, "on a field", &["as", "opaque", "c_name"])),
                 }
-                if options.is_opaque && options.stand_in.is_some() {
+                if options.is_opaque && options.declared_as.is_some() {
                     return Err(
                         meta.error("`as` says what a field is and `opaque` that it is unknown; keep one")
                     );

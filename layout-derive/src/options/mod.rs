@@ -50,7 +50,7 @@ pub struct Options {
     pub assume_portable: bool,
     pub c_name: Option<LitStr>,
     /// Each option, its predicate, and where it is written.
-    pub meanings: Vec<(String, String, Span)>,
+    pub cfg_definitions: Vec<(String, String, Span)>,
     pub crate_path: Option<syn::Path>,
     pub module: Option<Module>,
 }
@@ -58,15 +58,15 @@ pub struct Options {
 /// What is known of the module whose keys are among these.
 pub struct Module {
     /// If it is in no file: its index among those that were adopted, and the type's path in it.
-    pub adopted: Option<(usize, Vec<String>)>,
+    pub parsed_from_tokens: Option<(usize, Vec<String>)>,
     /// It has the attribute, which takes a build script's options at this build's value.
     pub is_attribute: bool,
     /// The type has no keys of its own.
     pub is_alone: bool,
     /// How many of the `pins` are the module's.
     pub pins: usize,
-    /// As [`layout_syntax::Context::ambient`].
-    pub ambient: String,
+    /// As [`layout_syntax::Context::module_aliases`].
+    pub module_aliases: String,
 }
 
 #[derive(Default)]
@@ -123,17 +123,17 @@ impl Options {
             errors.mistake(c_name.span(), "`c_name` goes on a type, not on a module");
         }
         options.module = Some(Module {
-            adopted: None,
+            parsed_from_tokens: None,
             is_attribute,
             is_alone: true,
             pins: options.pins.len(),
-            ambient: options.ambient(&keys),
+            module_aliases: options.module_aliases(&keys),
         });
         options
     }
 
     /// The resolver works a type out again for each text, so it gets one only if that has a hint.
-    fn ambient(&self, keys: &TokenStream) -> String {
+    fn module_aliases(&self, keys: &TokenStream) -> String {
         if self.aliases.is_empty() { String::new() } else { spell(keys.clone()) }
     }
 
@@ -168,12 +168,12 @@ impl Options {
             is_portable: self.assume_portable,
             c_name: self.c_name.as_ref().map(LitStr::value),
             context: layout_syntax::Context {
-                meanings: self
-                    .meanings
+                cfg_definitions: self
+                    .cfg_definitions
                     .iter()
                     .map(|(option, predicate, _)| (option.clone(), predicate.clone()))
                     .collect(),
-                ambient: module.map(|module| module.ambient.clone()).unwrap_or_default(),
+                module_aliases: module.map(|module| module.module_aliases.clone()).unwrap_or_default(),
                 takes_options: self.assume_portable || module.is_some_and(|module| module.is_attribute),
             },
             are_a_modules: module.is_some_and(|module| module.is_alone),
@@ -192,7 +192,7 @@ impl Options {
             Spot::Entry(index) => self.entries().nth(index as usize).map(|entry| entry.span),
             Spot::Pins(index) => self.pins.get(index).map(LitStr::span),
             Spot::PinName(index) => self.c_name.as_ref().or(self.pins.get(index)).map(LitStr::span),
-            Spot::Meaning(index) => self.meanings.get(index).map(|(.., span)| *span),
+            Spot::CfgDefinition(index) => self.cfg_definitions.get(index).map(|(.., span)| *span),
             Spot::Name | Spot::Field(_) => None,
         }
     }
@@ -216,7 +216,7 @@ impl Options {
             "strict" => self.strict = flag(meta).map(|_| true)?,
             "aliases" => list(meta, "aliases(uLong = c_ulong)", |alias| self.add_alias(&alias))?,
             "assume_portable" => self.assume_portable = flag(meta).map(|_| true)?,
-            "cfg" => list(meta, "cfg(posix = unix)", |meaning| self.add_meaning(&meaning))?,
+            "cfg" => list(meta, "cfg(posix = unix)", |definition| self.add_cfg_definition(&definition))?,
             FROM_MODULE => self.add_module(meta)?,
             "c_name" => set_once(&mut self.c_name, c_name(meta)?, meta)?,
             "crate" => set_once(&mut self.crate_path, value(meta)?, meta)?,
@@ -233,26 +233,27 @@ impl Options {
     fn add_module(&mut self, meta: &ParseNestedMeta<'_>) -> syn::Result<()> {
         let content;
         syn::parenthesized!(content in meta.input);
-        let (adopted, path) =
+        let (parsed_from_tokens, path) =
             (content.parse::<LitInt>()?.base10_parse::<usize>()?, content.parse::<LitStr>()?);
         let is_alone = content.parse::<syn::LitBool>()?.value;
         let keys: TokenStream = content.parse()?;
         syn::meta::parser(|meta| self.add(&meta)).parse2(keys.clone())?;
-        let adopted =
-            adopted.checked_sub(1).map(|index| (index, path.value().split("::").map(String::from).collect()));
+        let parsed_from_tokens = parsed_from_tokens
+            .checked_sub(1)
+            .map(|index| (index, path.value().split("::").map(String::from).collect()));
         self.module = Some(Module {
-            adopted,
+            parsed_from_tokens,
             is_attribute: true,
             is_alone,
             pins: self.pins.len(),
-            ambient: self.ambient(&keys),
+            module_aliases: self.module_aliases(&keys),
         });
         Ok(())
     }
 
-    fn add_meaning(&mut self, meta: &ParseNestedMeta<'_>) -> syn::Result<()> {
+    fn add_cfg_definition(&mut self, meta: &ParseNestedMeta<'_>) -> syn::Result<()> {
         let option = key(meta);
-        if self.meanings.iter().any(|(earlier, ..)| *earlier == option) {
+        if self.cfg_definitions.iter().any(|(earlier, ..)| *earlier == option) {
             return Err(meta.error(format!("`{option}` is given twice")));
         }
         if meta.path.get_ident().is_none() || layout_syntax::is_rustcs_option(&option) {
@@ -262,7 +263,7 @@ impl Options {
         while !meta.input.is_empty() && !meta.input.peek(Token![,]) {
             predicate.extend([meta.input.parse::<TokenTree>()?]);
         }
-        self.meanings.push((option, spell(predicate), meta.path.span()));
+        self.cfg_definitions.push((option, spell(predicate), meta.path.span()));
         Ok(())
     }
 

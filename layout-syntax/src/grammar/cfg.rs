@@ -6,7 +6,7 @@ use layout_core::{Target, TargetSet};
 
 use super::literals;
 use crate::tokens::symbols::{Map, Symbol, Symbols, word};
-use crate::tokens::{Cursor, Delimiter, Kind, SyntaxError};
+use crate::tokens::{Cursor, Delimiter, SyntaxError, TokenKind};
 
 /// Options that are the same whatever the target. Any other may not be: build scripts set their own.
 const NEUTRAL: &[&str] =
@@ -133,7 +133,7 @@ pub fn evaluate<E: From<SyntaxError>>(
         true => Some(literals::string(predicate, symbols).map_or_else(|| predicate.error("a string"), Ok)?),
         false => predicate.expect_end("`=` or `,`").map(|()| None)?,
     };
-    if let Some(Kind::Word(word::TRUE | word::FALSE)) = start.peek() {
+    if let Some(TokenKind::Word(word::TRUE | word::FALSE)) = start.peek() {
         return Ok(Truth::everywhere(name == word::TRUE));
     }
     option(name, value.as_deref(), open)

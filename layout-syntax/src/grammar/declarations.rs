@@ -5,7 +5,7 @@ use super::items;
 use super::statements::{self, Pattern};
 use super::types::{self, Argument, Path, Type};
 use crate::tokens::symbols::{Symbol, word};
-use crate::tokens::{Cursor, Delimiter, Kind, Parsed, Position, Tokens};
+use crate::tokens::{Cursor, Delimiter, Parsed, Position, TokenKind, Tokens};
 
 /// A type or const parameter. Lifetimes do not matter to layout.
 pub struct Parameter {
@@ -125,7 +125,7 @@ pub(super) fn parameters(cursor: &mut Cursor<'_>) -> Parsed<(usize, Vec<Paramete
     }
     while !cursor.eat(b'>') {
         let attributes = items::kept_attributes(cursor);
-        if let Some(Kind::Lifetime(_)) = cursor.peek() {
+        if let Some(TokenKind::Lifetime(_)) = cursor.peek() {
             cursor.bump();
             lifetimes += 1;
             cursor.eat(b':').then(|| types::bounds(cursor)).transpose()?;
@@ -155,10 +155,10 @@ fn skip_where(cursor: &mut Cursor<'_>) {
     let mut open_angles = 0_usize;
     while let Some(kind) = cursor.peek() {
         match kind {
-            Kind::Group(Delimiter::Brace, _) | Kind::Punct(b'=', _) if open_angles == 0 => return,
-            Kind::Punct(b'-', true) => cursor.bump(),
-            Kind::Punct(b'<', _) => open_angles += 1,
-            Kind::Punct(b'>', _) => open_angles = open_angles.saturating_sub(1),
+            TokenKind::Group(Delimiter::Brace, _) | TokenKind::Punct(b'=', _) if open_angles == 0 => return,
+            TokenKind::Punct(b'-', true) => cursor.bump(),
+            TokenKind::Punct(b'<', _) => open_angles += 1,
+            TokenKind::Punct(b'>', _) => open_angles = open_angles.saturating_sub(1),
             _ => {}
         }
         cursor.bump();

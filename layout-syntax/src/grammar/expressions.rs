@@ -4,7 +4,7 @@ use super::items;
 use super::statements::{self, Pattern, Statement};
 use super::types::{self, MacroCall, Path, PathStyle, Type};
 use crate::tokens::symbols::{Symbol, word};
-use crate::tokens::{Cursor, Delimiter, Fragment, Kind, Parsed, Position, SyntaxError, Tokens};
+use crate::tokens::{Cursor, Delimiter, Fragment, Parsed, Position, SyntaxError, TokenKind, Tokens};
 
 #[derive(Clone, Debug)]
 pub struct Expr {
@@ -120,7 +120,7 @@ fn cast(cursor: &mut Cursor<'_>, structs: bool) -> Parsed<Expr> {
 
 fn unary(cursor: &mut Cursor<'_>, structs: bool) -> Parsed<Expr> {
     let position = cursor.position();
-    if let Some(Kind::Punct(operator @ (b'-' | b'!' | b'&' | b'*'), _)) = cursor.peek() {
+    if let Some(TokenKind::Punct(operator @ (b'-' | b'!' | b'&' | b'*'), _)) = cursor.peek() {
         cursor.bump();
         let operand = cursor.nested(|cursor| unary(cursor, structs))?;
         let kind = match operator {
@@ -162,7 +162,7 @@ fn take(expr: &mut Expr) -> Box<Expr> {
 
 /// A field's name or number.
 fn member(cursor: &mut Cursor<'_>) -> Parsed<Symbol> {
-    let Some(Kind::Literal(number)) = cursor.peek() else { return cursor.name() };
+    let Some(TokenKind::Literal(number)) = cursor.peek() else { return cursor.name() };
     cursor.bump();
     Ok(number)
 }
@@ -194,16 +194,18 @@ pub(super) fn primary(cursor: &mut Cursor<'_>, structs: bool) -> Parsed<ExprKind
     }
     cursor.bump();
     match start.peek() {
-        Some(Kind::Literal(text)) => Ok(ExprKind::Literal(text)),
-        Some(Kind::Word(value @ (word::TRUE | word::FALSE))) => Ok(ExprKind::Bool(value == word::TRUE)),
-        Some(Kind::Word(word::IF)) => conditional(cursor),
-        Some(Kind::Word(word::WHILE)) => Ok(ExprKind::While(Box::new([condition(cursor)?, braces(cursor)?]))),
-        Some(Kind::Word(word::LOOP)) => {
+        Some(TokenKind::Literal(text)) => Ok(ExprKind::Literal(text)),
+        Some(TokenKind::Word(value @ (word::TRUE | word::FALSE))) => Ok(ExprKind::Bool(value == word::TRUE)),
+        Some(TokenKind::Word(word::IF)) => conditional(cursor),
+        Some(TokenKind::Word(word::WHILE)) => {
+            Ok(ExprKind::While(Box::new([condition(cursor)?, braces(cursor)?])))
+        }
+        Some(TokenKind::Word(word::LOOP)) => {
             let always = Expr { kind: ExprKind::Bool(true), position: start.position() };
             Ok(ExprKind::While(Box::new([always, braces(cursor)?])))
         }
-        Some(Kind::Word(word::BREAK)) => Ok(ExprKind::Break),
-        Some(Kind::Word(word::RETURN)) => Ok(ExprKind::Return(Box::new(expression(cursor, structs)?))),
+        Some(TokenKind::Word(word::BREAK)) => Ok(ExprKind::Break),
+        Some(TokenKind::Word(word::RETURN)) => Ok(ExprKind::Return(Box::new(expression(cursor, structs)?))),
         _ => start.error("a number, a constant, arithmetic, `if` or a call"),
     }
 }

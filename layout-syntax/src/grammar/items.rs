@@ -2,7 +2,7 @@
 
 use super::types::{self, Path, Root};
 use crate::tokens::symbols::{Symbol, word};
-use crate::tokens::{Cursor, Delimiter, Fragment, Kind, Parsed, Position, Tokens};
+use crate::tokens::{Cursor, Delimiter, Fragment, Parsed, Position, TokenKind, Tokens};
 
 /// One item.
 pub struct Item<'a> {
@@ -68,7 +68,7 @@ pub fn attributes<'a>(cursor: &mut Cursor<'a>, mut found: impl FnMut(Cursor<'a>)
 pub fn kept_attributes(cursor: &mut Cursor<'_>) -> Vec<Tokens> {
     let mut found = Vec::new();
     attributes(cursor, |attribute| {
-        if attribute.peek() != Some(Kind::Word(word::DOC)) {
+        if attribute.peek() != Some(TokenKind::Word(word::DOC)) {
             found.push(attribute.to_tokens());
         }
     });
@@ -99,7 +99,7 @@ pub fn visibility<'a>(cursor: &mut Cursor<'a>) -> Visibility<'a> {
     // In a tuple struct, the parentheses after `pub` may be the field's type.
     let mut next = *cursor;
     let Some(mut path) = next.group(Delimiter::Paren) else { return Visibility::Public };
-    let is_keyword = matches!(path.peek(), Some(Kind::Word(word::CRATE | word::SELF | word::SUPER)));
+    let is_keyword = matches!(path.peek(), Some(TokenKind::Word(word::CRATE | word::SELF | word::SUPER)));
     if (is_keyword && path.skipped().is_empty()) || path.eat_word(word::IN) {
         *cursor = next;
         return Visibility::Within(path);
@@ -120,7 +120,7 @@ pub fn item<'a>(cursor: &mut Cursor<'a>, found: &mut Vec<Cursor<'a>>) -> Parsed<
     let (mut position, first) = (cursor.position(), *cursor);
     let kind = item_kind(cursor, &mut position);
     if kind.is_err() {
-        if start.up_to(*cursor).is_empty() && !matches!(cursor.peek(), Some(Kind::Group(..))) {
+        if start.up_to(*cursor).is_empty() && !matches!(cursor.peek(), Some(TokenKind::Group(..))) {
             cursor.bump();
         }
         recover(cursor);
@@ -136,22 +136,22 @@ fn item_kind<'a>(cursor: &mut Cursor<'a>, position: &mut Position) -> Parsed<Ite
         return Ok(ItemKind::ExternBlock(block));
     }
     let mut next = cursor.skipped();
-    let names_something = matches!(next.peek(), Some(Kind::Word(_) | Kind::RawWord(_)));
+    let names_something = matches!(next.peek(), Some(TokenKind::Word(_) | TokenKind::RawWord(_)));
     let declared = match cursor.peek() {
-        Some(Kind::Word(word::STRUCT)) => Declared::Struct,
-        Some(Kind::Word(word::UNION)) if names_something => Declared::Union,
-        Some(Kind::Word(word::ENUM)) => Declared::Enum,
-        Some(Kind::Word(word::TYPE)) => Declared::Alias,
-        Some(Kind::Word(word::TRAIT)) => Declared::Trait,
-        Some(Kind::Word(word::CONST)) => Declared::Const,
-        Some(Kind::Word(word::STATIC)) => Declared::Static,
-        Some(Kind::Word(word::FN)) => Declared::Function,
-        Some(Kind::Word(word::MACRO)) => Declared::Macro,
-        Some(Kind::Word(keyword @ (word::MOD | word::USE | word::IMPL | word::EXTERN))) => {
+        Some(TokenKind::Word(word::STRUCT)) => Declared::Struct,
+        Some(TokenKind::Word(word::UNION)) if names_something => Declared::Union,
+        Some(TokenKind::Word(word::ENUM)) => Declared::Enum,
+        Some(TokenKind::Word(word::TYPE)) => Declared::Alias,
+        Some(TokenKind::Word(word::TRAIT)) => Declared::Trait,
+        Some(TokenKind::Word(word::CONST)) => Declared::Const,
+        Some(TokenKind::Word(word::STATIC)) => Declared::Static,
+        Some(TokenKind::Word(word::FN)) => Declared::Function,
+        Some(TokenKind::Word(word::MACRO)) => Declared::Macro,
+        Some(TokenKind::Word(keyword @ (word::MOD | word::USE | word::IMPL | word::EXTERN))) => {
             cursor.bump();
             return unnamed_kind(keyword, cursor);
         }
-        Some(Kind::Word(word::MACRO_RULES)) if next.eat(b'!') && next.peek().is_some_and(is_word) => {
+        Some(TokenKind::Word(word::MACRO_RULES)) if next.eat(b'!') && next.peek().is_some_and(is_word) => {
             let name = next.word().unwrap_or(word::UNDERSCORE);
             *cursor = next;
             return Ok(ItemKind::MacroRules(name, macro_input(cursor)?));
@@ -172,8 +172,8 @@ fn item_kind<'a>(cursor: &mut Cursor<'a>, position: &mut Position) -> Parsed<Ite
     Ok(ItemKind::Named(declared, name, rest_of_item(cursor, ends_with_braces)?))
 }
 
-fn is_word(kind: Kind) -> bool {
-    matches!(kind, Kind::Word(_) | Kind::RawWord(_))
+fn is_word(kind: TokenKind) -> bool {
+    matches!(kind, TokenKind::Word(_) | TokenKind::RawWord(_))
 }
 
 fn unnamed_kind<'a>(keyword: Symbol, cursor: &mut Cursor<'a>) -> Parsed<ItemKind<'a>> {
@@ -200,12 +200,12 @@ fn unnamed_kind<'a>(keyword: Symbol, cursor: &mut Cursor<'a>) -> Parsed<ItemKind
 /// Passes `unsafe`, `extern "C"` and the like. If they start an `extern` block, gives its contents.
 fn qualifiers<'a>(cursor: &mut Cursor<'a>) -> Option<Cursor<'a>> {
     loop {
-        let Some(Kind::Word(first)) = cursor.peek() else { return None };
+        let Some(TokenKind::Word(first)) = cursor.peek() else { return None };
         let mut next = cursor.skipped();
         match (first, next.peek()) {
-            (word::EXTERN, Some(Kind::Word(word::CRATE))) => return None,
+            (word::EXTERN, Some(TokenKind::Word(word::CRATE))) => return None,
             (word::EXTERN, abi) => {
-                if let Some(Kind::Literal(_) | Kind::Group(Delimiter::Fragment(_), _)) = abi {
+                if let Some(TokenKind::Literal(_) | TokenKind::Group(Delimiter::Fragment(_), _)) = abi {
                     next.bump();
                 }
                 if let Some(block) = next.group(Delimiter::Brace) {
@@ -213,13 +213,16 @@ fn qualifiers<'a>(cursor: &mut Cursor<'a>) -> Option<Cursor<'a>> {
                     return Some(block);
                 }
             }
-            (word::CONST, Some(Kind::Word(second))) => {
+            (word::CONST, Some(TokenKind::Word(second))) => {
                 let qualifies = [word::FN, word::UNSAFE, word::EXTERN, word::TRAIT, word::IMPL];
                 if !qualifies.contains(&second) {
                     return None;
                 }
             }
-            (word::UNSAFE | word::SAFE | word::ASYNC | word::AUTO | word::DEFAULT, Some(Kind::Word(_))) => {}
+            (
+                word::UNSAFE | word::SAFE | word::ASYNC | word::AUTO | word::DEFAULT,
+                Some(TokenKind::Word(_)),
+            ) => {}
             _ => return None,
         }
         *cursor = next;
@@ -240,23 +243,23 @@ fn rest_of_item<'a>(cursor: &mut Cursor<'a>, ends_with_braces: bool) -> Parsed<C
     let mut open_angles = 0_usize;
     loop {
         match cursor.peek() {
-            Some(Kind::Punct(b';', _)) => {
+            Some(TokenKind::Punct(b';', _)) => {
                 let rest = start.up_to(*cursor);
                 cursor.bump();
                 return Ok(rest);
             }
-            Some(Kind::Group(Delimiter::Brace | Delimiter::Fragment(Fragment::Block), _))
+            Some(TokenKind::Group(Delimiter::Brace | Delimiter::Fragment(Fragment::Block), _))
                 if ends_with_braces && open_angles == 0 =>
             {
                 cursor.bump();
                 return Ok(start.up_to(*cursor));
             }
-            Some(Kind::Punct(b'-', true)) => cursor.bump(),
-            Some(Kind::Punct(b'<', _)) => open_angles += 1,
-            Some(Kind::Punct(b'>', _)) => open_angles = open_angles.saturating_sub(1),
-            Some(Kind::Punct(b'#', _)) if open_angles == 0 => return cursor.error("`;`"),
+            Some(TokenKind::Punct(b'-', true)) => cursor.bump(),
+            Some(TokenKind::Punct(b'<', _)) => open_angles += 1,
+            Some(TokenKind::Punct(b'>', _)) => open_angles = open_angles.saturating_sub(1),
+            Some(TokenKind::Punct(b'#', _)) if open_angles == 0 => return cursor.error("`;`"),
             // These occur in no header, so the item lacks its end and the next one starts here.
-            None | Some(Kind::Word(word::PUB | word::STRUCT | word::ENUM | word::MOD | word::TYPE)) => {
+            None | Some(TokenKind::Word(word::PUB | word::STRUCT | word::ENUM | word::MOD | word::TYPE)) => {
                 return cursor.error("`;`");
             }
             _ => {}
@@ -268,11 +271,11 @@ fn rest_of_item<'a>(cursor: &mut Cursor<'a>, ends_with_braces: bool) -> Parsed<C
 fn recover(cursor: &mut Cursor<'_>) {
     use word::{ENUM, MOD, PUB, STRUCT, TYPE, USE};
     while let Some(kind) = cursor.peek() {
-        if let Kind::Punct(b'#', _) | Kind::Word(PUB | STRUCT | ENUM | MOD | TYPE | USE) = kind {
+        if let TokenKind::Punct(b'#', _) | TokenKind::Word(PUB | STRUCT | ENUM | MOD | TYPE | USE) = kind {
             return;
         }
         cursor.bump();
-        if let Kind::Punct(b';', _) | Kind::Group(Delimiter::Brace, _) = kind {
+        if let TokenKind::Punct(b';', _) | TokenKind::Group(Delimiter::Brace, _) = kind {
             return;
         }
     }
@@ -312,11 +315,11 @@ fn import_tree(tree: &mut Cursor<'_>, mut path: Path, found: &mut Vec<Import>) -
             return tree.expect_end("`;`");
         }
         match tree.peek() {
-            Some(Kind::DollarCrate(krate)) => {
+            Some(TokenKind::DollarCrate(krate)) => {
                 tree.bump();
                 path.root = Root::Crate(krate);
             }
-            Some(Kind::Group(Delimiter::Fragment(_), _)) => path = types::plain_path(tree)?,
+            Some(TokenKind::Group(Delimiter::Fragment(_), _)) => path = types::plain_path(tree)?,
             _ => path.segments.push(types::segment(tree, types::PathStyle::Plain)?),
         }
         if !tree.eat_operator("::") {

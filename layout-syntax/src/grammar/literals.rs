@@ -3,7 +3,7 @@
 use layout_core::scalar::Scalar;
 
 use crate::tokens::symbols::Symbols;
-use crate::tokens::{Cursor, Kind};
+use crate::tokens::{Cursor, TokenKind};
 
 /// An integer literal's value, and the type that its suffix names.
 pub fn integer(text: &str) -> Option<(u128, Option<Scalar>)> {
@@ -82,7 +82,9 @@ fn unescape(mut text: &str) -> Option<Vec<u8>> {
 /// The value of the string literal that is all of `cursor`.
 pub fn string(cursor: Cursor<'_>, symbols: &Symbols) -> Option<String> {
     let cursor = cursor.unwrapped();
-    let (Some(Kind::Literal(text)), true) = (cursor.peek(), cursor.skipped().is_empty()) else { return None };
+    let (Some(TokenKind::Literal(text)), true) = (cursor.peek(), cursor.skipped().is_empty()) else {
+        return None;
+    };
     let text = symbols.text(text);
     match text.as_bytes() {
         [b'"', plain @ .., b'"'] if !plain.contains(&b'\\') && !plain.contains(&b'\r') => {

@@ -2,7 +2,7 @@
 
 use crate::tokens::lexer::lex;
 use crate::tokens::symbols::{Symbols, word};
-use crate::tokens::{Cursor, Kind};
+use crate::tokens::{Cursor, TokenKind};
 
 /// Whether a parser of types and expressions may go more than `limit` levels deep in `text`.
 pub fn nests_too_deep(text: &str, limit: usize) -> bool {
@@ -20,31 +20,31 @@ fn deepest(mut cursor: Cursor<'_>, outer: usize) -> usize {
         let start = cursor;
         cursor.bump();
         match kind {
-            Kind::Group(..) => {
+            TokenKind::Group(..) => {
                 most = most.max({ start }.any_group().map_or(0, |(_, inside)| deepest(inside, depth + 1)))
             }
             // A shift opens nothing: `A = 1 << 3, B = 1 << 4`.
-            Kind::Punct(b'<', true)
+            TokenKind::Punct(b'<', true)
                 if matches!(
                     cursor.skipped().peek(),
-                    Some(Kind::Literal(_) | Kind::Group(..) | Kind::Word(_))
+                    Some(TokenKind::Literal(_) | TokenKind::Group(..) | TokenKind::Word(_))
                 ) =>
             {
                 cursor.bump();
                 depth += 1;
             }
-            Kind::Punct(b'<', _) => {
+            TokenKind::Punct(b'<', _) => {
                 depth += 1;
                 angles.push(depth);
             }
-            Kind::Punct(b'-', true) => {
+            TokenKind::Punct(b'-', true) => {
                 cursor.bump();
                 depth += 1;
             }
-            Kind::Punct(b'>', _) => depth = angles.pop().map_or(depth + 1, |inside| inside - 1),
-            Kind::Punct(b',' | b';', _) => depth = angles.last().copied().unwrap_or(outer),
-            Kind::Punct(b'*' | b'&' | b'-' | b'+' | b'/' | b'%' | b'|' | b'^' | b'!' | b'.', _)
-            | Kind::Word(word::AS) => depth += 1,
+            TokenKind::Punct(b'>', _) => depth = angles.pop().map_or(depth + 1, |inside| inside - 1),
+            TokenKind::Punct(b',' | b';', _) => depth = angles.last().copied().unwrap_or(outer),
+            TokenKind::Punct(b'*' | b'&' | b'-' | b'+' | b'/' | b'%' | b'|' | b'^' | b'!' | b'.', _)
+            | TokenKind::Word(word::AS) => depth += 1,
             _ => {}
         }
         most = most.max(depth);

@@ -4,7 +4,7 @@ use super::expressions::each;
 use super::types::{self, Type};
 use super::{declarations, items};
 use crate::tokens::symbols::{Symbol, word};
-use crate::tokens::{Cursor, Delimiter, Kind, Parsed, Tokens};
+use crate::tokens::{Cursor, Delimiter, Parsed, TokenKind, Tokens};
 
 pub struct Signature<'a> {
     pub inputs: Vec<Input<'a>>,
@@ -23,12 +23,12 @@ pub struct Input<'a> {
 /// among them: a string, or nothing.
 pub fn convention<'a>(cursor: &mut Cursor<'a>) -> Option<Cursor<'a>> {
     let mut found = None;
-    while let Some(Kind::Word(qualifier @ (word::UNSAFE | word::SAFE | word::CONST | word::EXTERN))) =
+    while let Some(TokenKind::Word(qualifier @ (word::UNSAFE | word::SAFE | word::CONST | word::EXTERN))) =
         cursor.peek()
     {
         cursor.bump();
         let start = *cursor;
-        if let Some(Kind::Literal(_) | Kind::Group(Delimiter::Fragment(_), _)) = cursor.peek() {
+        if let Some(TokenKind::Literal(_) | TokenKind::Group(Delimiter::Fragment(_), _)) = cursor.peek() {
             cursor.bump();
         }
         found = found.or((qualifier == word::EXTERN).then(|| start.up_to(*cursor)));

@@ -4,7 +4,7 @@ use super::expressions::{self, Expr, ExprKind, each};
 use super::items;
 use super::types::{self, Type};
 use crate::tokens::symbols::{Symbol, word};
-use crate::tokens::{Cursor, Delimiter, Kind, Mark, Parsed, Tokens};
+use crate::tokens::{Cursor, Delimiter, Mark, Parsed, TokenKind, Tokens};
 
 #[derive(Clone, Debug)]
 pub struct Statement {
@@ -56,8 +56,8 @@ pub fn block(mut inside: Cursor<'_>) -> Parsed<ExprKind> {
             && matches!(
                 inside.peek(),
                 Some(
-                    Kind::Word(word::IF | word::WHILE | word::LOOP | word::UNSAFE | word::CONST)
-                        | Kind::Group(Delimiter::Brace, _)
+                    TokenKind::Word(word::IF | word::WHILE | word::LOOP | word::UNSAFE | word::CONST)
+                        | TokenKind::Group(Delimiter::Brace, _)
                 )
             );
         let value = match is_braced {

@@ -3,7 +3,7 @@
 use super::expressions::{self, Expr};
 use crate::tokens::CrateId;
 use crate::tokens::symbols::{Symbol, word};
-use crate::tokens::{Cursor, Delimiter, Fragment, Kind, Mark, Parsed, Position, Tokens};
+use crate::tokens::{Cursor, Delimiter, Fragment, Mark, Parsed, Position, TokenKind, Tokens};
 
 #[derive(Clone, Debug)]
 pub enum Type {
@@ -113,23 +113,25 @@ pub fn ty(cursor: &mut Cursor<'_>) -> Parsed<Type> {
 
 pub fn type_without_plus(cursor: &mut Cursor<'_>) -> Parsed<Type> {
     cursor.nested(|cursor| match cursor.peek() {
-        Some(Kind::Punct(b'*' | b'&', _)) => pointer(cursor),
-        Some(Kind::Group(Delimiter::Paren | Delimiter::Bracket, _)) => bracketed(cursor),
-        Some(Kind::Group(Delimiter::Fragment(Fragment::Ty), _)) if !cursor.skipped().is_operator("::") => {
+        Some(TokenKind::Punct(b'*' | b'&', _)) => pointer(cursor),
+        Some(TokenKind::Group(Delimiter::Paren | Delimiter::Bracket, _)) => bracketed(cursor),
+        Some(TokenKind::Group(Delimiter::Fragment(Fragment::Ty), _))
+            if !cursor.skipped().is_operator("::") =>
+        {
             bracketed(cursor)
         }
-        Some(Kind::Word(word::FOR | word::UNSAFE | word::EXTERN | word::FN)) => function(cursor),
-        Some(Kind::Word(word::IMPL | word::DYN)) if starts_bound(cursor.skipped()) => {
+        Some(TokenKind::Word(word::FOR | word::UNSAFE | word::EXTERN | word::FN)) => function(cursor),
+        Some(TokenKind::Word(word::IMPL | word::DYN)) if starts_bound(cursor.skipped()) => {
             cursor.bump();
             bound(cursor).map(|_| Type::Dyn)
         }
-        Some(Kind::Word(word::UNDERSCORE)) => {
+        Some(TokenKind::Word(word::UNDERSCORE)) => {
             let position = cursor.position();
             cursor.bump();
             Ok(Type::Inferred(position))
         }
         // Before 2021, a trait object needs no `dyn`.
-        Some(Kind::Lifetime(_) | Kind::Punct(b'?', _)) => bound(cursor).map(|_| Type::Dyn),
+        Some(TokenKind::Lifetime(_) | TokenKind::Punct(b'?', _)) => bound(cursor).map(|_| Type::Dyn),
         _ if cursor.eat(b'!') => Ok(Type::Never),
         _ if starts_path(*cursor) => {
             let path = path(cursor, PathStyle::Type)?;
@@ -150,18 +152,22 @@ pub fn macro_call(path: &Path, cursor: &mut Cursor<'_>) -> Option<Box<MacroCall>
 
 pub fn starts_path(cursor: Cursor<'_>) -> bool {
     match cursor.peek() {
-        Some(Kind::Word(name)) => !name.is_reserved(),
-        Some(Kind::RawWord(_) | Kind::DollarCrate(_) | Kind::Punct(b':', true)) => true,
-        Some(Kind::Punct(b'<', joined)) => !joined || cursor.is_operator("<<"),
-        Some(Kind::Group(Delimiter::Fragment(Fragment::Path | Fragment::Ty), _)) => true,
+        Some(TokenKind::Word(name)) => !name.is_reserved(),
+        Some(TokenKind::RawWord(_) | TokenKind::DollarCrate(_) | TokenKind::Punct(b':', true)) => true,
+        Some(TokenKind::Punct(b'<', joined)) => !joined || cursor.is_operator("<<"),
+        Some(TokenKind::Group(Delimiter::Fragment(Fragment::Path | Fragment::Ty), _)) => true,
         _ => false,
     }
 }
 
 fn starts_bound(cursor: Cursor<'_>) -> bool {
     match cursor.peek() {
-        Some(Kind::Lifetime(_) | Kind::Word(word::FOR | word::USE) | Kind::Punct(b'?' | b'~', _)) => true,
-        Some(Kind::Group(Delimiter::Paren, _)) => true,
+        Some(
+            TokenKind::Lifetime(_)
+            | TokenKind::Word(word::FOR | word::USE)
+            | TokenKind::Punct(b'?' | b'~', _),
+        ) => true,
+        Some(TokenKind::Group(Delimiter::Paren, _)) => true,
         _ => starts_path(cursor) && !cursor.is(b'<'),
     }
 }
@@ -169,7 +175,7 @@ fn starts_bound(cursor: Cursor<'_>) -> bool {
 fn pointer(cursor: &mut Cursor<'_>) -> Parsed<Type> {
     let is_raw = cursor.is(b'*');
     cursor.bump();
-    if let Some(Kind::Lifetime(_)) = cursor.peek() {
+    if let Some(TokenKind::Lifetime(_)) = cursor.peek() {
         cursor.bump();
     }
     let kind = match (is_raw, cursor.eat_word(word::MUT)) {
@@ -214,7 +220,7 @@ fn function(cursor: &mut Cursor<'_>) -> Parsed<Type> {
     }
     let start = *cursor;
     cursor.eat_word(word::UNSAFE);
-    if cursor.eat_word(word::EXTERN) && cursor.peek() != Some(Kind::Word(word::FN)) {
+    if cursor.eat_word(word::EXTERN) && cursor.peek() != Some(TokenKind::Word(word::FN)) {
         cursor.bump();
     }
     if !cursor.eat_word(word::FN) || cursor.group(Delimiter::Paren).is_none() {
@@ -250,7 +256,7 @@ pub fn bounds(cursor: &mut Cursor<'_>) -> Parsed<()> {
 
 /// Passes one bound, and gives its trait if it plainly has one.
 pub fn bound(cursor: &mut Cursor<'_>) -> Parsed<Option<Path>> {
-    if let Some(Kind::Lifetime(_) | Kind::Group(Delimiter::Paren, _)) = cursor.peek() {
+    if let Some(TokenKind::Lifetime(_) | TokenKind::Group(Delimiter::Paren, _)) = cursor.peek() {
         cursor.bump();
         return Ok(None);
     }
@@ -274,13 +280,13 @@ pub fn path(cursor: &mut Cursor<'_>, style: PathStyle) -> Parsed<Path> {
     cursor.nested(|cursor| {
         let mut path = Path { root: Root::Relative, segments: Vec::new(), position: cursor.position() };
         match cursor.peek() {
-            Some(Kind::Group(Delimiter::Fragment(Fragment::Path | Fragment::Ty), _)) => {
+            Some(TokenKind::Group(Delimiter::Fragment(Fragment::Path | Fragment::Ty), _)) => {
                 match bracketed(cursor)? {
                     Type::Path(inner) => path = inner,
                     other => path.root = Root::Qualified(Box::new(other), None),
                 }
             }
-            Some(Kind::DollarCrate(krate)) => {
+            Some(TokenKind::DollarCrate(krate)) => {
                 cursor.bump();
                 path.root = Root::Crate(krate);
             }
@@ -294,7 +300,8 @@ pub fn path(cursor: &mut Cursor<'_>, style: PathStyle) -> Parsed<Path> {
             }
         }
         let mut next = *cursor;
-        while next.eat_operator("::") && !next.is(b'*') && !matches!(next.peek(), Some(Kind::Group(..))) {
+        while next.eat_operator("::") && !next.is(b'*') && !matches!(next.peek(), Some(TokenKind::Group(..)))
+        {
             path.segments.push(segment(&mut next, style)?);
             *cursor = next;
         }
@@ -348,15 +355,15 @@ pub fn argument(cursor: &mut Cursor<'_>) -> Parsed<Argument> {
     use Fragment::{Block, Expr, Literal};
     let start = *cursor;
     match cursor.peek() {
-        Some(Kind::Lifetime(_)) if !start.skipped().is(b'+') => {
+        Some(TokenKind::Lifetime(_)) if !start.skipped().is(b'+') => {
             cursor.bump();
             Ok(Argument::Lifetime)
         }
         Some(
-            Kind::Literal(_)
-            | Kind::Punct(b'-', _)
-            | Kind::Word(word::TRUE | word::FALSE)
-            | Kind::Group(Delimiter::Brace | Delimiter::Fragment(Block | Expr | Literal), _),
+            TokenKind::Literal(_)
+            | TokenKind::Punct(b'-', _)
+            | TokenKind::Word(word::TRUE | word::FALSE)
+            | TokenKind::Group(Delimiter::Brace | Delimiter::Fragment(Block | Expr | Literal), _),
         ) => {
             cursor.eat(b'-');
             cursor.bump();

@@ -109,7 +109,7 @@ impl Typer<'_, '_> {
         let layout = self.layout(ty, position)?;
         let kind = match (own, &layout.kind) {
             (Ty::Standard(Some(Standard::Void), ..), _) => FormKind::Void,
-            (Ty::StandIn { real, claimed, .. }, _) => {
+            (Ty::Hinted { real, claimed, .. }, _) => {
                 return self.new_form(real.unwrap_or(claimed), position, names, forms);
             }
             (

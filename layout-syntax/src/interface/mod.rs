@@ -63,14 +63,14 @@ impl Typer<'_, '_> {
             Declaration::plain(listed.path.clone()),
             Body::Unresolved(String::new()),
         );
-        let (body, footing) = self.apart(|this| {
+        let (body, valid_for) = self.apart(|this| {
             let body = this.describe_item(&listed, &mut item, forms);
             this.fill_forms(forms);
             body
         });
         let place = files.place(listed.position);
         let line = |place: Option<Place>| place.map(|it| (it.file, it.line));
-        let assumed = footing.decisive.or(footing.contested).or(listed.assumed);
+        let assumed = valid_for.decisive.or(valid_for.contested).or(listed.assumed);
         let body = match (body, assumed.and_then(|option| (request.doubt)(&self.symbols.text(option)))) {
             (_, Some(doubt)) => Body::Unresolved(doubt),
             (Ok(body), _) => body,

@@ -7,7 +7,7 @@ use crate::grammar::fragments::Specifier;
 use crate::host::Edition;
 use crate::macros::ExpandError;
 use crate::tokens::symbols::{Symbol, Symbols, word};
-use crate::tokens::{CrateId, Cursor, Delimiter, Fragment, Kind, Mark, Token};
+use crate::tokens::{CrateId, Cursor, Delimiter, Fragment, Mark, Token, TokenKind};
 
 use super::{invalid_definition, repetition, spend, too_deep};
 
@@ -100,7 +100,7 @@ impl Matcher {
                     ));
                 }
             } else if pattern.is(b'$') && next.eat_word(word::CRATE) {
-                let kind = Kind::DollarCrate(CrateId::MAIN);
+                let kind = TokenKind::DollarCrate(CrateId::MAIN);
                 self.steps.push(Step::Expect(vec![Token { kind, ..pattern.rest()[0] }]));
                 pattern = next;
             } else if pattern.is(b'$')
@@ -126,7 +126,7 @@ impl Matcher {
                 self.variables.push(Variable { name: (name, mark), specifier, depth });
                 pattern = next;
             } else {
-                if let Some(Kind::Literal(text)) = pattern.peek() {
+                if let Some(TokenKind::Literal(text)) = pattern.peek() {
                     self.has_raw_string |= dialect.symbols.text(text).starts_with('r');
                 }
                 pattern.bump_tree();
@@ -201,7 +201,8 @@ impl Matcher {
                     }
                     Step::Expect(tokens) if starts_with(input, tokens) => on_token.push(next),
                     Step::Expect(_)
-                        if self.has_raw_string && input.peek() == Some(Kind::Literal(word::DOC_COMMENT)) =>
+                        if self.has_raw_string
+                            && input.peek() == Some(TokenKind::Literal(word::DOC_COMMENT)) =>
                     {
                         return Err(ExpandError::Invalid(
                             "a rule depends on the text of a doc comment, which is not kept".into(),
@@ -209,7 +210,7 @@ impl Matcher {
                     }
                     // What another macro parsed is equal to nothing.
                     Step::Open(Delimiter::Fragment(_)) => {}
-                    Step::Open(wanted) if matches!(input.peek(), Some(Kind::Group(found, _)) if found == *wanted) => {
+                    Step::Open(wanted) if matches!(input.peek(), Some(TokenKind::Group(found, _)) if found == *wanted) => {
                         on_token.push(next)
                     }
                     Step::Close if input.is_empty() => on_token.push(next),
@@ -315,7 +316,9 @@ impl Binding<'_> {
 fn starts_with(input: Cursor<'_>, tokens: &[Token]) -> bool {
     let (mut found, mut wanted) = (input.rest(), tokens);
     while let ([a, later @ ..], [b, rest @ ..]) = (found, wanted) {
-        if a.kind != b.kind && !matches!((a.kind, b.kind), (Kind::DollarCrate(_), Kind::DollarCrate(_))) {
+        if a.kind != b.kind
+            && !matches!((a.kind, b.kind), (TokenKind::DollarCrate(_), TokenKind::DollarCrate(_)))
+        {
             return false;
         }
         (found, wanted) = (later, rest);
@@ -330,7 +333,7 @@ fn eat_doc_comment(cursor: &mut Cursor<'_>) -> bool {
     }
     next.eat(b'!');
     let last = next.group(Delimiter::Bracket).and_then(|inside| inside.rest().last());
-    let found = last.is_some_and(|last| last.kind == Kind::Literal(word::DOC_COMMENT));
+    let found = last.is_some_and(|last| last.kind == TokenKind::Literal(word::DOC_COMMENT));
     if found {
         *cursor = next;
     }

@@ -10,7 +10,7 @@ use std::rc::Rc;
 use crate::host::Edition;
 use crate::limits::MACRO_CALL_TOKENS;
 use crate::tokens::symbols::{Map, Symbols};
-use crate::tokens::{CrateId, Cursor, Kind, SyntaxError, Token, Tokens, print};
+use crate::tokens::{CrateId, Cursor, SyntaxError, Token, TokenKind, Tokens, print};
 
 use self::hygiene::{Origin, Origins};
 use self::matcher::{Dialect, Matcher};
@@ -169,13 +169,13 @@ fn repetition(cursor: &mut Cursor<'_>) -> Result<(Vec<Token>, u8), ExpandError> 
     for _ in 0..2 {
         let separator = start.up_to(*cursor).rest();
         match cursor.peek() {
-            Some(Kind::Punct(operator @ (b'*' | b'+' | b'?'), joined))
+            Some(TokenKind::Punct(operator @ (b'*' | b'+' | b'?'), joined))
                 if !joined || !separator.is_empty() =>
             {
                 cursor.bump();
                 return Ok((separator.to_vec(), operator));
             }
-            Some(Kind::Group(..)) => break,
+            Some(TokenKind::Group(..)) => break,
             _ => cursor.bump_tree(),
         }
     }

@@ -2,7 +2,7 @@
 
 use crate::macros::ExpandError;
 use crate::tokens::symbols::{Map, word};
-use crate::tokens::{CrateId, Cursor, Delimiter, Fragment, Kind, Mark, Position, Token};
+use crate::tokens::{CrateId, Cursor, Delimiter, Fragment, Mark, Position, Token, TokenKind};
 
 use super::hygiene::{Origin, Origins};
 use super::matcher::{Binding, Variable};
@@ -158,12 +158,15 @@ impl Writer<'_> {
         for piece in &pieces.0 {
             match piece {
                 Piece::Token(token) => self.push(*token),
-                Piece::Crate(token) => self.push(Token { kind: Kind::DollarCrate(self.krate), ..*token }),
+                Piece::Crate(token) => {
+                    self.push(Token { kind: TokenKind::DollarCrate(self.krate), ..*token })
+                }
                 Piece::Group(delimiter, token, inside) => {
                     let start = self.output.len();
                     self.push(*token);
                     self.write(inside, current)?;
-                    self.output[start].kind = Kind::Group(*delimiter, (self.output.len() - start - 1) as u32);
+                    self.output[start].kind =
+                        TokenKind::Group(*delimiter, (self.output.len() - start - 1) as u32);
                 }
                 Piece::Variable(index, position) => match current[*index] {
                     Current::One(fragment, tokens) => self.write_fragment(fragment, tokens, *position)?,
@@ -190,7 +193,7 @@ impl Writer<'_> {
         tokens: &[Token],
         position: Position,
     ) -> Result<(), ExpandError> {
-        let group = |len: usize| Kind::Group(Delimiter::Fragment(fragment), len as u32);
+        let group = |len: usize| TokenKind::Group(Delimiter::Fragment(fragment), len as u32);
         let is_wrapped = tokens.first().is_some_and(|first| first.kind == group(tokens.len() - 1));
         if !is_wrapped && !matches!(fragment, Fragment::Tt | Fragment::Ident | Fragment::Lifetime) {
             let position = tokens.first().map_or(position, |first| first.position);

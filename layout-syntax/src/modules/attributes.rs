@@ -6,12 +6,12 @@ use super::Modules;
 use super::conditions::Asker;
 use super::reprs::read_repr;
 use super::tree::ModuleId;
-use crate::footing::Condition;
 use crate::grammar::literals;
 use crate::grammar::types::{self, Path};
 use crate::refusal::{Answer, Refusal};
 use crate::tokens::symbols::{Symbol, word};
-use crate::tokens::{CrateId, Cursor, Delimiter, Kind, Tokens, print};
+use crate::tokens::{CrateId, Cursor, Delimiter, TokenKind, Tokens, print};
+use crate::valid_for::Condition;
 
 /// rustc's own attributes that change no layout. Any other may be a procedural macro.
 const INERT: &[&str] = &[
@@ -122,7 +122,7 @@ impl Modules<'_> {
         asker: Asker,
         found: &mut Attributes,
     ) -> Answer<()> {
-        if matches!(attribute.peek(), Some(Kind::Word(word::DOC | word::UNSAFE))) {
+        if matches!(attribute.peek(), Some(TokenKind::Word(word::DOC | word::UNSAFE))) {
             return Ok(());
         }
         attribute.descend()?;
@@ -145,7 +145,8 @@ impl Modules<'_> {
                 let rest: Vec<_> = arguments.collect();
                 let mentions = |words| {
                     rest.iter().any(|attribute| {
-                        !matches!(attribute.peek(), Some(Kind::Word(word::DOC))) && attribute.mentions(words)
+                        !matches!(attribute.peek(), Some(TokenKind::Word(word::DOC)))
+                            && attribute.mentions(words)
                     })
                 };
                 let decides_item = mentions(&[word::PATH, word::CFG, word::MACRO_USE, word::MACRO_EXPORT]);
@@ -188,7 +189,7 @@ impl Modules<'_> {
             }
             Some(word::DERIVE) => {
                 for derive in arguments {
-                    let is_among = |names| matches!(derive.rest().last().map(|last| last.kind), Some(Kind::Word(name)) if self.is_among(name, names));
+                    let is_among = |names| matches!(derive.rest().last().map(|last| last.kind), Some(TokenKind::Word(name)) if self.is_among(name, names));
                     found.has_custom_derive |= !is_among(STANDARD_DERIVES);
                     found.is_checked |= is_among(&["TargetLayout"]);
                 }

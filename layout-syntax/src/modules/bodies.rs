@@ -3,10 +3,10 @@
 use super::attributes::Attributes;
 use super::collect::Site;
 use super::{Modules, Stage};
-use crate::footing::Condition;
 use crate::grammar::items::{self, Declared, ItemKind};
 use crate::tokens::symbols::{Symbol, word};
-use crate::tokens::{Cursor, Delimiter, Fragment, Kind};
+use crate::tokens::{Cursor, Delimiter, Fragment, TokenKind};
+use crate::valid_for::Condition;
 
 /// The words that show a type, or a check of one.
 const SIGNS: [Symbol; 4] = [word::STRUCT, word::UNION, word::ENUM, word::ASSERT_LAYOUT];
@@ -122,7 +122,7 @@ impl Modules<'_> {
             matches!(name, word::INCLUDE | word::ASSERT_LAYOUT) || self.expansion.item_signs.contains(&name)
         };
         let starts_item = |token: &crate::tokens::Token| {
-            matches!(token.kind, Kind::Word(word::STRUCT | word::UNION | word::ENUM | word::TYPE))
+            matches!(token.kind, TokenKind::Word(word::STRUCT | word::UNION | word::ENUM | word::TYPE))
         };
         path.segments.last().is_some_and(|last| is_sign(last.name)) || input.rest().iter().any(starts_item)
     }
@@ -137,7 +137,7 @@ impl Modules<'_> {
             code.bump();
             if matches!(
                 kind,
-                Kind::Punct(b';', _) | Kind::Group(Delimiter::Brace | Delimiter::Fragment(_), _)
+                TokenKind::Punct(b';', _) | TokenKind::Group(Delimiter::Brace | Delimiter::Fragment(_), _)
             ) {
                 break;
             }

@@ -8,14 +8,14 @@ use super::macro_calls::MacroId;
 use super::tree::{Definition, Meaning, ModuleId, Reach};
 use super::{Modules, Stage};
 use crate::files::SourceFile;
-use crate::footing::Condition;
 use crate::grammar::items::{self, Declared, Item, ItemKind, Visibility};
 use crate::host::CrateRoot;
 use crate::refusal::{Answer, Refusal};
 use crate::standard::Namespace;
 use crate::tokens::CrateId;
 use crate::tokens::symbols::{Symbol, word};
-use crate::tokens::{Cursor, Delimiter, Kind, Parsed, Position};
+use crate::tokens::{Cursor, Delimiter, Parsed, Position, TokenKind};
+use crate::valid_for::Condition;
 
 /// Where items are being read.
 #[derive(Clone)]
@@ -282,10 +282,10 @@ impl Modules<'_> {
         let own = self.tree[self.tree.named_module(module)].depth;
         for (index, token) in path.rest().iter().enumerate() {
             depth = match token.kind {
-                Kind::Word(word::SELF) => own,
-                Kind::Word(word::SUPER) => if index == 0 { own } else { depth }.saturating_sub(1),
-                Kind::Word(word::CRATE) => 0,
-                Kind::Word(_) | Kind::RawWord(_) => depth + 1,
+                TokenKind::Word(word::SELF) => own,
+                TokenKind::Word(word::SUPER) => if index == 0 { own } else { depth }.saturating_sub(1),
+                TokenKind::Word(word::CRATE) => 0,
+                TokenKind::Word(_) | TokenKind::RawWord(_) => depth + 1,
                 _ => depth,
             };
         }

@@ -6,12 +6,12 @@ use super::Modules;
 use super::collect::Site;
 use super::tree::declarable_names;
 use crate::files::Files;
-use crate::footing::{Condition, Options};
 use crate::grammar::cfg::{self, Truth};
 use crate::grammar::items::{self, Declared, ItemKind};
 use crate::refusal::{Answer, Refusal};
 use crate::tokens::symbols::{Symbol, Symbols, word};
-use crate::tokens::{CrateId, Cursor, Delimiter, Kind, Parsed, SyntaxError, print};
+use crate::tokens::{CrateId, Cursor, Delimiter, Parsed, SyntaxError, TokenKind, print};
+use crate::valid_for::{Condition, Options};
 
 /// Who evaluates a `cfg`, and for what.
 #[derive(Clone, Copy)]
@@ -117,14 +117,14 @@ impl Modules<'_> {
         Ok((truth.holds.contains(asker.target), condition))
     }
 
-    /// A meaning is written in plain options, so it is evaluated without `meanings`.
+    /// A meaning is written in plain options, so it is evaluated without `cfg_definitions`.
     pub(crate) fn truth(
         &mut self,
         predicate: Cursor<'_>,
         asker: Asker,
-        with_meanings: bool,
+        with_definitions: bool,
     ) -> Answer<Truth> {
-        self.truth_noting(predicate, asker, with_meanings, &mut { Options::NONE })
+        self.truth_noting(predicate, asker, with_definitions, &mut { Options::NONE })
     }
 
     /// Adds to `off` the options that are off and that the answer hangs on.
@@ -132,14 +132,15 @@ impl Modules<'_> {
         &mut self,
         predicate: Cursor<'_>,
         asker: Asker,
-        with_meanings: bool,
+        with_definitions: bool,
         off: &mut Options,
     ) -> Answer<Truth> {
         let Self { host, files, symbols, .. } = *self;
         cfg::evaluate(predicate, symbols, TargetSet::ALL, &mut |name: Symbol, value, open| {
-            let meaning = self.meanings.iter().find(|(option, _)| *option == name && value.is_none());
-            if let Some((_, meaning)) = meaning.filter(|_| with_meanings) {
-                return self.truth(meaning.clone().cursor(), asker, false);
+            let definition =
+                self.cfg_definitions.iter().find(|(option, _)| *option == name && value.is_none());
+            if let Some((_, definition)) = definition.filter(|_| with_definitions) {
+                return self.truth(definition.clone().cursor(), asker, false);
             }
             let text = symbols.text(name);
             host.knows_cfg(asker.krate, &text).map_err(|why| Refusal::stopped(predicate.position(), why))?;
@@ -204,7 +205,8 @@ impl Modules<'_> {
             }
             Some(ItemKind::Use(tree)) => {
                 let imports = items::imports(*tree).unwrap_or_default();
-                let has_glob = tree.rest().iter().any(|token| matches!(token.kind, Kind::Punct(b'*', _)));
+                let has_glob =
+                    tree.rest().iter().any(|token| matches!(token.kind, TokenKind::Punct(b'*', _)));
                 (imports.iter().filter_map(|import| import.name).collect(), has_glob)
             }
             Some(ItemKind::MacroCall(path, input)) => {

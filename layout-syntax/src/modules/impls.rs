@@ -13,14 +13,14 @@ use crate::grammar::types::MacroCall;
 use crate::refusal::{Answer, Refusal};
 use crate::standard::Namespace;
 use crate::tokens::symbols::{Map, Symbol, word};
-use crate::tokens::{Cursor, Delimiter, Kind, Tokens};
+use crate::tokens::{Cursor, Delimiter, TokenKind, Tokens};
 
 #[derive(Default)]
 pub(crate) struct Impls {
     unparsed: Vec<(Site, Tokens)>,
     /// The values of `const _`, where macros hide their `impl`s.
     blocks: Vec<(Site, Tokens)>,
-    pub members: Map<(Symbol, Namespace), Vec<Member>>,
+    pub members: Map<(Symbol, Namespace), Vec<ImplMember>>,
     /// The `impl` that each member is in.
     pub homes: Map<DefId, Rc<Impl>>,
     /// The macro calls among members, which wait until a member is missed. Each is `None` once expanded.
@@ -58,7 +58,7 @@ fn namespace_of(declared: Declared) -> Namespace {
     if declared == Declared::Alias { Namespace::Type } else { Namespace::Value }
 }
 
-type Member = (Rc<ImplHeader>, DefId);
+type ImplMember = (Rc<ImplHeader>, DefId);
 
 impl Impls {
     pub fn add(&mut self, site: &Site, rest: Cursor<'_>) {
@@ -72,7 +72,7 @@ impl Impls {
         let Some(block) = rest.unwrapped().group(Delimiter::Brace) else { return };
         // bindgen writes thousands of these, with only assertions in them.
         let mut next = block;
-        while !next.is_empty() && !next.is(b'!') && next.peek() != Some(Kind::Word(word::IMPL)) {
+        while !next.is_empty() && !next.is(b'!') && next.peek() != Some(TokenKind::Word(word::IMPL)) {
             next.bump();
         }
         if !next.is_empty() {
@@ -183,7 +183,7 @@ impl Modules<'_> {
                 let member = items::item(&mut inside, &mut Vec::new()).map(|item| item.kind);
                 if let Ok(ItemKind::Named(declared, name, rest)) = member {
                     let has_default = declared == Declared::Const
-                        && rest.rest().iter().any(|token| token.kind == Kind::Punct(b'=', false));
+                        && rest.rest().iter().any(|token| token.kind == TokenKind::Punct(b'=', false));
                     let key = (name, namespace_of(declared));
                     self.impls.of_traits.entry(key).or_default().push((DefId(index), has_default));
                 }

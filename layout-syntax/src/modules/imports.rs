@@ -11,14 +11,14 @@ use super::macro_calls::MacroId;
 use super::paths::Standing;
 use super::tree::{DefId, Meaning, ModuleId, Reach};
 use super::{Modules, Stage};
-use crate::footing::{Condition, Footing};
 use crate::grammar::declarations::Body;
 use crate::grammar::items::{self, Declared};
 use crate::grammar::types::Path;
-use crate::refusal::{Answer, Cause, Refusal};
+use crate::refusal::{Answer, Refusal, RefusalCause};
 use crate::standard::Namespace;
 use crate::tokens::symbols::{Set, Symbol, word};
 use crate::tokens::{CrateId, Position};
+use crate::valid_for::{Condition, ValidFor};
 
 pub(crate) struct Import {
     pub path: Rc<Path>,
@@ -37,7 +37,7 @@ enum State {
     Unresolved,
     Resolving,
     /// The answer, and the generation of the search that it holds in, if not in all.
-    Resolved(Rc<(Answer<Option<Meaning>>, Footing)>, Option<u64>),
+    Resolved(Rc<(Answer<Option<Meaning>>, ValidFor)>, Option<u64>),
 }
 
 /// A part of a module that was not read, and that may declare the name we look for.
@@ -101,24 +101,24 @@ impl Modules<'_> {
         if let Some(declared) = self.declared(module, name, namespace) {
             return declared.map(|(meaning, _)| Some(meaning));
         }
-        if let Some((known, footing)) = self.search.known.get(&(module, name, namespace)) {
-            self.footing.add(footing);
+        if let Some((known, valid_for)) = self.search.known.get(&(module, name, namespace)) {
+            self.valid_for.add(valid_for);
             return Ok(*known);
         }
         let cycles_before = self.search.cycles;
-        let (found, mut footing) =
+        let (found, mut valid_for) =
             self.apart(|this| this.deeper(position, |this| this.walk(module, name, namespace, position)));
         if matches!(found, Ok(None))
-            && !footing.has_rival
+            && !valid_for.has_rival
             && self.standing(module, name, namespace) != Standing::Ordinary
         {
-            footing.likely_names = TargetSet::ALL;
+            valid_for.likely_names = TargetSet::ALL;
         }
-        self.footing.add(&footing);
+        self.valid_for.add(&valid_for);
         let found = found?;
         if self.search.collecting == 0 && (self.search.cycles == cycles_before || self.search.importing == 0)
         {
-            self.search.known.insert((module, name, namespace), (found, footing));
+            self.search.known.insert((module, name, namespace), (found, valid_for));
         }
         Ok(found)
     }
@@ -154,9 +154,9 @@ impl Modules<'_> {
             ([], Some(cause)) => {
                 let reason = format!("`{text}` may be declared by what could not be read: {}", cause.reason);
                 // The fallback takes a constant at this build's value, unless it hears otherwise.
-                let varies = namespace == Namespace::Value && cause.cause == Cause::Varying;
+                let varies = namespace == Namespace::Value && cause.cause == RefusalCause::Varying;
                 let refusal = Refusal::unknown(cause.position, reason).unsized_if(walk.found_in_doubt);
-                Err(refusal.because(if varies { Cause::Varying } else { Cause::Other }))
+                Err(refusal.because(if varies { RefusalCause::Varying } else { RefusalCause::Other }))
             }
             ([first, others @ ..], _) if others.iter().all(|other| self.are_same(*first, *other)) => {
                 Ok(Some(*first))
@@ -193,9 +193,9 @@ impl Modules<'_> {
             }
             return Ok(());
         }
-        self.footing.add_name(&self.tree[module].complete);
+        self.valid_for.add_name(&self.tree[module].complete);
         if let Some(absent) = self.tree[module].absent.get(&walk.name) {
-            self.footing.add_name(absent);
+            self.valid_for.add_name(absent);
             self.note_rival(module, walk.name);
         }
         if doubt.is_none() && walk.namespace != Namespace::Macro {
@@ -304,9 +304,9 @@ impl Modules<'_> {
         name: Symbol,
         namespace: Namespace,
     ) -> Option<Answer<(Meaning, Reach)>> {
-        self.footing.crates |= 1 << (self.tree[module].krate.0 % 64);
+        self.valid_for.crates |= 1 << (self.tree[module].krate.0 % 64);
         let binding = self.tree[module].names.get(&(name, namespace))?;
-        self.footing.add_name(&binding.condition);
+        self.valid_for.add_name(&binding.condition);
         let found = binding.meaning.clone().map(|meaning| (meaning, binding.reach));
         self.note_rival(module, name);
         Some(found)
@@ -319,9 +319,9 @@ impl Modules<'_> {
         let (krate, Some(rival)) = (self.tree[module].krate, self.tree[module].absent.get(&name)) else {
             return;
         };
-        self.footing.has_rival |= krate == CrateId::MAIN;
+        self.valid_for.has_rival |= krate == CrateId::MAIN;
         if rival.assumed.is_some() && self.host.env(krate, "OUT_DIR").is_some() {
-            self.footing.contested = self.footing.contested.or(rival.assumed);
+            self.valid_for.contested = self.valid_for.contested.or(rival.assumed);
         }
     }
 
@@ -373,7 +373,7 @@ impl Modules<'_> {
         let cycles_before = self.search.cycles;
         self.search.importing += 1;
         let known = Rc::new(self.apart(|this| {
-            this.footing.add_name(&condition);
+            this.valid_for.add_name(&condition);
             this.step(path.position)?;
             this.deeper(path.position, |this| this.import_target(module, macros, &path, namespace))
         }));
@@ -417,7 +417,7 @@ impl Modules<'_> {
             return Ok(None);
         }
         let reason = format!("the import of `{}` leads to nothing, or round in a cycle", self.written(path));
-        Err(Refusal::unknown(path.position, reason).because(Cause::Missing))
+        Err(Refusal::unknown(path.position, reason).because(RefusalCause::Missing))
     }
 }
 

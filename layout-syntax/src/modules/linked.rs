@@ -4,20 +4,23 @@ use super::Modules;
 use super::collect::Site;
 use crate::grammar::items::{Declared, ItemKind};
 use crate::tokens::symbols::word;
-use crate::tokens::{CrateId, Cursor, Kind, Token};
+use crate::tokens::{CrateId, Cursor, Token, TokenKind};
 
 /// Whether tokens that could not be read show a function with a symbol, a static, a constant or an alias.
 pub(super) fn shows_item(tokens: &[Token]) -> bool {
     tokens.windows(3).any(|three| {
         matches!(
             [three[0].kind, three[1].kind, three[2].kind],
-            [Kind::Word(word::EXTERN), Kind::Literal(_) | Kind::Group(..) | Kind::Word(word::FN), _]
-                | [Kind::Literal(_), Kind::Word(word::FN), _]
-                | [Kind::Word(word::STATIC), Kind::Word(word::MUT), _]
+            [
+                TokenKind::Word(word::EXTERN),
+                TokenKind::Literal(_) | TokenKind::Group(..) | TokenKind::Word(word::FN),
+                _
+            ] | [TokenKind::Literal(_), TokenKind::Word(word::FN), _]
+                | [TokenKind::Word(word::STATIC), TokenKind::Word(word::MUT), _]
                 | [
-                    Kind::Word(word::CONST | word::STATIC | word::TYPE),
-                    Kind::Word(_),
-                    Kind::Punct(b':' | b'=', false)
+                    TokenKind::Word(word::CONST | word::STATIC | word::TYPE),
+                    TokenKind::Word(_),
+                    TokenKind::Punct(b':' | b'=', false)
                 ]
         )
     })
@@ -46,7 +49,7 @@ impl Modules<'_> {
         }
         if is_disabled && !self.is_for_macro {
             let is_for_tests = || {
-                attributes.iter().any(|it| matches!(it.rest(), [_, _, only] if only.kind == Kind::Word(self.symbols.intern("test"))))
+                attributes.iter().any(|it| matches!(it.rest(), [_, _, only] if only.kind == TokenKind::Word(self.symbols.intern("test"))))
             };
             let leads_to_file = matches!(item, ItemKind::Module(_, None))
                 || tokens.mentions(&[word::INCLUDE])
@@ -58,7 +61,7 @@ impl Modules<'_> {
     }
 
     pub(crate) fn mentions_export(&self, tokens: Cursor<'_>) -> bool {
-        tokens.peek() != Some(Kind::Word(word::DOC))
+        tokens.peek() != Some(TokenKind::Word(word::DOC))
             && tokens.mentions(&["no_mangle", "export_name"].map(|name| self.symbols.intern(name)))
     }
 

@@ -9,7 +9,7 @@ use crate::grammar::types::Path;
 use crate::refusal::{Answer, Refusal};
 use crate::standard::Namespace;
 use crate::tokens::symbols::{Symbol, word};
-use crate::tokens::{CrateId, Kind};
+use crate::tokens::{CrateId, TokenKind};
 
 impl Modules<'_> {
     pub(crate) fn own_types(&self) -> impl Iterator<Item = DefId> {
@@ -42,8 +42,8 @@ impl Modules<'_> {
         // Reading a dependency for its macros is slow, so the likely calls go first.
         self.expand_pending_in_crate(CrateId::MAIN, &|call| {
             call.input.cursor().rest().windows(2).any(|pair| {
-                matches!(pair[0].kind, Kind::Word(word::STRUCT | word::UNION | word::ENUM | word::TYPE))
-                    && matches!(pair[1].kind, Kind::Word(own) | Kind::RawWord(own) if own == name)
+                matches!(pair[0].kind, TokenKind::Word(word::STRUCT | word::UNION | word::ENUM | word::TYPE))
+                    && matches!(pair[1].kind, TokenKind::Word(own) | TokenKind::RawWord(own) if own == name)
             })
         });
         if matching(self).is_empty() {

@@ -14,15 +14,15 @@ use super::attributes::Attributes;
 use super::collect::Site;
 use super::tree::{Binding, Meaning, ModuleId, declarable_names};
 use super::{Modules, Stage};
-use crate::footing::Condition;
 use crate::grammar::types::{MacroCall, Path, Root};
 use crate::macros::hygiene::Origin;
 use crate::macros::{Definition, ExpandError};
-use crate::refusal::{Answer, Cause, Refusal};
+use crate::refusal::{Answer, Refusal, RefusalCause};
 use crate::standard::Namespace;
 use crate::tokens::CrateId;
 use crate::tokens::symbols::{Set, Symbol, word};
-use crate::tokens::{Cursor, Kind, Position, Tokens};
+use crate::tokens::{Cursor, Position, TokenKind, Tokens};
+use crate::valid_for::Condition;
 
 /// What opening a file or calling a macro costs, in tokens, however little it holds.
 const OVERHEAD: usize = 64;
@@ -155,7 +155,7 @@ impl Modules<'_> {
         while let Some(id) = last {
             let found = &self.expansion.macros[id.0 as usize];
             if found.name.is_none_or(|own| own == name) {
-                self.footing.add_name(&found.condition);
+                self.valid_for.add_name(&found.condition);
                 if found.rules.is_some() {
                     return last;
                 }
@@ -193,7 +193,7 @@ impl Modules<'_> {
 
     pub(crate) fn collect_macro_call(&mut self, site: &mut Site, path: Path, input: Cursor<'_>) {
         let name = path.single().filter(|_| self.inner_macros_of(&path).is_none());
-        let (above, mut footing) =
+        let (above, mut valid_for) =
             self.apart(|this| name.and_then(|name| this.macro_above(site.macros, name)).map(Meaning::Macro));
         if above.is_none() && self.is_for_macro && self.is_in_main_crate(site.module) {
             self.tree.calls_at.entry(path.position).or_default().push(site.clone());
@@ -209,11 +209,11 @@ impl Modules<'_> {
                 || input
                     .rest()
                     .iter()
-                    .any(|token| matches!(token.kind, Kind::Word(word::MACRO_RULES | word::MOD)))
+                    .any(|token| matches!(token.kind, TokenKind::Word(word::MACRO_RULES | word::MOD)))
         };
         let mut find = |this: &mut Self| {
             let meaning;
-            (meaning, footing) = this.apart(|this| this.find_macro(site, &path).ok());
+            (meaning, valid_for) = this.apart(|this| this.find_macro(site, &path).ok());
             meaning
         };
         let meaning = above.or_else(|| match is_urgent() {
@@ -224,7 +224,7 @@ impl Modules<'_> {
         });
         if let Some(meaning) = meaning {
             let (module, position, first) = (site.module, path.position, self.tree.definitions.len());
-            self.expand_items(site, &path, (Ok(meaning), footing.condition()), input);
+            self.expand_items(site, &path, (Ok(meaning), valid_for.condition()), input);
             if let Some(name) = name.filter(|_| above.is_none()) {
                 let definitions = first..self.tree.definitions.len();
                 self.expansion.early.push(EarlyCall { module, name, position, meaning, definitions });
@@ -251,7 +251,7 @@ impl Modules<'_> {
                     unwanted.push(call);
                     continue;
                 }
-                let (meaning, footing) =
+                let (meaning, valid_for) =
                     self.collecting(|this| this.apart(|this| this.find_macro(&call.site, &call.path)));
                 if self.expansion.without_dependencies && meaning.is_err() {
                     unwanted.push(call);
@@ -262,7 +262,7 @@ impl Modules<'_> {
                         this.expand_items(
                             &mut call.site,
                             &call.path,
-                            (meaning, footing.condition()),
+                            (meaning, valid_for.condition()),
                             call.input.cursor(),
                         );
                     });
@@ -370,7 +370,7 @@ impl Modules<'_> {
             && !self.expansion.is_abandoned()
         {
             let reason = format!("cannot expand `{}!`: {}", self.written(path), refusal.reason);
-            let cause = Cause::of_unevaluated(input, self.symbols).or(refusal.cause);
+            let cause = RefusalCause::of_unevaluated(input, self.symbols).or(refusal.cause);
             let refusal = Refusal { reason: reason.into(), position, cause, ..refusal };
             self.note_unread(site, input.rest(), &refusal);
             self.tree[site.module].gaps.unexpanded.get_or_insert(refusal);

@@ -23,12 +23,12 @@ mod unread;
 use layout_core::Target;
 
 use crate::files::Files;
-use crate::footing::Footing;
 use crate::host::Host;
 use crate::limits::RUST_NESTING;
 use crate::refusal::{Answer, Refusal};
 use crate::tokens::symbols::{Symbol, Symbols};
 use crate::tokens::{Position, Tokens};
+use crate::valid_for::ValidFor;
 
 pub(crate) struct Modules<'a> {
     pub host: &'a dyn Host,
@@ -38,13 +38,13 @@ pub(crate) struct Modules<'a> {
     /// Whether a macro is asking. rustc then confirms the answers, and `#[layout(…)]` counts.
     pub is_for_macro: bool,
     /// The predicate that stands for each of these options.
-    pub meanings: Vec<(Symbol, Tokens)>,
+    pub cfg_definitions: Vec<(Symbol, Tokens)>,
     pub tree: tree::Tree,
     pub expansion: macro_calls::Expansion,
     pub search: paths::Search,
     pub impls: impls::Impls,
     /// What the answer in hand rests on.
-    pub footing: Footing,
+    pub valid_for: ValidFor,
     pub warnings: Vec<String>,
     /// What may hide a type of the main crate.
     pub unread: Vec<(tree::ModuleId, layout_model::Unread)>,
@@ -60,12 +60,12 @@ impl<'a> Modules<'a> {
             symbols: &files.symbols,
             target,
             is_for_macro: false,
-            meanings: Vec::new(),
+            cfg_definitions: Vec::new(),
             tree: tree::Tree::default(),
             expansion: macro_calls::Expansion::default(),
             search: paths::Search::default(),
             impls: impls::Impls::default(),
-            footing: Footing::EVERYWHERE,
+            valid_for: ValidFor::EVERYWHERE,
             warnings: Vec::new(),
             unread: Vec::new(),
             depth: 0,
@@ -89,15 +89,15 @@ pub(crate) trait Stage<'a>: Sized {
     }
 
     /// Runs a step, and gives its footing instead of adding that to the answer in hand.
-    fn apart<T>(&mut self, step: impl FnOnce(&mut Self) -> T) -> (T, Footing) {
-        let outer = std::mem::replace(&mut self.modules().footing, Footing::EVERYWHERE);
+    fn apart<T>(&mut self, step: impl FnOnce(&mut Self) -> T) -> (T, ValidFor) {
+        let outer = std::mem::replace(&mut self.modules().valid_for, ValidFor::EVERYWHERE);
         let answer = step(self);
-        (answer, std::mem::replace(&mut self.modules().footing, outer))
+        (answer, std::mem::replace(&mut self.modules().valid_for, outer))
     }
 
     /// Takes an answer that was found apart, now or earlier.
-    fn rely_on<T: Clone>(&mut self, (answer, footing): &(T, Footing)) -> T {
-        self.modules().footing.add(footing);
+    fn rely_on<T: Clone>(&mut self, (answer, valid_for): &(T, ValidFor)) -> T {
+        self.modules().valid_for.add(valid_for);
         answer.clone()
     }
 

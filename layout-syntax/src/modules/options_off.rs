@@ -1,9 +1,9 @@
 //! Which of the `cfg` options that were off might have changed the program's answers.
 
 use super::Modules;
-use crate::footing::{Condition, Options};
 use crate::tokens::CrateId;
 use crate::tokens::symbols::Symbol;
+use crate::valid_for::{Condition, Options};
 
 /// What the program was asked about.
 #[derive(Clone, Debug, Default)]
@@ -51,12 +51,12 @@ impl<'r> OptionsOff<'r> {
         is_asked: impl Fn(Symbol) -> bool,
         part: impl Fn(&Condition) -> Options,
     ) -> Options {
-        let Modules { tree, footing, .. } = self.0;
+        let Modules { tree, valid_for, .. } = self.0;
         let asked = self.0.own_types().map(|id| &tree[id]).filter(|definition| is_asked(definition.name));
         let present =
             asked.map(|it| it.condition.and(it.attribute_condition).and(tree[it.module].condition).off);
         let own = tree.modules.iter().filter(|module| module.krate == CrateId::MAIN);
         let absent = own.flat_map(|module| module.absent.values().chain([&module.complete])).map(part);
-        present.chain(absent).fold(footing.off, Options::with)
+        present.chain(absent).fold(valid_for.off, Options::with)
     }
 }

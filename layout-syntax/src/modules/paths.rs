@@ -5,20 +5,20 @@ use layout_core::scalar::Scalar;
 use super::imports::is_libc;
 use super::tree::{Meaning, ModuleId};
 use super::{Modules, Stage};
-use crate::footing::Footing;
 use crate::grammar::types::{Path, Root};
 use crate::host::Edition;
-use crate::refusal::{Answer, Cause, Refusal};
+use crate::refusal::{Answer, Refusal, RefusalCause};
 use crate::standard;
 use crate::standard::Namespace;
 use crate::tokens::CrateId;
 use crate::tokens::Position;
 use crate::tokens::symbols::{Map, Set, Symbol, word};
+use crate::valid_for::ValidFor;
 
 /// What has been learnt of names so far.
 #[derive(Default)]
 pub(crate) struct Search {
-    pub known: Map<(ModuleId, Symbol, Namespace), (Option<Meaning>, Footing)>,
+    pub known: Map<(ModuleId, Symbol, Namespace), (Option<Meaning>, ValidFor)>,
     /// For the macros, the position of each path that led somewhere.
     pub followed: Set<Position>,
     dependencies: Map<(CrateId, Symbol), Result<ModuleId, String>>,
@@ -199,7 +199,7 @@ impl Modules<'_> {
             _ => " for this target and these features",
         };
         Refusal::unknown(path.position, format!("cannot find `{}`{help}", self.written(path)))
-            .because(Cause::Missing)
+            .because(RefusalCause::Missing)
     }
 
     fn follow(

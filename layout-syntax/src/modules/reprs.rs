@@ -8,7 +8,7 @@ use crate::grammar::literals;
 use crate::refusal::{Answer, Refusal};
 use crate::tokens::lexer::lex;
 use crate::tokens::symbols::Symbols;
-use crate::tokens::{Cursor, Delimiter, Kind, Tokens, print};
+use crate::tokens::{Cursor, Delimiter, TokenKind, Tokens, print};
 
 /// rustc's greatest `align(N)` and `packed(N)`.
 const MAX_ALIGN: u64 = 1 << 29;
@@ -32,7 +32,7 @@ pub(super) fn read_repr(mut hint: Cursor<'_>, symbols: &Symbols, reprs: &mut Rep
     let name = symbols.text(hint.name()?);
     let number = hint.group(Delimiter::Paren).map(|inside| {
         let [token] = inside.unwrapped().rest() else { return None };
-        let Kind::Literal(text) = token.kind else { return None };
+        let TokenKind::Literal(text) = token.kind else { return None };
         let bytes = u64::try_from(literals::integer(&symbols.text(text))?.0).ok()?;
         Align::from_bytes(bytes).filter(|_| bytes <= MAX_ALIGN)
     });

@@ -4,11 +4,11 @@ use super::collect::Site;
 use super::conditions::Asker;
 use super::macro_calls::Expanded;
 use super::{Modules, Stage};
-use crate::footing::Condition;
 use crate::grammar::{literals, types};
 use crate::refusal::{Answer, Refusal};
 use crate::tokens::symbols::word;
-use crate::tokens::{Cursor, Kind, Position, print};
+use crate::tokens::{Cursor, Position, TokenKind, print};
+use crate::valid_for::Condition;
 
 /// Those that may stand among items, and declare no type or constant.
 const DECLARE_NOTHING: &[&str] = &["global_asm", "thread_local"];
@@ -23,10 +23,10 @@ impl Modules<'_> {
     ) -> Answer<()> {
         match name {
             "include" => {
-                let (file, footing) = self.apart(|this| this.string_argument(site, input));
-                if footing.condition() != Condition::ALWAYS {
-                    self.note_absent(site, (None, &[]), footing.condition());
-                    site.condition = site.condition.and(footing.condition());
+                let (file, valid_for) = self.apart(|this| this.string_argument(site, input));
+                if valid_for.condition() != Condition::ALWAYS {
+                    self.note_absent(site, (None, &[]), valid_for.condition());
+                    site.condition = site.condition.and(valid_for.condition());
                 }
                 let included = file.and_then(|file| {
                     self.collect_included(site, &site.files.include_base.join(file), position)
@@ -75,7 +75,7 @@ impl Modules<'_> {
             };
             input.eat(b',');
             let (holds, condition) = match predicate.peek() {
-                Some(Kind::Word(word::UNDERSCORE)) => (true, Condition::ALWAYS),
+                Some(TokenKind::Word(word::UNDERSCORE)) => (true, Condition::ALWAYS),
                 _ => self.cfg(predicate, asker)?,
             };
             all = all.and(condition);
@@ -96,7 +96,7 @@ impl Modules<'_> {
             return Ok(text);
         }
         if let [token] = start.rest()
-            && let Kind::Literal(text) = token.kind
+            && let TokenKind::Literal(text) = token.kind
             && let Some((number, _)) = literals::integer(&self.symbols.text(text))
         {
             return Ok(number.to_string());

@@ -9,7 +9,6 @@ use super::Modules;
 use super::collect::Site;
 use super::imports::Import;
 use super::macro_calls::{MacroId, PendingCall};
-use crate::footing::Condition;
 use crate::grammar::declarations::{self, Declaration};
 use crate::grammar::items::Declared;
 use crate::host::Edition;
@@ -17,7 +16,8 @@ use crate::refusal::{Answer, Refusal};
 use crate::standard::Namespace;
 use crate::tokens::CrateId;
 use crate::tokens::symbols::{Map, Set, Symbol, word};
-use crate::tokens::{Kind, Position, Token, Tokens};
+use crate::tokens::{Position, Token, TokenKind, Tokens};
+use crate::valid_for::Condition;
 use layout_model::Reprs;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -280,12 +280,12 @@ impl Tree {
 pub(crate) fn declarable_names(tokens: &[Token]) -> impl Iterator<Item = Symbol> {
     let before = |index: usize, back: usize| index.checked_sub(back).map(|index| tokens[index].kind);
     tokens.iter().enumerate().filter_map(move |(index, token)| {
-        let (Kind::Word(name) | Kind::RawWord(name)) = token.kind else { return None };
+        let (TokenKind::Word(name) | TokenKind::RawWord(name)) = token.kind else { return None };
         let is_use = match before(index, 1) {
-            Some(Kind::Punct(b':', _)) => before(index, 2) != Some(Kind::Punct(b':', true)),
-            Some(Kind::Punct(b'>', _)) => before(index, 2) == Some(Kind::Punct(b'-', true)),
-            Some(Kind::Word(word::CONST)) => matches!(before(index, 2), Some(Kind::Punct(b'*', _))),
-            Some(Kind::Word(word::MUT) | Kind::Punct(b'<' | b'&' | b'=', _)) => true,
+            Some(TokenKind::Punct(b':', _)) => before(index, 2) != Some(TokenKind::Punct(b':', true)),
+            Some(TokenKind::Punct(b'>', _)) => before(index, 2) == Some(TokenKind::Punct(b'-', true)),
+            Some(TokenKind::Word(word::CONST)) => matches!(before(index, 2), Some(TokenKind::Punct(b'*', _))),
+            Some(TokenKind::Word(word::MUT) | TokenKind::Punct(b'<' | b'&' | b'=', _)) => true,
             _ => false,
         };
         (!is_use).then_some(name)

@@ -8,7 +8,7 @@ use super::linked::shows_item;
 use super::tree::{ModuleId, declarable_names};
 use crate::refusal::Refusal;
 use crate::tokens::symbols::{Symbol, word};
-use crate::tokens::{CrateId, Delimiter, Kind, Token};
+use crate::tokens::{CrateId, Delimiter, Token, TokenKind};
 
 impl Modules<'_> {
     /// Records tokens that could not be read, so that no name they may declare is looked for elsewhere.
@@ -23,16 +23,19 @@ impl Modules<'_> {
         if tokens.windows(2).any(|pair| {
             matches!(
                 (pair[0].kind, pair[1].kind),
-                (Kind::Punct(b':', false), Kind::Punct(b'*', _)) | (Kind::Punct(b'!', _), Kind::Group(..))
+                (TokenKind::Punct(b':', false), TokenKind::Punct(b'*', _))
+                    | (TokenKind::Punct(b'!', _), TokenKind::Group(..))
             )
         }) {
             gaps.unexpanded.get_or_insert_with(|| refusal.clone());
         }
         let declared = tokens.windows(2).filter_map(|pair| match (pair[0].kind, pair[1].kind) {
-            (Kind::Word(word::INCLUDE), Kind::Punct(b'!', _)) | (Kind::Word(word::MOD), _) => Some(None),
-            (Kind::Word(word::STRUCT | word::UNION | word::ENUM), next) => match next {
-                Kind::Word(name) | Kind::RawWord(name) => Some(Some(name)),
-                Kind::Group(Delimiter::Paren, ..) => None,
+            (TokenKind::Word(word::INCLUDE), TokenKind::Punct(b'!', _)) | (TokenKind::Word(word::MOD), _) => {
+                Some(None)
+            }
+            (TokenKind::Word(word::STRUCT | word::UNION | word::ENUM), next) => match next {
+                TokenKind::Word(name) | TokenKind::RawWord(name) => Some(Some(name)),
+                TokenKind::Group(Delimiter::Paren, ..) => None,
                 _ => Some(None),
             },
             _ => None,

@@ -5,7 +5,7 @@
 
 use crate::limits::RUST_SYNTAX_NESTING;
 use crate::tokens::symbols::{Symbol, Symbols, word};
-use crate::tokens::{Delimiter, Kind, Mark, Position, Token, continues_operator};
+use crate::tokens::{Delimiter, Mark, Position, Token, TokenKind, continues_operator};
 
 #[derive(Debug)]
 pub struct LexError {
@@ -70,7 +70,7 @@ impl Lexer<'_> {
         self.text.get(self.at + ahead..)?.chars().next()
     }
 
-    fn push(&mut self, kind: Kind, start: usize) {
+    fn push(&mut self, kind: TokenKind, start: usize) {
         self.tokens.push(Token { kind, position: Position(self.base + start as u32), mark: Mark::SOURCE });
     }
 
@@ -125,14 +125,14 @@ impl Lexer<'_> {
     /// Ends a literal that began at `start`, with its suffix.
     fn literal(&mut self, start: usize) {
         self.skip_name();
-        self.push(Kind::Literal(self.symbols.intern(&self.text[start..self.at])), start);
+        self.push(TokenKind::Literal(self.symbols.intern(&self.text[start..self.at])), start);
     }
 
     fn operator(&mut self) {
         let start = self.at;
         loop {
             let joined = continues_operator(&self.bytes[start..self.at + 1], self.byte(1));
-            self.push(Kind::Punct(self.byte(0), joined), self.at);
+            self.push(TokenKind::Punct(self.byte(0), joined), self.at);
             self.at += 1;
             if !joined {
                 return;
@@ -148,7 +148,7 @@ impl Lexer<'_> {
             );
         }
         self.open.push((self.tokens.len(), closer));
-        self.push(Kind::Group(delimiter, 0), self.at);
+        self.push(TokenKind::Group(delimiter, 0), self.at);
         self.at += 1;
         Ok(())
     }
@@ -163,7 +163,7 @@ impl Lexer<'_> {
             None => return error(self.at, format!("this `{}` closes nothing", found as char)),
         };
         let inside = self.tokens.len() - index - 1;
-        if let Kind::Group(_, len) = &mut self.tokens[index].kind {
+        if let TokenKind::Group(_, len) = &mut self.tokens[index].kind {
             *len = inside as u32;
         }
         self.at += 1;
@@ -182,14 +182,17 @@ impl Lexer<'_> {
             self.skip_block_comment()?;
         }
         if is_inner || is_outer {
-            self.push(Kind::Punct(b'#', false), start);
+            self.push(TokenKind::Punct(b'#', false), start);
             if is_inner {
-                self.push(Kind::Punct(b'!', false), start);
+                self.push(TokenKind::Punct(b'!', false), start);
             }
-            let text = Kind::Literal(word::DOC_COMMENT);
-            for kind in
-                [Kind::Group(Delimiter::Bracket, 3), Kind::Word(word::DOC), Kind::Punct(b'=', false), text]
-            {
+            let text = TokenKind::Literal(word::DOC_COMMENT);
+            for kind in [
+                TokenKind::Group(Delimiter::Bracket, 3),
+                TokenKind::Word(word::DOC),
+                TokenKind::Punct(b'=', false),
+                text,
+            ] {
                 self.push(kind, start);
             }
         }
@@ -237,7 +240,7 @@ impl Lexer<'_> {
             (b'#', "r") if self.char(1).is_some_and(starts_name) => {
                 self.at += 1;
                 self.skip_name();
-                self.push(Kind::RawWord(self.symbols.intern(&self.text[start + 2..self.at])), start);
+                self.push(TokenKind::RawWord(self.symbols.intern(&self.text[start + 2..self.at])), start);
                 return Ok(());
             }
             (b'"' | b'#', "r" | "br" | "cr") => self.raw_string(start)?,
@@ -249,7 +252,7 @@ impl Lexer<'_> {
                     *recent = (name, self.symbols.intern(name));
                 }
                 let symbol = recent.1;
-                self.push(Kind::Word(symbol), start);
+                self.push(TokenKind::Word(symbol), start);
                 return Ok(());
             }
         }
@@ -306,7 +309,7 @@ impl Lexer<'_> {
         if self.char(1).is_some_and(|first| starts_name(first) && self.byte(1 + first.len_utf8()) != b'\'') {
             self.at += if self.text[start..].starts_with("'r#") { 3 } else { 1 };
             self.skip_name();
-            self.push(Kind::Lifetime(self.symbols.intern(&self.text[start..self.at])), start);
+            self.push(TokenKind::Lifetime(self.symbols.intern(&self.text[start..self.at])), start);
         } else {
             self.quoted(start)?;
             self.literal(start);

@@ -38,7 +38,7 @@ impl Mark {
 #[derive(Clone, Copy, Debug)]
 pub struct Token {
     /// What it is.
-    pub kind: Kind,
+    pub kind: TokenKind,
     /// Where it was written.
     pub position: Position,
     /// Which macro call wrote it.
@@ -47,7 +47,7 @@ pub struct Token {
 
 /// What a token is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum TokenKind {
     /// A name or a keyword.
     Word(Symbol),
     /// `r#name`, without the `r#`.
@@ -172,7 +172,7 @@ impl<'a> Cursor<'a> {
     pub fn mentions(&self, words: &[Symbol]) -> bool {
         let (tokens, mut index) = (self.rest(), 0);
         while index < tokens.len() {
-            if let Kind::Word(word) = tokens[index].kind
+            if let TokenKind::Word(word) = tokens[index].kind
                 && words.contains(&word)
             {
                 return true;
@@ -199,7 +199,7 @@ impl<'a> Cursor<'a> {
 
     /// The next token.
     #[inline]
-    pub fn peek(&self) -> Option<Kind> {
+    pub fn peek(&self) -> Option<TokenKind> {
         if self.at < self.end { Some(self.tokens[self.at as usize].kind) } else { None }
     }
 
@@ -213,7 +213,7 @@ impl<'a> Cursor<'a> {
     #[inline]
     pub fn bump(&mut self) {
         self.at += match self.peek() {
-            Some(Kind::Group(_, len)) => 1 + len,
+            Some(TokenKind::Group(_, len)) => 1 + len,
             Some(_) => 1,
             None => 0,
         };
@@ -221,7 +221,7 @@ impl<'a> Cursor<'a> {
 
     /// Passes one token tree as a macro counts them, where `=>` or `::` is one.
     pub fn bump_tree(&mut self) {
-        while let Some(Kind::Punct(_, true)) = self.peek() {
+        while let Some(TokenKind::Punct(_, true)) = self.peek() {
             self.bump();
         }
         self.bump();
@@ -254,7 +254,7 @@ impl<'a> Cursor<'a> {
 
     /// Whether this character is next, alone or at the start of an operator.
     pub fn is(&self, punct: u8) -> bool {
-        matches!(self.peek(), Some(Kind::Punct(next, _)) if next == punct)
+        matches!(self.peek(), Some(TokenKind::Punct(next, _)) if next == punct)
     }
 
     /// Passes this character if it is next.
@@ -268,7 +268,7 @@ impl<'a> Cursor<'a> {
     pub fn eat_operator(&mut self, operator: &str) -> bool {
         let (mut next, mut rest) = (*self, operator.as_bytes());
         while let [punct, later @ ..] = rest {
-            if !matches!(next.peek(), Some(Kind::Punct(found, joined)) if found == *punct && joined != later.is_empty())
+            if !matches!(next.peek(), Some(TokenKind::Punct(found, joined)) if found == *punct && joined != later.is_empty())
             {
                 return false;
             }
@@ -280,7 +280,7 @@ impl<'a> Cursor<'a> {
 
     /// Passes whichever of these operators is next.
     pub fn eat_any_operator(&mut self, operators: &[&str]) -> bool {
-        let Some(Kind::Punct(first, _)) = self.peek() else { return false };
+        let Some(TokenKind::Punct(first, _)) = self.peek() else { return false };
         operators.iter().any(|operator| operator.as_bytes()[0] == first && self.eat_operator(operator))
     }
 
@@ -291,14 +291,14 @@ impl<'a> Cursor<'a> {
 
     /// Passes this keyword if it is next.
     pub fn eat_word(&mut self, word: Symbol) -> bool {
-        let found = matches!(self.peek(), Some(Kind::Word(next)) if next == word);
+        let found = matches!(self.peek(), Some(TokenKind::Word(next)) if next == word);
         self.at += found as u32;
         found
     }
 
     /// Passes a name or keyword.
     pub fn word(&mut self) -> Option<Symbol> {
-        let Some(Kind::Word(name) | Kind::RawWord(name)) = self.peek() else { return None };
+        let Some(TokenKind::Word(name) | TokenKind::RawWord(name)) = self.peek() else { return None };
         self.at += 1;
         Some(name)
     }
@@ -306,14 +306,14 @@ impl<'a> Cursor<'a> {
     /// Passes a name that is no keyword.
     pub fn name(&mut self) -> Parsed<Symbol> {
         match self.peek() {
-            Some(Kind::Word(name)) if name.is_reserved() => self.error("a name"),
+            Some(TokenKind::Word(name)) if name.is_reserved() => self.error("a name"),
             _ => self.word().map_or_else(|| self.error("a name"), Ok),
         }
     }
 
     /// Passes a group, and gives its contents.
     pub fn any_group(&mut self) -> Option<(Delimiter, Self)> {
-        let Some(Kind::Group(delimiter, len)) = self.peek() else { return None };
+        let Some(TokenKind::Group(delimiter, len)) = self.peek() else { return None };
         let inside = Self { at: self.at + 1, end: self.at + 1 + len, ..*self };
         self.at = inside.end;
         Some((delimiter, inside))
@@ -322,14 +322,14 @@ impl<'a> Cursor<'a> {
     /// Passes a group with this delimiter, and gives its contents.
     pub fn group(&mut self, delimiter: Delimiter) -> Option<Self> {
         match self.peek()? {
-            Kind::Group(next, _) if next == delimiter => self.any_group().map(|(_, inside)| inside),
+            TokenKind::Group(next, _) if next == delimiter => self.any_group().map(|(_, inside)| inside),
             _ => None,
         }
     }
 
     /// What is left, without the invisible groups that enclose all of it.
     pub fn unwrapped(mut self) -> Self {
-        while let Some(Kind::Group(Delimiter::Fragment(_), len)) = self.peek()
+        while let Some(TokenKind::Group(Delimiter::Fragment(_), len)) = self.peek()
             && self.at + 1 + len == self.end
         {
             self.at += 1;
@@ -384,19 +384,22 @@ pub fn print(tokens: &[Token], symbols: &Symbols) -> String {
         let touches_word =
             matches!(last, b'0'..=b'9' | b'A'..=b'Z' | b'a'..=b'z' | b'_' | b'"' | b'\'' | 0x80..);
         match token.kind {
-            Kind::Word(name) | Kind::RawWord(name) | Kind::Lifetime(name) | Kind::Literal(name) => {
+            TokenKind::Word(name)
+            | TokenKind::RawWord(name)
+            | TokenKind::Lifetime(name)
+            | TokenKind::Literal(name) => {
                 text += if touches_word || matches!(last, b')' | b'>' | b'}') { " " } else { "" };
-                text += if matches!(token.kind, Kind::RawWord(_)) { "r#" } else { "" };
+                text += if matches!(token.kind, TokenKind::RawWord(_)) { "r#" } else { "" };
                 text += &symbols.text(name);
                 after_operand =
-                    !matches!(token.kind, Kind::Word(word::MUT | word::CONST | word::AS | word::DYN));
+                    !matches!(token.kind, TokenKind::Word(word::MUT | word::CONST | word::AS | word::DYN));
                 text += if after_operand { "" } else { " " };
             }
-            Kind::DollarCrate(_) => text += if touches_word { " $crate" } else { "$crate" },
-            Kind::Punct(punct, joined) => {
+            TokenKind::DollarCrate(_) => text += if touches_word { " $crate" } else { "$crate" },
+            TokenKind::Punct(punct, joined) => {
                 // In a type, `<-` opens arguments whose first is negative.
                 let joined = joined
-                    && !matches!(tokens.get(index + 1), Some(Token { kind: Kind::Punct(b'-', _), .. }));
+                    && !matches!(tokens.get(index + 1), Some(Token { kind: TokenKind::Punct(b'-', _), .. }));
                 let is_binary = matches!(punct, b'+' | b'-' | b'*' | b'/' | b'%' | b'^' | b'&' | b'|' | b'=')
                     || (punct == b'<' && joined);
                 let spaced = in_operator.unwrap_or(after_operand && is_binary);
@@ -406,7 +409,7 @@ pub fn print(tokens: &[Token], symbols: &Symbols) -> String {
                 text += if !joined && (spaced || separates) { " " } else { "" };
                 (after_operand, in_operator) = (punct == b'>' && !spaced, joined.then_some(spaced));
             }
-            Kind::Group(delimiter, len) => {
+            TokenKind::Group(delimiter, len) => {
                 let (start, end) = match delimiter {
                     Delimiter::Paren => ("(", ")"),
                     Delimiter::Bracket => ("[", "]"),

@@ -40,11 +40,11 @@ impl Typer<'_, '_> {
         if found.inherent.is_empty() && (may_be_inherent || found.of_traits.is_empty()) {
             self.expand_members(owner, of_trait, position)?;
             found = self.candidates(owner, of_trait, key, position)?;
-            self.modules.footing.add_name(&self.modules.tree.condition);
+            self.modules.valid_for.add_name(&self.modules.tree.condition);
         }
         let count = found.inherent.len() + found.of_traits.len() + found.blanket.len();
         if count != 1 {
-            self.modules.footing.add_name(&self.modules.tree.condition);
+            self.modules.valid_for.add_name(&self.modules.tree.condition);
         }
         let is_absent = count == 0 || (count == found.blanket.len() && count == 1);
         self.choose(found, of_trait, key).ok_or_else(|| {
@@ -104,7 +104,7 @@ impl Typer<'_, '_> {
             };
             let definition = &self.modules.tree[id];
             let condition = definition.condition.and(self.modules.tree[definition.module].condition);
-            self.modules.footing.add_name(&condition);
+            self.modules.valid_for.add_name(&condition);
             let is_not_lifetime = |argument: &Argument| !matches!(argument, Argument::Lifetime);
             match &header.of_trait {
                 None => found.inherent.push((id, scope)),

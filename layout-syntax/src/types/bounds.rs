@@ -8,7 +8,7 @@ use crate::modules::tree::{DefId, Meaning, ModuleId};
 use crate::refusal::{Answer, Refusal};
 use crate::standard::Namespace;
 use crate::tokens::symbols::{Symbol, word};
-use crate::tokens::{Cursor, Kind};
+use crate::tokens::{Cursor, TokenKind};
 
 impl Typer<'_, '_> {
     /// The trait of a path's first member, if the path starts with a type parameter.
@@ -101,7 +101,7 @@ impl Typer<'_, '_> {
                 continue;
             }
             is_after_parameter = match kind {
-                Kind::Punct(b'>', _) => parameter == word::SELF_TYPE,
+                TokenKind::Punct(b'>', _) => parameter == word::SELF_TYPE,
                 _ => { header }.word() == Some(parameter),
             };
             header.bump();

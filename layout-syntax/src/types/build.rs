@@ -11,17 +11,17 @@ use layout_model::{Member, TypeId, TypeKind, UnresolvedKind};
 use super::Typer;
 use super::hints::Hints;
 use super::ty::{Arg, Scope, Ty, TyId};
-use crate::footing::Condition;
 use crate::grammar::declarations::{Body, Field};
 use crate::grammar::items::Declared;
 use crate::grammar::types::PointerKind;
 use crate::limits::RUST_NESTING;
 use crate::modules::tree::DefId;
 use crate::modules::{Stage, too_deep};
-use crate::refusal::{Answer, Cause, Refusal};
+use crate::refusal::{Answer, Refusal, RefusalCause};
 use crate::standard::Standard;
 use crate::tokens::symbols::Symbol;
 use crate::tokens::{Position, print};
+use crate::valid_for::Condition;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Built {
@@ -40,7 +40,7 @@ pub(crate) struct Built {
 pub(crate) struct Inside {
     /// How many types deep it is.
     pub depth: usize,
-    /// The sizes and alignments that its layout depends on, as `Footing::storage`.
+    /// The sizes and alignments that its layout depends on, as `ValidFor::storage`.
     pub storage: u16,
     /// It is or holds an instance of a generic type that has `#[layout(…)]`.
     pub has_keyed_generic: bool,
@@ -141,7 +141,7 @@ impl Typer<'_, '_> {
                 let reason = format!("its layout depends on `{}`", self.describe(id));
                 Err(Refusal::new(UnresolvedKind::Generic, position, reason))
             }
-            Ty::StandIn { real, claimed, alias } => self.build_stand_in(real, claimed, alias, position),
+            Ty::Hinted { real, claimed, alias } => self.build_hinted(real, claimed, alias, position),
         }
     }
 
@@ -161,24 +161,24 @@ impl Typer<'_, '_> {
     }
 
     /// A definition beats a hint, and one that it contradicts is wrong.
-    fn build_stand_in(
+    fn build_hinted(
         &mut self,
         real: Option<TyId>,
         claimed: TyId,
         alias: Option<Symbol>,
         position: Position,
     ) -> Answer<Built> {
-        let stand_in = self.build(claimed, position)?;
+        let declared_as = self.build(claimed, position)?;
         let Some(Ok(real)) = real.map(|real| self.build(real, position)) else {
-            self.modules.footing.is_hinted = true;
-            return Ok(stand_in);
+            self.modules.valid_for.is_hinted = true;
+            return Ok(declared_as);
         };
         let numbers = |extent: Extent| (extent.size, extent.align);
         let differ = |[a, b]: [Extent; 2]| Some((numbers(a), numbers(b))).filter(|(a, b)| a != b);
         let Ok(Some(((size, align), (claimed_size, claimed_align)))) =
-            self.measure([real.ty, stand_in.ty], differ)
+            self.measure([real.ty, declared_as.ty], differ)
         else {
-            return Ok(if alias.is_some() { real } else { stand_in });
+            return Ok(if alias.is_some() { real } else { declared_as });
         };
         let (key, name) = match alias {
             Some(name) => ("aliases", format!("`{}`", self.symbols.text(name))),
@@ -189,7 +189,7 @@ impl Typer<'_, '_> {
              {claimed_size} bytes and {claimed_align}-aligned; remove the hint, since the definition is read",
             self.model[real.ty].name
         );
-        Err(Refusal::unknown(position, reason).because(Cause::Contradicted))
+        Err(Refusal::unknown(position, reason).because(RefusalCause::Contradicted))
     }
 
     fn undefined(&self, id: TyId, position: Position, why: &str) -> Refusal {
@@ -293,8 +293,8 @@ impl Typer<'_, '_> {
 
     fn build_defined(&mut self, id: TyId, definition: DefId, arguments: &[Arg]) -> Answer<Built> {
         let condition = self.modules.tree[definition].attribute_condition;
-        self.modules.footing.add_name(&Condition { assumed: None, ..condition });
-        self.modules.footing.decisive = condition.assumed;
+        self.modules.valid_for.add_name(&Condition { assumed: None, ..condition });
+        self.modules.valid_for.decisive = condition.assumed;
         let scope = self.instance_scope(id, definition, arguments)?;
         let mut built = self.check_reprs(definition).and_then(|()| self.build_body(id, definition, &scope));
         let own = &self.modules.tree[definition];
@@ -304,13 +304,14 @@ impl Typer<'_, '_> {
         {
             refusal.through_derived.push(own.position);
         }
-        let footing = &mut self.modules.footing;
-        if let (Some(hints), Some(option)) = (&scope.hints, footing.decisive) {
-            let meaning = hints.meanings.iter().find(|(own, _)| *own == option);
-            footing.explanation = footing.explanation.or(meaning.map(|(_, predicate)| *predicate));
-            footing.decisive = Some(option).filter(|_| !hints.is_portable || footing.explanation.is_some());
+        let valid_for = &mut self.modules.valid_for;
+        if let (Some(hints), Some(option)) = (&scope.hints, valid_for.decisive) {
+            let cfg_definition = hints.cfg_definitions.iter().find(|(own, _)| *own == option);
+            valid_for.explanation = valid_for.explanation.or(cfg_definition.map(|(_, predicate)| *predicate));
+            valid_for.decisive =
+                Some(option).filter(|_| !hints.is_portable || valid_for.explanation.is_some());
         }
-        let is_hinted = std::mem::take(&mut footing.is_hinted);
+        let is_hinted = std::mem::take(&mut valid_for.is_hinted);
         let mut built = Built { is_hinted, ..built? };
         built.inside.storage |= AGGREGATES as u16;
         built.inside.has_keyed_generic |=
@@ -394,12 +395,12 @@ impl Typer<'_, '_> {
     }
 
     fn build_field(&mut self, scope: &Scope, field: &Field, hints: &Hints) -> Answer<Built> {
-        let ty = match &hints.stand_in {
+        let ty = match &hints.declared_as {
             _ if hints.is_opaque => {
                 let reason = "it is `opaque`, so only its size in this build is known; describe it with `#[layout(as = …)]`";
                 return Err(Refusal::unknown(field.position, reason));
             }
-            Some(claimed) => self.stand_in(scope, (&field.ty, claimed), None, field.position),
+            Some(claimed) => self.lower_with_hint(scope, (&field.ty, claimed), None, field.position),
             None => self.lower(scope, &field.ty, field.position),
         };
         self.build(ty, field.position)

@@ -4,9 +4,9 @@ use layout_core::scalar::Scalar;
 use layout_model::TypeKind;
 
 use super::build::Inside;
-use crate::footing::Footing;
 use crate::grammar::expressions::ExprKind;
 use crate::grammar::literals;
+use crate::valid_for::ValidFor;
 
 use crate::grammar::declarations::{Body, Variant};
 use crate::modules::Stage;
@@ -37,12 +37,12 @@ impl Typer<'_, '_> {
             reprs.int.is_none() || !self.modules.is_for_macro || self.types.signatures.is_some();
         let is_only_a_tag = !needs_values && variants.iter().all(|variant| variant.fields.is_empty());
         for variant in variants {
-            let (is_enabled, mut footing) =
+            let (is_enabled, mut valid_for) =
                 self.apart(|this| this.is_enabled(scope.module, &variant.attributes));
             if is_only_a_tag {
-                footing = Footing::EVERYWHERE;
+                valid_for = ValidFor::EVERYWHERE;
             }
-            if !self.rely_on(&(is_enabled, footing))? {
+            if !self.rely_on(&(is_enabled, valid_for))? {
                 continue;
             }
             let name = self.symbols.text(variant.name).to_string();
@@ -96,7 +96,7 @@ impl Typer<'_, '_> {
             }
         };
         self.note_fit(value, ty);
-        self.constants.discriminants.insert((id, variant.name), (value, self.modules.footing));
+        self.constants.discriminants.insert((id, variant.name), (value, self.modules.valid_for));
         Ok(value)
     }
 

@@ -18,8 +18,8 @@ pub(crate) struct Hints {
     pub aliases: Vec<(Symbol, Type)>,
     pub is_portable: bool,
     /// From `cfg(posix = unix)`: each option, and the text of its predicate.
-    pub meanings: Vec<(Symbol, Symbol)>,
-    pub stand_in: Option<Type>,
+    pub cfg_definitions: Vec<(Symbol, Symbol)>,
+    pub declared_as: Option<Type>,
     pub is_opaque: bool,
     pub c_name: Option<String>,
 }
@@ -35,11 +35,12 @@ impl Hints {
                 (Some("cfg"), Some(list)) => {
                     for mut entry in list.split_commas() {
                         if let (Some(option), true) = (entry.word(), entry.eat(b'=')) {
-                            self.meanings.push((option, symbols.intern(&print(entry.rest(), symbols))));
+                            self.cfg_definitions
+                                .push((option, symbols.intern(&print(entry.rest(), symbols))));
                         }
                     }
                 }
-                (Some("as"), _) => self.stand_in = types::ty(&mut keys).ok(),
+                (Some("as"), _) => self.declared_as = types::ty(&mut keys).ok(),
                 (Some("same_as"), _) => drop(types::ty(&mut keys)),
                 (Some("assume_portable"), _) => self.is_portable = true,
                 (Some("opaque"), _) => self.is_opaque = true,
@@ -73,12 +74,14 @@ impl Typer<'_, '_> {
     /// A definition's own hints, and those of its module's keys.
     pub(crate) fn hints_of(&self, id: DefId) -> Option<Rc<Hints>> {
         let definition = &self.modules.tree[id];
-        let ambient =
-            self.ambient.as_ref().filter(|_| self.modules.tree[definition.module].krate == CrateId::MAIN);
+        let module_aliases = self
+            .module_aliases
+            .as_ref()
+            .filter(|_| self.modules.tree[definition.module].krate == CrateId::MAIN);
         if definition.keys.is_empty() || !self.modules.is_for_macro {
-            return ambient.cloned();
+            return module_aliases.cloned();
         }
-        let mut hints = ambient.map(|ambient| Hints::clone(ambient)).unwrap_or_default();
+        let mut hints = module_aliases.map(|module_aliases| Hints::clone(module_aliases)).unwrap_or_default();
         definition.keys.iter().for_each(|list| hints.add(list.cursor(), self.symbols));
         Some(Rc::new(hints))
     }
@@ -91,11 +94,11 @@ impl Typer<'_, '_> {
         let mut others = Hints::clone(hints);
         let (name, claimed) = others.aliases.remove(index);
         let scope = Scope { hints: Some(Rc::new(others)), ..scope.clone() };
-        Some(self.stand_in(&scope, (&Type::Path(path.clone()), &claimed), Some(name), path.position))
+        Some(self.lower_with_hint(&scope, (&Type::Path(path.clone()), &claimed), Some(name), path.position))
     }
 
     /// `alias` is the name in `aliases(…)`, or `None` for `as`.
-    pub(super) fn stand_in(
+    pub(super) fn lower_with_hint(
         &mut self,
         scope: &Scope,
         (real, claimed): (&Type, &Type),
@@ -103,11 +106,11 @@ impl Typer<'_, '_> {
         position: Position,
     ) -> TyId {
         // The hint is the user's word on whatever `cfg` made of the definition.
-        let (real, mut footing) = self.apart(|this| this.lower(scope, real, position));
-        let is_assumed = footing.decisive.take().is_some();
-        self.modules.footing.add(&footing);
+        let (real, mut valid_for) = self.apart(|this| this.lower(scope, real, position));
+        let is_assumed = valid_for.decisive.take().is_some();
+        self.modules.valid_for.add(&valid_for);
         let claimed = self.lower(&Scope { is_attribute: true, ..scope.clone() }, claimed, position);
-        self.types.intern(Ty::StandIn { real: Some(real).filter(|_| !is_assumed), claimed, alias })
+        self.types.intern(Ty::Hinted { real: Some(real).filter(|_| !is_assumed), claimed, alias })
     }
 
     /// In an attribute, `c_ulong` and the like need no import.

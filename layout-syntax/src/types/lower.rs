@@ -24,15 +24,17 @@ use crate::types::ty::{Arg, Scope, Ty, TyId};
 
 impl Typer<'_, '_> {
     pub(crate) fn lower(&mut self, scope: &Scope, ty: &Type, position: Position) -> TyId {
-        let (lowered, mut footing) =
+        let (lowered, mut valid_for) =
             self.apart(|this| this.deeper(position, |this| this.try_lower(scope, ty, position)));
         let lowered = lowered.unwrap_or_else(|refusal| self.types.refused(refusal));
         let matters = |option: &Symbol| Some(*option) != scope.assumed;
-        let assumed = footing.assumed.take().filter(matters).filter(|_| self.is_aliased_number(ty, lowered));
+        let assumed =
+            valid_for.assumed.take().filter(matters).filter(|_| self.is_aliased_number(ty, lowered));
         // Where `cfg` defines a derived type twice, each definition answers for itself.
-        let contested = footing.contested.take().filter(matters).filter(|_| !self.names_derived(ty, lowered));
-        footing.decisive = footing.decisive.or(assumed).or(contested);
-        self.modules.footing.add(&footing);
+        let contested =
+            valid_for.contested.take().filter(matters).filter(|_| !self.names_derived(ty, lowered));
+        valid_for.decisive = valid_for.decisive.or(assumed).or(contested);
+        self.modules.valid_for.add(&valid_for);
         lowered
     }
 
@@ -98,7 +100,7 @@ impl Typer<'_, '_> {
     /// The branch of a `cfg_select!` that holds.
     pub(super) fn select_branch<'t>(&mut self, scope: &Scope, input: Cursor<'t>) -> Answer<Cursor<'t>> {
         let (branch, condition) = self.modules.select_branch(self.asker(scope.module), input)?;
-        self.modules.footing.add_value(&condition);
+        self.modules.valid_for.add_value(&condition);
         Ok(branch)
     }
 

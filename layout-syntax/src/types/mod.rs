@@ -36,7 +36,7 @@ pub(crate) struct Typing {
     pub model: Types,
     pub encoder: Encoder,
     /// The hints that every type of the main crate has.
-    pub ambient: Option<Rc<hints::Hints>>,
+    pub module_aliases: Option<Rc<hints::Hints>>,
     pub types: ty::Interned,
     pub sizes: sizes::Sizes,
     constants: constants::Constants,
@@ -48,7 +48,7 @@ impl Typing {
             target,
             model: Types::default(),
             encoder: Encoder::default(),
-            ambient: None,
+            module_aliases: None,
             types: ty::Interned::default(),
             sizes: sizes::Sizes::default(),
             constants: constants::Constants::default(),
@@ -56,8 +56,8 @@ impl Typing {
     }
 
     pub fn over<'r, 'a>(&'r mut self, modules: &'r mut Modules<'a>) -> Typer<'r, 'a> {
-        let Self { target, model, ambient, types, sizes, constants, .. } = self;
-        Typer { symbols: modules.symbols, modules, target, model, ambient, types, sizes, constants }
+        let Self { target, model, module_aliases, types, sizes, constants, .. } = self;
+        Typer { symbols: modules.symbols, modules, target, model, module_aliases, types, sizes, constants }
     }
 }
 
@@ -68,7 +68,7 @@ pub(crate) struct Typer<'r, 'a> {
     pub target: &'static Target,
     pub model: &'r mut Types,
     pub types: &'r mut ty::Interned,
-    ambient: &'r Option<Rc<hints::Hints>>,
+    module_aliases: &'r Option<Rc<hints::Hints>>,
     sizes: &'r mut sizes::Sizes,
     pub constants: &'r mut constants::Constants,
 }
@@ -96,7 +96,7 @@ impl Typer<'_, '_> {
         let mut found = Attributes::default();
         let list: Vec<_> = attributes.iter().map(Tokens::cursor).collect();
         self.modules.read_attributes(module, &list, self.asker(module), &mut found);
-        self.modules.footing.add_value(&found.condition.and(found.attribute_condition));
+        self.modules.valid_for.add_value(&found.condition.and(found.attribute_condition));
         found.fault.map_or(Ok((!found.disabled).then_some(found.keys)), Err)
     }
 

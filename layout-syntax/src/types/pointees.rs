@@ -5,7 +5,6 @@ use std::rc::Rc;
 use super::Typer;
 use super::build::first_type;
 use super::ty::{Scope, Ty, TyId};
-use crate::footing::Footing;
 use crate::grammar::declarations::Body;
 use crate::grammar::items::Declared;
 use crate::grammar::types::Type;
@@ -13,6 +12,7 @@ use crate::modules::Stage;
 use crate::refusal::Answer;
 use crate::standard::Standard;
 use crate::tokens::Position;
+use crate::valid_for::ValidFor;
 
 impl Typer<'_, '_> {
     pub(super) fn lower_pointee(&mut self, scope: &Scope, ty: &Type, position: Position) -> TyId {
@@ -26,15 +26,15 @@ impl Typer<'_, '_> {
     /// Keeps of a step's footing only what the crate's own rival definitions put there. Otherwise a
     /// pointer to one of libc's types would have that crate read for every target.
     fn aside<T>(&mut self, step: impl FnOnce(&mut Self) -> T) -> T {
-        let (answer, footing) = self.apart(step);
-        if footing.has_rival {
-            let Footing { names, likely_names, crates, .. } = footing;
-            self.modules.footing.add(&Footing {
+        let (answer, valid_for) = self.apart(step);
+        if valid_for.has_rival {
+            let ValidFor { names, likely_names, crates, .. } = valid_for;
+            self.modules.valid_for.add(&ValidFor {
                 names,
                 likely_names,
                 crates,
                 has_rival: true,
-                ..Footing::EVERYWHERE
+                ..ValidFor::EVERYWHERE
             });
         }
         answer

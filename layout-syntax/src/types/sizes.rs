@@ -54,7 +54,7 @@ impl Typer<'_, '_> {
         if self.modules.is_for_macro {
             let others = BY_RULES.iter().filter(|(_, target)| ask(target) != answer);
             let others = others.fold(TargetSet::NONE, |all, (targets, _)| all | *targets);
-            self.modules.footing.values &= TargetSet::ALL - others;
+            self.modules.valid_for.values &= TargetSet::ALL - others;
         }
         answer
     }
@@ -70,7 +70,7 @@ impl Typer<'_, '_> {
     /// `size_of` or `align_of`.
     pub(crate) fn size_or_align(&mut self, ty: TyId, is_size: bool, position: Position) -> Answer<u64> {
         let built = self.build(ty, position)?;
-        self.modules.footing.storage |= built.inside.storage;
+        self.modules.valid_for.storage |= built.inside.storage;
         self.measure([built.ty], |[extent]| if is_size { extent.size.bytes() } else { extent.align.bytes() })
             .map_err(|error| Refusal::unknown(position, error.to_string()))
     }

@@ -8,7 +8,6 @@ use layout_core::scalar::Scalar;
 use layout_model::TypeId;
 
 use super::hints::Hints;
-use crate::footing::Footing;
 use crate::grammar::types::PointerKind;
 use crate::modules::macro_calls::MacroId;
 use crate::modules::tree::{DefId, ModuleId};
@@ -18,6 +17,7 @@ use crate::tokens::Tokens;
 use crate::tokens::symbols::{Map, Set, Symbol};
 use crate::types::Typer;
 use crate::types::build::Built;
+use crate::valid_for::ValidFor;
 
 /// Where a type's name is cut short. Generics can double its length at each level.
 const NAME_BYTES: usize = 200;
@@ -41,7 +41,7 @@ pub(crate) enum Ty {
     Tuple(Rc<[TyId]>),
     Never,
     /// What `as`, or `aliases` for this name, claims of a type.
-    StandIn {
+    Hinted {
         real: Option<TyId>,
         claimed: TyId,
         alias: Option<Symbol>,
@@ -78,7 +78,7 @@ pub(crate) struct Scope {
 }
 
 /// An answer and its footing, or `None` while it is being worked out.
-pub(crate) type Known<T> = Option<Rc<(T, Footing)>>;
+pub(crate) type Known<T> = Option<Rc<(T, ValidFor)>>;
 
 impl Scope {
     pub fn new(module: ModuleId, macros: Option<MacroId>) -> Self {
@@ -184,7 +184,7 @@ impl Typer<'_, '_> {
             Ty::Dyn => out.push_str("dyn …"),
             Ty::Parameter(name) => out.push_str(&self.symbols.text(*name)),
             Ty::Refused(_) => out.push('_'),
-            Ty::StandIn { claimed, .. } => self.spell(*claimed, out),
+            Ty::Hinted { claimed, .. } => self.spell(*claimed, out),
             Ty::Tuple(elements) => {
                 let elements: Vec<_> = elements.iter().map(|&element| Arg::Type(element)).collect();
                 self.spell_list("(", &elements, if elements.len() == 1 { ",)" } else { ")" }, out);

@@ -2,7 +2,7 @@
 
 use super::{explain, measure};
 use crate::derived::message::{Arg, Checked, Message};
-use crate::derived::node::{Members, Node, Path, Seen, View};
+use crate::derived::node::{Members, Path, Seen, ShapeNode, View};
 use crate::derived::shape::mix;
 use crate::derived::side::{Side, Who};
 use layout_core::text;
@@ -37,8 +37,8 @@ pub(super) struct Comparison<'a> {
 pub(super) const fn compare(
     goal: Goal,
     path: &Path<'_>,
-    (left, left_who): (Node<'_>, Who<'_>),
-    (right, right_who): (Node<'_>, Who<'_>),
+    (left, left_who): (ShapeNode<'_>, Who<'_>),
+    (right, right_who): (ShapeNode<'_>, Who<'_>),
     out: &mut Message,
 ) -> Checked {
     let mut comparison =
@@ -69,7 +69,7 @@ pub(super) const fn compare(
 
 impl Comparison<'_> {
     /// Compares what is inside two types. Their own sizes are the caller's business.
-    const fn parts(&mut self, left: Node<'_>, right: Node<'_>, path: &Path<'_>) -> Checked {
+    const fn parts(&mut self, left: ShapeNode<'_>, right: ShapeNode<'_>, path: &Path<'_>) -> Checked {
         let (a, b) = match (left.view(), right.view()) {
             (View::Array(a), View::Array(b)) => {
                 let path = Path::Element(path);

@@ -5,13 +5,13 @@ use super::measure;
 use crate::derived::Offset;
 use crate::derived::encoding::record::{ENUM, UNION};
 use crate::derived::message::{Arg, Checked, Fault, Message, Site};
-use crate::derived::node::{Members, Node, Path, View};
+use crate::derived::node::{Members, Path, ShapeNode, View};
 use crate::derived::side::{Side, Who};
 
 const HELP: &str = "\nhelp: compare each field's type with the C definition; if they agree, correct `expect`";
 
 pub(super) const fn check(
-    node: Node<'_>,
+    node: ShapeNode<'_>,
     path: &Path<'_>,
     who: Who<'_>,
     (size, align, offsets): (Option<u64>, Option<u64>, &[Offset<'_>]),

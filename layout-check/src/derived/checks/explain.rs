@@ -3,7 +3,7 @@
 use super::difference::{Comparison, Difference, Goal};
 use crate::derived::encoding::record::PLAIN_ENUM;
 use crate::derived::message::{Arg, Checked, Message};
-use crate::derived::node::{Members, Node, Path, Seen, View};
+use crate::derived::node::{Members, Path, Seen, ShapeNode, View};
 use crate::derived::side::{Side, Who};
 use layout_core::record::{Extent, Placement};
 use layout_core::scalar::{ScalarKind, Storage};
@@ -37,8 +37,8 @@ impl Comparison<'_> {
         &mut self,
         difference: Difference,
         path: &Path<'_>,
-        left: Node<'_>,
-        right: Node<'_>,
+        left: ShapeNode<'_>,
+        right: ShapeNode<'_>,
     ) -> Checked {
         self.headline(difference, path);
         if let (View::Record(a), View::Record(b)) = (left.view(), right.view())
@@ -86,8 +86,8 @@ impl Comparison<'_> {
         &mut self,
         difference: Difference,
         path: &Path<'_>,
-        left: Node<'_>,
-        right: Node<'_>,
+        left: ShapeNode<'_>,
+        right: ShapeNode<'_>,
     ) -> Checked {
         let (here, there) =
             if matches!(self.goal, Goal::Abi) { ("in Rust", "in C") } else { ("here", "there") };
@@ -168,7 +168,7 @@ impl Comparison<'_> {
     }
 
     /// Follows a difference in size, or else in alignment, down to the type that brings it.
-    const fn culprit(&mut self, left: Node<'_>, right: Node<'_>, by_size: bool) -> Culprit {
+    const fn culprit(&mut self, left: ShapeNode<'_>, right: ShapeNode<'_>, by_size: bool) -> Culprit {
         let (a, b) = (self.left.known_extent(left), self.right.known_extent(right));
         let cause = Cause::Align(a.align.bytes(), b.align.bytes());
         let plain = Culprit { name: "it", cause, follows_target: false, is_enum: false };

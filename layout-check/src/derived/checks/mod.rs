@@ -18,10 +18,10 @@ pub(super) use self::real::confirm_record;
 pub(super) use self::refusal::refuse;
 use super::encoding::On;
 use super::message::{Arg, Checked, Fault, Message};
-use super::node::{Node, Path, Seen, View};
-use super::shape::{HAS_SLOTS, Kind, PENDING, UNDEFINED, UNNAMED, VARIES, mix};
+use super::node::{Path, Seen, ShapeNode, View};
+use super::shape::{HAS_SLOTS, PENDING, ShapeKind, UNDEFINED, UNNAMED, VARIES, mix};
 use super::side::{NoExtent, Side, Who};
-use super::{Claim, Hint, Shape, Targets, this_build};
+use super::{Claim, Shape, Targets, WrittenAs, this_build};
 use crate::limits::DERIVE_NESTING;
 
 /// rustc and the C compiler on one target.
@@ -61,14 +61,18 @@ pub fn check_claim(
     build: Compilers<'_>,
     out: &mut Message,
 ) -> Result<(), Fault> {
-    Run { build, out }.claim(Node::new(shape, Hint::Literal, build.rustc.on), &Path::Root(name), claim)
+    Run { build, out }.claim(
+        ShapeNode::new(shape, WrittenAs::Literal, build.rustc.on),
+        &Path::Root(name),
+        claim,
+    )
 }
 
 /// Checks all that is claimed of a shape, in rustc's constant evaluator.
 pub(super) const fn check_shape(shape: &Shape, out: &mut Message) -> Checked {
-    let node = Node::new(shape, Hint::Unknown(""), Who::REAL.on);
+    let node = ShapeNode::new(shape, WrittenAs::Unknown(""), Who::REAL.on);
     let (name, claims) = match (&shape.kind, node.view()) {
-        (Kind::Asserted(_, name, claims), _) => (*name, *claims),
+        (ShapeKind::Asserted(_, name, claims), _) => (*name, *claims),
         (_, View::Record(members)) => (members.name(), members.described.claims),
         _ => ("", &[] as &[Claim<'_>]),
     };
@@ -90,7 +94,7 @@ struct Run<'a> {
 
 impl Run<'_> {
     /// Checks the claims of the generic types in `node`, now that they have arguments.
-    const fn pending(&mut self, node: Node<'_>, path: &Path<'_>, seen: &mut Seen) -> Checked {
+    const fn pending(&mut self, node: ShapeNode<'_>, path: &Path<'_>, seen: &mut Seen) -> Checked {
         if node.flags() & PENDING == 0 {
             return Ok(());
         }
@@ -115,7 +119,7 @@ impl Run<'_> {
         }
     }
 
-    const fn claims(&mut self, node: Node<'_>, path: &Path<'_>, mut claims: &[Claim<'_>]) -> Checked {
+    const fn claims(&mut self, node: ShapeNode<'_>, path: &Path<'_>, mut claims: &[Claim<'_>]) -> Checked {
         while let [claim, rest @ ..] = claims {
             const_try!(self.claim(node, path, claim));
             claims = rest;
@@ -123,7 +127,7 @@ impl Run<'_> {
         Ok(())
     }
 
-    const fn claim(&mut self, node: Node<'_>, path: &Path<'_>, claim: &Claim<'_>) -> Checked {
+    const fn claim(&mut self, node: ShapeNode<'_>, path: &Path<'_>, claim: &Claim<'_>) -> Checked {
         match claim.targets() {
             Targets::Build => self.claim_on(node, path, claim, self.build),
             Targets::Table(set) => self.claim_on_each(node, path, claim, set),
@@ -132,7 +136,7 @@ impl Run<'_> {
                     return self.out.fail(path, "`{}` is not a datalayout", &[Arg::Text(text)]);
                 };
                 let rustc = Who { laid_out, ..Who::under(text, &rules, endian) };
-                const_try!(self.scrutinise(node, path, claim, rustc));
+                const_try!(self.refuse_unknown(node, path, claim, rustc));
                 self.claim_on(node, path, claim, Compilers { rustc, c: None })
             }
         }
@@ -141,7 +145,7 @@ impl Run<'_> {
     /// One target stands for all that have its rules and its definitions.
     const fn claim_on_each(
         &mut self,
-        node: Node<'_>,
+        node: ShapeNode<'_>,
         path: &Path<'_>,
         claim: &Claim<'_>,
         set: &[u8],
@@ -166,7 +170,7 @@ impl Run<'_> {
                 if !seen.replace(mix(class, definitions as u64)) {
                     let on = Compilers { rustc: Who::on(index, false), c: Some(Who::on(index, true)) };
                     if flags & VARIES != 0 || (is_first && flags & (HAS_SLOTS | UNNAMED) != 0) {
-                        const_try!(self.scrutinise(node, path, claim, on.rustc));
+                        const_try!(self.refuse_unknown(node, path, claim, on.rustc));
                     }
                     const_try!(self.claim_on(node, path, claim, on));
                     is_first = false;
@@ -178,9 +182,9 @@ impl Run<'_> {
     }
 
     /// Refuses what cannot be known for a named target.
-    const fn scrutinise(
+    const fn refuse_unknown(
         &mut self,
-        node: Node<'_>,
+        node: ShapeNode<'_>,
         path: &Path<'_>,
         claim: &Claim<'_>,
         who: Who<'_>,
@@ -194,7 +198,7 @@ impl Run<'_> {
 
     const fn claim_on(
         &mut self,
-        here: Node<'_>,
+        here: ShapeNode<'_>,
         path: &Path<'_>,
         claim: &Claim<'_>,
         on: Compilers<'_>,
@@ -252,7 +256,7 @@ pub(super) const fn check_depth(shape: &Shape, path: &Path<'_>, out: &mut Messag
 /// A type's extent, or a fault if it has none on that target.
 pub(super) const fn measure(
     side: &mut Side<'_>,
-    node: Node<'_>,
+    node: ShapeNode<'_>,
     path: &Path<'_>,
     out: &mut Message,
 ) -> Result<Extent, Fault> {

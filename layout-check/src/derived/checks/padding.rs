@@ -6,12 +6,12 @@ use super::explain::{note_floats, single_table};
 use super::measure;
 use crate::derived::encoding::record::{ENUM, UNION};
 use crate::derived::message::{Arg, Checked, Fault, Message};
-use crate::derived::node::{Node, Path, Seen, View};
+use crate::derived::node::{Path, Seen, ShapeNode, View};
 use crate::derived::side::{Side, Who};
 
 /// Gives the extent of a type that has no padding.
 pub(super) const fn check(
-    node: Node<'_>,
+    node: ShapeNode<'_>,
     path: &Path<'_>,
     who: Who<'_>,
     out: &mut Message,
@@ -23,7 +23,7 @@ pub(super) const fn check(
 }
 
 const fn search(
-    node: Node<'_>,
+    node: ShapeNode<'_>,
     path: &Path<'_>,
     side: &mut Side<'_>,
     seen: &mut Seen,

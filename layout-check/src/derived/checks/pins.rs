@@ -6,13 +6,13 @@ use crate::compare::{self, Graph, Kind, Member, pinned_fault};
 use crate::derived::claim::Pin;
 use crate::derived::encoding::record::{PLAIN_ENUM, UNION};
 use crate::derived::message::{Arg, Checked, Message};
-use crate::derived::node::{Members, Node, Path, Seen, View};
+use crate::derived::node::{Members, Path, Seen, ShapeNode, View};
 use crate::derived::side::{Side, Who};
 use crate::limits::PINS_RUST_PARTS;
 use layout_core::scalar::Scalar;
 
 pub(super) const fn check(
-    node: Node<'_>,
+    node: ShapeNode<'_>,
     path: &Path<'_>,
     who: Who<'_>,
     pin: &Pin<'_>,
@@ -36,7 +36,7 @@ pub(super) const fn check(
 
 /// `None` if the type has more than `N` parts.
 const fn check_within<const N: usize>(
-    node: Node<'_>,
+    node: ShapeNode<'_>,
     path: &Path<'_>,
     side: &mut Side<'_>,
     pin: &Pin<'_>,
@@ -47,7 +47,7 @@ const fn check_within<const N: usize>(
         members: &mut const { [Member::UNUSED; N] },
         node_count: 0,
         member_count: 0,
-        added: const { [(0, 0); Seen::SLOTS] },
+        added: const { [(0, 0); Seen::BUCKETS] },
     };
     let Some(root) = flat.add(node, side) else { return None };
     let rust = Graph { nodes: flat.nodes, members: flat.members };
@@ -86,11 +86,11 @@ struct Flat<'a> {
     node_count: usize,
     member_count: usize,
     /// The keys of records and scalars, with their nodes.
-    added: [(u64, usize); Seen::SLOTS],
+    added: [(u64, usize); Seen::BUCKETS],
 }
 
 impl Flat<'_> {
-    const fn add(&mut self, node: Node<'_>, side: &mut Side<'_>) -> Option<usize> {
+    const fn add(&mut self, node: ShapeNode<'_>, side: &mut Side<'_>) -> Option<usize> {
         let view = node.view();
         let key = match &view {
             View::Record(members) => members.key(),
@@ -99,7 +99,7 @@ impl Flat<'_> {
             }
             _ => 0,
         };
-        let slot = (key % Seen::SLOTS as u64) as usize;
+        let slot = (key % Seen::BUCKETS as u64) as usize;
         if key != 0 && self.added[slot].0 == key {
             return Some(self.added[slot].1);
         }

@@ -7,14 +7,14 @@ use layout_core::text;
 use super::confirm_record;
 use crate::derived::encoding::On;
 use crate::derived::message::{Arg, Checked, Message};
-use crate::derived::node::{Array, Leaf, Members, Node, Path, Seen, View};
+use crate::derived::node::{Array, Leaf, Members, Path, Seen, ShapeNode, View};
 use crate::derived::shape::{UNDEFINED, Undefined};
 use crate::derived::side::Who;
-use crate::derived::{Hint, Length};
+use crate::derived::{Length, WrittenAs};
 
 /// Fails unless `node` is known for `who`.
 pub(in crate::derived) const fn refuse(
-    node: Node<'_>,
+    node: ShapeNode<'_>,
     path: &Path<'_>,
     who: Who<'_>,
     out: &mut Message,
@@ -31,7 +31,7 @@ struct Search<'a> {
 }
 
 impl Search<'_> {
-    const fn visit(&mut self, node: Node<'_>, path: &Path<'_>) -> Checked {
+    const fn visit(&mut self, node: ShapeNode<'_>, path: &Path<'_>) -> Checked {
         match node.view() {
             View::Undefined(why, real) => self.undefined(why, &real, path),
             View::Refused(cause) => self.cannot_check(path, "{}", &[Arg::Text(cause)]),
@@ -87,7 +87,7 @@ impl Search<'_> {
         }
         let mut arguments = members.arguments.hints;
         while let [argument, rest @ ..] = arguments {
-            if let Hint::Varying(written) = argument {
+            if let WrittenAs::Varying(written) = argument {
                 return self.cannot_check(
                     path,
                     "the const argument `{}` depends on the target, and here the derive sees only its value in this build\n\
@@ -105,7 +105,7 @@ impl Search<'_> {
             _ if self.target.is_none() => Ok(()),
             Length::Value(_) => Ok(()),
             Length::SizeOf(operand) | Length::AlignOf(operand) => {
-                self.visit(Node::operand(array, operand), path)
+                self.visit(ShapeNode::operand(array, operand), path)
             }
             Length::Binary(_, left, right) => {
                 const_try!(self.length(left, array, path));
@@ -186,8 +186,8 @@ impl Search<'_> {
                 &[subject, written],
             ),
             Undefined::TooLarge => self.out.fail(path, "`{}` is too large {}", &[subject, Arg::Where(&Who::REAL)]),
-            Undefined::WrongStandIn(stand_in) => {
-                let claimed = &stand_in.extent;
+            Undefined::WrongHint(declared_as) => {
+                let claimed = &declared_as.extent;
                 self.out.fail(
                     path,
                     "`{}` is {} and {}-aligned {}, but `as` or `aliases` gives it a type that is {} and {}-aligned\n\

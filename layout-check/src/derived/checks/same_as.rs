@@ -3,7 +3,7 @@
 use super::{check_depth, measure, refuse};
 use crate::derived::encoding::record::UNION;
 use crate::derived::message::{Arg, Checked, Fault, Message};
-use crate::derived::node::{Members, Node, Path, Seen, View};
+use crate::derived::node::{Members, Path, Seen, ShapeNode, View};
 use crate::derived::shape::{HAS_SLOTS, REPORTED, UNDEFINED, mix};
 use crate::derived::side::{Side, Who};
 use crate::derived::{Site, Slot};
@@ -15,11 +15,11 @@ pub(super) type Other<'a> = (Slot, &'a str);
 /// Refuses an other type that cannot be known. The error goes to the type under check.
 pub(super) const fn refuse_other(
     path: &Path<'_>,
-    (Slot(shape, hint), name): Other<'_>,
+    (Slot(shape, written_as), name): Other<'_>,
     who: Who<'_>,
     out: &mut Message,
 ) -> Checked {
-    let (node, root) = (Node::new(shape, hint, who.on), Path::Root(name));
+    let (node, root) = (ShapeNode::new(shape, written_as, who.on), Path::Root(name));
     if shape.flags & REPORTED != 0
         || ((shape.flags & HAS_SLOTS == 0 || check_depth(shape, &root, out).is_ok())
             && refuse(node, &root, who, out).is_ok())
@@ -30,22 +30,22 @@ pub(super) const fn refuse_other(
 }
 
 pub(super) const fn check(
-    node: Node<'_>,
+    node: ShapeNode<'_>,
     path: &Path<'_>,
     other: Other<'_>,
     who: Who<'_>,
     out: &mut Message,
 ) -> Checked {
-    let (Slot(shape, hint), name) = other;
+    let (Slot(shape, written_as), name) = other;
     if shape.flags & REPORTED != 0 {
         return Ok(());
     }
     if who.target.is_none() && shape.flags & (HAS_SLOTS | UNDEFINED) != 0 {
         const_try!(refuse_other(path, other, who, out));
     }
-    let other = Node::new(shape, hint, who.on);
+    let other = ShapeNode::new(shape, written_as, who.on);
     let mut search =
-        Search { side: Side::new(who), same: Seen::NOTHING, uniform: [(0, None); Seen::SLOTS], steps: 0 };
+        Search { side: Side::new(who), same: Seen::NOTHING, uniform: [(0, None); Seen::BUCKETS], steps: 0 };
     let size = const_try!(measure(&mut search.side, node, path, out)).size.bytes();
     let Ok(other_extent) = measure(&mut search.side, other, &Path::Root(name), out) else {
         return Err(Fault::at(path.site()));
@@ -101,13 +101,13 @@ struct Search<'a> {
     /// Pairs of records that are the same.
     same: Seen,
     /// Records by key, and the size and class of the one scalar that fills each, if one does.
-    uniform: [(u64, Option<(u64, u64)>); Seen::SLOTS],
+    uniform: [(u64, Option<(u64, u64)>); Seen::BUCKETS],
     steps: usize,
 }
 
 impl Search<'_> {
     /// The offset of the first scalar that the two do not share.
-    const fn first_difference(&mut self, a: Node<'_>, b: Node<'_>) -> Option<u64> {
+    const fn first_difference(&mut self, a: ShapeNode<'_>, b: ShapeNode<'_>) -> Option<u64> {
         // Parts that line up are compared as parts, so a long array costs one element.
         let mut until = u64::MAX;
         match (a.view(), b.view()) {
@@ -159,7 +159,7 @@ impl Search<'_> {
         None
     }
 
-    const fn size(&mut self, node: Node<'_>) -> u64 {
+    const fn size(&mut self, node: ShapeNode<'_>) -> u64 {
         self.side.known_extent(node).size.bytes()
     }
 
@@ -182,7 +182,7 @@ impl Search<'_> {
     }
 
     /// The first run in `node` that starts at or after `from`.
-    const fn next_run(&mut self, node: Node<'_>, from: u64) -> Option<Run> {
+    const fn next_run(&mut self, node: ShapeNode<'_>, from: u64) -> Option<Run> {
         let size = self.size(node);
         if from >= size {
             return None;
@@ -232,7 +232,7 @@ impl Search<'_> {
     }
 
     /// The size and class of the scalar, if `node` is nothing but one kind of them end to end.
-    const fn uniform(&mut self, node: Node<'_>) -> Option<(u64, u64)> {
+    const fn uniform(&mut self, node: ShapeNode<'_>) -> Option<(u64, u64)> {
         let rules = self.side.who.rules;
         let members = match node.view() {
             View::Scalar(leaf) => return Some((self.size(node), rules.kind(leaf.scalar) as u64)),
@@ -243,7 +243,7 @@ impl Search<'_> {
             View::Record(members) if !members.is(UNION) => members,
             _ => return None,
         };
-        let slot = (members.key() % Seen::SLOTS as u64) as usize;
+        let slot = (members.key() % Seen::BUCKETS as u64) as usize;
         if self.uniform[slot].0 != members.key() {
             let (mut common, mut filled, mut position) = (None, 0, 0);
             while position < members.len() {
@@ -283,7 +283,13 @@ impl Search<'_> {
     }
 
     /// Says what is at `offset`, and gives its site.
-    const fn describe(&mut self, node: Node<'_>, path: &Path<'_>, offset: u64, out: &mut Message) -> Site {
+    const fn describe(
+        &mut self,
+        node: ShapeNode<'_>,
+        path: &Path<'_>,
+        offset: u64,
+        out: &mut Message,
+    ) -> Site {
         let size = self.size(node);
         let what = match node.view() {
             _ if offset >= size => "has ended",

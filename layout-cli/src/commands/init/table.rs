@@ -17,7 +17,7 @@ pub fn of(
     pin_file: &str,
 ) -> Result<InlineTable> {
     let directory = directory.join(".").canonicalize()?;
-    let anchored = |path: &Path| {
+    let from_manifest = |path: &Path| {
         // The last part may be a link, which is the name that the user wants.
         let (parent, name) = path.parent().zip(path.file_name()).unwrap_or((path, "".as_ref()));
         let whole = parent
@@ -32,9 +32,10 @@ pub fn of(
         anyhow::Ok(if text.is_empty() { ".".into() } else { text.replace(std::path::MAIN_SEPARATOR, "/") })
     };
     // What is no file is a name for `#include <…>`.
-    let header = |path: &Path| if path.exists() { anchored(path) } else { Ok(path.to_string_lossy().into()) };
+    let header =
+        |path: &Path| if path.exists() { from_manifest(path) } else { Ok(path.to_string_lossy().into()) };
     let headers = shared.headers.iter().map(|path| header(path)).collect::<Result<Vec<_>>>()?;
-    let include = c.include.iter().map(|path| anchored(path)).collect::<Result<Vec<_>>>()?;
+    let include = c.include.iter().map(|path| from_manifest(path)).collect::<Result<Vec<_>>>()?;
     let triples: Vec<_> = targets.iter().map(|target| target.triple().to_owned()).collect();
     let list = |items: &[String]| (!items.is_empty()).then(|| Value::from(Array::from_iter(items)));
     let switch = |is_on: bool| is_on.then(|| Value::from(true));
@@ -48,7 +49,7 @@ pub fn of(
         ("defines", list(&c.defines)),
         ("pkg-config", list(&c.pkg_config)),
         ("bindgen-env", switch(c.bindgen_env)),
-        ("sysroot", c.sysroot.as_deref().map(anchored).transpose()?.map(Value::from)),
+        ("sysroot", c.sysroot.as_deref().map(from_manifest).transpose()?.map(Value::from)),
         ("clang-args", list(&c.clang_args)),
         ("features", list(&rust.features)),
         ("all-features", switch(rust.all_features)),

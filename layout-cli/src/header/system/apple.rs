@@ -5,7 +5,7 @@ use std::process::Command;
 
 use layout_core::Target;
 
-use super::{CLibrary, Kind};
+use super::{CLibrary, LibraryKind};
 use crate::header::platform::option;
 use crate::tool::output_of;
 
@@ -40,5 +40,9 @@ pub fn sdk(target: &Target) -> Option<CLibrary> {
     let given = std::env::var_os("SDKROOT").and_then(|root| std::path::absolute(root).ok());
     let root = given.filter(is_for_target).filter(has_headers).or_else(from_xcrun)?;
     let flags = vec!["-isysroot".into(), root.to_str()?.into()];
-    Some(CLibrary { flags, kind: Kind::Sdk, ..CLibrary::new(format!("Apple's {name} SDK"), vec![root]) })
+    Some(CLibrary {
+        flags,
+        kind: LibraryKind::Sdk,
+        ..CLibrary::new(format!("Apple's {name} SDK"), vec![root])
+    })
 }

@@ -6,7 +6,7 @@ mod debian;
 mod forward;
 mod microsoft;
 mod names;
-mod stand_in;
+mod substitute;
 mod zig;
 
 use std::path::{Path, PathBuf};
@@ -18,7 +18,7 @@ pub use self::advice::Missing;
 pub use self::forward::Forwards;
 pub use self::microsoft::in_xwin;
 pub use self::names::is_c_library_header;
-pub use self::stand_in::holders;
+pub use self::substitute::holders;
 use super::platform::option;
 use super::search_path::is_inside;
 
@@ -29,11 +29,11 @@ pub struct CLibrary {
     pub directories: Vec<PathBuf>,
     /// clang's other arguments for it.
     pub flags: Vec<String>,
-    kind: Kind,
+    kind: LibraryKind,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Kind {
+enum LibraryKind {
     /// The directories are searched after clang's own headers.
     Plain,
     /// The flags name an SDK, whose directories clang knows.
@@ -44,8 +44,8 @@ enum Kind {
 
 impl CLibrary {
     fn new(origin: String, directories: Vec<PathBuf>) -> Self {
-        let headers = SystemHeaders { origin, is_stand_in: false };
-        Self { headers, directories, flags: Vec::new(), kind: Kind::Plain }
+        let headers = SystemHeaders { origin, is_substitute: false };
+        Self { headers, directories, flags: Vec::new(), kind: LibraryKind::Plain }
     }
 
     /// The platform's own if this machine has it, then Debian's, then zig's. `is_runtime_chosen` is
@@ -62,9 +62,9 @@ impl CLibrary {
                 found.flags.retain(|flag| !flag.starts_with("-D__MSVCRT_VERSION__"));
                 found.flags.extend((!is_runtime_chosen).then(|| format!("-D__MSVCRT_VERSION__={version}")));
             }
-            found.headers.is_stand_in = is_stand_in(target);
+            found.headers.is_substitute = is_substitute(target);
             if option(target, "target_env") == "msvc" {
-                found.kind = Kind::Adapted;
+                found.kind = LibraryKind::Adapted;
             }
             Some(found)
         })
@@ -76,7 +76,7 @@ impl CLibrary {
     }
 
     pub fn is_sdk(&self) -> bool {
-        self.kind == Kind::Sdk
+        self.kind == LibraryKind::Sdk
     }
 
     pub fn holds(&self, file: &str) -> bool {
@@ -85,12 +85,13 @@ impl CLibrary {
 
     /// The files through which alone it is included, if it needs such.
     pub fn forwards(&self, resource_dir: Option<&Path>) -> Option<Forwards> {
-        (self.kind == Kind::Adapted).then(|| stand_in::for_microsoft(&self.directories, resource_dir))
+        (self.kind == LibraryKind::Adapted)
+            .then(|| substitute::for_microsoft(&self.directories, resource_dir))
     }
 }
 
 /// Whether Debian's and zig's headers for the target may not be those that it is built with.
-fn is_stand_in(target: &Target) -> bool {
+fn is_substitute(target: &Target) -> bool {
     let is_firmware = option(target, "target_os") == "none" && option(target, "target_arch") != "avr";
     // Both have wasi-libc as it is built for the first preview.
     is_firmware || matches!(option(target, "target_env"), "msvc" | "p2" | "p3")

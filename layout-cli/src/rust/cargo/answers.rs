@@ -48,11 +48,11 @@ struct Product {
 #[derive(Deserialize)]
 struct Resolve {
     root: String,
-    nodes: Vec<Node>,
+    nodes: Vec<ResolvedPackage>,
 }
 
 #[derive(Deserialize)]
-struct Node {
+struct ResolvedPackage {
     id: String,
     deps: Vec<Edge>,
 }

@@ -9,7 +9,7 @@ use anyhow::Result;
 use toml::{Table, Value};
 
 use super::command::cargo_home;
-use crate::rust::tables::{anchor_paths, get, read_table};
+use crate::rust::tables::{get, read_table, rebase_paths};
 use crate::tool::working_directory;
 
 /// The keys that say where packages come from. `*` is any name.
@@ -67,11 +67,11 @@ impl Config {
             }
         }
         let base = folder.parent().unwrap_or(folder);
-        PATH_KEYS.iter().for_each(|keys| anchor_paths(&mut table, keys, &|path| base.join(path)));
+        PATH_KEYS.iter().for_each(|keys| rebase_paths(&mut table, keys, &|path| base.join(path)));
         let variables = table.get_mut("env").and_then(Value::as_table_mut).into_iter().flatten();
         for variable in variables.filter_map(|(_, variable)| variable.as_table_mut()) {
             if variable.get("relative") == Some(&Value::Boolean(true)) {
-                anchor_paths(variable, &["value"], &|path| base.join(path));
+                rebase_paths(variable, &["value"], &|path| base.join(path));
             }
         }
         merge(&mut self.merged, table);

@@ -11,7 +11,7 @@ use layout_core::Target;
 use layout_syntax::CrateId;
 
 use super::answers::{Built, Metadata};
-use super::stand_in::StandIn;
+use super::manifest_copy::ManifestCopy;
 use super::{Config, Workspace};
 use crate::rust::flags::Flags;
 use crate::rust::manifest::Manifest;
@@ -29,7 +29,7 @@ pub struct Graph {
 #[derive(Default)]
 pub struct Graphs {
     /// Without and with the dependencies of tests.
-    stand_ins: [OnceCell<Result<StandIn, String>>; 2],
+    stand_ins: [OnceCell<Result<ManifestCopy, String>>; 2],
     /// By whether tests count, and cargo's arguments.
     metadata: Remembered<(bool, Vec<String>), Metadata>,
     /// By the same, and by which of the manifests' platforms hold.
@@ -83,24 +83,24 @@ impl Graphs {
     /// Fails where `cargo build --locked` would. A stand-in's lock file has less than the real one.
     pub fn check_lock(&self, build: &Build<'_>) -> Result<()> {
         let check = |network: &[&str]| {
-            let mut tool = self.stand_in(build, false)?.cargo_in(&build.main.directory, "update");
+            let mut tool = self.manifest_copy(build, false)?.cargo_in(&build.main.directory, "update");
             tool.command.args(["--workspace", "--locked"]).args(network);
             tool.run()
         };
         remember(&self.lock_is_current, (), || build.offline_first(check)).map(drop)
     }
 
-    fn stand_in(&self, build: &Build<'_>, for_tests: bool) -> Result<&StandIn> {
-        let make = || StandIn::new(build.main, build.workspace, build.config, for_tests);
-        let stand_in = self.stand_ins[usize::from(for_tests)]
+    fn manifest_copy(&self, build: &Build<'_>, for_tests: bool) -> Result<&ManifestCopy> {
+        let make = || ManifestCopy::new(build.main, build.workspace, build.config, for_tests);
+        let manifest_copy = self.stand_ins[usize::from(for_tests)]
             .get_or_init(|| make().map_err(|error| format!("{error:#}")));
-        stand_in.as_ref().map_err(|error| anyhow!("{error}"))
+        manifest_copy.as_ref().map_err(|error| anyhow!("{error}"))
     }
 
     fn graph(&self, build: &Build<'_>, for_tests: bool, doubt: Option<String>) -> Result<Rc<Graph>> {
-        let stand_in = self.stand_in(build, for_tests)?;
+        let manifest_copy = self.manifest_copy(build, for_tests)?;
         let cargo = |subcommand, arguments: &[String]| {
-            let mut tool = stand_in.cargo(subcommand);
+            let mut tool = manifest_copy.cargo(subcommand);
             tool.command.args(arguments).env("CARGO_ENCODED_RUSTFLAGS", build.flags.arguments().join("\x1f"));
             tool
         };

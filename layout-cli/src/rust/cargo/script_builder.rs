@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use cargo_toml::{Dependency, DepsSet};
 use toml::{Table, Value};
 
-use super::stand_in::{StandIn, add_overrides};
+use super::manifest_copy::{ManifestCopy, add_overrides};
 use super::{Build, rustc_host};
 use crate::rust::manifest::Manifest;
 use crate::rust::tables::get;
@@ -29,16 +29,16 @@ impl ScriptBuilder<'_> {
     /// The program's path. `build` gives the versions and sources of its dependencies.
     pub fn build(&self, build: &Build<'_>, output: &Path) -> Result<PathBuf> {
         let manifest = self.own_manifest(build)?;
-        let stand_in = StandIn::with_manifest(build.workspace, build.config, |_| manifest)?;
+        let manifest_copy = ManifestCopy::with_manifest(build.workspace, build.config, |_| manifest)?;
         let features = self.features.iter().map(|feature| format!("cargo:rustc-cfg=feature={feature:?}\n"));
         let line = |(name, value): &(String, String)| {
             format!("cargo:rustc-env={name}={}\n", value.replace(['\r', '\n'], " "))
         };
-        stand_in
+        manifest_copy
             .write("instructions.txt", features.chain(self.variables.iter().map(line)).collect::<String>())?;
-        stand_in.write("relay.rs", RELAY)?;
+        manifest_copy.write("relay.rs", RELAY)?;
         let cargo = |subcommand| {
-            let mut tool = stand_in.cargo(subcommand);
+            let mut tool = manifest_copy.cargo(subcommand);
             restore_environment(&mut tool.command);
             tool.command.env("CARGO_TARGET_DIR", output).env("CARGO_BUILD_BUILD_DIR", output);
             tool

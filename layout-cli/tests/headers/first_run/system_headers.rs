@@ -26,7 +26,7 @@ fn origin(header: &str, triple: &str, options: HeaderOptions) -> Option<(String,
     let project = Project::pair("", header);
     let catalog =
         header::catalog(&[project.path().join("api.h")], Target::find(triple).unwrap(), &options, &[]);
-    catalog.unwrap().system_headers.map(|it| (it.origin, it.is_stand_in))
+    catalog.unwrap().system_headers.map(|it| (it.origin, it.is_substitute))
 }
 
 #[test]

@@ -10,7 +10,7 @@ use core::ops::Range;
 
 use super::{Arena, LayoutError, Struct, Type};
 use crate::limits::IR_NESTING;
-use syntax::{Document, Form, Node};
+use syntax::{Document, Form, SyntaxNode};
 
 described_kinds! {
     /// What is wrong with the text of a type.
@@ -130,7 +130,7 @@ struct Resolver<'a, 'd> {
 }
 
 impl<'a, 'd> Resolver<'a, 'd> {
-    fn resolve(&mut self, node: &'d Node, depth: usize) -> Result<Resolved<'a>, ParseError> {
+    fn resolve(&mut self, node: &'d SyntaxNode, depth: usize) -> Result<Resolved<'a>, ParseError> {
         match &node.form {
             Form::Leaf(ty) => Ok((*ty, 0)),
             Form::Name(name) => self.name(name, &node.range, depth),

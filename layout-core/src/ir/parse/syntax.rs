@@ -13,12 +13,12 @@ use crate::limits::IR_NESTING;
 
 #[derive(Debug)]
 pub(super) struct Document {
-    pub(super) definitions: BTreeMap<String, Node>,
-    pub(super) root: Node,
+    pub(super) definitions: BTreeMap<String, SyntaxNode>,
+    pub(super) root: SyntaxNode,
 }
 
 #[derive(Debug)]
-pub(super) struct Node {
+pub(super) struct SyntaxNode {
     pub(super) form: Form,
     pub(super) range: Range<usize>,
 }
@@ -28,10 +28,10 @@ pub(super) enum Form {
     Leaf(Type<'static>),
     Array {
         len: u64,
-        element: Box<Node>,
+        element: Box<SyntaxNode>,
     },
     Struct {
-        fields: Vec<Node>,
+        fields: Vec<SyntaxNode>,
         packed: bool,
     },
     Name(String),
@@ -52,7 +52,7 @@ impl Document {
             if definitions.insert(name.clone(), parser.definition()?).is_some() {
                 return Err(ParseError::new(Kind::DuplicateName, &range));
             }
-            last = Some(Node { form: Form::Name(name), range });
+            last = Some(SyntaxNode { form: Form::Name(name), range });
         }
         let root = match last {
             Some(last) if parser.tokens.peek().is_empty() => last,
@@ -89,21 +89,21 @@ impl Parser<'_> {
     }
 
     /// What follows the name: `= type …`.
-    fn definition(&mut self) -> Result<Node, ParseError> {
+    fn definition(&mut self) -> Result<SyntaxNode, ParseError> {
         self.tokens.advance();
         self.expect("type", Kind::ExpectedTypeKeyword)?;
         let range = self.tokens.range.clone();
         if self.tokens.eat("opaque") {
-            return Ok(Node { form: Form::Opaque, range });
+            return Ok(SyntaxNode { form: Form::Opaque, range });
         }
         match self.ty(0)? {
-            body @ Node { form: Form::Struct { .. }, .. } => Ok(body),
+            body @ SyntaxNode { form: Form::Struct { .. }, .. } => Ok(body),
             other => Err(ParseError::new(Kind::ExpectedStruct, &other.range)),
         }
     }
 
     /// A type that another may hold.
-    fn element(&mut self, depth: usize) -> Result<Node, ParseError> {
+    fn element(&mut self, depth: usize) -> Result<SyntaxNode, ParseError> {
         let node = self.ty(depth)?;
         match node.form {
             Form::Leaf(Type::Void | Type::Label) => Err(ParseError::new(Kind::BadElement, &node.range)),
@@ -111,7 +111,7 @@ impl Parser<'_> {
         }
     }
 
-    fn ty(&mut self, depth: usize) -> Result<Node, ParseError> {
+    fn ty(&mut self, depth: usize) -> Result<SyntaxNode, ParseError> {
         let start = self.tokens.range.start;
         let is_ptr = self.tokens.peek() == "ptr";
         let mut form = match self.tokens.peek() {
@@ -135,7 +135,7 @@ impl Parser<'_> {
         let range = start..self.tokens.previous_end;
         match form {
             Form::Function => Err(ParseError::new(Kind::ExpectedStar, &range)),
-            form => Ok(Node { form, range }),
+            form => Ok(SyntaxNode { form, range }),
         }
     }
 

@@ -198,8 +198,8 @@ impl Pins {
         let version = if self.items.is_empty() { 1 } else { VERSION };
         let mut text = format!("{BANNER}\nversion = {version}\nclang = {}\n", quoted(clang)?);
         // Version 1 has no key for these.
-        for (target, SystemHeaders { origin, is_stand_in }) in &self.system_headers {
-            let caveat = if *is_stand_in { ", a stand-in" } else { "" };
+        for (target, SystemHeaders { origin, is_substitute }) in &self.system_headers {
+            let caveat = if *is_substitute { ", a stand-in" } else { "" };
             text += &format!("# System headers on {target}: {}{caveat}\n", escaped(origin.as_bytes(), ""));
         }
         if !prefixes.is_empty() {

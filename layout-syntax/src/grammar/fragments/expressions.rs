@@ -5,7 +5,7 @@ use crate::grammar::items;
 use crate::grammar::types::{self, PathStyle};
 use crate::host::Edition;
 use crate::tokens::symbols::word;
-use crate::tokens::{Cursor, Delimiter, Fragment, Kind, Parsed};
+use crate::tokens::{Cursor, Delimiter, Fragment, Parsed, TokenKind};
 
 const BINARY: &[&str] =
     &["+", "-", "*", "/", "%", "^", "&", "|", "<<", ">>", "==", "!=", "<", ">", "<=", ">=", "&&", "||"];
@@ -81,7 +81,7 @@ impl Context {
 
     fn has_optional_operand(self, cursor: Cursor<'_>) -> bool {
         let starts_branch =
-            self.is_condition && matches!(cursor.peek(), Some(Kind::Group(Delimiter::Brace, _)));
+            self.is_condition && matches!(cursor.peek(), Some(TokenKind::Group(Delimiter::Brace, _)));
         starts_expression(cursor, self.edition) && !starts_branch
     }
 
@@ -91,8 +91,8 @@ impl Context {
         loop {
             items::attributes(cursor, |_| {});
             if cursor.eat_any_operator(&["&", "&&"]) {
-                let is_raw = cursor.peek() == Some(Kind::Word(word::RAW))
-                    && matches!(cursor.skipped().peek(), Some(Kind::Word(word::CONST | word::MUT)));
+                let is_raw = cursor.peek() == Some(TokenKind::Word(word::RAW))
+                    && matches!(cursor.skipped().peek(), Some(TokenKind::Word(word::CONST | word::MUT)));
                 if is_raw {
                     *cursor = cursor.skipped().skipped();
                 } else {
@@ -116,17 +116,17 @@ impl Context {
     fn primary(self, cursor: &mut Cursor<'_>) -> Parsed<()> {
         let mut next = cursor.skipped();
         match cursor.peek() {
-            Some(Kind::Word(word::ASYNC)) if self.edition > Edition::Rust2015 => {
+            Some(TokenKind::Word(word::ASYNC)) if self.edition > Edition::Rust2015 => {
                 next.eat_word(word::MOVE);
                 *cursor = next;
                 return if cursor.is(b'|') { self.closure(cursor) } else { block(cursor) };
             }
-            Some(Kind::Punct(b'|', _) | Kind::Word(word::MOVE | word::STATIC | word::FOR)) => {
+            Some(TokenKind::Punct(b'|', _) | TokenKind::Word(word::MOVE | word::STATIC | word::FOR)) => {
                 return self.closure(cursor);
             }
-            Some(Kind::Word(keyword @ (word::BREAK | word::CONTINUE | word::RETURN | word::YIELD))) => {
+            Some(TokenKind::Word(keyword @ (word::BREAK | word::CONTINUE | word::RETURN | word::YIELD))) => {
                 let labels_operand = keyword != word::CONTINUE && next.skipped().is_operator(":");
-                if matches!(next.peek(), Some(Kind::Lifetime(_))) && !labels_operand {
+                if matches!(next.peek(), Some(TokenKind::Lifetime(_))) && !labels_operand {
                     next.bump();
                 }
                 let context = Self { is_condition: self.is_condition && keyword == word::BREAK, ..self };
@@ -134,15 +134,15 @@ impl Context {
                     Self::new(self.edition).expression(&mut next)?;
                 }
             }
-            Some(Kind::Word(word::LET)) => {
+            Some(TokenKind::Word(word::LET)) => {
                 patterns::alternatives(&mut next)?;
                 if !next.eat(b'=') {
                     return next.error("`=`");
                 }
                 next.nested(|next| self.operand(next))?;
             }
-            Some(Kind::Literal(_) | Kind::Word(word::TRUE | word::FALSE | word::UNDERSCORE)) => {}
-            Some(Kind::Group(delimiter, _)) if delimiter != Delimiter::Fragment(Fragment::Ty) => {}
+            Some(TokenKind::Literal(_) | TokenKind::Word(word::TRUE | word::FALSE | word::UNDERSCORE)) => {}
+            Some(TokenKind::Group(delimiter, _)) if delimiter != Delimiter::Fragment(Fragment::Ty) => {}
             _ if types::starts_path(*cursor) => return self.path_expression(cursor),
             _ => return cursor.error("an expression"),
         }
@@ -163,7 +163,7 @@ impl Context {
     fn block_like(self, cursor: &mut Cursor<'_>) -> Parsed<bool> {
         let condition = Self { is_condition: true, ..self.inner() };
         let mut next = *cursor;
-        if matches!(next.peek(), Some(Kind::Lifetime(_))) {
+        if matches!(next.peek(), Some(TokenKind::Lifetime(_))) {
             next.bump();
             if !next.eat_operator(":") {
                 return next.error("`:`");
@@ -172,21 +172,21 @@ impl Context {
         let first = next.peek();
         next.bump();
         match first {
-            Some(Kind::Group(Delimiter::Brace | Delimiter::Fragment(Fragment::Block), _)) => {}
-            Some(Kind::Group(Delimiter::Fragment(Fragment::Expr), _)) if self.is_statement => {
+            Some(TokenKind::Group(Delimiter::Brace | Delimiter::Fragment(Fragment::Block), _)) => {}
+            Some(TokenKind::Group(Delimiter::Fragment(Fragment::Expr), _)) if self.is_statement => {
                 let mut inside = cursor.up_to(next).unwrapped();
                 items::attributes(&mut inside, |_| {});
                 if !(inside.nested(|inside| self.block_like(inside))? && inside.is_empty()) {
                     return Ok(false);
                 }
             }
-            Some(Kind::Word(word::LOOP | word::UNSAFE | word::CONST)) => block(&mut next)?,
-            Some(Kind::Word(word::TRY)) if self.edition > Edition::Rust2015 => block(&mut next)?,
-            Some(Kind::Word(word::GEN)) if self.edition == Edition::Rust2024 => {
+            Some(TokenKind::Word(word::LOOP | word::UNSAFE | word::CONST)) => block(&mut next)?,
+            Some(TokenKind::Word(word::TRY)) if self.edition > Edition::Rust2015 => block(&mut next)?,
+            Some(TokenKind::Word(word::GEN)) if self.edition == Edition::Rust2024 => {
                 return next.error("stable Rust, not `gen`");
             }
-            Some(Kind::Word(word::FOR)) if starts_lifetimes(next) => return Ok(false),
-            Some(Kind::Word(keyword @ (word::FOR | word::WHILE | word::MATCH | word::IF))) => loop {
+            Some(TokenKind::Word(word::FOR)) if starts_lifetimes(next) => return Ok(false),
+            Some(TokenKind::Word(keyword @ (word::FOR | word::WHILE | word::MATCH | word::IF))) => loop {
                 if keyword == word::FOR {
                     patterns::alternatives(&mut next)?;
                     if !next.eat_word(word::IN) {
@@ -235,7 +235,7 @@ impl Context {
 
 /// Whether a closure's `<'a>` is next, and not a pattern's `<T>::A`.
 fn starts_lifetimes(mut cursor: Cursor<'_>) -> bool {
-    cursor.eat(b'<') && matches!(cursor.peek(), Some(Kind::Lifetime(_) | Kind::Punct(b'>', _)))
+    cursor.eat(b'<') && matches!(cursor.peek(), Some(TokenKind::Lifetime(_) | TokenKind::Punct(b'>', _)))
 }
 
 /// Whether a statement goes on after a block.
@@ -252,13 +252,15 @@ pub(super) fn block(cursor: &mut Cursor<'_>) -> Parsed<()> {
 pub(super) fn suffixes(cursor: &mut Cursor<'_>) -> Parsed<()> {
     loop {
         match cursor.peek() {
-            Some(Kind::Group(Delimiter::Paren | Delimiter::Bracket, _) | Kind::Punct(b'?', _)) => {
+            Some(TokenKind::Group(Delimiter::Paren | Delimiter::Bracket, _) | TokenKind::Punct(b'?', _)) => {
                 cursor.bump()
             }
-            Some(Kind::Punct(b'.', false)) => {
+            Some(TokenKind::Punct(b'.', false)) => {
                 cursor.bump();
                 match cursor.peek() {
-                    Some(Kind::Literal(_) | Kind::Group(Delimiter::Fragment(_), _)) => cursor.bump(),
+                    Some(TokenKind::Literal(_) | TokenKind::Group(Delimiter::Fragment(_), _)) => {
+                        cursor.bump()
+                    }
                     _ => drop(types::segment(cursor, PathStyle::Expression)?),
                 }
             }

@@ -8,7 +8,7 @@ use super::items;
 use super::types::{self, PathStyle};
 use crate::host::Edition;
 use crate::tokens::symbols::word;
-use crate::tokens::{Cursor, Delimiter, Fragment, Kind, Parsed};
+use crate::tokens::{Cursor, Delimiter, Fragment, Parsed, TokenKind};
 
 /// What follows `$name:`, as its edition reads it.
 #[derive(Clone, Copy)]
@@ -44,29 +44,29 @@ impl Specifier {
     /// token decides.
     pub fn can_start(self, cursor: Cursor<'_>, edition: Edition) -> bool {
         let Some(kind) = cursor.peek() else { return false };
-        if let Kind::Group(Delimiter::Fragment(passed), _) = kind {
+        if let TokenKind::Group(Delimiter::Fragment(passed), _) = kind {
             return self.fragment.accepts(passed, cursor);
         }
-        let is_word = matches!(kind, Kind::Word(_) | Kind::RawWord(_) | Kind::DollarCrate(_));
+        let is_word = matches!(kind, TokenKind::Word(_) | TokenKind::RawWord(_) | TokenKind::DollarCrate(_));
         let is_any_of = |operators: &[&str]| { cursor }.eat_any_operator(operators);
         match self.fragment {
             Fragment::Tt | Fragment::Item | Fragment::Stmt => true,
-            Fragment::Ident => is_word && kind != Kind::Word(word::UNDERSCORE),
-            Fragment::Lifetime => matches!(kind, Kind::Lifetime(_)),
-            Fragment::Block => matches!(kind, Kind::Group(Delimiter::Brace, _)),
+            Fragment::Ident => is_word && kind != TokenKind::Word(word::UNDERSCORE),
+            Fragment::Lifetime => matches!(kind, TokenKind::Lifetime(_)),
+            Fragment::Block => matches!(kind, TokenKind::Group(Delimiter::Brace, _)),
             Fragment::Literal => is_literal(kind) || is_any_of(&["-"]),
             Fragment::Meta | Fragment::Path => is_word || is_any_of(&["::"]),
             Fragment::Vis => is_word || is_any_of(&[","]) || starts_type(cursor, edition),
             Fragment::Ty => starts_type(cursor, edition),
             Fragment::Expr => match kind {
-                Kind::Word(word::LET) => false,
-                Kind::Word(word::CONST | word::UNDERSCORE) => self.is_2024,
+                TokenKind::Word(word::LET) => false,
+                TokenKind::Word(word::CONST | word::UNDERSCORE) => self.is_2024,
                 _ => starts_expression(cursor, edition),
             },
             Fragment::Pat | Fragment::PatParam => {
                 is_word
                     || is_literal(kind)
-                    || matches!(kind, Kind::Group(Delimiter::Paren | Delimiter::Bracket, _))
+                    || matches!(kind, TokenKind::Group(Delimiter::Paren | Delimiter::Bracket, _))
                     || is_any_of(&["&", "&&", "-", "..", "...", "::", "<", "<<"])
                     || (self.fragment == Fragment::Pat && is_any_of(&["|"]))
             }
@@ -76,11 +76,11 @@ impl Specifier {
 
 fn starts_type(mut cursor: Cursor<'_>, edition: Edition) -> bool {
     match cursor.peek() {
-        Some(Kind::Word(word::UNDERSCORE | word::FOR | word::IMPL | word::FN | word::UNSAFE)) => true,
-        Some(Kind::Word(word::EXTERN | word::DYN | word::TYPEOF) | Kind::Lifetime(_)) => true,
-        Some(Kind::Word(word::ASYNC | word::AWAIT | word::TRY)) => edition == Edition::Rust2015,
-        Some(Kind::Word(word::GEN)) => edition < Edition::Rust2024,
-        Some(Kind::Group(Delimiter::Paren | Delimiter::Bracket, _)) => true,
+        Some(TokenKind::Word(word::UNDERSCORE | word::FOR | word::IMPL | word::FN | word::UNSAFE)) => true,
+        Some(TokenKind::Word(word::EXTERN | word::DYN | word::TYPEOF) | TokenKind::Lifetime(_)) => true,
+        Some(TokenKind::Word(word::ASYNC | word::AWAIT | word::TRY)) => edition == Edition::Rust2015,
+        Some(TokenKind::Word(word::GEN)) => edition < Edition::Rust2024,
+        Some(TokenKind::Group(Delimiter::Paren | Delimiter::Bracket, _)) => true,
         _ => types::starts_path(cursor) || cursor.eat_any_operator(&["!", "*", "&", "&&", "?"]),
     }
 }
@@ -88,11 +88,13 @@ fn starts_type(mut cursor: Cursor<'_>, edition: Edition) -> bool {
 fn starts_expression(mut cursor: Cursor<'_>, edition: Edition) -> bool {
     use word::{BOX, BREAK, CONST, CONTINUE, DO, FOR, IF, LET, LOOP, MATCH, MOVE, RETURN, STATIC};
     match cursor.peek() {
-        Some(Kind::Word(BOX | BREAK | CONST | CONTINUE | DO | FOR | IF | LET | LOOP | MATCH | MOVE)) => true,
-        Some(Kind::Word(RETURN | STATIC | word::UNSAFE | word::WHILE | word::YIELD)) => true,
-        Some(Kind::Word(word::AWAIT | word::DYN)) => edition == Edition::Rust2015,
-        Some(Kind::Group(Delimiter::Fragment(passed), _)) => Fragment::Expr.accepts(passed, cursor),
-        Some(Kind::Group(..) | Kind::Lifetime(_)) => true,
+        Some(TokenKind::Word(BOX | BREAK | CONST | CONTINUE | DO | FOR | IF | LET | LOOP | MATCH | MOVE)) => {
+            true
+        }
+        Some(TokenKind::Word(RETURN | STATIC | word::UNSAFE | word::WHILE | word::YIELD)) => true,
+        Some(TokenKind::Word(word::AWAIT | word::DYN)) => edition == Edition::Rust2015,
+        Some(TokenKind::Group(Delimiter::Fragment(passed), _)) => Fragment::Expr.accepts(passed, cursor),
+        Some(TokenKind::Group(..) | TokenKind::Lifetime(_)) => true,
         kind => {
             kind.is_some_and(is_literal)
                 || types::starts_path(cursor)
@@ -134,10 +136,10 @@ impl Fragment {
         match (self, cursor.peek()) {
             (Self::Tt | Self::Ident | Self::Lifetime, _) => cursor.bump_tree(),
             // Nothing that follows can be part of a type or a path that is already whole.
-            (Self::Ty | Self::Path, Some(Kind::Group(Delimiter::Fragment(Self::Ty), _)))
-            | (Self::Path, Some(Kind::Group(Delimiter::Fragment(Self::Path), _)))
-            | (Self::Item, Some(Kind::Group(Delimiter::Fragment(Self::Item), _)))
-            | (Self::Meta, Some(Kind::Group(Delimiter::Fragment(Self::Meta), _))) => cursor.bump(),
+            (Self::Ty | Self::Path, Some(TokenKind::Group(Delimiter::Fragment(Self::Ty), _)))
+            | (Self::Path, Some(TokenKind::Group(Delimiter::Fragment(Self::Path), _)))
+            | (Self::Item, Some(TokenKind::Group(Delimiter::Fragment(Self::Item), _)))
+            | (Self::Meta, Some(TokenKind::Group(Delimiter::Fragment(Self::Meta), _))) => cursor.bump(),
             (Self::Literal, _) => {
                 cursor.eat(b'-');
                 cursor.bump();
@@ -157,8 +159,8 @@ impl Fragment {
     }
 }
 
-fn is_literal(kind: Kind) -> bool {
-    matches!(kind, Kind::Literal(_) | Kind::Word(word::TRUE | word::FALSE))
+fn is_literal(kind: TokenKind) -> bool {
+    matches!(kind, TokenKind::Literal(_) | TokenKind::Word(word::TRUE | word::FALSE))
 }
 
 fn skip_meta(cursor: &mut Cursor<'_>, edition: Edition) -> Parsed<()> {
@@ -169,7 +171,8 @@ fn skip_meta(cursor: &mut Cursor<'_>, edition: Edition) -> Parsed<()> {
     if cursor.eat_operator("=") {
         return Fragment::Expr.skip_in(edition, cursor);
     }
-    if let Some(Kind::Group(Delimiter::Paren | Delimiter::Bracket | Delimiter::Brace, _)) = cursor.peek() {
+    if let Some(TokenKind::Group(Delimiter::Paren | Delimiter::Bracket | Delimiter::Brace, _)) = cursor.peek()
+    {
         cursor.bump();
     }
     Ok(())

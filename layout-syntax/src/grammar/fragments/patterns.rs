@@ -3,7 +3,7 @@
 use super::is_literal;
 use crate::grammar::types::{self, PathStyle};
 use crate::tokens::symbols::word;
-use crate::tokens::{Cursor, Delimiter, Fragment, Kind, Parsed};
+use crate::tokens::{Cursor, Delimiter, Fragment, Parsed, TokenKind};
 
 const RANGE: &[&str] = &["..", "..=", "..."];
 
@@ -35,9 +35,9 @@ pub(super) fn single(cursor: &mut Cursor<'_>) -> Parsed<()> {
     }
     match cursor.peek() {
         Some(
-            Kind::Word(word::UNDERSCORE)
-            | Kind::Punct(b'!', false)
-            | Kind::Group(
+            TokenKind::Word(word::UNDERSCORE)
+            | TokenKind::Punct(b'!', false)
+            | TokenKind::Group(
                 Delimiter::Paren
                 | Delimiter::Bracket
                 | Delimiter::Fragment(Fragment::Pat | Fragment::PatParam),
@@ -72,7 +72,7 @@ fn literal(cursor: &mut Cursor<'_>) -> bool {
     next.eat_operator("-");
     let found = next.peek().is_some_and(|kind| {
         is_literal(kind)
-            || matches!(kind, Kind::Group(Delimiter::Fragment(Fragment::Expr | Fragment::Literal), _))
+            || matches!(kind, TokenKind::Group(Delimiter::Fragment(Fragment::Expr | Fragment::Literal), _))
     });
     if found {
         *cursor = next.skipped();

@@ -6,12 +6,12 @@ use crate::grammar::items;
 use crate::grammar::types;
 use crate::host::Edition;
 use crate::tokens::symbols::word;
-use crate::tokens::{Cursor, Delimiter, Fragment, Kind, Parsed};
+use crate::tokens::{Cursor, Delimiter, Fragment, Parsed, TokenKind};
 
 pub(super) fn statement(cursor: &mut Cursor<'_>, edition: Edition) -> Parsed<()> {
     let context = Context::new(edition);
     items::attributes(cursor, |_| {});
-    if let Some(Kind::Group(Delimiter::Fragment(Fragment::Stmt | Fragment::Item), _)) = cursor.peek() {
+    if let Some(TokenKind::Group(Delimiter::Fragment(Fragment::Stmt | Fragment::Item), _)) = cursor.peek() {
         cursor.bump();
         return Ok(());
     }
@@ -31,7 +31,7 @@ pub(super) fn statement(cursor: &mut Cursor<'_>, edition: Edition) -> Parsed<()>
             return Ok(());
         }
         context
-    } else if let Some(Kind::Group(Delimiter::Fragment(Fragment::Path), _)) = cursor.peek() {
+    } else if let Some(TokenKind::Group(Delimiter::Fragment(Fragment::Path), _)) = cursor.peek() {
         // Only here can a path that another macro passed on start a struct.
         context.path_expression(cursor)?;
         Context::statement(edition)
@@ -48,15 +48,15 @@ fn starts_item(cursor: Cursor<'_>) -> bool {
     };
     let mut next = cursor.skipped();
     match (cursor.peek(), next.peek()) {
-        (Some(Kind::Word(PUB | STRUCT | ENUM | TYPE | TRAIT | MOD | USE | IMPL | EXTERN | FN)), _)
-        | (Some(Kind::Punct(b';', _) | Kind::Group(Delimiter::Fragment(Fragment::Vis), _)), _)
-        | (Some(Kind::Word(ASYNC)), Some(Kind::Word(FN | UNSAFE | EXTERN)))
-        | (Some(Kind::Word(AUTO)), Some(Kind::Word(TRAIT))) => true,
-        (Some(Kind::Word(CONST | STATIC | UNSAFE)), second) => {
-            second != Some(Kind::Word(MOVE)) && next.word().is_some()
+        (Some(TokenKind::Word(PUB | STRUCT | ENUM | TYPE | TRAIT | MOD | USE | IMPL | EXTERN | FN)), _)
+        | (Some(TokenKind::Punct(b';', _) | TokenKind::Group(Delimiter::Fragment(Fragment::Vis), _)), _)
+        | (Some(TokenKind::Word(ASYNC)), Some(TokenKind::Word(FN | UNSAFE | EXTERN)))
+        | (Some(TokenKind::Word(AUTO)), Some(TokenKind::Word(TRAIT))) => true,
+        (Some(TokenKind::Word(CONST | STATIC | UNSAFE)), second) => {
+            second != Some(TokenKind::Word(MOVE)) && next.word().is_some()
         }
-        (Some(Kind::Word(word::UNION)), _) => next.name().is_ok(),
-        (Some(Kind::Word(word::MACRO_RULES)), _) => next.eat(b'!') && next.word().is_some(),
+        (Some(TokenKind::Word(word::UNION)), _) => next.name().is_ok(),
+        (Some(TokenKind::Word(word::MACRO_RULES)), _) => next.eat(b'!') && next.word().is_some(),
         _ => false,
     }
 }

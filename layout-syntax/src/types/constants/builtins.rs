@@ -7,7 +7,7 @@ use super::value::{Value, Want, is_float};
 use super::{Frame, floats, unsupported};
 use crate::grammar::expressions::Expr;
 use crate::grammar::types::Argument;
-use crate::refusal::{Answer, Cause, Refusal};
+use crate::refusal::{Answer, Refusal, RefusalCause};
 use crate::standard::{self, Standard};
 use crate::tokens::Position;
 use crate::types::Typer;
@@ -85,7 +85,8 @@ impl Typer<'_, '_> {
             ("mem", "size_of" | "align_of", [], _) if types.len() == 1 => {
                 let bytes = self.size_or_align(types[0], name == "size_of", position).map_err(|refusal| {
                     let reason = format!("`{name}` has no answer: {}", refusal.reason);
-                    Refusal::unknown(refusal.position, reason).because(refusal.cause.or(Cause::Varying))
+                    Refusal::unknown(refusal.position, reason)
+                        .because(refusal.cause.or(RefusalCause::Varying))
                 })?;
                 Value::Integer(bytes.into(), Scalar::Usize)
             }
@@ -179,7 +180,7 @@ impl Typer<'_, '_> {
         if !name.contains("_ne") {
             return name.contains("_be");
         }
-        self.modules.footing.values &= TargetSet::matching(|other| other.endian() == self.target.endian());
+        self.modules.valid_for.values &= TargetSet::matching(|other| other.endian() == self.target.endian());
         self.target.endian() == Endian::Big
     }
 

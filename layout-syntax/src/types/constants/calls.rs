@@ -5,19 +5,19 @@ use std::rc::Rc;
 use super::builtins::is_standard_member;
 use super::value::{Value, Want};
 use super::{Frame, unsupported};
-use crate::footing::Footing;
 use crate::grammar::declarations::Body;
 use crate::grammar::expressions::Expr;
 use crate::grammar::items::Declared;
 use crate::grammar::types::{Argument, Path};
 use crate::modules::Stage;
 use crate::modules::tree::{DefId, Meaning};
-use crate::refusal::{Answer, Cause, Refusal};
+use crate::refusal::{Answer, Refusal, RefusalCause};
 use crate::standard::Namespace;
 use crate::tokens::symbols::{Symbol, word};
-use crate::tokens::{Kind, Token};
+use crate::tokens::{Token, TokenKind};
 use crate::types::Typer;
 use crate::types::ty::{Arg, Scope, Ty, TyId};
+use crate::valid_for::ValidFor;
 
 /// What a path in an expression leads to.
 enum Target {
@@ -84,7 +84,7 @@ impl Typer<'_, '_> {
     fn resolve_value(&mut self, scope: &Scope, path: &Path) -> Answer<(Meaning, usize)> {
         self.resolve_in(scope, path, Namespace::Value).or_else(|refusal| {
             match path.single().map(|name| self.symbols.text(name)).as_deref() {
-                Some(name @ ("Some" | "None")) if refusal.cause == Cause::Missing => {
+                Some(name @ ("Some" | "None")) if refusal.cause == RefusalCause::Missing => {
                     Ok((self.modules.standard(&format!("option::Option::{name}")), 1))
                 }
                 _ => Err(refusal),
@@ -130,8 +130,8 @@ impl Typer<'_, '_> {
         self.constants.values.insert(key, None);
         let known = Rc::new(self.apart(|this| {
             // What an alias is matters here only as far as the value shows.
-            let (ty, footing) = this.apart(|this| this.lower(scope, ty, position));
-            this.modules.footing.add(&Footing { decisive: None, ..footing });
+            let (ty, valid_for) = this.apart(|this| this.lower(scope, ty, position));
+            this.modules.valid_for.add(&ValidFor { decisive: None, ..valid_for });
             match (this.apart(|this| this.evaluate_as(&mut Frame::new(scope), expr, ty)), &this.types[ty]) {
                 ((Err(refusal), _), &Ty::Array(_, len)) => Ok(Value::Unread(len as usize, refusal.into())),
                 (found, _) => this.rely_on(&found),
@@ -144,8 +144,9 @@ impl Typer<'_, '_> {
 
     /// What cannot be evaluated may still be seen to ask about the target.
     fn in_definition(&self, id: DefId, refusal: Refusal) -> Refusal {
-        let cause =
-            refusal.cause.or(Cause::of_unevaluated(self.modules.tree[id].tokens.cursor(), self.symbols));
+        let cause = refusal
+            .cause
+            .or(RefusalCause::of_unevaluated(self.modules.tree[id].tokens.cursor(), self.symbols));
         refusal.because(cause)
     }
 
@@ -239,5 +240,8 @@ impl Typer<'_, '_> {
 
 /// Values are copied into a call, so a change through a reference would be lost.
 fn borrows_mutably(pair: &[Token]) -> bool {
-    matches!((pair[0].kind, pair[1].kind), (Kind::Punct(b'&', _) | Kind::Lifetime(_), Kind::Word(word::MUT)))
+    matches!(
+        (pair[0].kind, pair[1].kind),
+        (TokenKind::Punct(b'&', _) | TokenKind::Lifetime(_), TokenKind::Word(word::MUT))
+    )
 }

@@ -31,7 +31,7 @@ impl Typer<'_, '_> {
     pub(crate) fn note_width(&mut self, ty: Scalar) {
         let own = self.width(ty);
         if self.keep_to_targets(ty, |width| width == own) {
-            self.modules.footing.storage |= 1 << ty.storage() as u16;
+            self.modules.valid_for.storage |= 1 << ty.storage() as u16;
         }
     }
 
@@ -50,7 +50,7 @@ impl Typer<'_, '_> {
     fn keep_to_targets(&mut self, ty: Scalar, is_kept: impl Fn(Width) -> bool) -> bool {
         let varies = self.modules.is_for_macro && (ty.fixed_size().is_none() || ty == Scalar::CChar);
         for (targets, _) in BY_RULES.iter().filter(|(_, target)| varies && !is_kept(Width::on(target, ty))) {
-            self.modules.footing.values &= TargetSet::ALL - *targets;
+            self.modules.valid_for.values &= TargetSet::ALL - *targets;
         }
         varies
     }

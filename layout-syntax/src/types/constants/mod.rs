@@ -17,7 +17,6 @@ use layout_core::scalar::{Scalar, ScalarKind};
 
 use self::blocks::Frame;
 use self::value::{Value, Want};
-use crate::footing::Footing;
 use crate::grammar::expressions::{self, Expr, ExprKind};
 use crate::grammar::literals;
 use crate::grammar::types::MacroCall;
@@ -32,12 +31,13 @@ use crate::tokens::Position;
 use crate::tokens::symbols::{Map, Symbol};
 use crate::types::Typer;
 use crate::types::ty::{Known, Scope, Ty, TyId};
+use crate::valid_for::ValidFor;
 
 #[derive(Default)]
 pub(crate) struct Constants {
     /// By definition and `Self`.
     values: Map<(DefId, Option<TyId>), Known<Answer<Value>>>,
-    pub discriminants: Map<(DefId, Symbol), (i128, Footing)>,
+    pub discriminants: Map<(DefId, Symbol), (i128, ValidFor)>,
     steps: usize,
     /// Those of the items before this one.
     earlier_steps: usize,
@@ -112,7 +112,7 @@ impl Typer<'_, '_> {
     /// It fails for a type that is unknown: without one, a literal might wrap where rustc's does not.
     fn want(&self, id: TyId) -> Answer<Want> {
         Ok(match self.types.resolved(id)? {
-            Ty::StandIn { real, claimed, .. } => match real.map(|real| self.want(real)) {
+            Ty::Hinted { real, claimed, .. } => match real.map(|real| self.want(real)) {
                 Some(Ok(number @ Want::Number(_))) => number,
                 _ => self.want(*claimed)?,
             },
@@ -144,7 +144,7 @@ impl Typer<'_, '_> {
         }
         let value = match (self.deeper(expr.position, |this| this.evaluate_kind(frame, expr, want))?, want) {
             (Value::Loose(loose), Want::Number(ty)) => {
-                self.adopt(loose, ty).ok_or_else(|| untyped(expr.position))?
+                self.parse_from_tokens(loose, ty).ok_or_else(|| untyped(expr.position))?
             }
             (value, _) => value,
         };
@@ -217,7 +217,7 @@ impl Typer<'_, '_> {
                 "cfg" => {
                     let predicate = input.split_commas().next().unwrap_or(input);
                     let (holds, condition) = this.modules.cfg(predicate, this.asker(scope.module))?;
-                    this.modules.footing.add_value(&condition);
+                    this.modules.valid_for.add_value(&condition);
                     Ok(Value::truth(holds))
                 }
                 "cfg_select" => {

@@ -3,16 +3,16 @@
 use layout_core::Target;
 use layout_model::interface::Interface;
 
-use super::{Anchor, Context, Fault, Worlds};
+use super::{Context, Fault, ItemLocation, TargetViews};
 use crate::interface::Request;
 use crate::types::Typing;
 
-impl Worlds<'_> {
+impl TargetViews<'_> {
     /// The items of the module that `path` names at `call`, or with no path, of the module `call`.
     /// `None` if the target has no such module.
     pub fn interface(
         &mut self,
-        (call, path): (&Anchor, Option<&str>),
+        (call, path): (&ItemLocation, Option<&str>),
         context: &Context,
         target: &'static Target,
     ) -> Option<Interface> {

@@ -5,12 +5,12 @@ use std::rc::Rc;
 
 use layout_model::{Place, TypeId, TypeKind};
 
-use super::{Anchor, Context, Outcome, Resolved, Subject, Worlds};
+use super::{Context, ItemLocation, Outcome, Resolved, Subject, TargetViews};
 use crate::grammar::declarations::Body;
 use crate::grammar::items::Declared;
 use crate::grammar::types::{Argument, Type};
 use crate::modules::tree::DefId;
-use crate::tokens::{CrateId, Cursor, Kind, print};
+use crate::tokens::{CrateId, Cursor, TokenKind, print};
 use crate::types::ty::Ty;
 
 /// A struct, union or enum that a subject is, or holds by value.
@@ -23,7 +23,7 @@ pub struct Held {
     pub way: String,
     /// The holder's own field that leads to it.
     pub field: Option<String>,
-    /// Its definition's [key](Anchor::key).
+    /// Its definition's [key](ItemLocation::key).
     pub key: u32,
     /// Whether a derive in this crate checks it.
     pub is_derived: bool,
@@ -38,7 +38,7 @@ pub struct Held {
 /// An instance of a generic type with keys, and where the crate names it.
 pub(super) type Mention = (Held, Option<Place>);
 
-impl Worlds<'_> {
+impl TargetViews<'_> {
     /// The instances of generic types with `#[layout(…)]` that a subject is or holds, each once.
     pub fn keyed_instances(&self, subject: &Subject, resolved: &Resolved) -> Vec<Held> {
         if !resolved.built.inside.has_keyed_generic {
@@ -51,8 +51,8 @@ impl Worlds<'_> {
 
     /// The subject and all that it holds, each once; or only what one of its fields holds.
     pub fn held(&self, subject: &Subject, resolved: &Resolved, field: Option<&str>) -> Vec<Held> {
-        let world = &self.worlds[resolved.world];
-        let (typing, modules) = (&world.typing, &self.trees[world.tree].modules);
+        let view = &self.views[resolved.view];
+        let (typing, modules) = (&view.typing, &self.trees[view.tree].modules);
         let (mut found, mut seen) = (Vec::new(), BTreeSet::new());
         let mut to_visit = vec![(resolved.built.ty, Vec::<Option<String>>::new())];
         while let Some((ty, path)) = to_visit.pop() {
@@ -101,7 +101,7 @@ impl Worlds<'_> {
 
     /// The instances of a generic type that the crate's own fields and aliases name, and where. One
     /// that a derived type holds by value is left to that type's derive.
-    pub fn instances_of(&mut self, generic: &Anchor) -> Vec<(Held, Option<Place>)> {
+    pub fn instances_of(&mut self, generic: &ItemLocation) -> Vec<(Held, Option<Place>)> {
         let mentions = self.mentions.clone().unwrap_or_else(|| self.find_mentions());
         self.mentions = Some(mentions.clone());
         mentions.iter().filter(|(held, _)| held.key == generic.key()).cloned().collect()
@@ -112,7 +112,7 @@ impl Worlds<'_> {
         let home = self.tree(&context, build);
         let modules = &mut self.trees[home].modules;
         modules.expand_pending_in_crate(CrateId::MAIN, &|call| {
-            call.input.cursor().rest().iter().any(|token| matches!(token.kind, Kind::Punct(b'<', _)))
+            call.input.cursor().rest().iter().any(|token| matches!(token.kind, TokenKind::Punct(b'<', _)))
         });
         modules.open_bodies();
         let (mut found, mut left_to_holders) = (Vec::new(), BTreeSet::new());
@@ -144,15 +144,15 @@ impl Worlds<'_> {
                 }
                 _ => {}
             }
-            let anchor = self.trees[home].anchor_of(id);
+            let location = self.trees[home].location_of(id);
             if is_derived && declaration.parameters.is_empty() {
-                left_to_holders.extend(instances(self, &Subject::item(&anchor)).iter().map(|held| held.ty));
+                left_to_holders.extend(instances(self, &Subject::item(&location)).iter().map(|held| held.ty));
             }
             for ty in written {
                 let place =
                     self.files.place(if let Type::Path(path) = ty { path.position } else { position });
                 found.extend(
-                    instances(self, &Subject::parsed(&anchor, ty.clone()))
+                    instances(self, &Subject::parsed(&location, ty.clone()))
                         .into_iter()
                         .map(|held| (held, place.clone())),
                 );

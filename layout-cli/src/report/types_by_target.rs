@@ -14,7 +14,7 @@ use crate::output::{self, count};
 use crate::progress::Progress;
 use crate::source::Source;
 
-pub struct Survey {
+pub struct TypesByTarget {
     pub targets: Vec<&'static Target>,
     /// For each target, in source order. Targets that agree on a type share its entry.
     found: Vec<Vec<Rc<Found>>>,
@@ -44,7 +44,7 @@ pub enum Standing {
     Unchecked,
 }
 
-impl Survey {
+impl TypesByTarget {
     /// Reads `source` for each target. One target's failure does not hide the others' results.
     pub fn take(source: &Source, targets: Vec<&'static Target>, names: &[String]) -> Result<Self> {
         let mut pool = Pool { shared: targets.len() > 1, ..Pool::default() };

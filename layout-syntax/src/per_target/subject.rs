@@ -6,24 +6,24 @@ use std::sync::Arc;
 use layout_core::Target;
 use layout_model::{Member, Place, TypeId, TypeKind, UnresolvedKind};
 
-use super::{Anchor, Context, Reply, Worlds};
+use super::{Context, ItemLocation, Reply, TargetViews};
 use crate::files::Files;
-use crate::footing::{Condition, Footing};
 use crate::grammar::declarations::{self, Body};
 use crate::grammar::types::{self, Path, Root, Segment, Type};
 use crate::modules::tree::{DefId, Meaning, ModuleId};
-use crate::refusal::{Answer, Cause, Refusal};
+use crate::refusal::{Answer, Refusal, RefusalCause};
 use crate::standard::Namespace;
 use crate::tokens::symbols::Symbol;
-use crate::tokens::{Kind, Position, Tokens};
+use crate::tokens::{Position, TokenKind, Tokens};
 use crate::types::Typer;
 use crate::types::build::Built;
 use crate::types::hints::Hints;
 use crate::types::ty::{Arg, Scope, Ty, TyId};
+use crate::valid_for::{Condition, ValidFor};
 
 #[derive(Clone, Debug)]
 pub struct Subject {
-    pub(super) anchor: Anchor,
+    pub(super) location: ItemLocation,
     what: What,
     /// The way on from there to a type that it holds: a field's name, or `None` for an element.
     pub(super) path: Vec<Option<String>>,
@@ -55,7 +55,7 @@ pub enum Outcome {
 
 #[derive(Clone, Copy)]
 pub struct Resolved {
-    pub(super) world: usize,
+    pub(super) view: usize,
     pub(super) built: Built,
 }
 
@@ -70,7 +70,7 @@ pub struct Fault {
     pub reason: String,
     /// Where the cause is.
     pub place: Option<Place>,
-    /// The [keys](Anchor::key) of the derived types that hold the cause, the subject's among them.
+    /// The [keys](ItemLocation::key) of the derived types that hold the cause, the subject's among them.
     pub held_by: Vec<u32>,
     pub(super) position: Position,
     pub(super) is_missing: bool,
@@ -97,24 +97,24 @@ pub enum FaultKind {
 }
 
 impl Subject {
-    fn new(anchor: &Anchor, what: What) -> Self {
-        Self { anchor: anchor.clone(), what, path: Vec::new(), then: None, keys: None }
+    fn new(location: &ItemLocation, what: What) -> Self {
+        Self { location: location.clone(), what, path: Vec::new(), then: None, keys: None }
     }
 
-    pub fn item(anchor: &Anchor) -> Self {
-        Self::new(anchor, What::Item)
+    pub fn item(location: &ItemLocation) -> Self {
+        Self::new(location, What::Item)
     }
 
-    pub fn open(anchor: &Anchor) -> Self {
-        Self::new(anchor, What::Open)
+    pub fn open(location: &ItemLocation) -> Self {
+        Self::new(location, What::Open)
     }
 
-    pub fn frame(anchor: &Anchor) -> Self {
-        Self::new(anchor, What::Frame)
+    pub fn frame(location: &ItemLocation) -> Self {
+        Self::new(location, What::Frame)
     }
 
-    pub(super) fn parsed(anchor: &Anchor, ty: Type) -> Self {
-        Self::new(anchor, What::Written(ty.into()))
+    pub(super) fn parsed(location: &ItemLocation, ty: Type) -> Self {
+        Self::new(location, What::Written(ty.into()))
     }
 }
 
@@ -152,8 +152,8 @@ impl Fault {
             (UnresolvedKind::Empty, _) => FaultKind::Empty,
             (UnresolvedKind::UndefinedMember, _) => FaultKind::Undefined,
             (UnresolvedKind::Generic, _) => FaultKind::Generic,
-            (_, Cause::Contradicted) => FaultKind::Contradicted,
-            (_, Cause::Varying) => FaultKind::Varying,
+            (_, RefusalCause::Contradicted) => FaultKind::Contradicted,
+            (_, RefusalCause::Varying) => FaultKind::Varying,
             _ => FaultKind::Unknown,
         };
         Self {
@@ -164,7 +164,7 @@ impl Fault {
             place: files.and_then(|files| files.place(refusal.position)),
             held_by: refusal.through_derived.iter().map(|position| position.0).collect(),
             position: refusal.position,
-            is_missing: refusal.cause == Cause::Missing,
+            is_missing: refusal.cause == RefusalCause::Missing,
             subject,
         }
     }
@@ -175,11 +175,11 @@ impl Fault {
     }
 }
 
-impl Worlds<'_> {
-    /// A type that is written at `anchor`. `keys` are those of the macro call there, if it is one.
-    pub fn written(&self, anchor: &Anchor, ty: &str, keys: Option<&str>) -> Option<Subject> {
+impl TargetViews<'_> {
+    /// A type that is written at `location`. `keys` are those of the macro call there, if it is one.
+    pub fn written(&self, location: &ItemLocation, ty: &str, keys: Option<&str>) -> Option<Subject> {
         let keys = keys.and_then(|keys| self.files.lex_argument(keys).ok());
-        Some(Subject { keys, ..Subject::parsed(anchor, self.parse(ty)?) })
+        Some(Subject { keys, ..Subject::parsed(location, self.parse(ty)?) })
     }
 
     /// A type that is written in the keys of `subject`.
@@ -198,30 +198,30 @@ impl Worlds<'_> {
         subject: &Subject,
         context: &Context,
     ) -> Reply {
-        let world = self.world(tree, target, context);
-        self.trees[tree].modules.footing = Footing::EVERYWHERE;
-        let anchor = &subject.anchor;
-        let found = match (anchor.name, &subject.what) {
+        let view = self.view(tree, target, context);
+        self.trees[tree].modules.valid_for = ValidFor::EVERYWHERE;
+        let location = &subject.location;
+        let found = match (location.name, &subject.what) {
             (None, _) | (_, What::Written(_)) => self
-                .module_at(tree, &anchor.steps)
+                .module_at(tree, &location.steps)
                 .map(|module| module.map(|module| (module, Meaning::Other))),
-            (Some(name), _) => self.meaning_at(tree, anchor, name),
+            (Some(name), _) => self.meaning_at(tree, location, name),
         };
-        let typer = &mut self.worlds[world].typing.over(&mut self.trees[tree].modules);
+        let typer = &mut self.views[view].typing.over(&mut self.trees[tree].modules);
         // Whatever `cfg` chose the item itself, it is the one that is asked about.
-        (typer.modules.footing.assumed, typer.modules.footing.contested) = (None, None);
+        (typer.modules.valid_for.assumed, typer.modules.valid_for.contested) = (None, None);
         let mut lowered = None;
         let built = found.and_then(|found| {
             found
                 .map(|(module, meaning)| typer.build_subject(subject, module, meaning, &mut lowered))
                 .transpose()
         });
-        let mut footing = typer.modules.footing;
+        let mut valid_for = typer.modules.valid_for;
         let outcome = match built.map(Option::flatten) {
             Ok(None) => Outcome::Absent,
             Ok(Some(built)) => {
-                footing.is_hinted |= built.is_hinted;
-                Outcome::Type(Resolved { world, built })
+                valid_for.is_hinted |= built.is_hinted;
+                Outcome::Type(Resolved { view, built })
             }
             Err(refusal) => {
                 let name: Rc<str> = lowered.map(|ty| typer.identify(ty)).unwrap_or_default().into();
@@ -231,7 +231,7 @@ impl Worlds<'_> {
                 )
             }
         };
-        Reply { outcome, footing }
+        Reply { outcome, valid_for }
     }
 }
 
@@ -244,7 +244,7 @@ impl Typer<'_, '_> {
         meaning: Meaning,
         lowered: &mut Option<TyId>,
     ) -> Answer<Option<Built>> {
-        let (position, mut scope) = (subject.anchor.position, self.scope_at(subject, module));
+        let (position, mut scope) = (subject.location.position, self.scope_at(subject, module));
         let ty = match (&subject.what, meaning) {
             (What::Written(ty), _) => self.lower(&scope, ty, position),
             (What::Frame, Meaning::Definition(id)) if self.modules.tree[id].is_type() => {
@@ -255,7 +255,7 @@ impl Typer<'_, '_> {
                 self.types.intern(Ty::Defined(id, arguments))
             }
             _ => {
-                let segments = subject.anchor.name.map(Segment::plain).into_iter().collect();
+                let segments = subject.location.name.map(Segment::plain).into_iter().collect();
                 self.lower_meaning(&scope, meaning, &Path { root: Root::Relative, segments, position }, 1)?
             }
         };
@@ -304,8 +304,8 @@ impl Typer<'_, '_> {
 
     /// Where what is written at the anchor stands. Its item's parameters have no arguments.
     fn scope_at(&mut self, subject: &Subject, module: ModuleId) -> Scope {
-        let (tree, anchor) = (&self.modules.tree, &subject.anchor);
-        let named = anchor.name.and_then(|name| tree[module].names.get(&(name, Namespace::Type)));
+        let (tree, location) = (&self.modules.tree, &subject.location);
+        let named = location.name.and_then(|name| tree[module].names.get(&(name, Namespace::Type)));
         if let (Some(&Ok(Meaning::Definition(id))), What::Written(_)) =
             (named.map(|binding| &binding.meaning), &subject.what)
         {
@@ -313,7 +313,7 @@ impl Typer<'_, '_> {
             return Scope { generics, hints: self.hints_of(id), ..self.scope_of(id) };
         }
         let site =
-            tree.calls_at.get(&anchor.position).into_iter().flatten().find(|site| site.module == module);
+            tree.calls_at.get(&location.position).into_iter().flatten().find(|site| site.module == module);
         let hints =
             subject.keys.as_ref().map(|keys| Rc::new(Hints::of(std::slice::from_ref(keys), self.symbols)));
         Scope { hints, ..Scope::new(module, site.and_then(|site| site.macros)) }
@@ -323,7 +323,7 @@ impl Typer<'_, '_> {
     fn open_arguments(&mut self, id: DefId) -> Answer<Vec<(Symbol, Arg)>> {
         let (definition, declaration) = (self.modules.tree[id].tokens.clone(), self.modules.declaration(id)?);
         let may_be_unsized =
-            definition.cursor().rest().iter().any(|token| matches!(token.kind, Kind::Punct(b'?', _)));
+            definition.cursor().rest().iter().any(|token| matches!(token.kind, TokenKind::Punct(b'?', _)));
         let mut arguments = Vec::new();
         for parameter in &declaration.parameters {
             if self.is_enabled(self.modules.tree[id].module, &parameter.attributes)? {
@@ -345,8 +345,8 @@ impl Typer<'_, '_> {
         let own = &self.modules.tree[id];
         let (module, condition, name) =
             (own.module, own.attribute_condition, format!("{:?} {:?}", own.position, own.reprs));
-        self.modules.footing.add_name(&Condition { assumed: None, ..condition });
-        self.modules.footing.add_value(&Condition { assumed: condition.assumed, ..Condition::ALWAYS });
+        self.modules.valid_for.add_name(&Condition { assumed: None, ..condition });
+        self.modules.valid_for.add_value(&Condition { assumed: condition.assumed, ..Condition::ALWAYS });
         let tokens = own.tokens.clone();
         let declaration = declarations::declaration(own.declared, tokens.cursor())?;
         let attributes: Vec<_> = match &declaration.body {

@@ -14,7 +14,7 @@ use super::platform::{Compiler, Language};
 use super::unlike_gcc;
 
 /// An error is the reason for a refusal.
-pub struct Scrutiny<'u> {
+pub struct Reliability<'u> {
     invocation: &'u Invocation,
     doubts: &'u Doubts,
     ignored: &'u Ignored<'u>,
@@ -24,7 +24,7 @@ pub struct Scrutiny<'u> {
     warnings: BTreeSet<String>,
 }
 
-impl<'u> Scrutiny<'u> {
+impl<'u> Reliability<'u> {
     pub fn new(invocation: &'u Invocation, doubts: &'u Doubts, ignored: &'u Ignored<'u>) -> Self {
         let warnings = doubts.warning.iter().chain(&ignored.warnings).cloned().collect();
         let compiler = Compiler::of(invocation.target);

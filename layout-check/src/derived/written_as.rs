@@ -9,7 +9,7 @@ use layout_core::scalar::Scalar;
 use layout_core::size_expr::Op;
 
 #[derive(Clone, Copy, Debug)]
-pub enum Hint {
+pub enum WrittenAs {
     /// Nothing is known. If a number turns up, it came through the alias with this name.
     Unknown(&'static str),
     /// Whatever it is in this build, it is on every target.
@@ -17,9 +17,9 @@ pub enum Hint {
     /// This number, under any arrays.
     Scalar(Scalar),
     /// One level of array, and its length where that depends on the target.
-    Array(&'static Hint, Option<&'static Length>),
+    Array(&'static WrittenAs, Option<&'static Length>),
     /// A generic type's name and arguments, lifetimes aside. The number tells lists apart.
-    Generic(&'static str, &'static [Hint], u64),
+    Generic(&'static str, &'static [WrittenAs], u64),
     /// The enclosing record's parameter at this position.
     Parameter(usize),
     /// A const argument, as written, that depends on the target.
@@ -30,7 +30,7 @@ pub enum Hint {
 
 /// A type that only rustc can see: its shape, and how it is written.
 #[derive(Clone, Copy, Debug)]
-pub struct Slot(pub &'static Shape, pub Hint);
+pub struct Slot(pub &'static Shape, pub WrittenAs);
 
 /// An array length that is not a number until a target is named.
 #[derive(Clone, Copy, Debug)]

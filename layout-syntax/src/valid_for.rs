@@ -59,7 +59,7 @@ impl Condition {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Footing {
+pub(crate) struct ValidFor {
     /// The targets whose modules give each name that was looked up the same meaning.
     pub names: TargetSet,
     /// The same, if no glob or macro call of another target's hides a primitive or the prelude.
@@ -86,7 +86,7 @@ pub(crate) struct Footing {
     pub off: Options,
 }
 
-impl Footing {
+impl ValidFor {
     pub const EVERYWHERE: Self = Self {
         names: TargetSet::ALL,
         likely_names: TargetSet::ALL,

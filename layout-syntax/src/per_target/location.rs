@@ -4,7 +4,7 @@ use std::path::Path;
 
 use layout_model::{Place, Reprs};
 
-use super::{Context, Tree, Worlds};
+use super::{Context, TargetViews, Tree};
 use crate::grammar::declarations::Body;
 use crate::grammar::items::Declared;
 use crate::modules::tree::{DefId, Meaning, ModuleId};
@@ -16,7 +16,7 @@ use crate::tokens::{CrateId, Position};
 
 /// A place in the crate, in terms that hold on every target.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Anchor {
+pub struct ItemLocation {
     /// The way to its module, from the crate's root.
     pub(super) steps: Vec<Step>,
     /// `None` for a macro call.
@@ -42,7 +42,7 @@ pub struct Outline {
     pub members: Vec<String>,
 }
 
-impl Anchor {
+impl ItemLocation {
     /// Equal for the anchors of one definition, on whichever target.
     pub fn key(&self) -> u32 {
         self.position.0
@@ -54,7 +54,7 @@ impl Anchor {
     }
 }
 
-impl Worlds<'_> {
+impl TargetViews<'_> {
     /// The definitions whose name is at this place and that have this outline: more than one where
     /// a macro or a file is used twice. With each goes whether another macro may have rewritten it.
     pub fn locate(
@@ -62,7 +62,7 @@ impl Worlds<'_> {
         file: &Path,
         (line, column): (usize, usize),
         outline: &Outline,
-    ) -> Vec<(Anchor, bool)> {
+    ) -> Vec<(ItemLocation, bool)> {
         let Some((home, position)) = self.reach(file, line, column, |modules, position| {
             let found = modules.tree.types_at.get(&position)?;
             Some(found.iter().any(|&id| modules.tree[id].is_expanded))
@@ -74,12 +74,12 @@ impl Worlds<'_> {
     }
 
     /// The same for an item of an adopted module, by its path in that module.
-    pub fn locate_adopted(
+    pub fn locate_in_tokens(
         &mut self,
-        module: &Anchor,
+        module: &ItemLocation,
         path: &[String],
         outline: &Outline,
-    ) -> Vec<(Anchor, bool)> {
+    ) -> Vec<(ItemLocation, bool)> {
         let home = self.tree(&Context::default(), self.build);
         let mut steps = module.steps.clone();
         steps.extend(path.iter().map(|name| Step::Name(self.files.symbols.intern(name))));
@@ -96,7 +96,7 @@ impl Worlds<'_> {
     }
 
     /// The calls of another crate's macro that start at this place, one for each module.
-    pub fn locate_call(&mut self, file: &Path, (line, column): (usize, usize)) -> Vec<Anchor> {
+    pub fn locate_call(&mut self, file: &Path, (line, column): (usize, usize)) -> Vec<ItemLocation> {
         let Some((home, position)) = self.reach(file, line, column, |modules, position| {
             Some(modules.tree.calls_at.get(&position)?.iter().any(|site| site.expanding.is_some()))
         }) else {
@@ -104,15 +104,19 @@ impl Worlds<'_> {
         };
         let tree = &self.trees[home];
         let sites = tree.modules.tree.calls_at.get(&position).into_iter().flatten();
-        let anchor =
-            |module| Anchor { steps: tree.steps_to(module), name: None, position, exported_by: Vec::new() };
-        let mut anchors: Vec<_> = sites.map(|site| anchor(site.module)).collect();
-        anchors.dedup();
-        anchors
+        let location = |module| ItemLocation {
+            steps: tree.steps_to(module),
+            name: None,
+            position,
+            exported_by: Vec::new(),
+        };
+        let mut locations: Vec<_> = sites.map(|site| location(site.module)).collect();
+        locations.dedup();
+        locations
     }
 
     /// The calls of another crate's macro that were given the token at this place.
-    pub fn locate_around(&mut self, file: &Path, (line, column): (usize, usize)) -> Vec<Anchor> {
+    pub fn locate_around(&mut self, file: &Path, (line, column): (usize, usize)) -> Vec<ItemLocation> {
         let Some((home, token)) = self.reach(file, line, column, |_, _| Some(true)) else {
             return Vec::new();
         };
@@ -120,17 +124,17 @@ impl Worlds<'_> {
         let around = (tree.modules.tree.foreign_calls.iter()).filter(|(call, _, input)| {
             *call == token || input.cursor().rest().iter().any(|own| own.position == token)
         });
-        let anchor = |&(position, module, _): &(_, _, _)| Anchor {
+        let location = |&(position, module, _): &(_, _, _)| ItemLocation {
             steps: tree.steps_to(module),
             name: None,
             position,
             exported_by: Vec::new(),
         };
-        around.map(anchor).collect()
+        around.map(location).collect()
     }
 
     /// The inline module whose `mod` is at this place, if just one is.
-    pub fn locate_module(&mut self, file: &Path, (line, column): (usize, usize)) -> Option<Anchor> {
+    pub fn locate_module(&mut self, file: &Path, (line, column): (usize, usize)) -> Option<ItemLocation> {
         let named_at = |modules: &Modules<'_>, position| -> Vec<ModuleId> {
             modules
                 .tree
@@ -142,7 +146,7 @@ impl Worlds<'_> {
             (!named_at(modules, position).is_empty()).then_some(true)
         })?;
         let [module] = named_at(&self.trees[home].modules, position)[..] else { return None };
-        Some(Anchor {
+        Some(ItemLocation {
             steps: self.trees[home].steps_to(module),
             name: None,
             position,
@@ -151,14 +155,14 @@ impl Worlds<'_> {
     }
 
     /// Makes a module of items that are in no file, and gives its anchor.
-    pub fn adopt(&mut self, items: &str) -> Result<Anchor, String> {
+    pub fn parse_from_tokens(&mut self, items: &str) -> Result<ItemLocation, String> {
         self.detached.push((self.files.lex_argument(items)?, None));
         let steps = vec![Step::Detached(self.detached.len() - 1)];
-        Ok(Anchor { steps, name: None, position: Position::default(), exported_by: Vec::new() })
+        Ok(ItemLocation { steps, name: None, position: Position::default(), exported_by: Vec::new() })
     }
 
-    pub fn place(&self, anchor: &Anchor) -> Option<Place> {
-        self.files.place(anchor.position)
+    pub fn place(&self, location: &ItemLocation) -> Option<Place> {
+        self.files.place(location.position)
     }
 
     /// Reads as much of this build as it takes for `look` to find something at a place. `look` also
@@ -197,9 +201,9 @@ impl Worlds<'_> {
         Some((home, position))
     }
 
-    fn matching(&mut self, home: usize, id: DefId, outline: &Outline) -> Option<(Anchor, bool)> {
-        let world = self.world(home, self.build, &Context::default());
-        let typer = &mut self.worlds[world].typing.over(&mut self.trees[home].modules);
+    fn matching(&mut self, home: usize, id: DefId, outline: &Outline) -> Option<(ItemLocation, bool)> {
+        let view = self.view(home, self.build, &Context::default());
+        let typer = &mut self.views[view].typing.over(&mut self.trees[home].modules);
         let (module, reprs, is_rewritten) = {
             let own = &typer.modules.tree[id];
             (own.module, own.reprs, own.is_rewritten)
@@ -222,7 +226,7 @@ impl Worlds<'_> {
             }
             (expected.next().is_none() && reprs == outline.reprs).then_some(())?;
         }
-        Some((self.trees[home].anchor_of(id), is_rewritten))
+        Some((self.trees[home].location_of(id), is_rewritten))
     }
 
     /// The module that these steps lead to, if this tree has it. The tree's footing says where else.
@@ -245,7 +249,7 @@ impl Worlds<'_> {
                         .get(&(module, position))
                         .and_then(|all| all.get(earlier))
                         .copied();
-                    modules.footing.add_name(
+                    modules.valid_for.add_name(
                         &block.map_or(modules.tree.condition, |block| modules.tree[block].condition),
                     );
                     block
@@ -268,13 +272,13 @@ impl Worlds<'_> {
     pub(super) fn meaning_at(
         &mut self,
         tree: usize,
-        anchor: &Anchor,
+        location: &ItemLocation,
         name: Symbol,
     ) -> Answer<Option<(ModuleId, Meaning)>> {
-        for depth in [anchor.steps.len()].into_iter().chain(anchor.exported_by.iter().copied()) {
-            let Some(module) = self.module_at(tree, &anchor.steps[..depth])? else { continue };
+        for depth in [location.steps.len()].into_iter().chain(location.exported_by.iter().copied()) {
+            let Some(module) = self.module_at(tree, &location.steps[..depth])? else { continue };
             if let Some(meaning) =
-                self.trees[tree].modules.lookup(module, name, Namespace::Type, anchor.position)?
+                self.trees[tree].modules.lookup(module, name, Namespace::Type, location.position)?
             {
                 return Ok(Some((module, meaning)));
             }
@@ -304,7 +308,7 @@ impl Tree<'_> {
         steps
     }
 
-    pub(super) fn anchor_of(&mut self, id: DefId) -> Anchor {
+    pub(super) fn location_of(&mut self, id: DefId) -> ItemLocation {
         let definition = &self.modules.tree[id];
         let (module, name, position) = (definition.module, definition.name, definition.position);
         let steps = self.steps_to(module);
@@ -325,6 +329,6 @@ impl Tree<'_> {
             exported_by
                 .extend(matches!(found, Ok(Some(Meaning::Definition(own))) if own == id).then_some(depth));
         }
-        Anchor { steps, name: Some(name), position, exported_by }
+        ItemLocation { steps, name: Some(name), position, exported_by }
     }
 }

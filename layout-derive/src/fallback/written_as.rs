@@ -13,8 +13,8 @@ use crate::emit;
 use crate::native::Leaf;
 use crate::spelling::{arguments, peel, spell, unraw};
 
-/// A `layout_check::derived::Hint`. The first three hold under any arrays.
-pub(super) enum Hint {
+/// A `layout_check::derived::WrittenAs`. The first three hold under any arrays.
+pub(super) enum WrittenAs {
     /// A name that may be an alias; empty where no number can hide.
     Unknown(String),
     Literal,
@@ -22,54 +22,62 @@ pub(super) enum Hint {
     Other(TokenStream),
 }
 
-const NOTHING: Hint = Hint::Unknown(String::new());
+const NOTHING: WrittenAs = WrittenAs::Unknown(String::new());
 
-impl ToTokens for Hint {
+impl ToTokens for WrittenAs {
     fn to_tokens(&self, tokens: &mut TokenStream) {
         tokens.extend(match self {
-            Self::Unknown(name) => quote!(__tl::Hint::Unknown(#name)),
-            Self::Literal => quote!(__tl::Hint::Literal),
+            Self::Unknown(name) => quote!(__tl::WrittenAs::Unknown(#name)),
+            Self::Literal => quote!(__tl::WrittenAs::Literal),
             Self::Scalar(number) => {
                 let number = scalar(*number);
-                quote!(__tl::Hint::Scalar(#number))
+                quote!(__tl::WrittenAs::Scalar(#number))
             }
-            Self::Other(variant) => quote!(__tl::Hint::#variant),
+            Self::Other(variant) => quote!(__tl::WrittenAs::#variant),
         });
     }
 }
 
 impl Shapes<'_> {
     /// For a type whose shape [`Shapes`] writes, and so takes from the resolver where it can.
-    pub(super) fn hint(&mut self, ty: &Type) -> Hint {
-        self.hint_of(ty, false)
+    pub(super) fn written_as(&mut self, ty: &Type) -> WrittenAs {
+        self.written_as_in(ty, false)
     }
 
     /// The shape of a generic type's argument always comes from the trait.
-    fn hint_of(&mut self, ty: &Type, is_argument: bool) -> Hint {
+    fn written_as_in(&mut self, ty: &Type, is_argument: bool) -> WrittenAs {
         let ty = peel(ty);
         if matches!(ty, Type::Array(_) | Type::Path(_) | Type::Macro(_))
             && let Leaf::Resolved { description, .. } = self.leaf(ty.to_token_stream())
         {
             let shape = emit::resolved(&description);
-            return if is_argument { Hint::Other(quote!(Resolved(&#shape))) } else { Hint::Literal };
+            return if is_argument {
+                WrittenAs::Other(quote!(Resolved(&#shape)))
+            } else {
+                WrittenAs::Literal
+            };
         }
-        if let Some((name, stand_in)) = self.alias_for(ty) {
+        if let Some((name, declared_as)) = self.alias_for(ty) {
             self.open.push(name);
-            let hint = self.hint_of(stand_in, is_argument);
+            let written_as = self.written_as_in(declared_as, is_argument);
             self.open.pop();
-            return hint;
+            return written_as;
         }
         match ty {
-            Type::Array(array) => match (self.hint_of(&array.elem, is_argument), self.length(&array.len)) {
-                (leaf @ (Hint::Unknown(_) | Hint::Literal | Hint::Scalar(_)), None) => leaf,
-                (element, length) => {
-                    let length = optional(length);
-                    Hint::Other(quote!(Array(&#element, #length)))
+            Type::Array(array) => {
+                match (self.written_as_in(&array.elem, is_argument), self.length(&array.len)) {
+                    (leaf @ (WrittenAs::Unknown(_) | WrittenAs::Literal | WrittenAs::Scalar(_)), None) => {
+                        leaf
+                    }
+                    (element, length) => {
+                        let length = optional(length);
+                        WrittenAs::Other(quote!(Array(&#element, #length)))
+                    }
                 }
-            },
+            }
             Type::Slice(slice) => {
-                let element = self.hint_of(&slice.elem, is_argument);
-                Hint::Other(quote!(Array(&#element, __tl::None)))
+                let element = self.written_as_in(&slice.elem, is_argument);
+                WrittenAs::Other(quote!(Array(&#element, __tl::None)))
             }
             Type::Path(path) if path.qself.is_none() => self.path(&path.path),
             Type::Path(_) | Type::Macro(_) | Type::Verbatim(_) => self.unknown(spell(ty.to_token_stream())),
@@ -77,11 +85,11 @@ impl Shapes<'_> {
         }
     }
 
-    fn unknown(&self, name: String) -> Hint {
-        if self.options.assume_portable { Hint::Literal } else { Hint::Unknown(name) }
+    fn unknown(&self, name: String) -> WrittenAs {
+        if self.options.assume_portable { WrittenAs::Literal } else { WrittenAs::Unknown(name) }
     }
 
-    fn path(&mut self, path: &syn::Path) -> Hint {
+    fn path(&mut self, path: &syn::Path) -> WrittenAs {
         let (Some(first), Some(last)) = (path.segments.first(), path.segments.last()) else { return NOTHING };
         let name = unraw(&last.ident);
         let parameter = self
@@ -89,39 +97,42 @@ impl Shapes<'_> {
             .iter()
             .position(|own| path.leading_colon.is_none() && *own == unraw(&first.ident));
         match (parameter, known_number(&name)) {
-            (Some(position), _) if path.segments.len() == 1 => Hint::Other(quote!(Parameter(#position))),
+            (Some(position), _) if path.segments.len() == 1 => WrittenAs::Other(quote!(Parameter(#position))),
             // An associated type is whatever its impl says.
             (Some(_), _) => self.unknown(name),
             _ if first.ident == "Self" => self.unknown(name),
             _ if arguments(last).next().is_some() => self.generic(name, last),
-            (_, Some(number)) => Hint::Scalar(number),
+            (_, Some(number)) => WrittenAs::Scalar(number),
             _ => self.unknown(name),
         }
     }
 
-    fn generic(&mut self, name: String, segment: &PathSegment) -> Hint {
+    fn generic(&mut self, name: String, segment: &PathSegment) -> WrittenAs {
         if is_pointer_like(&name) {
             return NOTHING;
         }
         let arguments: Vec<_> = arguments(segment).map(|argument| self.argument(argument)).collect();
         match &arguments[..] {
-            [Hint::Unknown(inner)] if inner.is_empty() && !self.options.assume_portable => NOTHING,
-            _ if arguments.iter().all(|argument| matches!(argument, Hint::Literal)) => Hint::Literal,
+            [WrittenAs::Unknown(inner)] if inner.is_empty() && !self.options.assume_portable => NOTHING,
+            _ if arguments.iter().all(|argument| matches!(argument, WrittenAs::Literal)) => {
+                WrittenAs::Literal
+            }
             _ => {
                 let arguments = quote!(&[#(#arguments),*]);
                 let id = layout_core::text::hash(&arguments.to_string());
-                Hint::Other(quote!(Generic(#name, #arguments, #id)))
+                WrittenAs::Other(quote!(Generic(#name, #arguments, #id)))
             }
         }
     }
 
-    fn argument(&mut self, argument: &GenericArgument) -> Hint {
+    fn argument(&mut self, argument: &GenericArgument) -> WrittenAs {
         // A constant's name reads as a type's.
-        let hint = if let GenericArgument::Type(ty) = argument { self.hint_of(ty, true) } else { NOTHING };
-        if matches!(hint, Hint::Unknown(_)) && self.constant_varies(argument) {
+        let written_as =
+            if let GenericArgument::Type(ty) = argument { self.written_as_in(ty, true) } else { NOTHING };
+        if matches!(written_as, WrittenAs::Unknown(_)) && self.constant_varies(argument) {
             let text = spell(argument.to_token_stream());
-            return Hint::Other(quote!(Varying(#text)));
+            return WrittenAs::Other(quote!(Varying(#text)));
         }
-        hint
+        written_as
     }
 }

@@ -6,9 +6,9 @@ use std::rc::Rc;
 use layout_core::TargetSet;
 use layout_model::Place;
 
-use super::anchor::Step;
 use super::generics::source_text;
-use super::{Anchor, Context, Worlds};
+use super::location::Step;
+use super::{Context, ItemLocation, TargetViews};
 use crate::grammar::declarations::{Body, Declaration, Field};
 use crate::grammar::items;
 use crate::grammar::types;
@@ -29,7 +29,7 @@ pub struct Listing {
 }
 
 pub struct Listed {
-    pub anchor: Anchor,
+    pub location: ItemLocation,
     pub name: String,
     /// The names of its modules below the one that was listed, then its own.
     pub path: Vec<String>,
@@ -54,12 +54,12 @@ pub struct Access {
     pub fields: Vec<String>,
 }
 
-impl Worlds<'_> {
+impl TargetViews<'_> {
     /// The types of the module that `path` names at `call`, or with no path, of the module `call`.
     /// It fails if none of the targets has that module.
     pub fn list(
         &mut self,
-        call: &Anchor,
+        call: &ItemLocation,
         path: Option<&str>,
         context: &Context,
         named: TargetSet,
@@ -151,8 +151,8 @@ impl Worlds<'_> {
             .collect();
         let depth = modules.module_path(top).len();
         for id in ids {
-            let anchor = self.trees[tree].anchor_of(id);
-            if !seen.insert((anchor.steps.clone(), anchor.position)) {
+            let location = self.trees[tree].location_of(id);
+            if !seen.insert((location.steps.clone(), location.position)) {
                 continue;
             }
             let modules = &mut self.trees[tree].modules;
@@ -164,7 +164,7 @@ impl Worlds<'_> {
             let path =
                 modules.module_path(definition.module).into_iter().skip(depth).chain([definition.name]);
             listing.types.push(Listed {
-                anchor,
+                location,
                 name: symbols.text(definition.name).to_string(),
                 path: path.map(|name| symbols.text(name).to_string()).collect(),
                 place: self.files.place(definition.position),

@@ -4,11 +4,11 @@
 //! survey asks this build's world first, and another only for the targets that the answer's footing
 //! leaves out. So a crate with no `cfg` has one world for all targets.
 
-mod anchor;
 mod describe;
 mod generics;
 mod interface;
 mod listing;
+mod location;
 mod subject;
 
 use std::path::PathBuf;
@@ -16,12 +16,11 @@ use std::rc::Rc;
 
 use layout_core::{Target, TargetSet};
 
-pub use self::anchor::{Anchor, Outline};
 pub use self::generics::Held;
 pub use self::listing::{Access, Listed, Listing};
+pub use self::location::{ItemLocation, Outline};
 pub use self::subject::{Fault, FaultKind, Outcome, Resolved, Subject};
 use crate::files::Files;
-use crate::footing::Footing;
 use crate::host::{CrateRoot, Edition, Host};
 use crate::limits::UNNAMED_TARGET_TOKENS;
 use crate::modules::Modules;
@@ -31,20 +30,21 @@ use crate::tokens::symbols::{Map, Set};
 use crate::tokens::{CrateId, Position, Tokens};
 use crate::types::Typing;
 use crate::types::hints::Hints;
+use crate::valid_for::ValidFor;
 
 /// Fewer targets than this are not worth starting on, where the limit leaves room for no more.
-const FEWEST_EXTRA_WORLDS: usize = 8;
+const FEWEST_EXTRA_VIEWS: usize = 8;
 /// With room for this many, even an unlikely difference is looked into.
-const PLENTY_OF_WORLDS: usize = 64;
+const PLENTY_OF_VIEWS: usize = 64;
 
 /// The crate being compiled, on any target. It needs a large stack.
-pub struct Worlds<'a> {
+pub struct TargetViews<'a> {
     host: &'a dyn Host,
     files: &'a Files,
     root: Option<CrateRoot>,
     build: &'static Target,
     trees: Vec<Tree<'a>>,
-    worlds: Vec<World>,
+    views: Vec<TargetView>,
     /// Source that the crate's modules do not lead to, and its file.
     detached: Vec<(Tokens, Option<(PathBuf, usize)>)>,
     /// What is left of [`UNNAMED_TARGET_TOKENS`].
@@ -56,16 +56,16 @@ pub struct Worlds<'a> {
 }
 
 struct Tree<'a> {
-    meanings: Vec<(String, String)>,
+    cfg_definitions: Vec<(String, String)>,
     modules: Modules<'a>,
     detached: Map<usize, ModuleId>,
     /// How many of its files have been looked at for `watched`.
     files_seen: usize,
 }
 
-struct World {
+struct TargetView {
     tree: usize,
-    ambient: String,
+    module_aliases: String,
     typing: Typing,
 }
 
@@ -73,15 +73,15 @@ struct World {
 #[derive(Clone, Debug, Default)]
 pub struct Context {
     /// From `cfg(posix = unix)`: each option, and its predicate.
-    pub meanings: Vec<(String, String)>,
+    pub cfg_definitions: Vec<(String, String)>,
     /// The keys whose hints every type of the crate has.
-    pub ambient: String,
+    pub module_aliases: String,
     /// Whether every other option is taken to be everywhere what it is in this build.
     pub takes_options: bool,
 }
 
 /// What a type is in this build, and on each target that is known.
-pub struct Survey {
+pub struct PerTarget {
     pub here: Outcome,
     /// Where a target has no definition, this build's stands in.
     pub variants: Vec<(TargetSet, Outcome)>,
@@ -92,7 +92,7 @@ pub struct Survey {
     storage: u16,
 }
 
-impl Survey {
+impl PerTarget {
     fn outcomes(&self) -> impl Iterator<Item = &Outcome> {
         [&self.here].into_iter().chain(self.variants.iter().map(|(_, outcome)| outcome))
     }
@@ -112,11 +112,11 @@ impl Survey {
 /// One world's answer.
 struct Reply {
     outcome: Outcome,
-    footing: Footing,
+    valid_for: ValidFor,
 }
 
-impl<'a> Worlds<'a> {
-    /// With no `root`, as in a doctest, only what is [adopted](Self::adopt) can be seen.
+impl<'a> TargetViews<'a> {
+    /// With no `root`, as in a doctest, only what is [adopted](Self::parse_from_tokens) can be seen.
     pub fn new(
         host: &'a dyn Host,
         files: &'a Files,
@@ -130,7 +130,7 @@ impl<'a> Worlds<'a> {
             root,
             build,
             trees: Vec::new(),
-            worlds: Vec::new(),
+            views: Vec::new(),
             detached: Vec::new(),
             spare_tokens: UNNAMED_TARGET_TOKENS,
             watched: Set::default(),
@@ -139,27 +139,27 @@ impl<'a> Worlds<'a> {
     }
 
     /// Resolves `subject` for each of the `named` targets, and for as many others as is cheap.
-    pub fn survey(&mut self, subject: &Subject, context: &Context, named: TargetSet) -> Survey {
+    pub fn per_target(&mut self, subject: &Subject, context: &Context, named: TargetSet) -> PerTarget {
         let mut context = context.clone();
         loop {
-            match self.try_survey(subject, &context, named) {
-                Ok(survey) => return survey,
-                Err(meaning) => context.meanings.push(meaning),
+            match self.try_per_target(subject, &context, named) {
+                Ok(per_target) => return per_target,
+                Err(definition) => context.cfg_definitions.push(definition),
             }
         }
     }
 
     /// Fails with what a held type says that an option means, which is news to `context`.
-    fn try_survey(
+    fn try_per_target(
         &mut self,
         subject: &Subject,
         context: &Context,
         named: TargetSet,
-    ) -> Result<Survey, (String, String)> {
+    ) -> Result<PerTarget, (String, String)> {
         let home = self.tree(context, self.build);
         let here = self.ask(home, self.build, subject, context);
-        let Footing { storage, is_hinted, crates, .. } = here.footing;
-        let mut survey = Survey {
+        let ValidFor { storage, is_hinted, crates, .. } = here.valid_for;
+        let mut per_target = PerTarget {
             here: here.outcome.clone(),
             variants: Vec::new(),
             absent: TargetSet::NONE,
@@ -167,33 +167,33 @@ impl<'a> Worlds<'a> {
             storage,
         };
         let cost = self.cost(home, crates);
-        let is_thorough = cost * PLENTY_OF_WORLDS <= UNNAMED_TARGET_TOKENS;
+        let is_thorough = cost * PLENTY_OF_VIEWS <= UNNAMED_TARGET_TOKENS;
         // The targets that an answer settles, and those for which its modules would do.
-        let reach = |footing: &Footing| match is_thorough {
-            true => footing.names,
-            false => footing.names | (footing.likely_names - named),
+        let reach = |valid_for: &ValidFor| match is_thorough {
+            true => valid_for.names,
+            false => valid_for.names | (valid_for.likely_names - named),
         };
 
-        let mut tried = vec![(home, reach(&here.footing))];
+        let mut tried = vec![(home, reach(&here.valid_for))];
         let (mut open, mut reply) = (TargetSet::ALL, here);
         loop {
-            let settled = open & reach(&reply.footing) & reply.footing.values;
+            let settled = open & reach(&reply.valid_for) & reply.valid_for.values;
             open = open - settled;
-            self.settle(&mut survey, (subject, context), reply, settled)?;
+            self.settle(&mut per_target, (subject, context), reply, settled)?;
             reply = loop {
                 let wanted = if (open & named).is_empty() { open } else { open & named };
-                let Some(target) = self.next_target(context, wanted, &tried) else { return Ok(survey) };
+                let Some(target) = self.next_target(context, wanted, &tried) else { return Ok(per_target) };
                 // Modules that give every name the same meaning spare collecting them again.
                 if let Some((tree, names)) = tried.iter_mut().find(|(_, names)| names.contains(target)) {
                     let reply = self.ask(*tree, target, subject, context);
-                    if reach(&reply.footing).contains(target) {
+                    if reach(&reply.valid_for).contains(target) {
                         break reply;
                     }
                     *names = *names - TargetSet::of(target);
                     continue;
                 }
                 if !named.contains(target) && self.find_tree(context, target).is_none() {
-                    if cost * FEWEST_EXTRA_WORLDS > UNNAMED_TARGET_TOKENS || cost > self.spare_tokens {
+                    if cost * FEWEST_EXTRA_VIEWS > UNNAMED_TARGET_TOKENS || cost > self.spare_tokens {
                         open = open - TargetSet::of(target);
                         open &= tried.iter().fold(TargetSet::NONE, |all, (_, names)| all | *names);
                         continue;
@@ -202,9 +202,9 @@ impl<'a> Worlds<'a> {
                 }
                 let tree = self.tree(context, target);
                 let mut reply = self.ask(tree, target, subject, context);
-                tried.push((tree, reach(&reply.footing)));
-                reply.footing.names |= TargetSet::of(target);
-                reply.footing.values |= TargetSet::of(target);
+                tried.push((tree, reach(&reply.valid_for)));
+                reply.valid_for.names |= TargetSet::of(target);
+                reply.valid_for.values |= TargetSet::of(target);
                 break reply;
             };
         }
@@ -213,7 +213,7 @@ impl<'a> Worlds<'a> {
     /// Records one answer for `targets`, or this build's definition where they have none.
     fn settle(
         &mut self,
-        survey: &mut Survey,
+        per_target: &mut PerTarget,
         (subject, context): (&Subject, &Context),
         reply: Reply,
         mut targets: TargetSet,
@@ -229,40 +229,40 @@ impl<'a> Worlds<'a> {
             Outcome::Type(_) => false,
         };
         if matches!(reply.outcome, Outcome::Absent) {
-            survey.absent |= targets;
+            per_target.absent |= targets;
         }
-        if !is_lacking || matches!(survey.here, Outcome::Absent) {
-            return self.record(survey, context, reply, targets);
+        if !is_lacking || matches!(per_target.here, Outcome::Absent) {
+            return self.record(per_target, context, reply, targets);
         }
         while let Some(target) = targets.first() {
             let reply = self.ask(home, target, subject, context);
-            let settled = targets & (reply.footing.values | TargetSet::of(target));
+            let settled = targets & (reply.valid_for.values | TargetSet::of(target));
             targets = targets - settled;
-            self.record(survey, context, reply, settled)?;
+            self.record(per_target, context, reply, settled)?;
         }
         Ok(())
     }
 
     fn record(
         &self,
-        survey: &mut Survey,
+        per_target: &mut PerTarget,
         context: &Context,
         reply: Reply,
         targets: TargetSet,
     ) -> Result<(), (String, String)> {
-        let Reply { mut outcome, footing } = reply;
+        let Reply { mut outcome, valid_for } = reply;
         let text = |symbol| self.files.symbols.text(symbol).to_string();
-        if let (Some(option), Outcome::Type(_)) = (footing.decisive.map(text), &outcome) {
-            match footing.explanation {
-                Some(predicate) if context.meanings.iter().all(|(own, _)| *own != option) => {
+        if let (Some(option), Outcome::Type(_)) = (valid_for.decisive.map(text), &outcome) {
+            match valid_for.explanation {
+                Some(predicate) if context.cfg_definitions.iter().all(|(own, _)| *own != option) => {
                     return Err((option, text(predicate)));
                 }
                 _ if context.takes_options => {}
                 _ => outcome = Outcome::Faults([Fault::assumed(&option)].into()),
             }
         }
-        survey.storage |= footing.storage;
-        survey.variants.extend((!targets.is_empty()).then_some((targets, outcome)));
+        per_target.storage |= valid_for.storage;
+        per_target.variants.extend((!targets.is_empty()).then_some((targets, outcome)));
         Ok(())
     }
 
@@ -277,7 +277,7 @@ impl<'a> Worlds<'a> {
         let mut collected = self
             .trees
             .iter()
-            .filter(|tree| tree.meanings == context.meanings)
+            .filter(|tree| tree.cfg_definitions == context.cfg_definitions)
             .map(|tree| tree.modules.target);
         with_modules.or_else(|| collected.find(|target| wanted.contains(target))).or_else(|| wanted.first())
     }
@@ -289,9 +289,9 @@ impl<'a> Worlds<'a> {
     }
 
     fn find_tree(&self, context: &Context, target: &Target) -> Option<usize> {
-        self.trees
-            .iter()
-            .position(|tree| std::ptr::eq(tree.modules.target, target) && tree.meanings == context.meanings)
+        self.trees.iter().position(|tree| {
+            std::ptr::eq(tree.modules.target, target) && tree.cfg_definitions == context.cfg_definitions
+        })
     }
 
     fn tree(&mut self, context: &Context, target: &'static Target) -> usize {
@@ -300,17 +300,17 @@ impl<'a> Worlds<'a> {
         }
         let mut modules = Modules::new(self.host, self.files, target);
         modules.is_for_macro = true;
-        let meaning = |(option, predicate): &(String, String)| {
+        let definition = |(option, predicate): &(String, String)| {
             Some((self.files.symbols.intern(option), self.files.lex_argument(predicate).ok()?))
         };
-        modules.meanings = context.meanings.iter().filter_map(meaning).collect();
+        modules.cfg_definitions = context.cfg_definitions.iter().filter_map(definition).collect();
         let collected = self.root.as_ref().ok_or_else(|| "the crate's source is in no file".to_owned());
         if let Err(reason) = collected.and_then(|root| modules.collect_crate(CrateId::MAIN, root)) {
             let root = modules.tree.add_crate(CrateId::MAIN, Edition::Unknown);
             modules.tree[root].gaps.unseen = Some(Refusal::unknown(Position::default(), reason));
         }
         self.trees.push(Tree {
-            meanings: context.meanings.clone(),
+            cfg_definitions: context.cfg_definitions.clone(),
             modules,
             detached: Map::default(),
             files_seen: 0,
@@ -318,18 +318,22 @@ impl<'a> Worlds<'a> {
         self.trees.len() - 1
     }
 
-    fn world(&mut self, tree: usize, target: &'static Target, context: &Context) -> usize {
-        let is_it = |world: &World| {
-            world.tree == tree
-                && std::ptr::eq(world.typing.target, target)
-                && world.ambient == context.ambient
+    fn view(&mut self, tree: usize, target: &'static Target, context: &Context) -> usize {
+        let is_it = |view: &TargetView| {
+            view.tree == tree
+                && std::ptr::eq(view.typing.target, target)
+                && view.module_aliases == context.module_aliases
         };
-        self.worlds.iter().position(is_it).unwrap_or_else(|| {
+        self.views.iter().position(is_it).unwrap_or_else(|| {
             let mut typing = Typing::new(target);
-            let keys = self.files.lex_argument(&context.ambient).ok().filter(|_| !context.ambient.is_empty());
-            typing.ambient = keys.map(|keys| Rc::new(Hints::of(&[keys], &self.files.symbols)));
-            self.worlds.push(World { tree, ambient: context.ambient.clone(), typing });
-            self.worlds.len() - 1
+            let keys = self
+                .files
+                .lex_argument(&context.module_aliases)
+                .ok()
+                .filter(|_| !context.module_aliases.is_empty());
+            typing.module_aliases = keys.map(|keys| Rc::new(Hints::of(&[keys], &self.files.symbols)));
+            self.views.push(TargetView { tree, module_aliases: context.module_aliases.clone(), typing });
+            self.views.len() - 1
         })
     }
 

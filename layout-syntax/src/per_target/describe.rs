@@ -8,30 +8,30 @@ use layout_core::rules::Rules;
 use layout_core::{DataLayout, TargetSet};
 use layout_model::{Description, Engine, Layout, Lowering, NodeId, Type, TypeId, TypeKind};
 
-use super::{FaultKind, Outcome, Resolved, Survey, Worlds};
+use super::{FaultKind, Outcome, PerTarget, Resolved, TargetViews};
 
-impl Worlds<'_> {
+impl TargetViews<'_> {
     /// A type that every target's outcome speaks for.
-    pub fn describe(&mut self, survey: &Survey) -> Vec<u8> {
+    pub fn describe(&mut self, per_target: &PerTarget) -> Vec<u8> {
         let mut description = Description::default();
-        for (targets, outcome) in &survey.variants {
+        for (targets, outcome) in &per_target.variants {
             let node = self.node(&mut description, outcome);
             description.define(*targets, node);
         }
-        let here = self.node(&mut description, &survey.here);
-        let (extent, has_niche) = match &survey.here {
+        let here = self.node(&mut description, &per_target.here);
+        let (extent, has_niche) = match &per_target.here {
             Outcome::Type(resolved) => {
                 let extent = self.layout(resolved).map(|layout| Extent::new(layout.size, layout.align));
                 (extent.unwrap_or(Extent::MARKER), resolved.built.has_niche)
             }
             _ => (Extent::MARKER, false),
         };
-        description.finish((here, extent), survey.storage, has_niche, 0)
+        description.finish((here, extent), per_target.storage, has_niche, 0)
     }
 
     /// A type that only rustc can see in this build, and so has one slot. That slot also speaks for
     /// each target on which the resolver stops at the same place; `None` if that is all of them.
-    pub fn describe_around_slot(&mut self, survey: &Survey, salt: u64) -> Option<Vec<u8>> {
+    pub fn describe_around_slot(&mut self, per_target: &PerTarget, salt: u64) -> Option<Vec<u8>> {
         let mut description = Description::default();
         let (slot, mut left_to_slot) = (description.slot(), TargetSet::NONE);
         let stops = |outcome: &Outcome| match outcome {
@@ -40,8 +40,8 @@ impl Worlds<'_> {
             }
             _ => None,
         };
-        let here = stops(&survey.here);
-        for (targets, outcome) in &survey.variants {
+        let here = stops(&per_target.here);
+        for (targets, outcome) in &per_target.variants {
             if here.is_some() && stops(outcome) == here {
                 left_to_slot |= *targets;
                 description.define(*targets, slot);
@@ -51,13 +51,13 @@ impl Worlds<'_> {
             }
         }
         (left_to_slot != TargetSet::ALL)
-            .then(|| description.finish((slot, Extent::MARKER), survey.storage, false, salt))
+            .then(|| description.finish((slot, Extent::MARKER), per_target.storage, false, salt))
     }
 
     fn node(&mut self, description: &mut Description, outcome: &Outcome) -> NodeId {
         match outcome {
-            Outcome::Type(Resolved { world, built }) => {
-                let typing = &mut self.worlds[*world].typing;
+            Outcome::Type(Resolved { view, built }) => {
+                let typing = &mut self.views[*view].typing;
                 description.node(&mut typing.encoder, &typing.model, built.ty)
             }
             Outcome::Absent => description.refusal("it is not defined there"),
@@ -67,17 +67,17 @@ impl Worlds<'_> {
 
     /// Equal only for types that are made alike.
     pub fn id(&mut self, resolved: &Resolved) -> u64 {
-        let typing = &mut self.worlds[resolved.world].typing;
+        let typing = &mut self.views[resolved.view].typing;
         typing.encoder.id(&typing.model, resolved.built.ty)
     }
 
     pub fn ty(&self, resolved: &Resolved) -> &Type {
-        &self.worlds[resolved.world].typing.model[resolved.built.ty]
+        &self.views[resolved.view].typing.model[resolved.built.ty]
     }
 
     /// rustc's layout of a type in this build, unless it is too large.
     pub fn layout(&mut self, resolved: &Resolved) -> Option<Arc<Layout>> {
-        let typing = &mut self.worlds[resolved.world].typing;
+        let typing = &mut self.views[resolved.view].typing;
         typing.sizes.layout(&typing.model, resolved.built.ty, self.build).ok()
     }
 
@@ -85,14 +85,14 @@ impl Worlds<'_> {
     /// record in them, sorted by id. One that is too large is left for the checks to report.
     pub fn lay_out_as_ir(
         &mut self,
-        survey: &Survey,
+        per_target: &PerTarget,
         target: &DataLayout,
     ) -> Vec<(u64, Extent, Vec<Placement>)> {
         let (rules, mut lowering, mut found) =
             (Rules::from_datalayout(target), Lowering::new(target), Vec::new());
-        for (_, outcome) in &survey.variants {
-            let Outcome::Type(Resolved { world, built }) = outcome else { continue };
-            let (typing, mut engine) = (&mut self.worlds[*world].typing, Engine::new(&rules));
+        for (_, outcome) in &per_target.variants {
+            let Outcome::Type(Resolved { view, built }) = outcome else { continue };
+            let (typing, mut engine) = (&mut self.views[*view].typing, Engine::new(&rules));
             let (mut seen, mut to_visit) = (BTreeSet::<TypeId>::new(), vec![built.ty]);
             while let Some(ty) = to_visit.pop() {
                 to_visit.extend(typing.model[ty].parts().filter(|part| seen.insert(*part)));

@@ -12,18 +12,18 @@ use toml::{Table, Value};
 use super::command::{Tool, cargo};
 use super::{Config, Workspace};
 use crate::rust::manifest::Manifest;
-use crate::rust::tables::{anchor_paths, get};
+use crate::rust::tables::{get, rebase_paths};
 
 const BUILT_WITH: [&str; 3] = ["dependencies", "build-dependencies", "build_dependencies"];
 const TESTED_WITH: [&str; 2] = ["dev-dependencies", "dev_dependencies"];
 
-pub struct StandIn {
+pub struct ManifestCopy {
     /// Removes the files when dropped.
     _temporary: TempDir,
     directory: PathBuf,
 }
 
-impl StandIn {
+impl ManifestCopy {
     pub fn new(main: &Manifest, workspace: &Workspace, config: &Config, for_tests: bool) -> Result<Self> {
         Self::with_manifest(workspace, config, |directory| manifest(main, workspace, directory, for_tests))
     }
@@ -77,7 +77,7 @@ fn manifest(main: &Manifest, workspace: &Workspace, own_directory: &Path, for_te
     let dependencies = |from: &Table| {
         let mut kept = from.clone();
         kept.retain(|key, _| lists.contains(&key));
-        anchor_paths(&mut kept, &["*", "*", "path"], &|path| anchor(&main.directory, path));
+        rebase_paths(&mut kept, &["*", "*", "path"], &|path| anchor(&main.directory, path));
         kept
     };
     let mut manifest = dependencies(&main.table);
@@ -97,7 +97,7 @@ fn manifest(main: &Manifest, workspace: &Workspace, own_directory: &Path, for_te
     copy(&workspace.manifest, &["workspace", "package"], &mut shared);
     manifest.extend(toml::toml! { package = package workspace = shared lib = { path = "lib.rs" } });
     let in_workspace = |path: &str| anchor(&workspace.directory, path);
-    anchor_paths(&mut manifest, &["workspace", "dependencies", "*", "path"], &in_workspace);
+    rebase_paths(&mut manifest, &["workspace", "dependencies", "*", "path"], &in_workspace);
     add_overrides(&mut manifest, workspace, &in_workspace);
     manifest
 }
@@ -106,7 +106,7 @@ fn manifest(main: &Manifest, workspace: &Workspace, own_directory: &Path, for_te
 pub(super) fn add_overrides(manifest: &mut Table, workspace: &Workspace, anchor: &dyn Fn(&str) -> PathBuf) {
     for keys in [&["patch", "*", "*", "path"][..], &["replace", "*", "path"]] {
         copy(&workspace.manifest, &keys[..1], manifest);
-        anchor_paths(manifest, keys, anchor);
+        rebase_paths(manifest, keys, anchor);
     }
 }
 
