@@ -22,7 +22,8 @@ fn the_manual_lists_each_limit() {
             continue;
         };
         for constant in source.lines().filter_map(|line| line.strip_prefix("pub const ")?.strip_suffix(';')) {
-            let (name, value) = (constant.split(':').next().unwrap(), constant.split_once(" = ").unwrap().1);
+            let name = constant.split(':').next().unwrap();
+            let value = constant.split_once(" = ").unwrap().1;
             let row_end = format!("| {} | `{name}` |", spelt(value));
             assert!(manual.contains(&row_end), "docs/limits.md lacks a row that ends in {row_end}");
             count += 1;

@@ -80,7 +80,8 @@ impl Bindings {
                 text.lines().filter(|line| !line.starts_with("pub const ") || !line.ends_with(';')).collect();
             anyhow::Ok(format!("#![allow(warnings)]\n{}\n", text.join("\n")))
         };
-        let (asserted, plain) = (generate(true)?, generate(false)?);
+        let asserted = generate(true)?;
+        let plain = generate(false)?;
         let structs = asserted.matches("Size of ").count();
         ensure!(
             structs > 0 && !plain.contains("offset_of!"),
@@ -105,10 +106,8 @@ impl Bindings {
     pub fn numbers(&self) -> HashMap<&str, String> {
         let mut found = HashMap::<_, (String, String)>::new();
         for assertion in self.asserted.split("usize];").filter(|assertion| assertion.contains(" of ")) {
-            let (label, number) = (
-                assertion.rsplit('"').nth(1).unwrap_or(""),
-                assertion.rsplit([' ', '\n']).next().unwrap_or(""),
-            );
+            let label = assertion.rsplit('"').nth(1).unwrap_or("");
+            let number = assertion.rsplit([' ', '\n']).next().unwrap_or("");
             let Some((what, subject)) = label.rsplit_once(' ') else { continue };
             let (name, field) = subject.split_once("::").unwrap_or((subject, ""));
             let (keys, offsets) = found.entry(name).or_default();

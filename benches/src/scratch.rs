@@ -93,7 +93,8 @@ impl Package {
 
     fn edited(&self, is_incremental: bool) -> Result<Command> {
         const EDITED: &str = "\npub const EDITED: u128 = ";
-        let (path, now) = (self.dir.join("src/lib.rs"), SystemTime::UNIX_EPOCH.elapsed()?.as_nanos());
+        let path = self.dir.join("src/lib.rs");
+        let now = SystemTime::UNIX_EPOCH.elapsed()?.as_nanos();
         let source = fs::read_to_string(&path)?;
         fs::write(&path, format!("{}{EDITED}{now};", source.split(EDITED).next().unwrap_or_default()))?;
         let mut cargo = self.cargo(&["check", "--offline"]);
@@ -103,8 +104,8 @@ impl Package {
 
     /// How many instructions rustc takes to check this crate again, as valgrind counts them.
     pub fn instructions(&self, is_incremental: bool) -> Result<u64> {
-        let (counts, rustc) =
-            (self.dir.join("counts"), stdout_of(Command::new("rustc").arg("--print=sysroot")));
+        let counts = self.dir.join("counts");
+        let rustc = stdout_of(Command::new("rustc").arg("--print=sysroot"));
         let script = "#!/bin/sh\nshift\nexec valgrind -q --tool=cachegrind --cache-sim=no --cachegrind-out-file=\"$COUNTS\" \"$REAL_RUSTC\" \"$@\"";
         let wrapper = file("count-instructions", script)?;
         fs::set_permissions(&wrapper, PermissionsExt::from_mode(0o755))?;

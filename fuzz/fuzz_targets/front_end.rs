@@ -28,12 +28,15 @@ impl Host for NoCargo {
 
 fn resolve(text: &str) -> Option<()> {
     let [build, other] = ["x86_64-unknown-linux-gnu", "avr-none"].map(|triple| Target::find(triple).unwrap());
-    let (files, context, named) = (Files::default(), Context::default(), TargetSet::of(other));
+    let files = Files::default();
+    let context = Context::default();
+    let named = TargetSet::of(other);
     let mut views = TargetViews::new(&NoCargo, &files, None, build);
     let module = views.parse_from_tokens(text).ok()?;
     for listed in views.list(&module, None, &context, named).ok()?.types {
         let per_target = views.per_target(&Subject::item(&listed.location), &context, named);
-        let (shape, targets) = (Shape::resolved(views.describe(&per_target).leak()), named.to_bytes());
+        let shape = Shape::resolved(views.describe(&per_target).leak());
+        let targets = named.to_bytes();
         for claim in [Claim::Same(Targets::Table(&targets)), Claim::NoPadding(Targets::Table(&targets))] {
             let mut message = Message::EMPTY;
             let verdict = check_claim(

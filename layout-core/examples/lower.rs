@@ -50,7 +50,8 @@ fn lower(triple: &'static str) -> Result<String, Box<dyn Error>> {
 
     // The function: an address, a load that folds because the table is constant, and a cast.
     let offset = address::indexed_offset(&table, &[0, 1, 2, 2], target.pointer(0))?;
-    let (short, result) = (layouts.of(SHORT)?, layouts.of(RESULT)?);
+    let short = layouts.of(SHORT)?;
+    let result = layouts.of(RESULT)?;
     let loaded = fold::load_from_constant(&short, &value, &table, offset, target.endian())?;
     let loaded = loaded.defined().ok_or("the load reads padding")?;
     let cast = Cast::between(SHORT, Signed, RESULT, Signed).ok_or("no cast")?;

@@ -259,7 +259,8 @@ impl<'a> RecordBuilder<'a> {
     }
 
     const fn finish_odd(&self) -> Result<Extent, TooLarge> {
-        let (rules, odd) = (self.rules, &self.odd);
+        let rules = self.rules;
+        let odd = &self.odd;
         if matches!(self.repr.kind, RecordKind::Transparent) {
             return Ok(odd.last);
         }

@@ -46,8 +46,10 @@ impl Rules {
         const fn vector(layout: &DataLayout, bits: u64) -> Extent {
             extent(bits, layout.vector_align(Bits(bits)))
         }
-        let (pointer, double) = (layout.pointer(0), extent(64, layout.float_align(Bits(64))));
-        let (pointer, int) = (extent(pointer.width().0, pointer.align()), integer(layout, 32));
+        let pointer = layout.pointer(0);
+        let double = extent(64, layout.float_align(Bits(64)));
+        let pointer = extent(pointer.width().0, pointer.align());
+        let int = integer(layout, 32);
         Self {
             storage: [
                 integer(layout, 8),
@@ -102,7 +104,8 @@ impl Rules {
             32 => 1,
             _ => 2,
         }];
-        let (min, max) = (min as i128, max as i128);
+        let min = min as i128;
+        let max = max as i128;
         while bytes < widest && !fits(min, max, bytes * 8) {
             bytes *= 2;
         }
@@ -137,7 +140,8 @@ impl EnumValues {
         while let [written, rest @ ..] = all {
             let mut width = 0;
             while width < ranges.len() {
-                let (value, [min, max]) = (wrap(*written, 16 << width) as i64, ranges[width]);
+                let value = wrap(*written, 16 << width) as i64;
+                let [min, max] = ranges[width];
                 ranges[width] =
                     [if value < min { value } else { min }, if value > max { value } else { max }];
                 width += 1;

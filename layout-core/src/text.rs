@@ -1,7 +1,8 @@
 //! String operations that `core` does not offer as `const fn`.
 
 pub const fn equal(a: &str, b: &str) -> bool {
-    let (mut a, mut b) = (a.as_bytes(), b.as_bytes());
+    let mut a = a.as_bytes();
+    let mut b = b.as_bytes();
     if a.len() != b.len() {
         return false;
     }
@@ -16,7 +17,8 @@ pub const fn equal(a: &str, b: &str) -> bool {
 
 /// The text before and after the first `separator`, an ASCII byte; with none, all of it and nothing.
 pub const fn split_once(text: &str, separator: u8) -> (&str, &str) {
-    let (mut rest, mut at) = (text.as_bytes(), 0);
+    let mut rest = text.as_bytes();
+    let mut at = 0;
     while let [byte, later @ ..] = rest {
         if *byte == separator {
             return (text.split_at(at).0, text.split_at(at + 1).1);
@@ -38,7 +40,8 @@ pub const fn char_count(mut bytes: &[u8]) -> usize {
 
 /// FNV-1a.
 pub const fn hash(text: &str) -> u64 {
-    let (mut bytes, mut hash) = (text.as_bytes(), 0xCBF2_9CE4_8422_2325);
+    let mut bytes = text.as_bytes();
+    let mut hash = 0xCBF2_9CE4_8422_2325;
     while let [byte, rest @ ..] = bytes {
         hash = ((hash ^ *byte as u64) as u128 * 0x100_0000_01B3) as u64;
         bytes = rest;
@@ -48,8 +51,10 @@ pub const fn hash(text: &str) -> u64 {
 
 /// Whether `text` matches `pattern`, in which `*` stands for any run of bytes.
 pub const fn matches_pattern(pattern: &str, text: &str) -> bool {
-    let (pattern, text) = (pattern.as_bytes(), text.as_bytes());
-    let (mut p, mut t) = (0, 0);
+    let pattern = pattern.as_bytes();
+    let text = text.as_bytes();
+    let mut p = 0;
+    let mut t = 0;
     let mut last_star = None;
     while t < text.len() {
         if p < pattern.len() && pattern[p] == b'*' {
@@ -74,7 +79,8 @@ pub const fn matches_pattern(pattern: &str, text: &str) -> bool {
 /// The Levenshtein distance between the first 64 bytes of each string, for "did you mean".
 pub const fn edit_distance(a: &str, b: &str) -> usize {
     const LONGEST: usize = 64;
-    let (a, b) = (a.as_bytes(), b.as_bytes());
+    let a = a.as_bytes();
+    let b = b.as_bytes();
     let width = if b.len() < LONGEST { b.len() } else { LONGEST };
     let mut row = [0; LONGEST + 1];
     let mut j = 0;

@@ -29,7 +29,8 @@ pub struct Input {
 
 impl Parse for Input {
     fn parse(input: ParseStream<'_>) -> syn::Result<Self> {
-        let (is_module, ty) = (input.parse::<Option<Token![mod]>>()?.is_some(), input.parse()?);
+        let is_module = input.parse::<Option<Token![mod]>>()?.is_some();
+        let ty = input.parse()?;
         if !input.is_empty() {
             input.parse::<Token![,]>()?;
         }
@@ -82,7 +83,8 @@ fn check_type(
     };
     let (question, resolution) =
         native::look_at(Question { origin, name: spell(ty.to_token_stream()), keys, claims });
-    let (is_right, watch) = (report(&resolution.diagnostics), emit::watch(&resolution.files));
+    let is_right = report(&resolution.diagnostics);
+    let watch = emit::watch(&resolution.files);
     let check = match resolution.whole {
         Some((_, numbers)) => {
             // Its fields may be private.
@@ -109,10 +111,8 @@ fn check_module(
     (options, keys, text): (&Options, Keys, String),
     errors: &mut Errors,
 ) -> (TokenStream, bool) {
-    let (start, path) = (
-        SourcePosition::of(Span::call_site()),
-        Some(spell(flatten(path.to_token_stream())).replace("$crate", "crate")),
-    );
+    let start = SourcePosition::of(Span::call_site());
+    let path = Some(spell(flatten(path.to_token_stream())).replace("$crate", "crate"));
     let own_keys = keys.clone();
     let reports = native::ask(move |krate| {
         let locations = start.map(|start| krate.calls_at(&start)).unwrap_or_default();
@@ -132,7 +132,8 @@ fn check_module(
         return (emit::unless_reported(span, &quote!(&__tl::Shape::MARKER), UNSEEN), false);
     };
     // A macro that makes this call in several modules gets every one's faults, but not its paths.
-    let (is_alone, mut code) = (reports.len() == 1, TokenStream::new());
+    let is_alone = reports.len() == 1;
+    let mut code = TokenStream::new();
     for report in &reports {
         for (_, diagnostic) in &report.diagnostics {
             errors.refuse_at(options.span(&diagnostic.spot).unwrap_or(span), &diagnostic.message);

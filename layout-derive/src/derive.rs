@@ -29,7 +29,8 @@ pub fn expand(tokens: TokenStream) -> TokenStream {
 fn expand_item(input: &DeriveInput, tokens: TokenStream) -> TokenStream {
     let mut errors = Errors::default();
     let options = Options::from_attributes(&input.attrs, &mut errors);
-    let (item, keys) = (Item::read(input, &mut errors), options.keys(&mut errors));
+    let item = Item::read(input, &mut errors);
+    let keys = options.keys(&mut errors);
     let claims = Claims::of(&keys, &item.name);
     check_field_names(&item, &options, &claims, &mut errors);
     report(&claims.diagnostics, &item, &options, &mut errors);
@@ -94,7 +95,8 @@ fn evaluated(
         .parameters
         .is_empty()
         .then(|| fallback::verdict(&format!("<{} as __tl::TargetLayout>::SHAPE", item.path()), &sites));
-    let (items, implementation) = (shapes.items(), implementation(item.input, &shapes.bounds, shape(record)));
+    let items = shapes.items();
+    let implementation = implementation(item.input, &shapes.bounds, shape(record));
     errors.is_empty().then(|| emit::evaluated(quote!(#items #implementation #verdict)))
 }
 
@@ -111,7 +113,8 @@ fn report(diagnostics: &[Diagnostic], item: &Item<'_>, options: &Options, errors
 
 /// Each name in `offsets(…)` must be a field's, and each field's `c_name` a C member's.
 fn check_field_names(item: &Item<'_>, options: &Options, claims: &Claims, errors: &mut Errors) {
-    let (ty, names) = (&item.name, item.fields.iter().map(|field| field.name.as_str()));
+    let ty = &item.name;
+    let names = item.fields.iter().map(|field| field.name.as_str());
     let known: BTreeSet<_> = names.clone().filter(|_| !options.expects.is_empty()).collect();
     // Only another target's definition may have it.
     let may_be_elsewhere = || {
@@ -147,10 +150,12 @@ fn shape(expression: TokenStream) -> TokenStream {
 
 fn implementation(input: &DeriveInput, bounds: &[TokenStream], constant: TokenStream) -> TokenStream {
     if input.generics.params.is_empty() {
-        let (head, ident) = (emit::lex("impl __tl::TargetLayout for"), &input.ident);
+        let head = emit::lex("impl __tl::TargetLayout for");
+        let ident = &input.ident;
         return quote!(#head #ident { #constant });
     }
-    let (ident, (generics, _, own_bounds)) = (&input.ident, input.generics.split_for_impl());
+    let ident = &input.ident;
+    let (generics, _, own_bounds) = input.generics.split_for_impl();
     let arguments = input.generics.params.iter().map(|parameter| match parameter {
         GenericParam::Lifetime(parameter) => parameter.lifetime.to_token_stream(),
         GenericParam::Type(parameter) => parameter.ident.to_token_stream(),

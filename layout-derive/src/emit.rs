@@ -61,7 +61,9 @@ pub fn confirmation(
     sized: &[(&FieldNumbers, TokenStream)],
 ) -> TokenStream {
     let path = if numbers.fields.is_empty() { String::new() } else { ty.to_string() };
-    let (mut labels, mut offsets, mut ours) = (name.to_owned(), String::new(), String::new());
+    let mut labels = name.to_owned();
+    let mut offsets = String::new();
+    let mut ours = String::new();
     for FieldNumbers { name, offset, .. } in &numbers.fields {
         (labels, ours) = (labels + "\n" + name, ours + &offset.to_string() + ",");
         offsets = offsets + "__tl::offset_of!(" + &path + "," + &accessor(name) + "),";
@@ -72,10 +74,10 @@ pub fn confirmation(
         real.extend(quote!(__tl::size_of::<#ty>(),));
     }
     let (ty, [size, align]) = numbers.extent.map_or_else(|| (lex("()"), [0, 1]), |extent| (ty, extent));
-    let (function, count) =
-        (lex("__tl::confirm::<"), lex(&format!(",{}>", numbers.fields.len() + sized.len())));
-    let (extent, ours) =
-        (lex(&format!("{},{size},{align},", Literal::string(&labels))), lex(&format!(",[{ours}]")));
+    let function = lex("__tl::confirm::<");
+    let count = lex(&format!(",{}>", numbers.fields.len() + sized.len()));
+    let extent = lex(&format!("{},{size},{align},", Literal::string(&labels)));
+    let ours = lex(&format!(",[{ours}]"));
     quote!(#function #ty #count(#extent [#real] #ours);)
 }
 

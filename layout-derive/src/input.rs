@@ -24,7 +24,9 @@ pub fn with_parsed<T: Parse>(tokens: TokenStream, expand: impl FnOnce(T) -> Toke
 /// syn recurses for each level, and a macro that runs out of stack takes the compiler with it.
 pub fn too_deep(tokens: &TokenStream) -> Option<syn::Error> {
     let text = tokens.to_string();
-    let (bytes, mut marks, mut at) = (text.as_bytes(), 0, 0);
+    let bytes = text.as_bytes();
+    let mut marks = 0;
+    let mut at = 0;
     while at < bytes.len() {
         marks += !matches!(bytes[at], b'0'..=b':' | b'A'..=b'Z' | b'b'..=b'z' | b'_' | b' ' | b',' | b'\n')
             as usize;

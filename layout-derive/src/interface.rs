@@ -23,7 +23,8 @@ pub struct Report {
 /// A pin file of version 1 holds types alone.
 pub fn check(krate: &mut Crate, module: &Module, pins: &[Arc<Pins>]) -> Report {
     // The targets of each message, by its first line and the rest.
-    let (mut report, mut faults) = (Report::default(), BTreeMap::<_, Vec<_>>::new());
+    let mut report = Report::default();
+    let mut faults = BTreeMap::<_, Vec<_>>::new();
     for Pins { file, path } in pins.iter().map(Arc::as_ref).filter(|pins| pins.file.has_interface()) {
         for (index, &target) in file.targets.iter().enumerate() {
             let (c, exceptions) = match file.interface(index) {

@@ -42,7 +42,8 @@ impl<'a> Item<'a> {
             GenericParam::Const(parameter) => Some(unraw(&parameter.ident)),
             GenericParam::Lifetime(_) => None,
         };
-        let (mut fields, mut variants) = (Vec::new(), Vec::new());
+        let mut fields = Vec::new();
+        let mut variants = Vec::new();
         match &input.data {
             Data::Struct(data) => fields = read_fields(&data.fields, errors),
             Data::Union(data) => fields = read_fields(&data.fields.named, errors),
@@ -60,8 +61,8 @@ impl<'a> Item<'a> {
                 }
             }
         }
-        let (reprs, parameters) =
-            (read_reprs(input, &name, errors), input.generics.params.iter().filter_map(parameter).collect());
+        let reprs = read_reprs(input, &name, errors);
+        let parameters = input.generics.params.iter().filter_map(parameter).collect();
         Self { input, name, reprs, parameters, fields, variants }
     }
 

@@ -45,7 +45,8 @@ pub fn expand(list: TokenStream, item: TokenStream) -> TokenStream {
     }
     let list = if errors.is_empty() { list } else { TokenStream::new() };
 
-    let (place, items) = (SourcePosition::of(keyword), body.stream().to_string().replace("$crate", "crate"));
+    let place = SourcePosition::of(keyword);
+    let items = body.stream().to_string().replace("$crate", "crate");
     let found = native::ask(move |krate| krate.inline_module(place.as_ref(), &items)).flatten();
     let parsed_from_tokens = found.as_ref().and_then(|(_, index)| *index).map_or(0, |index| index + 1);
     let mut deriver = Deriver {
@@ -57,7 +58,8 @@ pub fn expand(list: TokenStream, item: TokenStream) -> TokenStream {
     };
     let mut items = deriver.items(body.stream(), &[]);
 
-    let (mut code, mut may_use_deprecated) = (TokenStream::new(), false);
+    let mut code = TokenStream::new();
+    let mut may_use_deprecated = false;
     if let Some((location, _)) = found.filter(|_| errors.is_empty()) {
         let module = Module {
             location,
@@ -187,7 +189,8 @@ impl Deriver<'_> {
         }
 
         let Self { list, facade, parsed_from_tokens, .. } = &*self;
-        let (key, text) = (format_ident!("{FROM_MODULE}"), path.join("::"));
+        let key = format_ident!("{FROM_MODULE}");
+        let text = path.join("::");
         let is_derived =
             attributes.iter().any(|attribute| mentions(attribute.clone(), &|name| name == "TargetLayout"));
         let derive = (!is_derived).then(|| quote!(#[cfg_attr(#condition, derive(#facade::TargetLayout))]));
@@ -213,7 +216,7 @@ fn defines_layout_when(attribute: &TokenStream) -> Option<TokenStream> {
     let tokens: Vec<_> = list_of(attribute, "cfg_attr")?.into_iter().collect();
     let parts = tokens.split(|token| matches!(token, TokenTree::Punct(punct) if punct.as_char() == ','));
     let mut parts = parts.map(|part| part.iter().map(ToTokens::to_token_stream).collect::<TokenStream>());
-    let (predicate, inner) =
-        (parts.next()?, parts.filter_map(|part| defines_layout_when(&part)).collect::<Vec<_>>());
+    let predicate = parts.next()?;
+    let inner = parts.filter_map(|part| defines_layout_when(&part)).collect::<Vec<_>>();
     (!inner.is_empty()).then(|| quote!(all(#predicate, any(#(#inner),*))))
 }

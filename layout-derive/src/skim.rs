@@ -27,7 +27,8 @@ pub fn record(tokens: TokenStream) -> Option<DeriveInput> {
 }
 
 fn field(mut next: TokenTree, tokens: &mut impl Iterator<Item = TokenTree>) -> Option<Field> {
-    let (mut attrs, mut ident) = (Vec::new(), None);
+    let mut attrs = Vec::new();
+    let mut ident = None;
     loop {
         match next {
             TokenTree::Punct(colon) if colon.as_char() == ':' => break,
@@ -56,7 +57,9 @@ fn field(mut next: TokenTree, tokens: &mut impl Iterator<Item = TokenTree>) -> O
 }
 
 fn type_before_comma(tokens: &mut impl Iterator<Item = TokenTree>) -> Option<TokenStream> {
-    let (mut ty, mut open_angles, mut follows_dash) = (Vec::new(), 0_usize, false);
+    let mut ty = Vec::new();
+    let mut open_angles = 0_usize;
+    let mut follows_dash = false;
     for token in tokens {
         let is_arrow = std::mem::take(&mut follows_dash);
         if let TokenTree::Punct(punct) = &token {
@@ -73,7 +76,8 @@ fn type_before_comma(tokens: &mut impl Iterator<Item = TokenTree>) -> Option<Tok
         ty.push(token);
     }
     // Unlike `collect`, this asks nothing of the compiler until the tokens are used.
-    let (is_whole, mut stream) = (open_angles == 0 && !ty.is_empty(), TokenStream::new());
+    let is_whole = open_angles == 0 && !ty.is_empty();
+    let mut stream = TokenStream::new();
     stream.extend(ty);
     is_whole.then_some(stream)
 }
@@ -102,8 +106,8 @@ mod tests {
             "struct S { a: Box<dyn Fn() -> A<B, C>>, b: <<A as B<C, D>>::E as F>::G, c: A<-1, { 1 > 2 }, I = J>, d: u8 }",
             "struct S<'a> { a: for<'b, 'c> fn(&'b u8, &'c u8), b: [u8; 1 << 2], c: m!(<), d: &'a u8 }",
         ] {
-            let (skimmed, parsed) =
-                (super::record(text.parse().unwrap()).unwrap(), syn::parse_str::<DeriveInput>(text).unwrap());
+            let skimmed = super::record(text.parse().unwrap()).unwrap();
+            let parsed = syn::parse_str::<DeriveInput>(text).unwrap();
             assert_eq!(
                 skimmed.generics.to_token_stream().to_string(),
                 parsed.generics.to_token_stream().to_string()

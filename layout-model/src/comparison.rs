@@ -47,7 +47,9 @@ impl<'a> Flattened<'a> {
         if let Some(&index) = self.by_address.get(&address) {
             return index;
         }
-        let (name, size, align) = (layout.name.as_str(), layout.size.bytes(), layout.align.bytes());
+        let name = layout.name.as_str();
+        let size = layout.size.bytes();
+        let align = layout.align.bytes();
         let kind = match &layout.kind {
             LayoutKind::Array { element, len } => Kind::Array { element: self.add(element), len: *len },
             LayoutKind::Enum { tag_size, .. } if *tag_size != layout.size => {
@@ -60,7 +62,8 @@ impl<'a> Flattened<'a> {
                 // An unnamed bit-field is padding.
                 let fields = fields.iter().filter(|field| !(field.name.is_empty() && field.bits.is_some()));
                 let typed: Vec<_> = fields.map(|field| (field, self.add(&field.layout))).collect();
-                let (first, count) = (self.members.len(), typed.len());
+                let first = self.members.len();
+                let count = typed.len();
                 for (field, mut node) in typed {
                     if let Some(bits) = field.bits {
                         self.nodes.push(self.nodes[node].bit_field(bits.offset.get() % 8, bits.width.get()));
@@ -93,7 +96,8 @@ impl<'a> Flattened<'a> {
             None if name.trim_start_matches("unsigned ").starts_with("_BitInt(") => return integer,
             None => return Kind::Opaque,
         };
-        let (half, first) = (size / 2, self.members.len());
+        let half = size / 2;
+        let first = self.members.len();
         for (part, offset) in [("re", 0), ("im", half)] {
             self.members.push(Member::new(part, offset, half, self.nodes.len()));
             self.fields.push(None);

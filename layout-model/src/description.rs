@@ -117,7 +117,8 @@ impl Encoder {
         push_text(&mut bytes, name);
         let mut holds = Vec::with_capacity(fields.len());
         for (piece, texts) in fields {
-            let (entry, start) = (record::FIELDS + 8 * holds.len(), bytes.len());
+            let entry = record::FIELDS + 8 * holds.len();
+            let start = bytes.len();
             put_word(&mut bytes, entry + 4, start);
             texts.iter().for_each(|text| push_text(&mut bytes, text));
             holds.push((entry, *piece));
@@ -129,7 +130,8 @@ impl Encoder {
     }
 
     fn add(&mut self, bytes: Vec<u8>, holds: Vec<(usize, usize)>) -> usize {
-        let (mut id, mut depth) = (hash(&bytes), 1);
+        let mut id = hash(&bytes);
+        let mut depth = 1;
         for &(_, piece) in &holds {
             (id, depth) = (mix(id, self.pieces[piece].id), depth.max(self.pieces[piece].depth + 1));
         }
@@ -161,7 +163,8 @@ impl Description {
 
     /// Adds a node that says why nothing is known, and what to do about it.
     pub fn refusal(&mut self, cause: &str) -> NodeId {
-        let (mut encoder, mut bytes) = (Encoder::default(), vec![tag::REFUSED]);
+        let mut encoder = Encoder::default();
+        let mut bytes = vec![tag::REFUSED];
         push_text(&mut bytes, cause);
         let piece = encoder.add(bytes, Vec::new());
         self.copy(&encoder, piece)

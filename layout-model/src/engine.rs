@@ -55,7 +55,8 @@ impl<'a> Engine<'a> {
             name: ty.name.clone(),
             bound: self.rules.records.size_bound(),
         })?;
-        let (name, place) = (ty.name.clone(), ty.place.clone());
+        let name = ty.name.clone();
+        let place = ty.place.clone();
         let layout = Arc::new(Layout { name, size: extent.size, align: extent.align, kind, place });
         self.done.resize(self.done.len().max(id.0 + 1), None);
         self.done[id.0] = Some((extent, layout.clone()));

@@ -140,7 +140,9 @@ impl<'a> Lowering<'a> {
         }
         packed |= align > layout.align || !layout.size.bytes().is_multiple_of(align.bytes());
 
-        let (mut body, mut indices, mut end) = (Vec::new(), Vec::new(), 0);
+        let mut body = Vec::new();
+        let mut indices = Vec::new();
+        let mut end = 0;
         let pad = |body: &mut Vec<Part>, end: u64, next: Size, align: Align| {
             if end.next_multiple_of(if packed { 1 } else { align.bytes() }) < next.bytes() {
                 body.push(self.bytes(next.bytes() - end)?);

@@ -170,7 +170,8 @@ fn an_enum_takes_the_smallest_integer_that_the_target_allows() {
         let layout = layout(rules, add("", TypeKind::Enum { tag: Tag::C, align: None, variants })).unwrap();
         (layout.size.bytes(), matches!(layout.kind, LayoutKind::Enum { signed: true, .. }))
     };
-    let (short_rustc, short_c) = (rustc("thumbv7em-none-eabihf"), c("thumbv7em-none-eabihf"));
+    let short_rustc = rustc("thumbv7em-none-eabihf");
+    let short_c = c("thumbv7em-none-eabihf");
     for rules in [short_rustc, short_c] {
         assert_eq!(
             [tag(rules, &[255]), tag(rules, &[256]), tag(rules, &[65_536, 1])],

@@ -10,7 +10,8 @@ use crate::tokens::{Cursor, Delimiter, SyntaxError};
 /// Each such option of the script with this text, and the targets that get it. `is_set` is asked
 /// about features and the other options that are the same for every target.
 pub fn cfg_aliases(script: &str, is_set: impl Fn(&str, Option<&str>) -> bool) -> Vec<(String, TargetSet)> {
-    let (files, mut found) = (Files::default(), Vec::<(String, TargetSet)>::new());
+    let files = Files::default();
+    let mut found = Vec::<(String, TargetSet)>::new();
     let Some(Ok(tokens)) = script.contains("cfg_aliases").then(|| files.lex_argument(script)) else {
         return found;
     };
@@ -52,7 +53,8 @@ pub fn cfg_aliases(script: &str, is_set: impl Fn(&str, Option<&str>) -> bool) ->
 
 /// The input of each call that `main` makes before it does anything else, and so whatever the target.
 fn calls_in_main<'a>(mut script: Cursor<'a>, files: &Files) -> Vec<Cursor<'a>> {
-    let (mut calls, is) = (Vec::new(), |symbol, text: &str| *files.symbols.text(symbol) == *text);
+    let mut calls = Vec::new();
+    let is = |symbol, text: &str| *files.symbols.text(symbol) == *text;
     items::inner_attributes(&mut script);
     while !script.is_empty() {
         let Ok(ItemKind::Named(Declared::Function, name, mut rest)) =

@@ -113,7 +113,8 @@ impl Text {
     }
 
     fn place(&self, offset: u32) -> Option<Place> {
-        let (file, starts) = (self.name.clone()?, self.line_starts());
+        let file = self.name.clone()?;
+        let starts = self.line_starts();
         let line = starts.partition_point(|&start| start <= offset);
         let on_line = starts[line - 1]..starts.get(line).copied().unwrap_or(u32::MAX);
         let (from, column) = Some(self.last_column.get())

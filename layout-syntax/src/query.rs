@@ -109,7 +109,8 @@ impl Typer<'_, '_> {
     fn find_types(&mut self, query: &Tokens) -> Result<Vec<Entry>, String> {
         let written =
             types::whole_type(query.cursor()).map_err(|error| format!("expected {}", error.expected))?;
-        let (scope, position) = (self.query_scope(), query.cursor().position());
+        let scope = self.query_scope();
+        let position = query.cursor().position();
         let text = print(query.cursor().rest(), self.symbols);
         let types::Type::Path(path) = &written else {
             let ty = self.lower(&scope, &written, position);

@@ -132,7 +132,9 @@ impl Defined<'_> {
 
 /// Each such type in rustc's pretty-printed source, where a module's items are indented one step.
 fn types_with_repr(expanded: &str) -> Vec<Defined<'_>> {
-    let (mut modules, mut found, mut has_repr) = (Vec::new(), Vec::new(), false);
+    let mut modules = Vec::new();
+    let mut found = Vec::new();
+    let mut has_repr = false;
     for line in expanded.lines().filter(|line| !line.trim().is_empty()) {
         let item = line.trim_start();
         let depth = (line.len() - item.len()) / 4;

@@ -67,10 +67,11 @@ pub fn generate(seed: u64, count: usize) -> RandomCrate {
     let mut krate = RandomCrate { root, ..RandomCrate::default() };
     for module in 0..MODULES {
         // Two files that define the same names, of which each target reads one.
-        let (predicate, sides) =
-            (generator.predicate(), ["a", "b"].map(|side| format!("sys{module}{side}.rs")));
+        let predicate = generator.predicate();
+        let sides = ["a", "b"].map(|side| format!("sys{module}{side}.rs"));
         for side in &sides {
-            let (word, length) = (generator.scalar(), generator.rng.u8(..5));
+            let word = generator.scalar();
+            let length = generator.rng.u8(..5);
             krate.files.push((
                 side.clone(),
                 format!(
@@ -140,11 +141,14 @@ impl Generator {
                 (format!("{}!()", self.macros[self.rng.usize(..self.macros.len())]), 8)
             }
             6 if depth == 0 => {
-                let ((element, size), length) = (self.ty(1), self.length());
+                let (element, size) = self.ty(1);
+                let length = self.length();
                 (format!("[{element}; {length}]"), size * 7)
             }
             7 if depth == 0 => {
-                let ((first, size), second, length) = (self.ty(1), self.scalar(), self.length());
+                let (first, size) = self.ty(1);
+                let second = self.scalar();
+                let length = self.length();
                 let rest =
                     if self.rng.bool() { format!(", {second}, {{ {length} }}") } else { String::new() };
                 (format!("Pair<{first}{rest}>"), size + 72)
@@ -155,7 +159,8 @@ impl Generator {
 
     /// Adds an item, once or once for each side of a predicate. Gives its path if it is a struct.
     fn item(&mut self, module: usize) -> Option<String> {
-        let (kind, predicate) = (self.rng.u8(..10), self.predicate());
+        let kind = self.rng.u8(..10);
+        let predicate = self.predicate();
         let name = self.name(["Alias", "Alias", "CONSTANT", "ty"].get(kind as usize).unwrap_or(&"Struct"));
         let twice = [format!("#[cfg({predicate})] "), format!("#[cfg(not({predicate}))] ")];
         let mut bound = 0;
@@ -180,7 +185,8 @@ impl Generator {
     }
 
     fn structure(&mut self, name: &str) -> (String, u64) {
-        let (mut fields, mut bound) = (String::new(), 8);
+        let mut fields = String::new();
+        let mut bound = 8;
         for index in 0..self.rng.u8(1..6) {
             let condition =
                 (index > 0 && self.rng.u8(..5) == 0).then(|| format!("#[cfg({})] ", self.predicate()));

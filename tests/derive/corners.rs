@@ -285,7 +285,8 @@ fn pins_take_enums_nested_records_and_many_fields() {
 #[test]
 fn pins_take_only_so_many_parts_and_count_each_type_once() {
     let most = layout_check::limits::PINS_RUST_PARTS;
-    let ((wide, fields), size) = (wide_record(most - 2), 4 * (most - 2));
+    let (wide, fields) = wide_record(most - 2);
+    let size = 4 * (most - 2);
     let twice = record("twice", 2 * size, &[("a", 0, "wide"), ("b", size, "wide")]);
     let fields = fields.replacen("u32", "core::sync::atomic::AtomicU32", 1).replacen("u32", "[u32; 1]", 3);
     let cases = format!(

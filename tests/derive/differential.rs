@@ -151,7 +151,8 @@ fn assert_builds(all: &[Definition], passing: &[Vec<&str>], failing: &[(usize, &
 
 /// What `target = …` promises, worked out from the compilers' numbers alone.
 fn is_same(all: &[Definition], index: usize, here: &Compiler, there: &Compiler) -> bool {
-    let (a, b) = (here.types[index].as_ref().unwrap(), there.types[index].as_ref().unwrap());
+    let a = here.types[index].as_ref().unwrap();
+    let b = there.types[index].as_ref().unwrap();
     let fields = &all[index].fields;
     let is_same_field = |(position, field): (usize, &testkit::random_types::Field)| {
         let is_alignment_hint = field.lengths.contains(&0) && position + 1 < fields.len();
@@ -185,8 +186,10 @@ fn random_types_agree_with_rustc_and_clang_on_every_target() {
     let host = Target::all().iter().position(|target| target.triple() == "x86_64-unknown-linux-gnu").unwrap();
     let [resolved, fallback] = answers_at_run_time(&all);
     assert_eq!([resolved.len(), fallback.len()], [Target::all().len() * COUNT; 2]);
-    let (mut layouts, mut verdicts) = (0, [0, 0]);
-    let (mut passing, mut failing) = (vec![Vec::new(); COUNT], Vec::new());
+    let mut layouts = 0;
+    let mut verdicts = [0, 0];
+    let mut passing = vec![Vec::new(); COUNT];
+    let mut failing = Vec::new();
     for (position, (target, truth)) in Target::all().iter().zip(&truths).enumerate() {
         // An error takes long to print, so the targets of which the compilers say the same take turns.
         let alike: Vec<_> = (0..truths.len()).filter(|&other| truths[other] == *truth).collect();

@@ -22,8 +22,8 @@ fn a_u64_for_any_of_zlibs_longs_names_the_field_and_the_target() {
 
 #[test]
 fn the_suggested_mistakes_fail() {
-    let (ring, ioctl) =
-        (include_str!("../../examples/ring_buffer.rs"), include_str!("../../examples/ioctl.rs"));
+    let ring = include_str!("../../examples/ring_buffer.rs");
+    let ioctl = include_str!("../../examples/ioctl.rs");
     check(&ring.replace("#[repr(u32)]", "#[repr(C)]"))
         .assert_one_error(&["slots[0].level", "thumbv7em-none-eabihf"]);
     check(&ioctl.replace("    reserved: u32,", "")).assert_one_error(&["`MapRequest::address`"]);

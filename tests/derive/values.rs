@@ -32,7 +32,8 @@ fn every_triple_lays_rust_types_out_as_its_datalayout_does() {
     #[repr(C)]
     struct All(u8, u16, u8, u32, u8, u64, u8, u128, u8, f32, u8, f64, u8, usize);
     for target in layout_core::Target::all() {
-        let (a, b) = (layout_of::<All>(target.triple()), layout_of::<All>(target.datalayout()));
+        let a = layout_of::<All>(target.triple());
+        let b = layout_of::<All>(target.datalayout());
         assert_eq!(
             (a.size(), a.align(), a.offset_of("13")),
             (b.size(), b.align(), b.offset_of("13")),

@@ -20,7 +20,8 @@ pub fn assert_verdicts_of(scratch: Scratch, cases: &str, check: fn(&Scratch) -> 
     let scratch = scratch
         .file("src/lib.rs", format!("#![allow(warnings)] use core::ffi::*; use target_layout::*; {source}"));
     let outcome = check(&scratch);
-    let (errors, mut expected) = (outcome.errors(), Vec::new());
+    let errors = outcome.errors();
+    let mut expected = Vec::new();
     for (number, line) in (1..).zip(cases.lines()) {
         let Some((_, text)) = line.rsplit_once(" // ") else { continue };
         let is_it =

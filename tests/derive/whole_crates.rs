@@ -15,9 +15,12 @@ const ITEMS: usize = 120;
 
 /// Each crate is a module of one, since rustc takes long to start 320 times.
 fn sources(directory: &str) -> (String, Vec<(String, String)>, Vec<String>) {
-    let (mut root, mut files, mut structs) = (String::new(), Vec::new(), Vec::new());
+    let mut root = String::new();
+    let mut files = Vec::new();
+    let mut structs = Vec::new();
     for seed in SEEDS {
-        let (krate, name) = (generate(seed, ITEMS), format!("c{seed}"));
+        let krate = generate(seed, ITEMS);
+        let name = format!("c{seed}");
         let rebased = |text: &str| text.replace("crate::", &format!("crate::{name}::"));
         let items = krate.root.replace("DIRECTORY", &format!("{directory}/{name}"));
         writeln!(root, "#[path = \"{directory}/{name}.rs\"] pub mod {name};").unwrap();
@@ -42,7 +45,8 @@ fn ask_rustc() -> Vec<Vec<Measured>> {
 #[test]
 #[ignore = "needs rust-src and unstable rustc flags"]
 fn random_crates_agree_with_rustc_on_every_target() {
-    let (truths, scratch) = (ask_rustc(), Scratch::new(""));
+    let truths = ask_rustc();
+    let scratch = Scratch::new("");
     let (root, files, structs) = sources(scratch.path().to_str().unwrap());
     let with_derive = |text: String| text.replace(DERIVE, "#[derive(target_layout::TargetLayout)]");
     let scratch =
@@ -50,7 +54,8 @@ fn random_crates_agree_with_rustc_on_every_target() {
     let root = format!("#![allow(warnings)] pub use core::{{ffi::*, mem::*}};\n{root}");
 
     // Not every struct has the derive, so each is asked about through one that holds it.
-    let (mut program, mut prints) = (root.clone(), String::new());
+    let mut program = root.clone();
+    let mut prints = String::new();
     for (index, path) in structs.iter().enumerate() {
         writeln!(
             program,
@@ -81,12 +86,14 @@ fn random_crates_agree_with_rustc_on_every_target() {
         "aarch64-apple-darwin",
         "msp430-none-elf",
     ];
-    let (mut library, mut wrong) = (root, BTreeSet::new());
+    let mut library = root;
+    let mut wrong = BTreeSet::new();
     for (index, path) in structs.iter().enumerate() {
         for (turn, triple) in named.into_iter().enumerate() {
             let Measured { size, align, offsets } = &truths[Target::find(triple).unwrap().index()][index];
             let is_wrong = (index + turn) % 3 == 0;
-            let (size, first) = (size + u64::from(is_wrong), offsets[0]);
+            let size = size + u64::from(is_wrong);
+            let first = offsets[0];
             writeln!(library, "target_layout::assert_layout!({path}, expect(target = {triple:?}, size = {size}, align = {align}, offsets(f0 = {first})));").unwrap();
             wrong.extend(is_wrong.then(|| library.lines().count()));
         }

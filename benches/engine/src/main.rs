@@ -39,7 +39,8 @@ fn timed(batch: impl FnOnce() -> u64) -> (u64, f64) {
 fn row(work: &str, peer_name: &str, ours: impl Fn() -> u64, peer: impl Fn(&Llvm) -> u64) {
     let round = |_| {
         let llvm = Llvm::fresh();
-        let ((our_result, our_time), (peer_result, peer_time)) = (timed(&ours), timed(|| peer(&llvm)));
+        let (our_result, our_time) = timed(&ours);
+        let (peer_result, peer_time) = timed(|| peer(&llvm));
         assert_eq!(our_result, peer_result, "{peer_name} disagrees on: {work}");
         (our_time, peer_time)
     };
@@ -62,7 +63,8 @@ fn main() {
         })
     };
     let work = "lay out a struct of 8 fields, uncached";
-    let (rustc_abi, repc) = (peers::rustc_abi(), peers::repc());
+    let rustc_abi = peers::rustc_abi();
+    let repc = peers::repc();
     row(work, "LLVM 22", lay_out, Llvm::lay_out);
     row(work, "ra-ap-rustc_abi 0.160", lay_out, |_| rustc_abi());
     row(work, "repc 0.1", lay_out, |_| repc());

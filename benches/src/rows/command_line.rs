@@ -12,7 +12,8 @@ use crate::structs::Plan;
 use crate::table::Line;
 
 pub fn show_libc() -> Result<Vec<Line>> {
-    let (program, libc) = (scratch::program()?, testkit::crates::fetch("libc", LIBC));
+    let program = scratch::program()?;
+    let libc = testkit::crates::fetch("libc", LIBC);
     let peer = Package::new("uses-libc", &format!("libc = \"={LIBC}\""), &[("src/lib.rs", "")])?;
     let costs = interleave([&|| measure::run(program().arg("show").arg(&libc)), &|| peer.cold("check")])?;
     Ok(vec![Line::against("`show` all of libc, one target", "a cold `cargo check` of libc", 0.5, costs)])
@@ -81,7 +82,8 @@ const LIBC_HEADERS: &str = "aio dirent dlfcn elf fcntl glob grp ifaddrs link loc
 
 /// Comparing every item may cost as much again as the types do, and one more parse of the headers.
 pub fn check_all_of_libc() -> Result<Vec<Line>> {
-    let (program, libc) = (scratch::program()?, testkit::crates::fetch("libc", LIBC));
+    let program = scratch::program()?;
+    let libc = testkit::crates::fetch("libc", LIBC);
     let includes: String =
         LIBC_HEADERS.split_whitespace().map(|name| format!("#include <{name}.h>\n")).collect();
     let header = scratch::file("libc.h", &includes)?;
@@ -123,8 +125,8 @@ pub fn check_each_class() -> Result<Vec<Line>> {
     let program = scratch::program()?;
     // This row times a pass.
     let plan = Plan { structs: 50, is_portable: true, ..Plan::TYPICAL };
-    let (bindings, header) =
-        (scratch::file("classes.rs", &plan.rust(""))?, scratch::file("classes.h", &plan.header())?);
+    let bindings = scratch::file("classes.rs", &plan.rust(""))?;
+    let header = scratch::file("classes.h", &plan.header())?;
     let triples = || ONE_OF_EACH_CLASS.split(' ');
     let ours = || {
         let targets = triples().flat_map(|triple| ["--target", triple]);

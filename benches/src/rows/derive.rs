@@ -87,8 +87,8 @@ pub fn against_bindgen(keys: Keys) -> Result<Vec<Line>> {
         // The first of these has nothing to start from.
         check(&ours).and(check(&peer))?;
         let costs = interleave([&|| check(&ours), &|| check(&peer)])?;
-        let ((work, goal), origin) =
-            (keys.work(), if bindings.name == "vulkan" { "of Vulkan's" } else { "structs" });
+        let (work, goal) = keys.work();
+        let origin = if bindings.name == "vulkan" { "of Vulkan's" } else { "structs" };
         let mut line = Line::against(
             &format!("{work}: {} {origin}", bindings.structs),
             "bindgen's assertions",
@@ -126,7 +126,8 @@ pub fn libc_types() -> Result<Vec<Line>> {
 /// A published crate's files, as modules of one crate that has them several times.
 pub fn one_in_a_large_crate() -> Result<Vec<Line>> {
     const COPIES: usize = 14;
-    let (mut files, mut root) = (Vec::new(), String::from("#![allow(warnings)]\nextern crate alloc;\n"));
+    let mut files = Vec::new();
+    let mut root = String::from("#![allow(warnings)]\nextern crate alloc;\n");
     let published = testkit::crates::fetch("regex-lite", "0.1.8").join("src");
     for copy in 0..COPIES {
         writeln!(root, "#[path = \"m{copy}/lib.rs\"] pub mod m{copy};")?;

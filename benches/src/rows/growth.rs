@@ -56,8 +56,8 @@ fn compare<J: Fn() -> Result<Cost>>(
     prepare: impl Fn(&str, usize) -> Result<(String, J)>,
 ) -> Result<Vec<Line>> {
     let name = |which| format!("growth-{axis}-{which}").to_lowercase();
-    let ((work, large), (_, small)) =
-        (prepare(&name("large"), size * FACTOR)?, prepare(&name("small"), size)?);
+    let (work, large) = prepare(&name("large"), size * FACTOR)?;
+    let (_, small) = prepare(&name("small"), size)?;
     let [ours, theirs] = interleave([&large, &small])?;
     Ok(vec![Line {
         work,
@@ -90,8 +90,8 @@ pub fn items(kind: &str, c: &str, rust: &str) -> Result<Vec<Line>> {
         let each = |item: &str| {
             (0..count).map(|index| item.replace('N', &index.to_string()) + "\n").collect::<String>()
         };
-        let (header, source) =
-            (scratch::file(&format!("{name}.h"), &each(c))?, format!("use core::ffi::*;\n{}", each(rust)));
+        let header = scratch::file(&format!("{name}.h"), &each(c))?;
+        let source = format!("use core::ffi::*;\n{}", each(rust));
         let source = scratch::file(&format!("{name}.rs"), &source)?;
         let check = move || {
             measure::run(
@@ -128,7 +128,8 @@ pub fn show(axis: Axis) -> Result<Vec<Line>> {
 }
 
 pub fn windows_sys() -> Result<Vec<Line>> {
-    let (program, source) = (scratch::program()?, testkit::crates::fetch("windows-sys", "0.101.0"));
+    let program = scratch::program()?;
+    let source = testkit::crates::fetch("windows-sys", "0.101.0");
     let options = ["--all-features", "--target", "x86_64-pc-windows-msvc"];
     let ours = measure::run(program().arg("show").arg(source).args(options))?;
     Ok(vec![Line {

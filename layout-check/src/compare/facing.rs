@@ -46,7 +46,8 @@ impl Comparison<'_, '_> {
         let Some(gap) = self.member_gap(pairing.rust, pairing.c, theirs, offset, depth + 1) else {
             return None;
         };
-        let (mut cause, mut ours) = (gap.cause, pairing.ours.0);
+        let mut cause = gap.cause;
+        let mut ours = pairing.ours.0;
         while ours < pairing.ours.1 && !self.rust.members[ours].overlaps(gap.c.offset, gap.c.offset + 1) {
             ours += 1;
         }
@@ -73,8 +74,8 @@ impl Comparison<'_, '_> {
         depth: u32,
     ) -> Option<Gap> {
         let theirs = &self.c.members[member];
-        let (wanted, end) =
-            (Wanted { member, node: theirs.node, offset, is_element: false }, offset + theirs.size);
+        let wanted = Wanted { member, node: theirs.node, offset, is_element: false };
+        let end = offset + theirs.size;
         if theirs.skipped {
             None
         } else if !names::is_padding(theirs.name) {
@@ -94,8 +95,10 @@ impl Comparison<'_, '_> {
     /// The first part of a C value that the Rust type `r` does not face. It narrows `r` to the part
     /// that has all the bytes, and splits the C value only where there is no such part.
     const fn gap(&mut self, r: usize, wanted: Wanted, depth: u32) -> Option<Gap> {
-        let (ours, theirs) = (&self.rust.nodes[r], &self.c.nodes[wanted.node]);
-        let (start, end) = (wanted.offset, wanted.offset + theirs.size);
+        let ours = &self.rust.nodes[r];
+        let theirs = &self.c.nodes[wanted.node];
+        let start = wanted.offset;
+        let end = wanted.offset + theirs.size;
         if start == end || matches!(ours.kind, Kind::Opaque) || !self.afford(0, depth) {
             return None;
         }
@@ -107,7 +110,8 @@ impl Comparison<'_, '_> {
         {
             return None;
         }
-        let ((mut member, last), mut private_to) = (ours.members(), start);
+        let (mut member, last) = ours.members();
+        let mut private_to = start;
         // A union's filler gives it a size, and says nothing of its other members.
         let may_be_storage = !ours.is_union() || self.rust.is_all_filler(r);
         while member < last && self.afford(0, depth) {
@@ -132,7 +136,8 @@ impl Comparison<'_, '_> {
             let stride = self.rust.nodes[element].size;
             let is_array = matches!(theirs.kind, Kind::Array { .. });
             if is_array && is_whole {
-                let (a, b) = (self.rust.innermost(r).0, self.c.innermost(wanted.node).0);
+                let a = self.rust.innermost(r).0;
+                let b = self.c.innermost(wanted.node).0;
                 if self.rust.nodes[a].size == self.c.nodes[b].size {
                     return self.gap(a, Wanted { node: b, ..wanted }, depth + 1);
                 }

@@ -51,13 +51,15 @@ impl Comparison<'_, '_> {
     /// Whether a Rust member is private storage for its C partner. An underscore that C's name has
     /// too says nothing.
     pub(super) const fn is_storage_for(&self, ours: usize, theirs: usize) -> bool {
-        let (a, b) = (self.rust.members[ours].name, self.c.members[theirs].name);
+        let a = self.rust.members[ours].name;
+        let b = self.c.members[theirs].name;
         self.rust.is_filler(ours) && !(names::is_private(b) && names::alike(a, b))
     }
 
     /// Whether two partners have the same bytes, and one of them makes no claim about their type.
     pub(super) const fn only_holds_bytes(&self, ours: usize, theirs: usize) -> bool {
-        let (a, b) = (&self.rust.members[ours], &self.c.members[theirs]);
+        let a = &self.rust.members[ours];
+        let b = &self.c.members[theirs];
         if a.offset != b.offset || a.size != b.size || a.size == 0 {
             false
         } else if names::alike(a.name, b.name) {
@@ -74,7 +76,8 @@ impl Comparison<'_, '_> {
     /// namesake to say otherwise.
     pub(super) const fn give_benefit_of_doubt(&self, pairing: &Pairing, verdict: Verdict) -> Verdict {
         let Some(finding) = verdict else { return None };
-        let (ours, theirs) = (finding.rust.member, finding.c.member);
+        let ours = finding.rust.member;
+        let theirs = finding.c.member;
         let is_doubtful =
             (ours != NONE && ours == finding.rust.field && self.rust.may_be_filler(pairing.rust, ours))
                 || (theirs != NONE && self.c.may_be_filler(pairing.c, theirs));
@@ -84,7 +87,9 @@ impl Comparison<'_, '_> {
     /// A Rust field over C's filler, in a record that also has filler over a C field. Either alone
     /// is a header of another age; together they look like a swap.
     pub(super) const fn swapped_with_filler(&self, pairing: &Pairing) -> Verdict {
-        let (mut theirs, mut in_filler, mut hides_a_field) = (pairing.theirs.0, None, false);
+        let mut theirs = pairing.theirs.0;
+        let mut in_filler = None;
+        let mut hides_a_field = false;
         while theirs < pairing.theirs.1 && !self.c.nodes[pairing.c].is_union() {
             if let Some(ours) = self.partner_of(pairing, theirs)
                 && !names::alike(self.rust.members[ours].name, self.c.members[theirs].name)
@@ -103,8 +108,8 @@ impl Comparison<'_, '_> {
     /// The warning for a C member whose likely partner has another size, with only filler to explain it.
     pub(super) const fn resized(&self, pairing: &Pairing, theirs: usize) -> Verdict {
         let b = &self.c.members[theirs];
-        let (may_be_filler, is_record) =
-            (self.c.may_be_filler(pairing.c, theirs), self.c.type_of(theirs).is_record());
+        let may_be_filler = self.c.may_be_filler(pairing.c, theirs);
+        let is_record = self.c.type_of(theirs).is_record();
         let next = if theirs + 1 < pairing.theirs.1 { self.c.members[theirs + 1].offset } else { u64::MAX };
         let mut ours = if may_be_filler || is_record { pairing.ours.0 } else { pairing.ours.1 };
         while ours < pairing.ours.1 {
@@ -123,7 +128,8 @@ impl Comparison<'_, '_> {
     }
 
     const fn like_filler(&self, pairing: &Pairing, ours: usize, theirs: usize) -> Verdict {
-        let (a, b) = (&self.rust.members[ours], &self.c.members[theirs]);
+        let a = &self.rust.members[ours];
+        let b = &self.c.members[theirs];
         let found = about(differ(Cause::LikeFiller, a.node, b.node), (ours, a.offset), (theirs, b.offset));
         within(found, pairing.rust, (ours, theirs), 2 * b.offset + 1)
     }

@@ -161,7 +161,8 @@ impl<'a> Graph<'a> {
     /// Whether this Rust type is defined to be used only through pointers: it has no bytes or, as
     /// bindgen once wrote it, one private byte.
     pub const fn is_handle(&self, node: usize) -> bool {
-        let (size, sole) = (self.nodes[node].size, self.sole_member(node));
+        let size = self.nodes[node].size;
+        let sole = self.sole_member(node);
         size == 0 || (size == 1 && sole != NONE && self.is_filler(sole) && self.type_of(sole).is_integer())
     }
 
@@ -190,7 +191,8 @@ impl<'a> Graph<'a> {
         }
         let (mut member, end) = self.nodes[node].members();
         while member < end {
-            let (ours, (mut other, other_end)) = (&self.members[member], c.nodes[c_node].members());
+            let ours = &self.members[member];
+            let (mut other, other_end) = c.nodes[c_node].members();
             while other < other_end {
                 if names::same(ours.name, c.members[other].name, true)
                     || (ours.size > 0 && names::same(ours.name, c.members[other].name, false))
@@ -221,7 +223,8 @@ impl<'a> Graph<'a> {
     /// The one member of a record that has bytes or, where none has, its one array.
     pub(super) const fn sole_member(&self, node: usize) -> usize {
         let record = &self.nodes[node];
-        let ((mut member, end), mut found) = (record.members(), NONE);
+        let (mut member, end) = record.members();
+        let mut found = NONE;
         while member < end {
             let is_array = matches!(self.type_of(member).kind, Kind::Array { .. });
             if self.members[member].size > 0 || (record.size == 0 && is_array) {

@@ -56,14 +56,16 @@ impl Comparison<'_, '_> {
             }
         }
         let c_node = &self.c.nodes[c];
-        let (start, end) = (item.offset - base, item.offset - base + self.rust.nodes[item.node].size);
+        let start = item.offset - base;
+        let end = item.offset - base + self.rust.nodes[item.node].size;
         if let Kind::Array { element, .. } = c_node.kind {
             let stride = self.c.nodes[element].size;
             if end <= c_node.size && start % stride + (end - start) <= stride {
                 return self.place(item, element, item.offset - start % stride, depth + 1);
             }
         }
-        let ((mut member, last), mut best) = (c_node.members(), None);
+        let (mut member, last) = c_node.members();
+        let mut best = None;
         while member < last && self.afford(0, depth) {
             let theirs = &self.c.members[member];
             if theirs.offset <= start && end <= theirs.end() && !theirs.bit_field {
@@ -100,8 +102,8 @@ impl Comparison<'_, '_> {
                 while member < end && self.afford(0, depth) {
                     let part = &self.rust.members[member];
                     if part.size > 0 && !self.rust.is_filler(member) {
-                        let (offset, window) =
-                            (item.offset + part.offset, (item.offset, item.offset + node.size));
+                        let offset = item.offset + part.offset;
+                        let window = (item.offset, item.offset + node.size);
                         let found =
                             self.place(Item { member, node: part.node, offset, window }, c, base, depth + 1);
                         let found = about(found, (member, offset), (NONE, 0));
@@ -130,7 +132,8 @@ impl Comparison<'_, '_> {
 
     /// A Rust number, or storage, that lies across C's members or within one of C's numbers.
     const fn straddle(&mut self, item: Item, c: usize, base: u64, depth: u32) -> Verdict {
-        let (r, size) = (item.node, self.rust.nodes[item.node].size);
+        let r = item.node;
+        let size = self.rust.nodes[item.node].size;
         let mut found = Survey::NOTHING;
         self.survey(&mut found, c, base, (item.offset, item.offset + size), depth + 1);
         let is_storage = self.rust.is_byte_array(r) || matches!(self.rust.nodes[r].kind, Kind::Opaque);
@@ -206,7 +209,8 @@ impl Comparison<'_, '_> {
             return None;
         }
         let node = self.c.type_of(theirs);
-        let ((mut part, end), mut doubtful) = (node.members(), None);
+        let (mut part, end) = node.members();
+        let mut doubtful = None;
         while part < end {
             match self.unheld(r, only_unpaired, part, offset, depth + 1) {
                 Some(found) if self.c.may_be_filler(member.node, found.0) => doubtful = Some(found),
@@ -244,7 +248,8 @@ impl Comparison<'_, '_> {
         if !node.is_record() {
             return node.size;
         }
-        let ((mut member, last), mut furthest) = (node.members(), at);
+        let (mut member, last) = node.members();
+        let mut furthest = at;
         while member < last && self.afford(0, depth) {
             let ours = &self.rust.members[member];
             let is_taken =

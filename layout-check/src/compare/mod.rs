@@ -180,7 +180,8 @@ struct Comparison<'a, 'w> {
 impl Comparison<'_, '_> {
     /// Compares two types in their own right: members, then alignment, then size.
     const fn whole(&mut self, r: usize, c: usize) -> Verdict {
-        let (rust_node, c_node) = (&self.rust.nodes[r], &self.c.nodes[c]);
+        let rust_node = &self.rust.nodes[r];
+        let c_node = &self.c.nodes[c];
         let mut verdict = None;
         if !rust_node.is_record() || !c_node.is_record() {
             verdict = self.value(r, c, 1);

@@ -9,7 +9,8 @@ pub fn closest<'a, N: AsRef<str> + 'a>(
     candidates: impl Iterator<Item = (usize, &'a str, &'a [N])>,
     prefixes: &[impl AsRef<str>],
 ) -> Result<Option<usize>, [usize; 2]> {
-    let (mut best, mut rival) = (None, None);
+    let mut best = None;
+    let mut rival = None;
     for (index, description, names) in candidates {
         let distances = names.iter().filter_map(|name| distance(rust, name.as_ref(), prefixes));
         let Some(distance) = distances.min() else { continue };
@@ -54,7 +55,9 @@ pub fn key(name: &str) -> impl Iterator<Item = u8> {
 
 /// Whether two names are equal but for case and underscores. Underscores alone are no name.
 pub const fn alike(a: &str, b: &str) -> bool {
-    let (mut a, mut b, mut any) = (a.as_bytes(), b.as_bytes(), false);
+    let mut a = a.as_bytes();
+    let mut b = b.as_bytes();
+    let mut any = false;
     loop {
         match (a, b) {
             ([b'_', rest @ ..], _) => a = rest,
@@ -70,7 +73,8 @@ pub const fn alike(a: &str, b: &str) -> bool {
 
 /// A hash on which names that are [`alike`] agree: FNV-1a of their [`key`].
 pub(super) const fn hash(name: &str) -> u64 {
-    let (mut rest, mut hash) = (name.as_bytes(), 0xcbf2_9ce4_8422_2325_u64);
+    let mut rest = name.as_bytes();
+    let mut hash = 0xcbf2_9ce4_8422_2325_u64;
     while let [byte, later @ ..] = rest {
         if *byte != b'_' {
             hash = (hash ^ byte.to_ascii_lowercase() as u64).wrapping_mul(0x100_0000_01b3);

@@ -30,12 +30,14 @@ impl Comparison<'_, '_> {
     /// Pairs members by exact name, then by loose name, then marks those that an anonymous member has.
     /// Gives whether there is one.
     pub(super) const fn pair_by_name(&mut self, pairing: &Pairing, depth: u32) -> bool {
-        let (first, count) = (pairing.theirs.0, pairing.theirs.1 - pairing.theirs.0);
+        let first = pairing.theirs.0;
+        let count = pairing.theirs.1 - pairing.theirs.0;
         let index = Index { buckets: self.partners_used, links: self.partners_used + count };
         if count == 0 || !self.push_slots(2 * count) {
             return false;
         }
-        let (mut position, mut has_anonymous) = (count, false);
+        let mut position = count;
+        let mut has_anonymous = false;
         while position > 0 {
             position -= 1;
             let name = self.c.members[first + position].name;
@@ -65,7 +67,8 @@ impl Comparison<'_, '_> {
     const fn pair_namesakes(&mut self, pairing: &Pairing, index: Index, exactly: bool, depth: u32) {
         let mut ours = pairing.ours.0;
         while ours < pairing.ours.1 {
-            let (name, slot) = (self.rust.members[ours].name, pairing.our_slot(ours));
+            let name = self.rust.members[ours].name;
+            let slot = pairing.our_slot(ours);
             let mut position =
                 if self.partners[slot] == NONE { self.partners[index.bucket(name)] } else { NONE };
             while position != NONE && self.afford(0, depth) {
@@ -102,7 +105,8 @@ impl Comparison<'_, '_> {
         theirs: usize,
         depth: u32,
     ) -> bool {
-        let (a, b) = (&self.rust.members[ours], &self.c.members[theirs]);
+        let a = &self.rust.members[ours];
+        let b = &self.c.members[theirs];
         if a.offset != b.offset
             || a.size == b.size
             || !names::is_padding(b.name) && !self.is_spare_room(pairing, ours, theirs)
@@ -123,7 +127,8 @@ impl Comparison<'_, '_> {
 
     /// Whether two arrays are such as `f_spare`, whose length changes from version to version.
     const fn is_spare_room(&self, pairing: &Pairing, ours: usize, theirs: usize) -> bool {
-        let (a, b) = (&self.rust.members[ours], &self.c.members[theirs]);
+        let a = &self.rust.members[ours];
+        let b = &self.c.members[theirs];
         !self.c.nodes[pairing.c].is_union()
             && self.rust.is_integer_array(a.node)
             && self.c.is_integer_array(b.node)

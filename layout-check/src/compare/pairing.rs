@@ -50,7 +50,8 @@ impl Pairing {
 impl Comparison<'_, '_> {
     /// Pairs what can be paired. The caller pops the stack back to `base`.
     pub(super) const fn pair_up(&mut self, r: usize, c: usize, depth: u32) -> Option<Pairing> {
-        let (ours, theirs) = (self.rust.nodes[r].members(), self.c.nodes[c].members());
+        let ours = self.rust.nodes[r].members();
+        let theirs = self.c.nodes[c].members();
         let pairing = Pairing { rust: r, c, ours, theirs, base: self.partners_used };
         if !self.push_slots(pairing.their_slot(theirs.1) - pairing.base) {
             return None;
@@ -122,7 +123,8 @@ impl Comparison<'_, '_> {
     const fn pair_on(&mut self, grounds: Grounds, pairing: &Pairing, depth: u32) {
         let count = pairing.theirs.1 - pairing.theirs.0;
         // Partners mostly come in order, so each search starts after the last one found.
-        let (mut ours, mut start) = (pairing.ours.0, 0);
+        let mut ours = pairing.ours.0;
+        let mut start = 0;
         while ours < pairing.ours.1 {
             let slot = pairing.our_slot(ours);
             let needs_a_record = matches!(grounds, Grounds::SameAnonymous | Grounds::SharedMember);
@@ -151,8 +153,10 @@ impl Comparison<'_, '_> {
         theirs: usize,
         depth: u32,
     ) -> bool {
-        let (a, b) = (&self.rust.members[ours], &self.c.members[theirs]);
-        let (rust_record, c_record) = (&self.rust.nodes[pairing.rust], &self.c.nodes[pairing.c]);
+        let a = &self.rust.members[ours];
+        let b = &self.c.members[theirs];
+        let rust_record = &self.rust.nodes[pairing.rust];
+        let c_record = &self.c.nodes[pairing.c];
         let anonymous = b.name.is_empty();
         match grounds {
             Grounds::SameAnonymous => {
@@ -231,7 +235,8 @@ impl Comparison<'_, '_> {
         theirs: usize,
         depth: u32,
     ) -> bool {
-        let (a, b) = (&self.rust.members[ours], &self.c.members[theirs]);
+        let a = &self.rust.members[ours];
+        let b = &self.c.members[theirs];
         if self.c.nodes[pairing.c].is_union() {
             self.mirrors_an_alternative(ours, pairing.c, depth + 1)
         } else {
@@ -241,7 +246,8 @@ impl Comparison<'_, '_> {
 
     /// Whether Rust has written some member of an anonymous C member in place.
     const fn is_flattened(&mut self, pairing: &Pairing, theirs: usize, depth: u32) -> bool {
-        let (mut ours, c) = (pairing.ours.0, self.c.members[theirs].node);
+        let mut ours = pairing.ours.0;
+        let c = self.c.members[theirs].node;
         while ours < pairing.ours.1 && self.afford(0, depth) {
             if self.partners[pairing.our_slot(ours)] == NESTED
                 && self.namesake(self.rust.members[ours].name, c, 0, depth + 1).is_some()

@@ -25,7 +25,8 @@ impl Comparison<'_, '_> {
         let Some(pairing) = self.pair_up(r, c, depth + 1) else { return None };
         let mut verdict = None;
         // The end, in C, of the partner of the last Rust member that has one.
-        let (mut ours, mut floor) = (pairing.ours.0, 0);
+        let mut ours = pairing.ours.0;
+        let mut floor = 0;
         while ours < pairing.ours.1 {
             let found = match self.partners[pairing.our_slot(ours)] {
                 IGNORED => None,
@@ -87,7 +88,8 @@ impl Comparison<'_, '_> {
 
     /// Two members that have been paired.
     const fn in_both(&mut self, pairing: &Pairing, ours: usize, theirs: usize, depth: u32) -> Verdict {
-        let (a, b) = (&self.rust.members[ours], &self.c.members[theirs]);
+        let a = &self.rust.members[ours];
+        let b = &self.c.members[theirs];
         let found = if !self.only_holds_bytes(ours, theirs) {
             self.partners_agree(
                 self.item(ours),
@@ -126,7 +128,9 @@ impl Comparison<'_, '_> {
     /// Compares two members that are meant to be the same one.
     pub(super) const fn partners_agree(&mut self, item: Item, namesake: Namesake, depth: u32) -> Verdict {
         let theirs = &self.c.members[namesake.member];
-        let (r, c, offset) = (item.node, theirs.node, namesake.base + theirs.offset);
+        let r = item.node;
+        let c = theirs.node;
+        let offset = namesake.base + theirs.offset;
         let mut verdict = if self.rust.members[item.member].skipped || theirs.skipped {
             None
         } else if theirs.bit_field {
@@ -175,7 +179,8 @@ impl Comparison<'_, '_> {
 
     /// A Rust member with no partner. `floor` is the earliest that it could be in C.
     const fn only_in_rust(&mut self, pairing: &Pairing, ours: usize, floor: u64, depth: u32) -> Verdict {
-        let (member, item) = (&self.rust.members[ours], self.item(ours));
+        let member = &self.rust.members[ours];
+        let item = self.item(ours);
         if self.partners[pairing.our_slot(ours)] == NESTED
             && let Some(namesake) = self.namesake(member.name, pairing.c, 0, depth + 1)
         {
@@ -231,7 +236,8 @@ impl Comparison<'_, '_> {
     /// A C member with no partner.
     const fn only_in_c(&mut self, pairing: &Pairing, theirs: usize, depth: u32) -> Verdict {
         let member = &self.c.members[theirs];
-        let (rust_record, c_record) = (&self.rust.nodes[pairing.rust], &self.c.nodes[pairing.c]);
+        let rust_record = &self.rust.nodes[pairing.rust];
+        let c_record = &self.c.nodes[pairing.c];
         let is_padding = names::is_padding(member.name);
         if member.size == 0 || member.skipped {
             return None;
@@ -318,7 +324,8 @@ impl Comparison<'_, '_> {
         let member = &self.c.members[theirs];
         let mut ours = pairing.ours.0;
         while ours < pairing.ours.1 && self.afford(0, depth) {
-            let (candidate, partner) = (&self.rust.members[ours], self.partners[pairing.our_slot(ours)]);
+            let candidate = &self.rust.members[ours];
+            let partner = self.partners[pairing.our_slot(ours)];
             if partner < NESTED
                 && candidate.overlaps(member.offset, member.end())
                 && self.c.members[partner].offset >= member.end()

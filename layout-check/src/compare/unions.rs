@@ -19,7 +19,8 @@ impl Comparison<'_, '_> {
     /// The part of a C union's member that the Rust union has at no depth, if any. Either side
     /// may have a union inside its union.
     pub(super) const fn lacking(&mut self, pairing: &Pairing, theirs: usize, depth: u32) -> Option<usize> {
-        let (member, node) = (&self.c.members[theirs], self.c.type_of(theirs));
+        let member = &self.c.members[theirs];
+        let node = self.c.type_of(theirs);
         if member.size == 0
             || member.skipped
             || names::is_padding(member.name)
@@ -48,7 +49,8 @@ impl Comparison<'_, '_> {
     const fn offers(&mut self, r: usize, only_unpaired: Option<&Pairing>, theirs: usize, depth: u32) -> bool {
         let (mut ours, end) = self.rust.nodes[r].members();
         while ours < end && self.afford(0, depth) {
-            let (node, (first, last)) = (self.rust.members[ours].node, self.rust.type_of(ours).members());
+            let node = self.rust.members[ours].node;
+            let (first, last) = self.rust.type_of(ours).members();
             let has_tag = first < last && matches!(self.rust.type_of(first).kind, Kind::Enum);
             let is_free =
                 !matches!(only_unpaired, Some(pairing) if self.partners[pairing.our_slot(ours)] < NESTED);
@@ -66,7 +68,8 @@ impl Comparison<'_, '_> {
     /// Whether a Rust member is the same as a member of a C union, or of a union in it: as its
     /// namesake, if it has one. A Rust union is if each of its members is.
     pub(super) const fn mirrors_an_alternative(&mut self, ours: usize, c: usize, depth: u32) -> bool {
-        let (name, node) = (self.rust.members[ours].name, self.rust.type_of(ours));
+        let name = self.rust.members[ours].name;
+        let node = self.rust.type_of(ours);
         let is_named = self.has_alternative(ours, Some(name), false, c, depth + 1);
         if self.has_alternative(ours, if is_named { Some(name) } else { None }, true, c, depth + 1) {
             return true;
@@ -104,7 +107,8 @@ impl Comparison<'_, '_> {
 
     /// Whether a Rust type does not differ from a C member at all. A union is not one of its members.
     pub(super) const fn is_same(&mut self, r: usize, theirs: usize, depth: u32) -> bool {
-        let (member, node) = (&self.c.members[theirs], &self.rust.nodes[r]);
+        let member = &self.c.members[theirs];
+        let node = &self.rust.nodes[r];
         !member.bit_field
             && member.size == node.size
             && (!node.is_union()

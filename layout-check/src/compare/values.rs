@@ -20,7 +20,8 @@ impl Comparison<'_, '_> {
         if !self.afford(0, depth) {
             return None;
         }
-        let (rust_node, c_node) = (&self.rust.nodes[r], &self.c.nodes[c]);
+        let rust_node = &self.rust.nodes[r];
+        let c_node = &self.c.nodes[c];
         let verdict = if rust_node.is_record() && c_node.is_record() {
             let inner =
                 if self.lined_up(r, c, depth + 1) { None } else { self.records(r, c, false, depth + 1) };
@@ -42,7 +43,8 @@ impl Comparison<'_, '_> {
             return false;
         }
         while ours < end {
-            let (a, b) = (&self.rust.members[ours], &self.c.members[theirs]);
+            let a = &self.rust.members[ours];
+            let b = &self.c.members[theirs];
             if a.offset != b.offset || a.size != b.size || b.bit_field || !text::equal(a.name, b.name) {
                 return false;
             }
@@ -61,7 +63,8 @@ impl Comparison<'_, '_> {
 
     /// Any pair but two records.
     const fn unlike_records(&mut self, r: usize, c: usize, depth: u32) -> Verdict {
-        let (rust_node, c_node) = (&self.rust.nodes[r], &self.c.nodes[c]);
+        let rust_node = &self.rust.nodes[r];
+        let c_node = &self.c.nodes[c];
         if let (Kind::Array { element: a, len: ours }, Kind::Array { element: b, len: theirs }) =
             (rust_node.kind, c_node.kind)
         {
@@ -116,7 +119,8 @@ impl Comparison<'_, '_> {
 
     /// Whether a Rust type is ruled out as a stand-in for a C type of its size and another kind.
     const fn unlike_kinds(&mut self, r: usize, c: usize, depth: u32) -> Verdict {
-        let (rust_node, c_node) = (&self.rust.nodes[r], &self.c.nodes[c]);
+        let rust_node = &self.rust.nodes[r];
+        let c_node = &self.c.nodes[c];
         let is_storage = self.rust.integer_width(r).is_some();
         match (rust_node.kind, c_node.kind) {
             (Kind::Opaque, _) | (_, Kind::Opaque) => None,
@@ -143,7 +147,8 @@ impl Comparison<'_, '_> {
 
     /// Arrays of different lengths agree if one is the other flattened, or is storage for it.
     const fn reshaped(&mut self, r: usize, c: usize, depth: u32) -> Verdict {
-        let ((a, our_dimensions), (b, their_dimensions)) = (self.rust.innermost(r), self.c.innermost(c));
+        let (a, our_dimensions) = self.rust.innermost(r);
+        let (b, their_dimensions) = self.c.innermost(c);
         if self.rust.nodes[r].size == self.c.nodes[c].size {
             let theirs = &self.c.nodes[b];
             if (theirs.needs_storage() && self.rust.integer_width(r).is_some())

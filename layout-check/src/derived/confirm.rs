@@ -36,12 +36,15 @@ const fn fail(labels: &str, index: usize, real: [usize; 2], ours: [usize; 2]) {
         return;
     }
     let (name, mut rest) = layout_core::text::split_once(labels, b'\n');
-    let (mut label, mut line) = ("", 0);
+    let mut label = "";
+    let mut line = 0;
     while line < index {
         ((label, rest), line) = (layout_core::text::split_once(rest, b'\n'), line + 1);
     }
-    let (name, mut out) = (Arg::Text(name), Message::EMPTY);
-    let (real_number, our_number) = (real[0] as u64, ours[0] as u64);
+    let name = Arg::Text(name);
+    let mut out = Message::EMPTY;
+    let real_number = real[0] as u64;
+    let our_number = ours[0] as u64;
     match label.as_bytes() {
         [] => out.say(
             "rustc made `{}` {} and {}-aligned in this build, but target-layout makes it {} and {}-aligned",

@@ -121,7 +121,8 @@ impl<'a> Encoded<'a> {
     }
 
     pub(super) const fn enum_values(self, node: usize) -> EnumValues {
-        let (mut values, mut index) = (EnumValues([[0; 2]; 3]), 0);
+        let mut values = EnumValues([[0; 2]; 3]);
+        let mut index = 0;
         while index < 6 {
             values.0[index / 2][index % 2] = self.long(node + 1 + 8 * index) as i64;
             index += 1;
@@ -176,7 +177,8 @@ impl<'a> Encoded<'a> {
     /// Outside the table there is no `cfg`. So a variant is known only where all the targets that
     /// answer the definition's questions alike share it.
     const fn variant_like(self, rules: &Rules, endian: Endian) -> Option<usize> {
-        let (mut storage, varies) = (self.short(header::STORAGE), self.varies());
+        let mut storage = self.short(header::STORAGE);
+        let varies = self.varies();
         if storage == 0 && !varies {
             return self.variant(On::Target(0));
         }
@@ -186,7 +188,8 @@ impl<'a> Encoded<'a> {
         if varies {
             storage |= 1 << Storage::Pointer as usize;
         }
-        let (mut shared, mut index) = (None, 0);
+        let mut shared = None;
+        let mut index = 0;
         // Byte order decides a definition less often than it rules out every target.
         let mut in_other_order = None;
         while index < Target::all().len() {
@@ -212,7 +215,8 @@ impl<'a> Encoded<'a> {
 const fn have_same_storage(a: &Rules, b: &Rules, rows: usize) -> bool {
     let mut row = 0;
     while row < Storage::COUNT {
-        let (a, b) = (&a.storage[row], &b.storage[row]);
+        let a = &a.storage[row];
+        let b = &b.storage[row];
         if rows & 1 << row != 0 && (a.size.bytes() != b.size.bytes() || a.align.bytes() != b.align.bytes()) {
             return false;
         }

@@ -334,7 +334,8 @@ pub(super) enum Path<'a> {
 impl Path<'_> {
     /// Where to report a fault here.
     pub(super) const fn site(&self) -> Site {
-        let (mut path, mut site) = (self, Site::Name);
+        let mut path = self;
+        let mut site = Site::Name;
         loop {
             (path, site) = match path {
                 Path::Root(_) => return site,

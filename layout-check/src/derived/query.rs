@@ -154,10 +154,12 @@ impl fmt::Display for Layout {
             size => write!(f, "\n{start:8}{size:8}  (padding)"),
         };
         let mut side = Side::new(self.who());
-        let (mut placer, mut end) = (side.placer(&members), 0);
+        let mut placer = side.placer(&members);
+        let mut end = 0;
         for position in 0..members.len() {
             let placement = side.place(&mut placer, members.field(position));
-            let (offset, size) = (placement.offset.bytes(), placement.size.bytes());
+            let offset = placement.offset.bytes();
+            let size = placement.size.bytes();
             padding(f, end, offset)?;
             write!(
                 f,

@@ -232,7 +232,8 @@ impl Shape {
 
     /// A field of type `T` that is to be laid out as `declared_as`.
     pub const fn declared_as<T>(declared_as: &'static Self) -> Self {
-        let (real, claimed) = (real_extent::<T>(), &declared_as.extent);
+        let real = real_extent::<T>();
+        let claimed = &declared_as.extent;
         let agrees = real.size.bytes() == claimed.size.bytes() && real.align.bytes() == claimed.align.bytes();
         if agrees || declared_as.flags & (UNDEFINED | REPORTED) != 0 {
             return *declared_as;

@@ -163,7 +163,8 @@ impl<'a> Side<'a> {
 
     /// Places a record's fields up to this one.
     pub(super) const fn placement(&mut self, members: &Members<'_>, position: usize) -> Placement {
-        let (mut placer, mut earlier) = (self.placer(members), 0);
+        let mut placer = self.placer(members);
+        let mut earlier = 0;
         while earlier < position {
             self.place(&mut placer, members.field(earlier));
             earlier += 1;
@@ -197,8 +198,8 @@ impl<'a> Side<'a> {
                 const_try!(self.extent(ShapeNode::operand(array, operand))).align.bytes()
             }
             Length::Binary(operator, left, right) => {
-                let (left, right) =
-                    (const_try!(self.evaluate(left, array)), const_try!(self.evaluate(right, array)));
+                let left = const_try!(self.evaluate(left, array));
+                let right = const_try!(self.evaluate(right, array));
                 let width = Bits::new(self.who.rules.scalar(Scalar::Usize).size.bytes() * 8);
                 match size_expr::apply(operator, left as u128, right as u128, width) {
                     Ok(value) => value as u64,

@@ -93,7 +93,8 @@ struct Empty {}
 const fn has_same_rust_types(table: &Rules, measured: &Rules) -> bool {
     let mut row = 0;
     while row <= Storage::Pointer as usize {
-        let (a, b) = (&table.storage[row], &measured.storage[row]);
+        let a = &table.storage[row];
+        let b = &measured.storage[row];
         if a.size.bytes() != b.size.bytes() || a.align.bytes() != b.align.bytes() {
             return false;
         }

@@ -20,8 +20,9 @@ pub(super) fn anonymous_members(pairs: &[Pair<'_>]) -> FxHashSet<usize> {
     }
     let layouts =
         pairs.iter().filter_map(|it| it.types.rust.layout.as_ref().ok().zip(it.types.c.layout.as_ref().ok()));
-    let (mut pending, mut found, mut seen) =
-        (Vec::from_iter(layouts), FxHashSet::default(), FxHashSet::default());
+    let mut pending = Vec::from_iter(layouts);
+    let mut found = FxHashSet::default();
+    let mut seen = FxHashSet::default();
     while let Some((rust, c)) = pending.pop() {
         let mut unnamed = BTreeMap::<_, Vec<_>>::new();
         for field in c.fields().iter().filter(|it| element(&it.layout).name.contains("{…}")) {
@@ -51,7 +52,8 @@ struct Key<'a> {
 
 impl<'a> Key<'a> {
     fn new(name: &'a str, spelling: &str) -> Self {
-        let (text, mut counts) = (names::key(spelling).collect::<Vec<_>>(), [0_u8; 32]);
+        let text = names::key(spelling).collect::<Vec<_>>();
+        let mut counts = [0_u8; 32];
         text.iter()
             .for_each(|byte| counts[usize::from(byte % 32)] = counts[usize::from(byte % 32)].wrapping_add(1));
         Self { name, text, counts }

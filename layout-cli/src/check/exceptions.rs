@@ -144,7 +144,8 @@ fn has_member(c: &Flattened, record: Option<usize>, name: &str) -> bool {
 
 /// Excuses the members that match, those of anonymous members included, and gives their names.
 fn skip_fields<'a>(graph: &mut Flattened<'a>, node: usize, pattern: &str) -> Vec<&'a str> {
-    let ((first, end), mut skipped) = (graph.nodes[node].members(), Vec::new());
+    let (first, end) = graph.nodes[node].members();
+    let mut skipped = Vec::new();
     for member in first..end {
         let name = graph.fields[member].map_or("", |field| &field.name);
         if name.is_empty() {

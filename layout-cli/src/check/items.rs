@@ -102,7 +102,9 @@ fn record(outcome: &Outcome<'_>, rust: &Interface, job: &Job, report: &mut Repor
         }
     };
     let was_mismatched = item.kind == ItemKind::Type && report.mismatched_types.contains(&item.path);
-    let (mut is_mismatched, mut is_checked, mut unchecked_variants) = (false, true, 0);
+    let mut is_mismatched = false;
+    let mut is_checked = true;
+    let mut unchecked_variants = 0;
     for finding in found {
         match finding.severity {
             Severity::Unresolved if is_mismatched => {}

@@ -89,7 +89,9 @@ pub fn compare(rust: &Catalog, c: &Catalog, job: &Job, report: &mut Report) -> F
     let partners = Partners::new(rust, c, job);
     let mut exceptions = Exceptions::new(job);
     rust.unread.iter().for_each(|unread| unread::account_for(unread, &mut exceptions, report));
-    let (mut ours, mut theirs, mut pairs) = (Flattened::default(), Flattened::default(), Vec::new());
+    let mut ours = Flattened::default();
+    let mut theirs = Flattened::default();
+    let mut pairs = Vec::new();
     let mut alone = Vec::new();
     for entry in &rust.entries {
         let paired = pairs.len();

@@ -37,7 +37,8 @@ pub(super) fn link(all: &mut [Compared], rust: &Graph, c: &Graph) {
         let mut moved_by = None;
         for index in 0..all[ty].found.len() {
             let (finding, difference) = &all[ty].found[index];
-            let (finding, is_of_field) = (*finding, difference.field.is_some());
+            let finding = *finding;
+            let is_of_field = difference.field.is_some();
             let origin = match shown.get(&Origin::Types(finding.cause, finding.nodes())) {
                 Some(&origin) if is_of_field => origin,
                 _ if finding.is_nested() => *shown.entry(of_members(&finding)).or_insert((ty, index)),
@@ -56,7 +57,8 @@ pub(super) fn link(all: &mut [Compared], rust: &Graph, c: &Graph) {
             }
             let path = Some(original.path.clone());
             if let (Some(ours), Some(theirs)) = (finding.rust_field(), finding.c_field()) {
-                let (a, b) = (&rust.nodes[rust.members[ours].node], &c.nodes[c.members[theirs].node]);
+                let a = &rust.nodes[rust.members[ours].node];
+                let b = &c.nodes[c.members[theirs].node];
                 if !finding.cause.is_warning() && (a.size, a.align) != (b.size, b.align) {
                     moved_by.clone_from(&path);
                 }

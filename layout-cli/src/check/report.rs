@@ -281,7 +281,8 @@ pub fn grouped<'a, T: Eq + Hash + Copy, I: IntoIterator<Item = T>>(
     reports: &'a [Report],
     items: impl Fn(&'a Report) -> I,
 ) -> Vec<(T, Vec<&'static str>)> {
-    let (mut groups, mut positions) = (Vec::<(T, Vec<_>)>::new(), rustc_hash::FxHashMap::default());
+    let mut groups = Vec::<(T, Vec<_>)>::new();
+    let mut positions = rustc_hash::FxHashMap::default();
     for report in reports {
         for item in items(report) {
             let position = *positions.entry(item).or_insert(groups.len());

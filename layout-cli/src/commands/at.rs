@@ -161,7 +161,8 @@ fn print_text<'a>(bytes: impl Iterator<Item = &'a Byte>) -> Result<()> {
     }
     let mut out = output::stdout();
     for (byte, targets) in groups {
-        let (title, targets) = (safe(&byte.title), names::list(&targets));
+        let title = safe(&byte.title);
+        let targets = names::list(&targets);
         writeln!(out, "byte {} of {HEADING}{title}{HEADING:#} on {TARGET}{targets}{TARGET:#}", byte.offset)?;
         let mut table = Table::default();
         for Holder { path, padding, ty, span, remark, .. } in &byte.locations {

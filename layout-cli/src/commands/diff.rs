@@ -138,7 +138,8 @@ impl Outcome<'_> {
     }
 
     fn verdict(&self, types_by_target: &TypesByTarget) -> String {
-        let (types, targets) = (count(self.compared(), "type"), names::targets(&types_by_target.targets));
+        let types = count(self.compared(), "type");
+        let targets = names::targets(&types_by_target.targets);
         match self.different.len() {
             0 if self.same.is_empty() => "No type could be compared.".into(),
             0 => format!("No difference in {types} between {targets}."),

@@ -158,7 +158,8 @@ fn readable_targets(
         |target, job| source.catalog(target, &job.rust, &[]).map(drop),
         |target, _, headers, rust| (target, rust.and(headers.map(drop))),
     )?;
-    let (mut readable, mut failures) = (Vec::new(), BTreeMap::<_, Vec<_>>::new());
+    let mut readable = Vec::new();
+    let mut failures = BTreeMap::<_, Vec<_>>::new();
     for (target, outcome) in outcomes {
         match outcome {
             Ok(()) => readable.push(target),

@@ -68,7 +68,8 @@ pub fn run(args: Args) -> Result<Status> {
         }
         Format::Html => {
             let sheets: Vec<_> = sheets().collect();
-            let (types, targets) = (count(sheets.len(), "type"), names::targets(&types_by_target.targets));
+            let types = count(sheets.len(), "type");
+            let targets = names::targets(&types_by_target.targets);
             let lead = vec![format!("{types}, as laid out by {} for {targets}.", source.compiler())];
             let mut out = output::plain_stdout();
             html::page(

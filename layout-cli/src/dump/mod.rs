@@ -33,9 +33,12 @@ pub struct Records<'a> {
 
 impl<'a> Records<'a> {
     pub fn new(dump: &'a Dump, laid: Laid, wanted: u64, all: bool) -> Result<Self> {
-        let (name, target, size) = (&laid.name, laid.target, laid.layout.size.bytes());
+        let name = &laid.name;
+        let target = laid.target;
+        let size = laid.layout.size.bytes();
         ensure!(size > 0, "`{name}` has no bytes on {target}, so there is nothing to decode");
-        let (start, needed) = (dump.start(), u128::from(size) * u128::from(wanted));
+        let start = dump.start();
+        let needed = u128::from(size) * u128::from(wanted);
         let len = dump.len_up_to(needed)?;
         let end = u128::from(start) + needed;
         if u128::from(len) < end {
@@ -44,8 +47,9 @@ impl<'a> Records<'a> {
             let from = if start > 0 { format!(" from offset {start}") } else { String::new() };
             let fits = len.saturating_sub(start) / size;
             let advice = if fits > 0 { format!("; `--count {fits}` fits") } else { String::new() };
-            let (short, needed, has) =
-                (count(end - u128::from(len), "byte"), count(needed, "byte"), count(len, "byte"));
+            let short = count(end - u128::from(len), "byte");
+            let needed = count(needed, "byte");
+            let has = count(len, "byte");
             bail!("{dump} is {short} too short: {what} {needed}{from} on {target}, and it has {has}{advice}");
         }
         Ok(Self {

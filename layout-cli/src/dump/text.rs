@@ -21,7 +21,8 @@ const RUN_COLUMNS: usize = 47;
 const RUN_BYTES: u64 = 16;
 
 pub fn print(out: &mut Stdout, records: &Records) -> Result<()> {
-    let (title, target) = (safe(&records.laid.title), records.laid.target);
+    let title = safe(&records.laid.title);
+    let target = records.laid.target;
     for (index, region) in records.places().enumerate() {
         if out.is_closed() {
             break;
@@ -107,7 +108,8 @@ impl Printer<'_> {
         let is_flat = !matches!(element.kind, LayoutKind::Record { .. } | LayoutKind::Array { .. });
         let mut index = 0;
         while index < shown && !self.out.is_closed() {
-            let (start, region) = (index, first.sibling(index));
+            let start = index;
+            let region = first.sibling(index);
             let run = match is_flat {
                 true if is_bytes => Some(self.bytes(first, &mut index, shown)?),
                 true => Some(self.leaves(first, &mut index, shown)?),

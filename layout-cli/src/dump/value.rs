@@ -92,7 +92,8 @@ impl<'a> Reader<'a> {
 
     pub fn read<'l>(&self, region: Region<'l>) -> Result<Value<'l>> {
         let layout = unwrapped(region.layout);
-        let (region, size) = (Region { layout, ..region }, layout.size.bytes());
+        let region = Region { layout, ..region };
+        let size = layout.size.bytes();
         let unsigned = || self.number(region, size, false);
         Ok(Value::Leaf(match &layout.kind {
             LayoutKind::Record { .. } => return self.record(region),

@@ -76,13 +76,16 @@ fn string(raw: CXString) -> String {
 }
 
 fn position<'u>(location: CXSourceLocation) -> Option<(File<'u>, u32, u32)> {
-    let (mut file, mut line, mut column) = (ptr::null_mut(), 0, 0);
+    let mut file = ptr::null_mut();
+    let mut line = 0;
+    let mut column = 0;
     unsafe { clang_getFileLocation(location, &mut file, &mut line, &mut column, ptr::null_mut()) };
     (!file.is_null()).then_some((File(file, PhantomData), line, column))
 }
 
 fn spot<'u>(location: CXSourceLocation) -> Option<Spot<'u>> {
-    let (mut file, mut offset) = (ptr::null_mut(), 0);
+    let mut file = ptr::null_mut();
+    let mut offset = 0;
     unsafe { clang_getExpansionLocation(location, &mut file, ptr::null_mut(), ptr::null_mut(), &mut offset) };
     (!file.is_null()).then_some(Spot { file: File(file, PhantomData), offset: offset as usize })
 }
@@ -130,9 +133,11 @@ impl Unit {
             Length: text.len() as c_ulong,
         };
         let mut files: Vec<_> = names.iter().zip(replacements).map(unsaved).collect();
-        let (index, mut raw) = (Index::new(), ptr::null_mut());
+        let index = Index::new();
+        let mut raw = ptr::null_mut();
         let outcome = unsafe {
-            let (args, count) = (pointers.as_ptr(), pointers.len() as c_int);
+            let args = pointers.as_ptr();
+            let count = pointers.len() as c_int;
             clang_parseTranslationUnit2(
                 index.0,
                 name.as_ptr(),

@@ -56,7 +56,8 @@ impl<'u> Converter<'u> {
     }
 
     pub fn entries(&mut self, chosen: &[Chosen], nested: bool) -> Vec<Entry> {
-        let (mut entries, mut listed) = (Vec::new(), FxHashSet::default());
+        let mut entries = Vec::new();
+        let mut listed = FxHashSet::default();
         for &(index, name) in chosen {
             if listed.insert((index, name)) {
                 self.add_entries(index, name.filter(|_| !nested), &mut entries);
@@ -151,7 +152,9 @@ impl<'u> Converter<'u> {
             Some(index) => self.declarations.all[index].path.trim_start_matches("typedef ").to_owned(),
             None => spelling(ty).trim_start_matches("const ").trim_start_matches("volatile ").to_owned(),
         };
-        let (mut expanded, mut height, mut place) = (0, 0, None);
+        let mut expanded = 0;
+        let mut height = 0;
+        let mut place = None;
         let kind = match (ty.kind(), element) {
             (CXType_Record, _) if self.reliability.has_hidden_members(ty) => {
                 let reason = format!(
@@ -230,7 +233,8 @@ impl<'u> Converter<'u> {
         let is_union = keyword(record.declaration()) == Some("union");
         let mut fields = Vec::with_capacity(typed.len());
         for (index, (cursor, Converted { layout, .. })) in typed.into_iter().enumerate() {
-            let (name, width) = (cursor.name().unwrap_or_default(), cursor.bit_width());
+            let name = cursor.name().unwrap_or_default();
+            let width = cursor.bit_width();
             let bit_offset = match spelled {
                 Some(spelled) if is_costly && width.is_none() && !name.is_empty() => {
                     self.offsets.get(spelled, &name).checked_mul(8)
@@ -287,7 +291,8 @@ pub const TOO_LONG: &str = "{…}";
 /// How C writes a type, with `{…}` where clang gives the place of a record that has no name.
 pub fn spelling(ty: Type<'_>) -> String {
     // clang recurses into each part, and writes a part out for each use.
-    let (mut parts, mut count) = (vec![ty], 0);
+    let mut parts = vec![ty];
+    let mut count = 0;
     while let Some(part) = parts.pop() {
         parts.extend(part.parts());
         count += 1;
@@ -299,7 +304,8 @@ pub fn spelling(ty: Type<'_>) -> String {
     if !text.contains("(unnamed") && !text.contains("(anonymous") {
         return text;
     }
-    let (mut element, mut suffix) = (ty.canonical(), String::new());
+    let mut element = ty.canonical();
+    let mut suffix = String::new();
     while [CXType_ConstantArray, CXType_IncompleteArray].contains(&element.kind()) {
         suffix += &format!("[{}]", element.array_len());
         element = element.array_element();

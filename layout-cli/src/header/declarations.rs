@@ -104,7 +104,8 @@ impl<'u> Declarations<'u> {
             invocation.language == Language::Cpp && invocation.parse_without_headers(probe).is_ok();
         let wide_char = if is_unsigned { ScalarKind::Unsigned } else { ScalarKind::Signed };
         let mut this = Self { unit, invocation, all: Vec::new(), by_tag: FxHashMap::default(), wide_char };
-        let (mut pending, mut entered) = (unit.root().children(), FxHashSet::default());
+        let mut pending = unit.root().children();
+        let mut entered = FxHashSet::default();
         let mut typedefs = FxHashSet::default();
         pending.reverse();
         while let Some(cursor) = pending.pop() {

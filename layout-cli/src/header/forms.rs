@@ -100,7 +100,8 @@ impl<'u, 'c> Forms<'u, 'c> {
 
     #[allow(non_upper_case_globals)]
     fn function(&mut self, ty: Type<'u>) -> Result<Form, Unresolved> {
-        let (parts, spelled) = (ty.parts(), spelling(ty));
+        let parts = ty.parts();
+        let spelled = spelling(ty);
         let (Some((&result, parameters)), false) = (parts.split_last(), spelled == TOO_LONG) else {
             return Err(unknown("its signature has too many parts for clang to spell".into()));
         };

@@ -50,7 +50,8 @@ impl Parsed {
     }
 
     pub fn interface(&self, sought: &Sought<'_>) -> Result<Interface> {
-        let (all, ownership) = (names::of(&self.unit), Ownership::of(&self.unit, &self.invocation));
+        let all = names::of(&self.unit);
+        let ownership = Ownership::of(&self.unit, &self.invocation);
         let only_own = matches!(sought, Sought::Own)
             && all
                 .values()
@@ -177,7 +178,8 @@ impl<'u> Reader<'u, '_> {
             let (spelled, layout) = records.entry(name.to_owned()).or_insert_with(&mut find).clone()?;
             Some((spelled, Leaves::of(layout)?))
         };
-        let (mut probes, mut asked) = (Vec::new(), Vec::new());
+        let mut probes = Vec::new();
+        let mut asked = Vec::new();
         for (&(name, named, hint), aggregate) in values.iter().zip(aggregates) {
             let takes_arguments = named.definition.is_some_and(|it| it.takes_arguments());
             let is_macro = named.definition.is_some() && (!takes_arguments || named.declarations.is_empty());
@@ -273,7 +275,8 @@ impl<'u> Reader<'u, '_> {
             return self.constant(name, cursor, body);
         }
         let linkage = if cursor.is_internal() { Linkage::Internal } else { Linkage::Import(cursor.symbol()) };
-        let (mut form, own_name) = (self.forms.whole(cursor.ty()), cursor.name().unwrap_or_default());
+        let mut form = self.forms.whole(cursor.ty());
+        let own_name = cursor.name().unwrap_or_default();
         if cursor.kind() == CXCursor_VarDecl {
             let text = declarator(&spelling(cursor.ty()), &own_name);
             let body = Body::Static {

@@ -274,7 +274,8 @@ impl Invocation {
     pub fn parse_without_headers(&self, source: &str) -> Result<Unit> {
         let unit = Unit::parse(MAIN_FILE, &[&(MAIN_FILE.into(), source.into())], &self.target_args)?;
         unit.filter(|unit| unit.errors().is_empty()).with_context(|| {
-            let (version, target) = (&self.library.version, self.target);
+            let version = &self.library.version;
+            let target = self.target;
             format!("libclang {version} does not support {target}; install libclang 22 or later")
         })
     }

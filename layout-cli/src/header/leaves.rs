@@ -31,17 +31,17 @@ struct Leaf {
 impl Leaves {
     /// `None` past the limit.
     pub fn of(layout: Arc<Layout>) -> Option<Self> {
-        let (mut all, mut pending, mut parts) = (Vec::new(), vec![(Leaf::default(), &*layout)], 0);
+        let mut all = Vec::new();
+        let mut pending = vec![(Leaf::default(), &*layout)];
+        let mut parts = 0;
         while let Some((leaf, own)) = pending.pop() {
             parts += 1;
             match &own.kind {
                 _ if own.size.bytes() == 0 => {}
                 LayoutKind::Array { element, len } => {
                     for index in (0..*len).take(C_CONSTANT_PARTS) {
-                        let (path, offset) = (
-                            format!("{}[{index}]", leaf.path),
-                            leaf.offset + 8 * index * element.size.bytes(),
-                        );
+                        let path = format!("{}[{index}]", leaf.path);
+                        let offset = leaf.offset + 8 * index * element.size.bytes();
                         pending.push((Leaf { path, offset, ..leaf.clone() }, element));
                     }
                 }

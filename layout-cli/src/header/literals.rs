@@ -16,7 +16,8 @@ pub fn radix(text: &str) -> u32 {
 
 /// A string literal as clang prints it, whose units have `width` bytes. Its own query stops at a zero.
 pub fn string(printed: &str, width: u64) -> Option<Value> {
-    let (mut rest, mut units) = (printed.split_once('"')?.1.strip_suffix('"')?, Vec::new());
+    let mut rest = printed.split_once('"')?.1.strip_suffix('"')?;
+    let mut units = Vec::new();
     while let Some((first, after)) = rest.split_at_checked(1) {
         rest = after;
         if first != "\\" {

@@ -17,7 +17,8 @@ pub struct Named<'u> {
 }
 
 pub fn of(unit: &Unit) -> FxHashMap<String, Named<'_>> {
-    let (mut all, mut pending) = (FxHashMap::<_, Named<'_>>::default(), unit.root().children());
+    let mut all = FxHashMap::<_, Named<'_>>::default();
+    let mut pending = unit.root().children();
     pending.reverse();
     let mut entered = rustc_hash::FxHashSet::default();
     while let Some(cursor) = pending.pop() {

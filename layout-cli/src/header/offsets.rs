@@ -36,7 +36,8 @@ impl Offsets {
         if self.asked.is_empty() {
             return Ok(false);
         }
-        let (mut source, mut enumerators) = (String::new(), String::new());
+        let mut source = String::new();
+        let mut enumerators = String::new();
         for (index, (record, field)) in self.asked.iter().enumerate() {
             // These are identifiers that clang gave us. A later macro may have taken the name.
             let tag = record.rsplit([' ', ':']).next().unwrap_or(record);

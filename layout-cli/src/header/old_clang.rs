@@ -31,7 +31,8 @@ pub struct Doubts {
 
 impl Doubts {
     pub fn new(invocation: &Invocation) -> Result<Self> {
-        let (library, target) = (invocation.library, invocation.target);
+        let library = invocation.library;
+        let target = invocation.target;
         let mut doubts = Self::default();
         if library.major >= CURRENT {
             return Ok(doubts);
@@ -49,7 +50,8 @@ impl Doubts {
         let unit = invocation.parse_without_headers(&source)?;
         let variables = unit.root().children().into_iter().filter(|cursor| cursor.kind() == CXCursor_VarDecl);
         for (variable, (_, scalar, kinds)) in variables.zip(PROBES) {
-            let (ty, known) = (variable.ty(), target.c_rules().scalar(scalar));
+            let ty = variable.ty();
+            let known = target.c_rules().scalar(scalar);
             if (ty.size(), ty.align()) != (Some(known.size().bytes()), Some(known.align().bytes())) {
                 doubts.wrong.extend(kinds);
             }

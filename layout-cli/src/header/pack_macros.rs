@@ -21,7 +21,8 @@ pub fn as_gcc_reads(unit: &Unit) -> Vec<Replacement> {
 }
 
 fn with_labels(text: &str) -> Option<String> {
-    let (mut rewritten, mut copied) = (String::new(), 0);
+    let mut rewritten = String::new();
+    let mut copied = 0;
     for (at, word) in text.match_indices("pack") {
         let before = text[..at].trim_end_matches([' ', '\t', '"', '(']);
         let after = text[at + word.len()..].trim_start_matches([' ', '\t']);

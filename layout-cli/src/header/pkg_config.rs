@@ -39,7 +39,8 @@ impl Libraries {
             }
             let directory =
                 |variable| ask(name, variable, target).map(|words| PathBuf::from(words.join(" ")));
-            let (headers, binaries) = (directory("--variable=includedir")?, directory("--variable=libdir")?);
+            let headers = directory("--variable=includedir")?;
+            let binaries = directory("--variable=libdir")?;
             libraries
                 .borrow(flags, Some(&*binaries).filter(|dir| dir.is_absolute() && !headers.starts_with(dir)));
             // pkg-config leaves out what this machine's compiler searches anyway.

@@ -37,7 +37,8 @@ impl<'u> Reliability<'u> {
 
     /// The typedefs that a type is written with.
     pub fn written(&mut self, mut ty: Type<'u>) -> Result<(), String> {
-        let (mut chain, mut outcome) = (Vec::new(), Ok(()));
+        let mut chain = Vec::new();
+        let mut outcome = Ok(());
         while outcome.is_ok() {
             let declaration = ty.declaration();
             if is_typedef(declaration) {

@@ -47,7 +47,8 @@ pub fn measure(jobs: &[(&'static Target, Job)]) -> Result<(String, usize)> {
 
 /// One target's pins, and the warnings that go with them. With no `names`, it is all outside system headers.
 fn measure_one(headers: &Parsed, job: &Job, mut names: Vec<String>) -> Result<(TargetPins, Vec<String>)> {
-    let (asked_for, prefixes) = (!names.is_empty(), &job.prefixes[..]);
+    let asked_for = !names.is_empty();
+    let prefixes = &job.prefixes[..];
     let key = |name: &String| names::key(name.rsplit([' ', ':']).next().unwrap_or(name)).collect();
     let hints = names.iter().map(|name| (key(name), Hint { is_value: true, ..Hint::default() })).collect();
     let sought = if asked_for { Sought::Matching { hints: &hints, prefixes } } else { Sought::Own };

@@ -38,7 +38,8 @@ pub fn write_atomically(path: &Path, text: &str) -> Result<bool> {
 /// What differs between two valid pin files: `targets`, `prefixes`, or the ids of entries. Layout of
 /// the text, comments and the version of clang do not count.
 pub fn differences(old: &str, new: &str) -> Result<BTreeSet<String>> {
-    let (old, new) = (parts(old)?, parts(new)?);
+    let old = parts(old)?;
+    let new = parts(new)?;
     Ok(old.symmetric_difference(&new).map(|(name, _)| name.clone()).collect())
 }
 

@@ -253,7 +253,9 @@ impl Placed<'_> {
 }
 
 fn placed(layout: &Layout) -> Vec<Placed<'_>> {
-    let (mut end, mut anonymous, mut last_had_bits) = (0, 0, false);
+    let mut end = 0;
+    let mut anonymous = 0;
+    let mut last_had_bits = false;
     let place = |field| {
         let span = Span::of(field, 0);
         let gap = span.start.saturating_sub(end);

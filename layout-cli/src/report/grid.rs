@@ -160,7 +160,8 @@ fn merge<'a>(columns: &'a [Column<'a>]) -> Vec<Vec<Option<&'a Row<'a>>>> {
     for (column, Column { rows, .. }) in columns.iter().enumerate() {
         // For each open record: its slot, and how many anonymous members it has had.
         let mut parents = vec![(0, 0)];
-        let (mut previous, mut hole) = (0, None);
+        let mut previous = 0;
+        let mut hole = None;
         for row in &rows.rows {
             parents.truncate(row.depth + 1);
             let (parent, anonymous) = &mut parents[row.depth];

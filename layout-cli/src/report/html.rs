@@ -102,7 +102,9 @@ fn section(out: &mut impl Write, index: usize, sheet: &Sheet) -> io::Result<()> 
     }
     writeln!(out, "</h2>")?;
     let grid = if let [only] = sheet.columns.as_slice() {
-        let (size, align, targets) = (only.layout.size, only.layout.align, names::targets(&only.targets));
+        let size = only.layout.size;
+        let align = only.layout.align;
+        let targets = names::targets(&only.targets);
         writeln!(out, "<p><b>size {size}, align {align}</b> on {targets}{}</p>", only.padding("; "))?;
         Grid::single(sheet)
     } else {
@@ -143,7 +145,8 @@ fn table(out: &mut impl Write, grid: &Grid, is_numbers: bool) -> io::Result<()> 
             LineKind::Total => "total",
             LineKind::Remark => "remark",
         };
-        let (differs, indent) = (if line.differs { " differs" } else { "" }, "  ".repeat(line.depth));
+        let differs = if line.differs { " differs" } else { "" };
+        let indent = "  ".repeat(line.depth);
         write!(out, "<tr class=\"{kind}{differs}\"><td>{indent}{}</td>", Text(&line.label))?;
         line.cells.iter().try_for_each(|cell| write!(out, "<td>{cell}</td>"))?;
         writeln!(out, "<td>{}</td></tr>", Text(&line.ty))?;

@@ -57,8 +57,10 @@ pub struct Extent {
 
 impl Extent {
     pub fn new(span: Span, is_bit_field: bool) -> Self {
-        let (bytes, bits) = (span.bytes(), (is_bit_field || !span.is_whole_bytes()).then_some(span));
-        let (bit_offset, bit_width) = (bits.map(|span| span.start), bits.map(Span::bits));
+        let bytes = span.bytes();
+        let bits = (is_bit_field || !span.is_whole_bytes()).then_some(span);
+        let bit_offset = bits.map(|span| span.start);
+        let bit_width = bits.map(Span::bits);
         Self { offset: bytes.start, size: bytes.end - bytes.start, bit_offset, bit_width }
     }
 }

@@ -16,7 +16,8 @@ pub fn module(out: &mut impl Write, types_by_target: &TypesByTarget) -> Result<(
     };
     let datalayout =
         DataLayout::parse(target.datalayout()).ok().context("the target's datalayout is invalid")?;
-    let (mut lowering, mut comments) = (Lowering::new(&datalayout), String::new());
+    let mut lowering = Lowering::new(&datalayout);
+    let mut comments = String::new();
     for (entry, layout) in entries.filter_map(|entry| Some((entry, entry.layout.as_ref().ok()?))) {
         let lowered =
             lowering.define(&entry.name, layout).with_context(|| format!("cannot lower `{}`", entry.name))?;

@@ -102,7 +102,8 @@ impl<'a> Sheet<'a> {
     pub fn legend(&self) -> Vec<(String, String)> {
         let has_common_place = self.place().is_some();
         let lines = self.columns.iter().enumerate().filter_map(|(index, column)| {
-            let (heading, targets) = (self.heading(index), names::targets(&column.targets));
+            let heading = self.heading(index);
+            let targets = names::targets(&column.targets);
             let place = column.entry.place.as_ref().filter(|_| !has_common_place).map(Place::to_string);
             let parts: Vec<_> = (targets != heading).then_some(targets).into_iter().chain(place).collect();
             (!parts.is_empty()).then(|| (heading, parts.join(", at ")))

@@ -26,7 +26,9 @@ pub fn sheet(out: &mut impl Write, sheet: &Sheet) -> io::Result<()> {
     }
     writeln!(out)?;
     if let [only] = sheet.columns.as_slice() {
-        let (size, align, targets) = (only.layout.size, only.layout.align, names::targets(&only.targets));
+        let size = only.layout.size;
+        let align = only.layout.align;
+        let targets = names::targets(&only.targets);
         writeln!(out, "  size {size}, align {align} on {TARGET}{targets}{TARGET:#}{}", only.padding("; "))?;
         single(out, Grid::single(sheet))?;
     } else {

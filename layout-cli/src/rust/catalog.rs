@@ -52,10 +52,12 @@ impl RustSource {
     fn read(&self, target: &'static Target, job: &Job, with_items: bool) -> Result<Declared> {
         let (root, session) = self.session(target, &job.rust)?;
         let open = || Resolver::new(&session, &self.files, target, &root).map_err(|reason| anyhow!(reason));
-        let (mut resolver, names) = (open()?, &job.types);
+        let mut resolver = open()?;
+        let names = &job.types;
         let mut interface = (job.all && names.is_empty()).then(|| resolver.interface(&|_, _| true));
         let mut entries = if names.is_empty() { resolver.all_types() } else { Vec::new() };
-        let (mut paths, mut others) = (BTreeSet::new(), Vec::new());
+        let mut paths = BTreeSet::new();
+        let mut others = Vec::new();
         for name in names {
             let is_new = |entry: &Entry| {
                 paths.insert((entry.path.clone(), entry.layout.as_ref().ok().map(|it| it.name.clone())))

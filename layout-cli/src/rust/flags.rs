@@ -54,7 +54,8 @@ impl Flags {
     }
 
     fn parse(words: &[String]) -> Result<Self> {
-        let (mut flags, mut words) = (Self::default(), words.iter().map(String::as_str));
+        let mut flags = Self::default();
+        let mut words = words.iter().map(String::as_str);
         while let Some(word) = words.next() {
             let mut value_of = |flag: &str, joined: &str| match word == flag {
                 true => words.next(),

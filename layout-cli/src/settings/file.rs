@@ -87,7 +87,8 @@ pub(super) enum Role {
 
 /// The root manifest of the package's workspace, if that is another file and may have settings.
 pub(super) fn workspace_above(manifest: &Path) -> Result<Option<PathBuf>> {
-    let (own, directory) = (read_table(manifest)?, manifest.with_file_name(".").canonicalize()?);
+    let own = read_table(manifest)?;
+    let directory = manifest.with_file_name(".").canonicalize()?;
     let has_settings = |dir: &Path| {
         let Ok(table) = read_table(&dir.join("Cargo.toml")) else { return false };
         ["target-layout", "target_layout"]
@@ -105,7 +106,8 @@ pub(super) fn workspace_above(manifest: &Path) -> Result<Option<PathBuf>> {
 
 /// Adds a file's settings to the wider ones so far.
 pub(super) fn read(path: &Path, role: Role, settings: &mut Settings) -> Result<()> {
-    let (text, dir) = (read_text(path)?, path.parent().unwrap_or(Path::new("")));
+    let text = read_text(path)?;
+    let dir = path.parent().unwrap_or(Path::new(""));
     let Manifest { package, workspace } = toml::from_str(&text)?;
     if role == Role::Chosen && package.is_none() && workspace.is_none() {
         return add(toml::from_str(&text)?, dir, settings);

@@ -113,8 +113,8 @@ fn names_of_files_and_macros_cannot_inject_c() {
 #[test]
 #[ignore = "needs libclang"]
 fn deeply_shared_and_very_wide_types_are_checked_in_time() {
-    let (mut rust, mut c) =
-        (String::from("#[repr(C)] struct T0 { a: u8 }"), String::from("struct T0 { char a; };"));
+    let mut rust = String::from("#[repr(C)] struct T0 { a: u8 }");
+    let mut c = String::from("struct T0 { char a; };");
     for n in 1..=30 {
         writeln!(rust, "#[repr(C)] struct T{n} {{ a: T{0}, b: T{0} }}", n - 1).unwrap();
         writeln!(c, "struct T{n} {{ struct T{} a, b; }};", n - 1).unwrap();

@@ -50,10 +50,11 @@ impl Bug {
                 let catalog = source.catalog(target, &RustOptions::default(), &["T".into()]).unwrap();
                 // The derive refuses a type with no layout before it looks at pins.
                 let Ok(layout) = &catalog.entries[0].layout else { continue };
-                let (mut flat, c) =
-                    (Flattened::default(), pinned.iter().find(|it| it.targets.contains(&target)).unwrap());
+                let mut flat = Flattened::default();
+                let c = pinned.iter().find(|it| it.targets.contains(&target)).unwrap();
                 let root = flat.add(layout);
-                let (ours, theirs) = (flat.graph(), c.graph());
+                let ours = flat.graph();
+                let theirs = c.graph();
                 let fault = first_fault(&ours, root, &theirs, c.root);
                 let first = fault.map(|it| it.field_name(&ours, &theirs).unwrap_or_default());
                 assert_eq!(first, expected, "{rust} through pins on {triple}");

@@ -36,8 +36,8 @@ pub fn unconfirmed(bindings: &Bindings, report: &Value) -> Vec<String> {
     rust +=
         &constants_differ(bindings, &constants, |asked| clang::values(triple, &flags, &c, asked).unwrap());
     for (index, cause) in others.iter().enumerate() {
-        let (path, c_name) =
-            (bindings.public_path(text(cause, "path")), text(cause, "c_type").replace("typedef ", ""));
+        let path = bindings.public_path(text(cause, "path"));
+        let c_name = text(cause, "c_type").replace("typedef ", "");
         c += &format!("__typeof__({c_name}) *probe{index};\n");
         let mut body = format!("let probe{index}: *const {path} = 0 as _; 0 as _");
         if cause["kind"] == "function" {
@@ -93,8 +93,8 @@ fn constants_differ(
     };
     let mut values = ask(&constants.iter().zip(&counts).flat_map(parts).collect::<Vec<_>>()).into_iter();
     let differs = |(cause, &count): (&&Value, &i64)| {
-        let (path, declaration) =
-            (bindings.public_path(text(cause, "path")), text(&cause["rust"], "declaration"));
+        let path = bindings.public_path(text(cause, "path"));
+        let declaration = text(&cause["rust"], "declaration");
         let list: String = values.by_ref().take(count as usize).map(|value| format!("{value},")).collect();
         let method = if declaration.contains("CStr =") { "to_bytes" } else { "as_bytes" };
         match (is_text(cause), text(cause, "message").contains("\" in Rust")) {
@@ -156,7 +156,8 @@ fn leaves(ty: Type, start: u64) -> Vec<(u64, Class)> {
 /// if one is given, and a record behind a pointer does not.
 fn shows(kind: &str, rust: Type, c: Type, field: &str) -> bool {
     let both = |class| rust.class() == class && c.class() == class;
-    let (ours, theirs) = (rust.members(), c.members());
+    let ours = rust.members();
+    let theirs = c.members();
     let is_meant = |member: &&Member| field.is_empty() || member.name == field;
     let has_namesake = |member: &Member, others: &[Member]| others.iter().any(|it| are_namesakes(member, it));
     // It has no partner by name, nor by its bytes.

@@ -64,7 +64,8 @@ impl<'a> DebugInfo<'a> {
     /// Without typedefs and qualifiers, or the `Option` or `NonNull` around a pointer.
     fn ty(&'a self, id: Option<&str>) -> Type<'a> {
         let node = id.and_then(|id| self.0.get(id)).copied().unwrap_or_default();
-        let (ty, name) = (Type { info: self, node }, value(node, "name").unwrap_or_default());
+        let ty = Type { info: self, node };
+        let name = value(node, "name").unwrap_or_default();
         match value(node, "tag") {
             Some(
                 "DW_TAG_typedef" | "DW_TAG_const_type" | "DW_TAG_volatile_type" | "DW_TAG_restrict_type",
@@ -111,7 +112,8 @@ impl<'a> Type<'a> {
         let nodes = self.info.list(value(self.node, "elements")).into_iter().map(|id| self.info.0[id]);
         let mut all = Vec::new();
         for node in nodes.filter(|node| value(node, "tag") == Some("DW_TAG_member")) {
-            let (name, offset) = (value(node, "name").unwrap_or_default(), number(node, "offset"));
+            let name = value(node, "name").unwrap_or_default();
+            let offset = number(node, "offset");
             let ty = self.info.ty(value(node, "baseType"));
             all.push(Member { name, offset, size: number(node, "size"), ty });
             if name.is_empty() {

@@ -17,7 +17,8 @@ fn report(project: &Project, args: &str, status: i32) -> Value {
 #[track_caller]
 fn warning(rust: &str, c: &str) -> String {
     let project = pair(rust, c);
-    let (lenient, strict) = (report(&project, "", 0), report(&project, "--strict", 1));
+    let lenient = report(&project, "", 0);
+    let strict = report(&project, "--strict", 1);
     assert_eq!(lenient["warnings"].as_array().unwrap().len(), 1, "{lenient:#}");
     assert_eq!(lenient["warnings"][0]["message"], strict["mismatches"][0]["message"]);
     lenient["warnings"][0]["cause"].as_str().unwrap().into()
@@ -50,7 +51,8 @@ fn a_type_with_bytes_on_one_side_only_is_a_warning_or_refused_by_name() {
     for (rust, c, cause) in
         [("S T {}", "struct T { long size; };", "empty"), ("S T { size: i64 }", "struct T;", "incomplete")]
     {
-        let (rust, c) = (format!("S Good(u8); {rust}"), format!("struct Good {{ unsigned char a; }}; {c}"));
+        let rust = format!("S Good(u8); {rust}");
+        let c = format!("struct Good {{ unsigned char a; }}; {c}");
         assert_eq!(warning(&rust, &c), cause);
         assert_eq!(report(&pair(&rust, &c), "Good T", 2)["unresolved"][0]["name"], "T");
     }

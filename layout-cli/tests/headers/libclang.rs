@@ -66,7 +66,8 @@ fn an_old_libclang_gives_the_same_layout_or_a_refusal() {
     let project = Project::pair("", HEADER);
     let show = "show api.h --format json";
     // One target of each C ABI, and each of Apple's systems, which an old clang may not know.
-    let (mut targets, mut seen) = (served(), std::collections::HashSet::new());
+    let mut targets = served();
+    let mut seen = std::collections::HashSet::new();
     targets.retain(|target| {
         let apple_system = target.triple().split_once("-apple-").map(|(_, system)| system);
         seen.insert((std::ptr::from_ref(target.c_rules()), apple_system))

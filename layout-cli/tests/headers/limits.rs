@@ -82,7 +82,8 @@ fn stray_brackets_take_only_so_many_parses() {
 #[test]
 #[ignore = "needs libclang"]
 fn a_step_summary_keeps_its_end() {
-    let (name, count) = ("N".repeat(500), STEP_SUMMARY_BYTES / 500);
+    let name = "N".repeat(500);
+    let count = STEP_SUMMARY_BYTES / 500;
     let project = Project::pair(
         &each(count, |n| format!("const {name}{n}: u32 = 1;\n")),
         &each(count, |n| format!("#define {name}{n} 2\n")),

@@ -56,7 +56,8 @@ fn a_named_type_brings_what_it_holds_and_nothing_else() {
 #[ignore = "needs libclang"]
 fn only_a_change_of_layout_makes_a_file_stale() {
     let (project, args) = pinned();
-    let (check, text) = (format!("{args} --check"), project.read("abi/pins.toml"));
+    let check = format!("{args} --check");
+    let text = project.read("abi/pins.toml");
     project.run(&args).exits(0).prints("up to date");
     project.run("pin --header api.h -o abi/pins.toml --check").exits(0).prints("3 targets");
     let resaved =

@@ -12,7 +12,9 @@ fn assert_compiler_agrees(compiler: &str, header: &str, shown: &Run) -> usize {
     let types = shown.targets()[0]["types"].as_array().unwrap().clone();
     let mut source = header.to_owned();
     for ty in &types {
-        let (path, size, align) = (ty["path"].as_str().unwrap(), &ty["size"], &ty["align"]);
+        let path = ty["path"].as_str().unwrap();
+        let size = &ty["size"];
+        let align = &ty["align"];
         source += &format!(
             "\n_Static_assert(sizeof({path}) == {size} && _Alignof({path}) == {align}, \"{path}\");"
         );
@@ -122,7 +124,8 @@ fn what_an_old_libclang_gets_wrong_is_refused() {
         ("struct __attribute__((gcc_struct)) s { char a : 2; int b : 2; };", MINGW, "gcc_struct"),
         ("struct s { char a; unsigned __int128 b; };", S390X, "__int128"),
     ] {
-        let (project, show) = (Project::pair("", header), format!("show api.h -t {target}"));
+        let project = Project::pair("", header);
+        let show = format!("show api.h -t {target}");
         Run::of(project.command(&show).env("LIBCLANG_PATH", oldest_libclang())).exits(2).complains(cause);
         project.run(&show).exits(0);
     }

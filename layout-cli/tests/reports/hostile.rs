@@ -17,7 +17,8 @@ fn assert_stays_small(source: &str, dump_bytes: u64) {
         for format in formats {
             let run =
                 dir.run(&format!("{command} lib.rs Top {arguments} {both} --format {format}")).exits(status);
-            let (bytes, most) = (run.stdout.len(), if *format == "text" { 1 << 20 } else { 16 << 20 });
+            let bytes = run.stdout.len();
+            let most = if *format == "text" { 1 << 20 } else { 16 << 20 };
             assert!((1..most).contains(&bytes), "{command} as {format} printed {bytes} bytes");
         }
     }

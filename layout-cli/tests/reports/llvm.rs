@@ -44,7 +44,8 @@ fn unions_packing_and_alignment_become_bytes() {
 
 /// Each type's size, then the offset of each of its fields that has an index, as LLVM folds them.
 fn ask_llvm(module: &str) -> Vec<(String, Option<usize>, u64)> {
-    let (mut program, mut questions) = (module.to_owned(), Vec::new());
+    let mut program = module.to_owned();
+    let mut questions = Vec::new();
     for (name, parts) in module.lines().filter_map(|line| line.strip_prefix("; %")?.split_once(": ")) {
         let fields = parts.split(", ").filter_map(|part| part.strip_prefix('f')?.split_once(" = "));
         let fields = fields.map(|(field, index)| (field.parse().ok(), format!("i32 0, i32 {index}")));

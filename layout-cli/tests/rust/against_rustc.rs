@@ -16,7 +16,9 @@ fn compare(fixture: &str, expected_types: usize) {
     let host = stdout_of(Command::new("rustc").arg("--print=host-tuple"));
     let catalog = catalog(&path, host.trim(), &RustOptions::default());
     assert_eq!(catalog.warnings, [""; 0]);
-    let (mut probes, mut ours, mut count) = (String::new(), String::new(), 0);
+    let mut probes = String::new();
+    let mut ours = String::new();
+    let mut count = 0;
     for entry in &catalog.entries {
         let layout = match &entry.layout {
             Err(why)

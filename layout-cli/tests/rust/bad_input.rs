@@ -153,7 +153,8 @@ fn mangled_source_never_panics() {
         let mut pieces: Vec<_> =
             fixtures[random.usize(..4)].split_inclusive(|char: char| !char.is_alphanumeric()).collect();
         for _ in 0..random.usize(1..12) {
-            let (from, to) = (random.usize(..pieces.len()), random.usize(..pieces.len()));
+            let from = random.usize(..pieces.len());
+            let to = random.usize(..pieces.len());
             // Unbalanced brackets would stop nearly every round at the lexer.
             if ![from, to].iter().any(|&index| pieces[index].contains(['(', ')', '[', ']', '{', '}', '"'])) {
                 pieces[to] = if random.bool() { pieces[from] } else { "" };

@@ -127,8 +127,8 @@ fn patches_come_from_the_packages_own_workspace_or_configuration() {
             .file("Cargo.toml", &format!("[workspace]\nresolver = \"2\"\n{root}"))
     };
     let others = "\"two\", \"three\", \"third\"";
-    let (member, excluded) =
-        (format!("members = [\"app\"]\nexclude = [{others}]\n"), format!("exclude = [\"app\", {others}]\n"));
+    let member = format!("members = [\"app\"]\nexclude = [{others}]\n");
+    let excluded = format!("exclude = [\"app\", {others}]\n");
     case("", &member).agrees(1);
     case(&patch("../two"), &(member.clone() + &patch("three"))).agrees(3);
     case(&patch("../two"), &(excluded + &patch("three"))).agrees(2);

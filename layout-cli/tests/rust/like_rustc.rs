@@ -133,7 +133,8 @@ fn macros_are_looked_up_in_rustcs_order() {
              #[macro_export] macro_rules! item {{ ($n:ident) => {{ #[repr(C)] pub struct $n([u8; {n}]); }} }}"
         )
     };
-    let (a, b) = (macros(1) + "#[macro_export] macro_rules! cfg { ($t:tt) => { 7 } }", macros(2));
+    let a = macros(1) + "#[macro_export] macro_rules! cfg { ($t:tt) => { 7 } }";
+    let b = macros(2);
     let source = "
         #[macro_use] extern crate a;
         #[repr(C)] struct A([u8; cfg!(unix) as usize]);

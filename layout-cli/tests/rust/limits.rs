@@ -36,7 +36,8 @@ fn lines(count: usize, line: impl Fn(usize, usize) -> String) -> String {
 
 #[test]
 fn long_chains() {
-    let (count, holder) = (RUST_NESTING + 10, "#[repr(C)] struct S(T0);");
+    let count = RUST_NESTING + 10;
+    let holder = "#[repr(C)] struct S(T0);";
     let reason = format!("more than {RUST_NESTING} deep");
     assert_stopped(&(lines(count, |a, b| format!("#[repr(C)] struct T{a}(T{b});")) + holder), &reason);
     assert_stopped(&(lines(count, |a, b| format!("type T{a} = T{b};")) + holder), &reason);

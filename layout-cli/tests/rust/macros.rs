@@ -80,7 +80,9 @@ fn random_rules_give_back_what_they_match_and_mangled_ones_never_panic() {
     let mut random = fastrand::Rng::with_seed(4);
     let without_spaces = |text: &str| text.replace(' ', "");
     for _ in 0..2000 {
-        let (mut pattern, mut body, depth) = (String::new(), String::new(), random.u32(..4));
+        let mut pattern = String::new();
+        let mut body = String::new();
+        let depth = random.u32(..4);
         let input = generate(&mut random, depth, [&mut pattern, &mut body])(&mut random);
         let rules = format!("({pattern}) => {{ {body} }}");
         let output =

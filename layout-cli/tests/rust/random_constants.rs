@@ -76,7 +76,8 @@ fn constants_have_rustcs_values() {
     };
     let mut cases: Vec<_> = (0..CASES).map(case).collect();
     let directory = tree(&[]);
-    let (file, program) = (directory.path().join("main.rs"), directory.path().join("main"));
+    let file = directory.path().join("main.rs");
+    let program = directory.path().join("main");
     // rustc finds wrong types first, and overflow only without them.
     loop {
         let items: String = cases.iter().map(|(_, item)| item.as_str()).collect();
@@ -120,7 +121,8 @@ fn constants_have_rustcs_values() {
         .unwrap()
         .interface
         .unwrap();
-    let (mut wrong, mut refused) = (Vec::new(), Vec::new());
+    let mut wrong = Vec::new();
+    let mut refused = Vec::new();
     for ((index, item), expected) in cases.iter().zip(expected.lines().skip(1)) {
         match &ours.items.iter().find(|it| it.name == format!("C{index}")).unwrap().body {
             Body::Constant(value @ (Value::Integer { .. } | Value::Float(..)))

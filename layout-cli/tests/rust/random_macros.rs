@@ -114,9 +114,12 @@ impl Rule {
 
     fn part(rng: &mut Rng, depth: u32, variables: &mut usize) -> Self {
         *variables += 1;
-        let (fragment, name) = (fragment(rng), format!("$v{variables}"));
-        let (pattern, terms) = (format!("{name}:{fragment}"), format!("+ {variables} * one!({name})"));
-        let (separator, operator) = (pick(rng, &["", "", ",", ";", "|", "=>"]), pick(rng, &["*", "+", "?"]));
+        let fragment = fragment(rng);
+        let name = format!("$v{variables}");
+        let pattern = format!("{name}:{fragment}");
+        let terms = format!("+ {variables} * one!({name})");
+        let separator = pick(rng, &["", "", ",", ";", "|", "=>"]);
+        let operator = pick(rng, &["*", "+", "?"]);
         let separator = if operator == "?" { "" } else { separator };
         match rng.u8(..if depth < 3 { 10 } else { 8 }) {
             0..3 => Self { pattern, terms, input: sample(rng, fragment, 0) },
@@ -174,7 +177,8 @@ fn case(rng: &mut Rng) -> String {
         return format!("{definition} #[repr(C)] pub struct S([u8; m!({input})]);");
     }
     // What one macro has parsed is a single token to the next.
-    let (passed, wanted) = (fragment(rng), fragment(rng));
+    let passed = fragment(rng);
+    let wanted = fragment(rng);
     let [before, after] = [(); 2].map(|()| if rng.bool() { String::new() } else { sample(rng, "tt", 0) });
     format!(
         "macro_rules! m {{ ($($v:{wanted})*) => {{ 1000 $(+ one!($v))* }}; ($($t:tt)*) => {{ 0 $(+ one!($t))* }} }} \
@@ -186,11 +190,13 @@ fn case(rng: &mut Rng) -> String {
 
 /// Drops the cases that rustc rejects, and gives the size of `S` in each of the others.
 fn sizes_by_rustc(cases: &mut Vec<String>, directory: &Path, edition: &str) -> Vec<u64> {
-    let (source, binary) = (directory.join("src/main.rs"), directory.join("probe"));
+    let source = directory.join("src/main.rs");
+    let binary = directory.join("probe");
     loop {
         let modules = cases.iter().enumerate().map(|(index, case)| format!("mod c{index} {{ {case} }}\n"));
         let sizes = (0..cases.len()).map(|index| format!("std::mem::size_of::<c{index}::S>(),"));
-        let (modules, sizes) = (modules.collect::<String>(), sizes.collect::<String>());
+        let modules = modules.collect::<String>();
+        let sizes = sizes.collect::<String>();
         let main = format!("fn main() {{ for size in &[{sizes}] {{ println!(\"{{}}\", size) }} }}");
         std::fs::write(&source, format!("macro_rules! one {{ ($t:tt) => {{ 1 }} }}\n{modules}{main}"))
             .unwrap();
@@ -200,7 +206,8 @@ fn sizes_by_rustc(cases: &mut Vec<String>, directory: &Path, edition: &str) -> V
         if output.status.success() {
             return stdout_of(&mut Command::new(binary)).lines().map(|size| size.parse().unwrap()).collect();
         }
-        let (errors, count) = (String::from_utf8_lossy(&output.stderr), cases.len());
+        let errors = String::from_utf8_lossy(&output.stderr);
+        let count = cases.len();
         let lines: Vec<usize> =
             errors.split("main.rs:").filter_map(|rest| rest.split(':').next()?.parse().ok()).collect();
         let mut line = 1;
@@ -221,7 +228,8 @@ fn compare(edition: &str) {
     let catalog = catalog(directory.path(), LINUX, &RustOptions::default());
     assert_eq!(catalog.entries.len(), cases.len());
 
-    let (mut wrong, mut refused) = (Vec::new(), Vec::new());
+    let mut wrong = Vec::new();
+    let mut refused = Vec::new();
     for entry in &catalog.entries {
         let index: usize = entry.path.trim_matches(|c: char| !c.is_ascii_digit()).parse().unwrap();
         match entry.layout.as_ref().map(|layout| layout.size.bytes()) {

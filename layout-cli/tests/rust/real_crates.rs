@@ -61,7 +61,8 @@ fn compare_with_rustc(triple: &str, standard_library: Option<&str>, left_out: &[
     let dependent =
         Dependent::new(triple, &crates.iter().map(dependency).collect::<String>(), standard_library);
     for (name, _, (directory, options)) in &crates {
-        let (ours, rustc) = (catalog(directory, triple, options), dependent.layouts(name));
+        let ours = catalog(directory, triple, options);
+        let rustc = dependent.layouts(name);
         let ours: BTreeMap<_, _> = ours
             .entries
             .iter()
@@ -144,7 +145,8 @@ fn check_assertions(catalog: &Catalog) -> (usize, Vec<(String, u64)>) {
     for entry in &catalog.entries {
         files.entry(entry.place.clone().unwrap().file).or_default().insert(&*entry.name, &entry.layout);
     }
-    let (mut count, mut differing) = (0, Vec::new());
+    let mut count = 0;
+    let mut differing = Vec::new();
     for (file, types) in files {
         for Assertion { label, expected } in assertions_in(Path::new(&*file)) {
             let subject = label.rsplit(' ').next().unwrap();
@@ -165,7 +167,8 @@ fn check_assertions(catalog: &Catalog) -> (usize, Vec<(String, u64)>) {
 #[test]
 #[ignore = "fetches kvm-bindings and sdl2-sys"]
 fn bindgens_assertions_hold_in_kvm_bindings_and_sdl2() {
-    let ((kvm, options), mut total) = (published("kvm-bindings"), 0);
+    let (kvm, options) = published("kvm-bindings");
+    let mut total = 0;
     for triple in [LINUX, "aarch64-unknown-linux-gnu", "riscv64gc-unknown-linux-gnu"] {
         let (count, differing) = check_assertions(&catalog(&kvm, triple, &options));
         assert_eq!(differing, [], "on {triple}");
@@ -181,7 +184,8 @@ fn bindgens_assertions_hold_in_kvm_bindings_and_sdl2() {
 #[test]
 #[ignore = "fetches virtio-bindings and needs unstable rustc flags"]
 fn bindgens_assertions_hold_in_virtio_bindings_or_fail_for_rustc_too() {
-    let ((virtio, options), mut total) = (published("virtio-bindings"), 0);
+    let (virtio, options) = published("virtio-bindings");
+    let mut total = 0;
     for architecture in std::fs::read_dir(virtio.join("src/bindings")).unwrap() {
         let architecture = architecture.unwrap().file_name();
         let is_linux_on_it = |target: &&layout_core::Target| {

@@ -124,7 +124,8 @@ fn nothing_unread_is_passed_over_for_the_prelude() {
 
 #[test]
 fn doubt_reaches_through_nested_globs_at_no_great_cost() {
-    let (open, close) = ("pub mod m { use super::*; ".repeat(60), "}".repeat(60));
+    let open = "pub mod m { use super::*; ".repeat(60);
+    let close = "}".repeat(60);
     let catalog = of_source(&format!("unknown!(); {open} #[repr(C)] struct S(T); {close}"), LINUX);
     assert_has(&refusal(&catalog, &("m::".repeat(60) + "S")).reason, "could not be read");
 }

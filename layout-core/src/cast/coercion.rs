@@ -29,7 +29,8 @@ pub fn coercion(from: &Layout, to: &Layout) -> Option<Coercion> {
     if from.is_scalable() || to.is_scalable() {
         return None;
     }
-    let (from, to) = (from.alloc_size(), to.alloc_size());
+    let from = from.alloc_size();
+    let to = to.alloc_size();
     let gap = Size(from.0.abs_diff(to.0));
     Some(match from.cmp(&to) {
         Ordering::Equal => Coercion::Exact,

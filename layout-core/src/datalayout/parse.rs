@@ -242,7 +242,8 @@ impl DataLayout {
     #[inline(always)]
     const fn read_pointer(&mut self, cursor: &mut Cursor<'_>) -> Result<(), Error> {
         let start = cursor.at - 1;
-        let (mut unstable, mut external_state) = (false, false);
+        let mut unstable = false;
+        let mut external_state = false;
         while let flag @ (b'a'..=b'z' | b'A'..=b'Z') = cursor.peek() {
             cursor.at += 1;
             match flag {

@@ -61,7 +61,8 @@ impl Float {
         if let Some(nan) = [self, other].into_iter().find(|operand| operand.is_nan()) {
             return nan.quieted();
         }
-        let ((negative, a), (other_negative, b)) = (self.decode(), other.decode());
+        let (negative, a) = self.decode();
+        let (other_negative, b) = other.decode();
         let signs_differ = negative != other_negative;
         let result = match op {
             FloatOp::Add => return self.plus(other),
@@ -132,7 +133,8 @@ fn quotient(dividend: Magnitude, divisor: Magnitude) -> Option<Magnitude> {
         (Finite { mantissa: a, exponent: x }, Finite { mantissa: b, exponent: y }) => {
             // Enough for the widest format, and the bits that decide its rounding.
             const BITS: u32 = 120;
-            let ((a, x), (b, y)) = (normalized(a, x), normalized(b, y));
+            let (a, x) = normalized(a, x);
+            let (b, y) = normalized(b, y);
             let (quotient, rest) = divide(a, b, BITS);
             Some(Finite { mantissa: quotient | u128::from(rest != 0), exponent: x - y - BITS as i32 })
         }
@@ -145,7 +147,8 @@ fn remainder(dividend: Magnitude, divisor: Magnitude) -> Option<Magnitude> {
     match (dividend, divisor) {
         (Infinite, _) | (_, Finite { mantissa: 0, .. }) => None,
         (Finite { mantissa: a @ 1.., exponent: x }, Finite { mantissa: b, exponent: y }) => {
-            let ((a, x), (b, y)) = (normalized(a, x), normalized(b, y));
+            let (a, x) = normalized(a, x);
+            let (b, y) = normalized(b, y);
             Some(
                 u32::try_from(x - y)
                     .map_or(dividend, |steps| Finite { mantissa: divide(a, b, steps).1, exponent: y }),

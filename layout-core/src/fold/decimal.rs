@@ -113,7 +113,8 @@ fn place_point(mut digits: String, power: i32) -> String {
 /// points to its neighbours are `below` and `above` from it.
 fn shortest_digits(mantissa: u128, exponent: i32, precision: Precision) -> (String, i32) {
     let width = exponent.unsigned_abs() + 192;
-    let (up, down) = (exponent.max(0) as u32, exponent.min(0).unsigned_abs());
+    let up = exponent.max(0) as u32;
+    let down = exponent.min(0).unsigned_abs();
     let is_power_of_two = mantissa == 1 << (precision.bits - 1) && exponent > precision.min_exponent;
     let mut value = Int::shifted(width, mantissa, up + 2);
     let mut scale = Int::shifted(width, 1, down + 2);
@@ -142,8 +143,8 @@ fn shortest_digits(mantissa: u128, exponent: i32, precision: Precision) -> (Stri
             value = value.wrapping_sub(&scale);
             digit += 1;
         }
-        let (may_round_down, may_round_up) =
-            (reaches(&below, &value), reaches(&value.wrapping_add(&above), &scale));
+        let may_round_down = reaches(&below, &value);
+        let may_round_up = reaches(&value.wrapping_add(&above), &scale);
         let is_nearer_up = || value.wrapping_add(&value).compare(&scale).is_ge();
         let rounds_up = may_round_up && (!may_round_down || is_nearer_up());
         digits.push((digit + u8::from(rounds_up)).into());

@@ -78,7 +78,8 @@ impl Window {
 
     /// Which of `len` elements, from `at`, touch the window.
     fn overlap(&self, at: i128, stride: u64, len: u64) -> Range<u64> {
-        let (stride, end) = (i128::from(stride), self.bytes.len() as i128);
+        let stride = i128::from(stride);
+        let end = self.bytes.len() as i128;
         let index =
             |position: i128| (position - at).checked_div(stride).unwrap_or(0).clamp(0, len.into()) as u64;
         index(0)..index(end + stride - 1)
@@ -124,7 +125,8 @@ impl Window {
     pub(super) fn runs_of(&self, origin: Origin, counts: impl Fn(usize) -> bool) -> Vec<Range<Size>> {
         let mut runs: Vec<Range<Size>> = Vec::new();
         for index in (0..self.origins.len()).filter(|&index| self.origins[index] == origin && counts(index)) {
-            let (start, end) = (Size(index as u64), Size(index as u64 + 1));
+            let start = Size(index as u64);
+            let end = Size(index as u64 + 1);
             match runs.last_mut() {
                 Some(run) if run.end == start => run.end = end,
                 _ => runs.push(start..end),

@@ -58,7 +58,8 @@ impl Exact {
 
     /// The magnitude's integer part, in at least `width` bits and with room for a sign.
     pub(super) fn whole(&self, width: u32) -> Int {
-        let (up, down) = (self.exponent.max(0) as u32, self.exponent.min(0).unsigned_abs());
+        let up = self.exponent.max(0) as u32;
+        let down = self.exponent.min(0).unsigned_abs();
         let mut whole = Int::new(width.max(self.mantissa.width() + up).saturating_add(2), 0);
         whole.insert(up, &self.mantissa.extract(down, self.mantissa.width()));
         whole

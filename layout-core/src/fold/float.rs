@@ -61,7 +61,8 @@ impl Precision {
         }
         let dropped = (unit - exponent) as u32;
         let with_half = mantissa.checked_shr(dropped - 1).unwrap_or(0);
-        let (kept, is_tie) = (with_half >> 1, mantissa.trailing_zeros() == dropped - 1);
+        let kept = with_half >> 1;
+        let is_tie = mantissa.trailing_zeros() == dropped - 1;
         let rounded = kept + (with_half & if is_tie { kept & 1 } else { 1 });
         if rounded >> self.bits == 0 { (rounded, unit) } else { (rounded >> 1, unit + 1) }
     }
@@ -186,7 +187,8 @@ impl Float {
             return sum(high.decode(), low.decode(), precision);
         }
         let (shift, all_ones) = exponent_field(self.format);
-        let (stored, biased) = (self.bits & ((1 << shift) - 1), self.bits >> shift & all_ones);
+        let stored = self.bits & ((1 << shift) - 1);
+        let biased = self.bits >> shift & all_ones;
         let leading_one = 1 << (precision.bits - 1);
         let fraction = stored & (leading_one - 1);
         let lacks_leading_one = self.format == FloatFormat::X86Fp80 && stored < leading_one;
@@ -267,7 +269,8 @@ fn sum(a: (bool, Magnitude), b: (bool, Magnitude), precision: Precision) -> (boo
     };
     let Some(x) = widened(a) else { return a };
     let Some(y) = widened(b) else { return b };
-    let ((exponent, large, negative), (small_exponent, small, small_negative)) = (x.max(y), x.min(y));
+    let (exponent, large, negative) = x.max(y);
+    let (small_exponent, small, small_negative) = x.min(y);
     let shift = ((exponent - small_exponent) as u32).min(127);
     let small = small >> shift | u128::from(small.trailing_zeros() < shift);
     let total = if negative == small_negative { large + small } else { large - small };

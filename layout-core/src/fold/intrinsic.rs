@@ -116,7 +116,8 @@ fn integral(value: Float, goes_up: fn(Fraction) -> bool) -> Result<Float, ErrorK
     };
     // No mantissa reaches this high, so a longer fraction is as far below a half.
     let point = exponent.unsigned_abs().min(120);
-    let (whole, fraction) = (mantissa >> point, mantissa & ((1 << point) - 1));
+    let whole = mantissa >> point;
+    let fraction = mantissa & ((1 << point) - 1);
     let part = Fraction { negative, to_half: fraction.cmp(&(1 << (point - 1))), is_odd: whole % 2 == 1 };
     Ok(Exact::new(negative, whole + u128::from(fraction != 0 && goes_up(part)), 0).round(value.format()))
 }
@@ -131,7 +132,9 @@ fn square_root(value: Float) -> Result<Float, ErrorKind> {
     };
     // An even exponent, and two bits of the mantissa at the top for each of the root's 120.
     let shift = mantissa.leading_zeros() - (mantissa.leading_zeros() ^ exponent as u32) % 2;
-    let (mut pairs, mut root, mut rest) = (mantissa << shift, 0_u128, 0_u128);
+    let mut pairs = mantissa << shift;
+    let mut root = 0_u128;
+    let mut rest = 0_u128;
     for _ in 0..120 {
         (rest, pairs) = (rest << 2 | pairs >> 126, pairs << 2);
         let step = root << 2 | 1;

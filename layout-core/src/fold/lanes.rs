@@ -96,7 +96,8 @@ pub(super) fn each_lane(
         Type::Float(format) => Ok(fold(LaneOf { format, place: None })?),
         Type::Vector(vector) if vector.scalable => Err(ErrorKind::Scalable.into()),
         Type::Vector(Vector { count, lane: Lane::Float(format), .. }) => {
-            let (count, mut budget) = (u64::from(count), Budget::FULL);
+            let count = u64::from(count);
+            let mut budget = Budget::FULL;
             budget.spend(count)?;
             let lane = |index| {
                 fold(LaneOf { format, place: Some((index, count)) })

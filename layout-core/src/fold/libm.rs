@@ -34,7 +34,8 @@ impl Libm {
             Self::Atan2 | Self::Pow | Self::Fmod | Self::Remainder => lane.floats(operands)?,
             _ => lane.floats(operands).map(|[only]| [only; 2])?,
         };
-        let (x, y) = (a.to_f64(), b.to_f64());
+        let x = a.to_f64();
+        let y = b.to_f64();
         let result = match self {
             Self::Sin => x.sin(),
             Self::Cos => x.cos(),
@@ -124,7 +125,9 @@ fn error_function(x: f64) -> f64 {
         return x.clamp(-1.0, 1.0);
     }
     let series = |ratio: &dyn Fn(f64) -> Float| {
-        let (mut sum, mut term, mut n) = (wide(0.0), wide(1.0), 0.0);
+        let mut sum = wide(0.0);
+        let mut term = wide(1.0);
+        let mut n = 0.0;
         while sum.apply(Add, term) != sum {
             n += 1.0;
             (sum, term) = (sum.apply(Add, term), term.apply(Mul, ratio(n)));

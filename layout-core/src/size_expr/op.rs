@@ -114,7 +114,8 @@ pub const fn convert(
     from: Bits,
     to: Bits,
 ) -> Result<u128, ArithmeticError> {
-    let (from_max, to_max) = (const_try!(mask(from)), const_try!(mask(to)));
+    let from_max = const_try!(mask(from));
+    let to_max = const_try!(mask(to));
     if value > from_max {
         return Err(ArithmeticError::Overflow);
     }

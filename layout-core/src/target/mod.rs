@@ -51,7 +51,8 @@ impl Target {
     /// A triple's place in [`all`](Self::all).
     #[doc(hidden)]
     pub const fn position(triple: &str) -> Option<usize> {
-        let (all, mut index) = (Self::all(), 0);
+        let all = Self::all();
+        let mut index = 0;
         while index < all.len() {
             if text::equal(all[index].triple, triple) {
                 return Some(index);
@@ -87,7 +88,8 @@ impl Target {
     /// The target that a misspelt triple probably means.
     #[doc(hidden)]
     pub const fn nearest(text: &str) -> Option<&'static Self> {
-        let (mut best, mut best_score) = (None, usize::MAX);
+        let mut best = None;
+        let mut best_score = usize::MAX;
         let mut rest = Self::all();
         while let [target, later @ ..] = rest {
             rest = later;
@@ -187,7 +189,8 @@ impl UnknownTarget<'_> {
 /// Whether each dash-separated part of `text` is a part of `triple`.
 const fn has_each_part(triple: &str, mut text: &str) -> bool {
     while !text.is_empty() {
-        let (part, mut own) = (text::split_once(text, b'-').0, triple);
+        let part = text::split_once(text, b'-').0;
+        let mut own = triple;
         while !text::equal(text::split_once(own, b'-').0, part) {
             own = text::split_once(own, b'-').1;
             if own.is_empty() {

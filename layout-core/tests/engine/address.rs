@@ -74,7 +74,8 @@ fn an_offset_survives_the_trip_to_a_path_or_to_indices() {
     let rng = &mut Rng::with_seed(4);
     let mut trips = 0;
     for _ in 0..2000 {
-        let (arena, target) = (Arena::new(), target(&random::datalayout(rng)));
+        let arena = Arena::new();
+        let target = target(&random::datalayout(rng));
         let Ok(ty) = Layouts::new(&target).of(random::ty(rng, &arena, 3)) else { continue };
         let offset = rng.u64(..=ty.layout().alloc_size().bytes());
         for found in address::locate(&*ty, Size::from_bytes(offset)).into_iter().flatten() {

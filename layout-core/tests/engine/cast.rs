@@ -24,10 +24,11 @@ fn the_cast_is_the_one_llvm_picks() {
         ("ptr addrspace(1)", "i32", "ptrtoint ptrtoint true false"),
         ("ptr", "ptr addrspace(1)", "addrspacecast addrspacecast false false"),
     ] {
-        let (from, to) = (ty(from), ty(to));
+        let from = ty(from);
+        let to = ty(to);
         let [signed, unsigned] = [Signed, Unsigned].map(|sign| Cast::between(from, sign, to, sign).unwrap());
-        let (keeps_bits, is_copy) =
-            (signed.keeps_bits(from, to, &target), cast::is_plain_copy(from, to, &target));
+        let keeps_bits = signed.keeps_bits(from, to, &target);
+        let is_copy = cast::is_plain_copy(from, to, &target);
         assert_eq!(format!("{signed} {unsigned} {keeps_bits} {is_copy}"), expected);
     }
     for (from, to) in
@@ -54,7 +55,8 @@ fn coercion_goes_by_allocation_sizes() {
 fn the_first_difference_has_a_path() {
     let difference = |a, b| cast::first_difference(ty(a), ty(b)).map(|found| (found.path, found.kind));
     assert_eq!(difference("%a = type { i8, %a* } [2 x %a]", "[2 x { i8, ptr }]"), None);
-    let (a, b) = ("{ { i8 }, [2 x { i8, i16 }], i8 }", "{ { i8 }, [2 x { i8, half }], i9 }");
+    let a = "{ { i8 }, [2 x { i8, i16 }], i8 }";
+    let b = "{ { i8 }, [2 x { i8, half }], i9 }";
     assert_eq!(difference(a, b), Some((vec![1, 0, 1], DifferenceKind::Type)));
     assert_eq!(difference("{ [2 x i8] }", "{ [3 x i8] }"), Some((vec![0], DifferenceKind::Length)));
     assert_eq!(difference("{ i8 }", "<{ i8 }>"), Some((vec![], DifferenceKind::Packing)));

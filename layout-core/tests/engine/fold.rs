@@ -22,9 +22,11 @@ fn bounds(ranges: &[Range<Size>]) -> Vec<(u64, u64)> {
 fn what_is_encoded_loads_back() {
     let rng = &mut Rng::with_seed(6);
     for _ in 0..1500 {
-        let (arena, target) = (Arena::new(), target(&random::datalayout(rng)));
+        let arena = Arena::new();
+        let target = target(&random::datalayout(rng));
         let Ok(ty) = Layouts::new(&target).of(random::ty(rng, &arena, 2)) else { continue };
-        let (value, endian) = (random::constant(rng, &ty), target.endian());
+        let value = random::constant(rng, &ty);
+        let endian = target.endian();
         let encoded = fold::encode(&value, &ty, endian).unwrap();
         assert_eq!(fold::load(&ty, &encoded.bytes, 0, endian).unwrap().defined().as_ref(), Some(&value));
         assert_eq!(
@@ -32,7 +34,8 @@ fn what_is_encoded_loads_back() {
             Some(&value)
         );
 
-        let (word, offset) = (laid_out("e", "i40"), rng.i64(-6..encoded.bytes.len() as i64 + 2));
+        let word = laid_out("e", "i40");
+        let offset = rng.i64(-6..encoded.bytes.len() as i64 + 2);
         let direct = fold::load_from_constant(&word, &value, &ty, offset, endian).unwrap();
         let through_bytes = fold::load(&word, &encoded.bytes, offset, endian).unwrap();
         assert_eq!((direct.value, direct.out_of_bounds), (through_bytes.value, through_bytes.out_of_bounds));
@@ -41,7 +44,8 @@ fn what_is_encoded_loads_back() {
 
 #[test]
 fn padding_and_bytes_out_of_bounds_are_reported() {
-    let (ty, value) = (laid_out(X86_64, "{ i8, i24 }"), ints(&[(8, 0x11), (24, 0x223344)]));
+    let ty = laid_out(X86_64, "{ i8, i24 }");
+    let value = ints(&[(8, 0x11), (24, 0x223344)]);
     let encoded = fold::encode(&value, &ty, Big).unwrap();
     assert_eq!(encoded.bytes, [0x11, 0, 0, 0, 0x22, 0x33, 0x44, 0]);
     assert_eq!(bounds(&encoded.padding), [(1, 4), (7, 8)]);
@@ -102,8 +106,10 @@ fn casts_fold_as_llvm_folds_them() {
 fn integers_agree_with_rusts() {
     let rng = &mut Rng::with_seed(7);
     for _ in 0..2000 {
-        let (a, b) = (random::int(rng, 128), random::int(rng, 128));
-        let (x, y) = (a.to_u128().unwrap(), b.to_u128().unwrap());
+        let a = random::int(rng, 128);
+        let b = random::int(rng, 128);
+        let x = a.to_u128().unwrap();
+        let y = b.to_u128().unwrap();
         let unsigned = |(value, overflowed)| (Int::new(128, value), overflowed);
         let signed = |(value, overflowed)| (Int::from_i128(128, value), overflowed);
         assert_eq!(a.overflowing_add(&b, Unsigned), unsigned(x.overflowing_add(y)));
@@ -130,8 +136,10 @@ fn integers_agree_with_rusts() {
 fn floats_agree_with_the_hosts() {
     let rng = &mut Rng::with_seed(8);
     for _ in 0..2000 {
-        let (float, int) = (random::float(rng, FloatFormat::Double), random::int(rng, 128));
-        let (value, signed) = (float.to_f64(), int.to_i128().unwrap());
+        let float = random::float(rng, FloatFormat::Double);
+        let int = random::int(rng, 128);
+        let value = float.to_f64();
+        let signed = int.to_i128().unwrap();
         assert_eq!(Float::from_int(FloatFormat::Single, &int, Signed), Float::from(signed as f32));
         assert_eq!(float.is_nan(), value.is_nan());
         if !value.is_nan() {
@@ -173,7 +181,8 @@ fn doubles(lanes: &[f64]) -> Constant {
 
 #[test]
 fn vectors_fold_lane_by_lane_and_an_error_names_its_lane() {
-    let (pair, a) = (ty("<2 x double>"), doubles(&[4.0, -1.5]));
+    let pair = ty("<2 x double>");
+    let a = doubles(&[4.0, -1.5]);
     assert_eq!(fold::binary(FloatOp::Sub, &Constant::Zero, &a, pair), fold::negate(&a, pair));
     assert_eq!(fold::compare(Predicate::Ogt, &a, &Constant::Zero, pair), Ok(ints(&[(1, 1), (1, 0)])));
     let cubes = fold::intrinsic(Intrinsic::Powi, &[a.clone(), Int::new(32, 3).into()], pair);
@@ -186,7 +195,8 @@ fn vectors_fold_lane_by_lane_and_an_error_names_its_lane() {
         };
         folded.map_err(|error| (error.kind(), error.path().to_vec())).unwrap_err()
     };
-    let (a, zero) = (&[a][..], &[Constant::Zero][..]);
+    let a = &[a][..];
+    let zero = &[Constant::Zero][..];
     assert_eq!(fault("sqrt", a, "<2 x double>"), (ErrorKind::Domain, vec![1]));
     assert_eq!(fault("acos", a, "<2 x double>"), (ErrorKind::Domain, vec![0]));
     assert_eq!(fault("log", zero, "double"), (ErrorKind::Range, vec![]));

@@ -7,7 +7,8 @@ use crate::{X86_64, laid_out, random, target, ty};
 /// The layout from both walkers, which must agree.
 fn layout_of(datalayout: &str, ty: Type<'_>) -> Result<Layout, (LayoutErrorKind, Vec<u32>)> {
     let target = target(datalayout);
-    let (cached, mut offsets) = (Layouts::new(&target).of(ty), [Size::ZERO; 4]);
+    let cached = Layouts::new(&target).of(ty);
+    let mut offsets = [Size::ZERO; 4];
     let uncached = ty.layout_with_offsets(&target, &mut offsets);
     assert_eq!(cached.clone().map(|laid_out| *laid_out.layout()), uncached, "{ty}");
     for (field, offset) in cached.iter().flat_map(|laid_out| laid_out.fields()).zip(offsets) {
@@ -160,7 +161,8 @@ fn a_type_is_laid_out_once() {
 
 #[test]
 fn both_walkers_agree_on_random_types() {
-    let (rng, arena) = (&mut Rng::with_seed(2), Arena::new());
+    let rng = &mut Rng::with_seed(2);
+    let arena = Arena::new();
     let sized = (0..2000).filter(|_| layout_of(&random::datalayout(rng), random::ty(rng, &arena, 3)).is_ok());
     assert!(sized.count() > 1900);
 }

@@ -77,7 +77,8 @@ fn faults_are_refused_at_their_bytes() {
 
 #[test]
 fn a_layout_error_points_into_the_text() {
-    let (arena, text) = (Arena::new(), "%big = type { i8, [4611686018427387904 x i8] } { ptr, [2 x %big] }");
+    let arena = Arena::new();
+    let text = "%big = type { i8, [4611686018427387904 x i8] } { ptr, [2 x %big] }";
     let parsed = arena.parse(text).unwrap();
     let error = parsed.ty().layout(&DataLayout::DEFAULT).unwrap_err();
     assert_eq!(&text[parsed.range_of(&error)], "[4611686018427387904 x i8]");

@@ -119,7 +119,8 @@ fn large_constants() {
             fold::ErrorKind::TooLarge
         );
     }
-    let (huge, word) = (laid_out("e", "[1000000000000 x i64]"), laid_out("e", "i32"));
+    let huge = laid_out("e", "[1000000000000 x i64]");
+    let word = laid_out("e", "i32");
     assert_eq!(
         fold::encode(&Constant::Zero, &huge, Endian::Big).unwrap_err().kind(),
         fold::ErrorKind::TooLarge

@@ -47,7 +47,8 @@ fn operators_agree_with_rusts_on_every_pair_of_bytes() {
 
 #[test]
 fn conversions_agree_with_rusts() {
-    let (narrow, wide) = (Bits::new(8), Bits::new(128));
+    let narrow = Bits::new(8);
+    let wide = Bits::new(128);
     for byte in 0..=u8::MAX {
         assert_eq!(convert(SignExtend, byte.into(), narrow, wide), Ok(byte as i8 as u128));
         assert_eq!(convert(ZeroExtend, byte.into(), narrow, wide), Ok(byte.into()));

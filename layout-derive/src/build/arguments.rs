@@ -60,9 +60,13 @@ impl Arguments {
     }
 
     pub(super) fn parse(program: &str, arguments: Vec<String>) -> Self {
-        let (mut found, mut arguments) = (Self::default(), arguments.into_iter());
-        let (mut root, mut edition, mut is_test) = (None, Edition::Rust2015, false);
-        let (mut is_optimised, mut asserts) = (false, None);
+        let mut found = Self::default();
+        let mut arguments = arguments.into_iter();
+        let mut root = None;
+        let mut edition = Edition::Rust2015;
+        let mut is_test = false;
+        let mut is_optimised = false;
+        let mut asserts = None;
         while let Some(argument) = arguments.next() {
             if argument == "-" || !argument.starts_with('-') {
                 // clippy's driver is given the path of rustc too.

@@ -60,8 +60,8 @@ impl Units {
             return Self(entries(above(4)).flat_map(of_package).collect());
         }
         let unit = |(name, fingerprint): (String, PathBuf)| {
-            let ((package, hash), printed) =
-                (name.rsplit_once('-')?, above(2).join("build").join(&name).join("output"));
+            let (package, hash) = name.rsplit_once('-')?;
+            let printed = above(2).join("build").join(&name).join("output");
             Some(Unit {
                 package: package.into(),
                 hash: hash.into(),
@@ -170,10 +170,12 @@ fn between<'a>(text: &'a str, start: &str, end: &str) -> Option<&'a str> {
 #[test]
 fn the_wait_for_a_unit_that_never_finishes_ends_at_its_limit() {
     let directory = tempfile::tempdir().unwrap();
-    let (fingerprint, limit) = (directory.path().to_owned(), Duration::from_millis(100));
+    let fingerprint = directory.path().to_owned();
+    let limit = Duration::from_millis(100);
     let started = fingerprint.join("invoked.timestamp");
     std::fs::write(&started, "").unwrap();
-    let (compiled, printed) = (PathBuf::new(), PathBuf::new());
+    let compiled = PathBuf::new();
+    let printed = PathBuf::new();
     Unit { package: String::new(), hash: String::new(), fingerprint, compiled, printed }.wait(limit);
     assert!(started.metadata().unwrap().modified().unwrap().elapsed().unwrap() >= limit);
 }

@@ -79,8 +79,8 @@ impl Build {
 
     /// `None` if the table lacks this script, or the user has steered it.
     fn libc_options(&self, script: &str, record: &Record) -> Option<Vec<(String, TargetSet)>> {
-        let (script, set) =
-            (Script::find(script)?, record.script.iter().flatten().map(|(name, _)| name.as_str()));
+        let script = Script::find(script)?;
+        let set = record.script.iter().flatten().map(|(name, _)| name.as_str());
         let variables = std::env::vars_os().map(|(name, _)| name.to_string_lossy().into_owned());
         let is_steered = variables
             .chain(record.cfg.iter().map(|(name, _)| name.clone()))

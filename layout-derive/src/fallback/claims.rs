@@ -23,7 +23,8 @@ pub fn list(claims: &Claims, has_fields: bool, shapes: &mut Shapes<'_>) -> Token
                     let entry = if has_fields { layout_check::derived::Offset::AT_FIELD } else { *entry };
                     quote!(__tl::Offset(#field, #offset, #entry))
                 });
-                let (size, align) = (optional(expect.size), optional(expect.align));
+                let size = optional(expect.size);
+                let align = optional(expect.align);
                 ("Expect", quote!(#size, #align, &[#(#offsets),*]))
             }
             ClaimKind::SameAs(index) => {
@@ -52,8 +53,9 @@ pub fn optional(value: Option<impl ToTokens>) -> TokenStream {
 }
 
 fn pin(pinned: &Pinned<'_>, Pinning { is_strict, is_asked_for }: Pinning, file: &str) -> TokenStream {
-    let (nodes, members, root) =
-        (pinned.nodes.iter().map(node), pinned.members.iter().map(member), pinned.root);
+    let nodes = pinned.nodes.iter().map(node);
+    let members = pinned.members.iter().map(member);
+    let root = pinned.root;
     quote!(&__tl::Pin {
         c: __tl::Graph { nodes: &[#(#nodes),*], members: &[#(#members),*] },
         root: #root,

@@ -17,7 +17,8 @@ impl Shapes<'_> {
         if matches!(len, Expr::Lit(_)) {
             return None;
         }
-        let (tokens, text) = (len.to_token_stream(), spell(len.to_token_stream()));
+        let tokens = len.to_token_stream();
+        let text = spell(len.to_token_stream());
         let unknown = || quote!(&__tl::Length::Unknown(#text));
         match self.leaf(quote!([::core::primitive::u8; #len])) {
             Leaf::Resolved { description, .. } => {
@@ -103,7 +104,8 @@ impl Shapes<'_> {
     }
 
     fn measure(&mut self, variant: &str, ty: &Type) -> TokenStream {
-        let (variant, slot) = (lex(variant), self.slot(ty));
+        let variant = lex(variant);
+        let slot = self.slot(ty);
         quote!(&__tl::Length::#variant(#slot))
     }
 }

@@ -20,10 +20,12 @@ use crate::emit::{evaluated, lex};
 /// Statements that check the claims of `assert_layout!`, whose type is at `span`.
 pub fn assertion(ty: &Type, span: Span, shapes: &mut Shapes<'_>) -> TokenStream {
     let question = shapes.question.clone();
-    let (slot, claims, name) =
-        (shapes.slot(ty), claims::list(&question.claims, false, shapes), &question.name);
+    let slot = shapes.slot(ty);
+    let claims = claims::list(&question.claims, false, shapes);
+    let name = &question.name;
     let sites: Vec<_> = [span].into_iter().chain(shapes.options.entries().map(|entry| entry.span)).collect();
-    let (items, verdict) = (shapes.items(), verdict("__CHECKED", &sites));
+    let items = shapes.items();
+    let verdict = verdict("__CHECKED", &sites);
     evaluated(quote! {
         #items
         const __CHECKED: &__tl::Shape = &__tl::asserted(#slot, #name, #claims);

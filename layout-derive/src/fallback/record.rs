@@ -36,7 +36,8 @@ pub fn record(item: &Item<'_>, frame: &Frame, shapes: &mut Shapes<'_>, errors: &
         (data, _) => item.reprs.record(matches!(data, Data::Union(_)), builder.members(&item.fields)),
     };
     let Builder { mut types, slots, .. } = builder;
-    let (ty, mut description) = (types.add(&item.name, kind, None), Description::default());
+    let ty = types.add(&item.name, kind, None);
+    let mut description = Description::default();
     let node = description.node(&mut Encoder::default(), &types, ty);
     for (targets, refusal) in
         if frame.variants.is_empty() { frame_of_tokens(item, shapes) } else { frame.variants.clone() }
@@ -48,8 +49,9 @@ pub fn record(item: &Item<'_>, frame: &Frame, shapes: &mut Shapes<'_>, errors: &
 
     let mut claims = shapes.question.claims.clone();
     claims.leave_out(if shapes.question.keys.are_a_modules { frame.absent } else { TargetSet::NONE });
-    let (claims, real, is_generic) =
-        (claims::list(&claims, true, shapes), real(item, shapes), !item.parameters.is_empty());
+    let claims = claims::list(&claims, true, shapes);
+    let real = real(item, shapes);
+    let is_generic = !item.parameters.is_empty();
     quote!(__tl::described(#shape.with_slots(&[#(#slots),*]), #is_generic, &[#real], #claims))
 }
 
@@ -116,12 +118,13 @@ impl Builder<'_, '_> {
     }
 
     fn member(&mut self, Field { syntax, name, options }: &Field<'_>) -> Member {
-        let (ty, written) = (&syntax.ty, spell(syntax.ty.to_token_stream()));
+        let ty = &syntax.ty;
+        let written = spell(syntax.ty.to_token_stream());
         self.shapes.field = Some(name.clone());
         let slot = match (&options.declared_as, undefined(ty)) {
             (Some(declared_as), _) => {
-                let (shape, written_as) =
-                    (self.shapes.shape_declared_as(ty, declared_as), self.shapes.written_as(declared_as));
+                let shape = self.shapes.shape_declared_as(ty, declared_as);
+                let written_as = self.shapes.written_as(declared_as);
                 quote!(__tl::Slot(#shape, #written_as))
             }
             _ if options.is_opaque => {

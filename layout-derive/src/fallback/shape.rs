@@ -79,7 +79,9 @@ impl<'a> Shapes<'a> {
             .field
             .as_ref()
             .map_or_else(|| spell(ty), |field| format!("{}::{field}.", self.question.name));
-        let (locations, question, asked) = (self.locations.clone(), self.question.clone(), text.clone());
+        let locations = self.locations.clone();
+        let question = self.question.clone();
+        let asked = text.clone();
         let (leaf, diagnostics) = native::ask(move |krate| {
             let hints = if let TypeOrigin::Call { keys, .. } = &question.origin { keys } else { "" };
             krate.leaf(&locations, (&asked, &name), (&question.keys, hints, question.claims.named))
@@ -94,7 +96,8 @@ impl<'a> Shapes<'a> {
     }
 
     pub(super) fn slot(&mut self, ty: &Type) -> TokenStream {
-        let (shape, written_as) = (self.shape(ty, false), self.written_as(ty));
+        let shape = self.shape(ty, false);
+        let written_as = self.written_as(ty);
         quote!(__tl::Slot(#shape, #written_as))
     }
 
@@ -119,8 +122,9 @@ impl<'a> Shapes<'a> {
                 }
             }
             Leaf::AroundSlot { description, .. } if !is_in_attribute && self.alias_for(ty).is_none() => {
-                let (shape, inner, written_as) =
-                    (emit::resolved(&description), self.as_written(ty, false), self.written_as(ty));
+                let shape = emit::resolved(&description);
+                let inner = self.as_written(ty, false);
+                let written_as = self.written_as(ty);
                 quote!(&#shape.around_slot(&[__tl::Slot(#inner, #written_as)]))
             }
             _ => self.as_written(ty, is_in_attribute),
@@ -137,7 +141,8 @@ impl<'a> Shapes<'a> {
         let name = last_segment(ty).map(|segment| unraw(&segment.ident)).unwrap_or_default();
         match (ty, known_number(&name)) {
             (Type::Array(array), _) => {
-                let (element, len) = (self.shape(&array.elem, is_in_attribute), &array.len);
+                let element = self.shape(&array.elem, is_in_attribute);
+                let len = &array.len;
                 // Only a literal or a constant can be promoted to `'static` along with the call.
                 let len = if matches!(len, Expr::Lit(_)) { quote!(#len) } else { quote!(const { #len }) };
                 quote!(&__tl::Shape::array(#element, #len))

@@ -46,7 +46,8 @@ pub(super) fn field_of(name: &str, field: Option<&str>) -> String {
 
 /// Why a type has no layout on a target, or else in this build.
 pub(super) fn refusal(name: &str, fault: &Fault, target: Option<&str>) -> Diagnostic {
-    let (path, cause) = (field_of(name, fault.field.as_deref()), fault.explanation());
+    let path = field_of(name, fault.field.as_deref());
+    let cause = fault.explanation();
     let unknown = || format!("`{path}` cannot be checked for {}", target.unwrap_or("this build"));
     let (headline, help) = match (target, fault.kind) {
         (None, FaultKind::Undefined) => (
@@ -112,7 +113,8 @@ impl Crate {
         }
 
         let description = &*self.views.describe(per_target).leak();
-        let (shape, is_here) = (Shape::resolved(description), matches!(per_target.here, Outcome::Type(_)));
+        let shape = Shape::resolved(description);
+        let is_here = matches!(per_target.here, Outcome::Type(_));
         let abi = Claim { targets: None, kind: ClaimKind::Abi };
         let mut message = Box::new(Message::EMPTY);
         for claim in [&abi].into_iter().chain(&case.claims.list) {

@@ -29,7 +29,8 @@ impl Classes {
         targets: TargetSet,
         has_values: bool,
     ) -> TargetSet {
-        let (mut chosen, mut open) = (TargetSet::NONE, targets);
+        let mut chosen = TargetSet::NONE;
+        let mut open = targets;
         for (defining, outcome) in &per_target.variants {
             if let (Outcome::Type(ty), false) = (outcome, (*defining & targets).is_empty()) {
                 let key = (
@@ -46,11 +47,14 @@ impl Classes {
 
 impl Reading {
     fn firsts(self, targets: TargetSet) -> TargetSet {
-        let (mut firsts, mut seen) = (Vec::<&Target>::new(), [[0u128; 2]; 256]);
+        let mut firsts = Vec::<&Target>::new();
+        let mut seen = [[0u128; 2]; 256];
         for target in targets.iter() {
             // Most have the very rules of an earlier one.
-            let ((rustc, c), order) = (target.rule_rows(), target.endian() as usize);
-            let (rows, bit) = (&mut seen[rustc as usize][order], 1u128.checked_shl(c.into()).unwrap_or(0));
+            let (rustc, c) = target.rule_rows();
+            let order = target.endian() as usize;
+            let rows = &mut seen[rustc as usize][order];
+            let bit = 1u128.checked_shl(c.into()).unwrap_or(0);
             if *rows & bit == 0 && !firsts.iter().any(|first| self.is_alike(first, target)) {
                 firsts.push(target);
             }

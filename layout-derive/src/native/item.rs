@@ -116,7 +116,8 @@ impl Crate {
         question: &Question,
     ) -> Resolution {
         let (locations, are_rewritten): (Vec<_>, Vec<_>) = found.into_iter().unzip();
-        let (key, is_as_written) = (locations[0].key(), !are_rewritten.contains(&true));
+        let key = locations[0].key();
+        let is_as_written = !are_rewritten.contains(&true);
         let subjects: Vec<_> = locations.iter().map(Subject::item).collect();
         let whole =
             (is_as_written && !is_generic).then(|| self.look_at_whole(&subjects, Some(key), question));
@@ -263,14 +264,16 @@ impl Crate {
         const OTHER: &str = "`cfg` gives it other fields or another `repr` there, and with a type in it that only rustc can \
                              see, only this build's can be checked\nhelp: leave that target out, or check it with the `target-layout` program";
         let mut refused: Vec<(TargetSet, Option<String>)> = Vec::new();
-        let (mut same, mut absent) = (TargetSet::ALL, TargetSet::ALL);
+        let mut same = TargetSet::ALL;
+        let mut absent = TargetSet::ALL;
         for location in locations {
             let PerTarget { here: Outcome::Type(here), variants, absent: lacking, .. } =
                 self.per_target(&Subject::frame(location), keys, claims.named)
             else {
                 return Frame::default();
             };
-            let (here, mut alike) = (self.views.id(&here), TargetSet::NONE);
+            let here = self.views.id(&here);
+            let mut alike = TargetSet::NONE;
             for (targets, outcome) in variants {
                 match outcome {
                     Outcome::Type(there) if keys.is_portable || self.views.id(&there) == here => {

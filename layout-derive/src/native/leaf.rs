@@ -28,7 +28,8 @@ impl Crate {
         (ty, name): (&str, &str),
         (keys, hints, named): (&Keys, &str, TargetSet),
     ) -> (Leaf, Vec<Diagnostic>) {
-        let (mut leaves, mut diagnostics) = (Vec::new(), Vec::new());
+        let mut leaves = Vec::new();
+        let mut diagnostics = Vec::new();
         for location in locations {
             let Some(subject) = self.views.written(location, ty, Some(hints)) else {
                 return Default::default();
@@ -37,7 +38,8 @@ impl Crate {
             leaves.push(match &per_target.here {
                 Outcome::Type(here) if !self.is_unlisted_target => {
                     diagnostics = self.check_instances(&subject, here, name, keys);
-                    let (id, is_unsized) = (self.views.id(here), here.is_unsized());
+    let id = self.views.id(here);
+    let is_unsized = here.is_unsized();
                     let varies = per_target.variants.iter().any(|(_, there)| !matches!(there, Outcome::Type(there) if self.views.id(there) == id));
                     Leaf::Resolved { description: self.views.describe(&per_target), is_unsized, varies }
                 }

@@ -123,7 +123,9 @@ impl Crate {
     ) -> (usize, usize) {
         let with_repr: BTreeSet<_> =
             types.iter().filter(|listed| listed.has_repr).map(|listed| &listed.name).collect();
-        let (mut seen, mut verdicts, mut counts) = (BTreeSet::new(), Vec::new(), (0, 0));
+        let mut seen = BTreeSet::new();
+        let mut verdicts = Vec::new();
+        let mut counts = (0, 0);
         for listed in types {
             // Each target's definition of a name is found through the first.
             let is_first = seen.insert(&listed.path) || listed.is_in_this_build;
@@ -161,7 +163,8 @@ impl Crate {
         }
         for Verdict { listed, subject, per_target, diagnostics } in verdicts {
             for mut diagnostic in diagnostics {
-                let (field, resolved) = (diagnostic.spot.field(), per_target.any_type());
+                let field = diagnostic.spot.field();
+                let resolved = per_target.any_type();
                 let held = field
                     .zip(resolved)
                     .map(|(field, resolved)| self.views.held(&subject, resolved, Some(field)))

@@ -96,14 +96,15 @@ pub fn look_at(question: Question) -> (Arc<Question>, Resolution) {
 }
 
 fn parse_keys(text: &str) -> Option<Keys> {
-    let (mut errors, tokens) =
-        (Errors::default(), text.parse().ok().filter(|tokens| crate::input::too_deep(tokens).is_none())?);
+    let mut errors = Errors::default();
+    let tokens = text.parse().ok().filter(|tokens| crate::input::too_deep(tokens).is_none())?;
     Some(Options::from_lists([tokens], &mut errors).keys(&mut errors)).filter(|_| errors.is_empty())
 }
 
 fn start() -> Option<mpsc::Sender<Job>> {
     let arguments = proc_macro::is_available().then(Arguments::of_this_process)??;
-    let (host, (sender, jobs)) = (Arguments::host()?, mpsc::channel::<Job>());
+    let host = Arguments::host()?;
+    let (sender, jobs) = mpsc::channel::<Job>();
     let work = move || {
         let mut krate = Crate::new(arguments, host);
         jobs.into_iter().for_each(|job| job(&mut krate));
@@ -114,7 +115,8 @@ fn start() -> Option<mpsc::Sender<Job>> {
 impl Crate {
     /// What it reads is kept until the compiler exits.
     fn new(arguments: Arguments, host: &'static Target) -> Self {
-        let (known, root) = (arguments.target(), arguments.root.clone());
+        let known = arguments.target();
+        let root = arguments.root.clone();
         let target = known.unwrap_or(host);
         let build = &*Box::leak(Box::new(Build::new(arguments, target)));
         Self {

@@ -138,7 +138,8 @@ impl Options {
     }
 
     pub fn keys(&self, errors: &mut Errors) -> Keys {
-        let (excepted, mut entries) = (targets::excepted(&self.excepts, errors), 0..);
+        let excepted = targets::excepted(&self.excepts, errors);
+        let mut entries = 0..;
         let targets = targets::named(&self.targets, excepted, errors);
         let expect = |expect: &Expect| keys::Expect {
             targets: targets::named(&expect.targets, excepted, errors),
@@ -233,8 +234,8 @@ impl Options {
     fn add_module(&mut self, meta: &ParseNestedMeta<'_>) -> syn::Result<()> {
         let content;
         syn::parenthesized!(content in meta.input);
-        let (parsed_from_tokens, path) =
-            (content.parse::<LitInt>()?.base10_parse::<usize>()?, content.parse::<LitStr>()?);
+        let parsed_from_tokens = content.parse::<LitInt>()?.base10_parse::<usize>()?;
+        let path = content.parse::<LitStr>()?;
         let is_alone = content.parse::<syn::LitBool>()?.value;
         let keys: TokenStream = content.parse()?;
         syn::meta::parser(|meta| self.add(&meta)).parse2(keys.clone())?;

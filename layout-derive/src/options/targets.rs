@@ -53,10 +53,10 @@ fn select(text: &str) -> Result<TargetSet, String> {
 
 fn check_datalayout(text: &str) -> Result<(), String> {
     let Err(error) = DataLayout::parse(text) else { return Ok(()) };
-    let (before, at) =
-        (text.get(..error.range().start).unwrap_or(text), text.get(error.range()).unwrap_or(""));
-    let (indent, carets) =
-        (" ".repeat(before.escape_debug().count()), "^".repeat(at.escape_debug().count().max(1)));
+    let before = text.get(..error.range().start).unwrap_or(text);
+    let at = text.get(error.range()).unwrap_or("");
+    let indent = " ".repeat(before.escape_debug().count());
+    let carets = "^".repeat(at.escape_debug().count().max(1));
     Err(format!(
         "invalid datalayout: {}\n\n  {}\n  {indent}{carets}\n",
         error.kind().description(),

@@ -16,7 +16,8 @@ pub(super) struct Enumerators<'a> {
 fn boundaries(name: &str) -> impl Iterator<Item = usize> {
     let bytes = name.as_bytes();
     let starts_word = |at: &usize| {
-        let (before, own) = (bytes[at - 1], bytes[*at]);
+        let before = bytes[at - 1];
+        let own = bytes[*at];
         own != b'_' && (before == b'_' || (before.is_ascii_lowercase() && own.is_ascii_uppercase()))
     };
     (1..bytes.len()).filter(starts_word)

@@ -115,7 +115,8 @@ impl ItemKind {
 
 impl Item {
     pub fn new(kind: ItemKind, name: String, declaration: Declaration, body: Body) -> Self {
-        let (path, other_names) = (name.clone(), Vec::new());
+        let path = name.clone();
+        let other_names = Vec::new();
         Self { kind, name, path, other_names, owner: None, type_name: None, declaration, place: None, body }
     }
 

@@ -64,7 +64,8 @@ pub(super) fn without_byte_count(symbol: &str) -> &str {
 
 impl<'a> Partners<'a> {
     pub fn new(rust: &'a Interface, c: &'a Interface, abi: Abi, prefixes: &'a [&'a str]) -> Self {
-        let (mut by_key, mut by_symbol) = (HashMap::<_, Vec<_>>::new(), HashMap::new());
+        let mut by_key = HashMap::<_, Vec<_>>::new();
+        let mut by_symbol = HashMap::new();
         for (index, item) in c.items.iter().enumerate() {
             for spelling in item.names().flat_map(|name| names::spellings(name, prefixes)) {
                 by_key.entry(names::key(spelling).collect()).or_default().push(index);

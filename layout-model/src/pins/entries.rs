@@ -143,9 +143,11 @@ impl<'a> PinFile<'a> {
     }
 
     fn add(&mut self, mut table: Table<'a>) -> Result<(), PinError> {
-        let (line, index) = (table.line, self.entries.len());
-        let (targets_line, align_line, kind_line) =
-            (table.line_of("targets"), table.line_of("align"), table.line_of("kind"));
+        let line = table.line;
+        let index = self.entries.len();
+        let targets_line = table.line_of("targets");
+        let align_line = table.line_of("align");
+        let kind_line = table.line_of("kind");
         let id = table.text("id")?;
         let targets = self.targets_of(&mut table)?;
         if let Some(&target) =
@@ -157,7 +159,8 @@ impl<'a> PinFile<'a> {
             ));
         }
         let names = if table.has("names") { table.texts("names")? } else { Vec::new() };
-        let (size, align) = (table.number("size")?, table.number("align")?);
+        let size = table.number("size")?;
+        let align = table.number("align")?;
         if !align.is_power_of_two() {
             return Err(PinError::damaged(align_line, "`align` must be a power of two"));
         }
@@ -200,7 +203,8 @@ impl<'a> PinFile<'a> {
         let mut height = 0;
         for field in entry.fields() {
             let damaged = |cause: &str| PinError::damaged(field.line, format!("`{}` {cause}", field.element));
-            let (mut size, mut below) = (field.scalar.map_or(0, |(_, size)| size), 0);
+            let mut size = field.scalar.map_or(0, |(_, size)| size);
+            let mut below = 0;
             if field.scalar.is_none() {
                 let on = |&target| self.by_id.get(&(field.element, target)).copied();
                 let inner =
@@ -245,7 +249,8 @@ fn field(mut table: Table<'_>) -> Result<Field<'_>, PinError> {
         field.name = table.text("name")?;
     }
     if table.has("width") {
-        let (bit, width) = (table.number("bit")?, table.number("width")?);
+        let bit = table.number("bit")?;
+        let width = table.number("width")?;
         if bit > 7 || width == 0 || field.name.is_empty() {
             return Err(PinError::damaged(
                 table.line,
@@ -262,7 +267,8 @@ fn field(mut table: Table<'_>) -> Result<Field<'_>, PinError> {
 fn typed<'a>(table: &mut Table<'a>) -> Result<Field<'a>, PinError> {
     let line = table.line_of("type");
     let text = table.text("type")?;
-    let (mut element, mut lengths) = (text, Vec::new());
+    let mut element = text;
+    let mut lengths = Vec::new();
     if let Some((first, rest)) = text.split_once('[') {
         let read = rest.split('[').map(|part| number(part.strip_suffix(']')?)).collect::<Option<_>>();
         let malformed = || PinError::damaged(line, format!("`{text}` has a malformed array length"));
@@ -286,11 +292,13 @@ pub const SCALARS: [(&str, Kind); 9] = [
 
 /// The kind and the size in bytes of `u32`, `ptr64` and the like.
 pub(super) fn scalar(text: &str) -> Option<(Kind, u64)> {
-    let (bytes, mut at) = (text.as_bytes(), 0);
+    let bytes = text.as_bytes();
+    let mut at = 0;
     while at < bytes.len() && !bytes[at].is_ascii_digit() {
         at += 1;
     }
-    let ((word, digits), mut rest) = (text.split_at(at), &SCALARS[..]);
+    let (word, digits) = text.split_at(at);
+    let mut rest = &SCALARS[..];
     while let [(name, kind), later @ ..] = rest {
         if name.len() == at && *name == word {
             return number(digits).filter(|bits| bits % 8 == 0).map(|bits| (*kind, bits / 8));

@@ -53,7 +53,8 @@ impl<'a> Record<'a> {
 
     fn item(&self, interface: &mut Interface, ids: &HashMap<&'a str, FormId>) -> Option<Item> {
         let kind = ItemKind::ALL.into_iter().find(|kind| Some(kind.name()) == self.get("kind"))?;
-        let (linkage, is) = (self.text("symbol")?.map_or(Linkage::Internal, Linkage::Import), self.get("is"));
+        let linkage = self.text("symbol")?.map_or(Linkage::Internal, Linkage::Import);
+        let is = self.get("is");
         let mut form = || self.read((interface, ids), |reader| reader.id(0));
         let body = match (kind, self.text("run_time")?, self.text("unresolved")?) {
             (_, Some(reason), _) => Body::RunTime(reason),
@@ -76,7 +77,8 @@ impl<'a> Record<'a> {
         if let Body::Function { form, .. } = body {
             matches!(interface[form].kind, FormKind::Function(_) | FormKind::Opaque(_)).then_some(())?;
         }
-        let (path, mut other_names) = (unescaped(self.id)?, self.names()?);
+        let path = unescaped(self.id)?;
+        let mut other_names = self.names()?;
         let name = if other_names.is_empty() { path.clone() } else { other_names.remove(0) };
         Some(Item { path, other_names, ..Item::new(kind, name, Declaration::plain(self.text("c")??), body) })
     }
@@ -84,7 +86,8 @@ impl<'a> Record<'a> {
 
 impl<'a> PinFile<'a> {
     pub(super) fn add_record(&mut self, name: &'static str, mut table: Table<'a>) -> Result<(), PinError> {
-        let (line, id) = (table.line, table.text("id")?);
+        let line = table.line;
+        let id = table.text("id")?;
         let targets = table.has("targets").then(|| self.targets_of(&mut table)).transpose()?;
         let mut values = Vec::new();
         for key in KEYS {
@@ -106,7 +109,9 @@ impl<'a> PinFile<'a> {
                 it.table == table && it.targets.as_ref().is_none_or(|all| all.contains(&target))
             })
         };
-        let (mut interface, mut ids, mut origins) = (Interface::default(), HashMap::new(), Vec::new());
+        let mut interface = Interface::default();
+        let mut ids = HashMap::new();
+        let mut origins = Vec::new();
         for record in of("form") {
             origins.push(record);
             if ids.insert(record.id, interface.add(Form::bare(FormKind::Void))).is_some() {

@@ -56,7 +56,8 @@ impl<'a> PinFile<'a> {
         let name = name.strip_prefix("r#").unwrap_or(name);
         let key: Vec<u8> = names::key(name).collect();
         let candidates = self.by_name.get(&key).map_or(&[][..], Vec::as_slice);
-        let (mut targets_of, mut missing) = (BTreeMap::<usize, Vec<_>>::new(), Vec::new());
+        let mut targets_of = BTreeMap::<usize, Vec<_>>::new();
+        let mut missing = Vec::new();
         for (index, &target) in self.targets.iter().enumerate() {
             let here = candidates.iter().filter(|&&entry| self.entries[entry].targets.contains(&index));
             let named = here.map(|&entry| (entry, self.entries[entry].id, &self.entries[entry].names[..]));
@@ -64,7 +65,8 @@ impl<'a> PinFile<'a> {
                 Ok(Some(entry)) => targets_of.entry(entry).or_default().push(target),
                 Ok(None) => missing.push(target),
                 Err([a, b]) => {
-                    let (a, b) = (self.entries[a].id, self.entries[b].id);
+                    let a = self.entries[a].id;
+                    let b = self.entries[b].id;
                     return Err(LookupError(format!(
                         "`{name}` could be `{a}` or `{b}`; say which with `c_name`"
                     )));
@@ -111,7 +113,8 @@ impl<'a> PinFile<'a> {
             Member { bit_field: field.bits.is_some(), ..member }
         };
         let members: Vec<_> = entry.fields().iter().map(add_field).collect();
-        let (first, count) = (out.members.len(), members.len());
+        let first = out.members.len();
+        let count = members.len();
         let kind = match entry.body {
             Body::Other(_) => out.nodes[members[0].node].kind,
             Body::Record { is_union, .. } => {

@@ -87,11 +87,13 @@ impl Reader<'_, '_> {
                 }))
             }
             ("array", _) => {
-                let (len, align) = (self.number()?, self.number()?);
+                let len = self.number()?;
+                let align = self.number()?;
                 Form { align, ..Form::bare(FormKind::Array { element: self.id(depth)?, len }) }
             }
             ("enum", _) => {
-                let (tag, mut variants) = (self.words.next().filter(|_| self.eat("{"))?, Vec::new());
+                let tag = self.words.next().filter(|_| self.eat("{"))?;
+                let mut variants = Vec::new();
                 while !self.eat("}") {
                     variants.push(Variant { name: self.text()?, value: self.words.next()?.parse().ok()? });
                 }
@@ -100,8 +102,9 @@ impl Reader<'_, '_> {
             ("fn", _) => Form::bare(FormKind::Function(self.signature(depth)?)),
             (_, Some(&(_, grouping))) => {
                 let asks_alignment = self.eat("aligned");
-                let (size, align, mut parts) =
-                    (self.number()?, self.number().filter(|_| self.eat("{"))?, Vec::new());
+                let size = self.number()?;
+                let align = self.number().filter(|_| self.eat("{"))?;
+                let mut parts = Vec::new();
                 while !self.eat("}") {
                     parts.push(self.part(depth)?);
                 }
@@ -137,11 +140,13 @@ impl Reader<'_, '_> {
     }
 
     fn signature(&mut self, depth: usize) -> Option<Signature> {
-        let (convention, mut parameters) = (self.text().filter(|_| self.eat("("))?, Vec::new());
+        let convention = self.text().filter(|_| self.eat("("))?;
+        let mut parameters = Vec::new();
         while !matches!(*self.words.peek()?, "..." | "?" | ")") {
             parameters.push(self.id(depth)?);
         }
-        let (is_variadic, has_prototype) = (self.eat("..."), !self.eat("?"));
+        let is_variadic = self.eat("...");
+        let has_prototype = !self.eat("?");
         let never_returns = self.eat(")").then(|| self.eat("noreturn"))?;
         Some(Signature {
             convention,
@@ -157,7 +162,8 @@ impl Reader<'_, '_> {
 pub(super) fn read_value(text: &str) -> Option<Value> {
     let (ty, rest) = text.split_once(' ')?;
     let (kind, bits) = ty.split_at(ty.find(|it: char| it.is_ascii_digit()).unwrap_or(ty.len()));
-    let (size, words) = (number(bits).map(|bits| bits / 8), rest.split_whitespace());
+    let size = number(bits).map(|bits| bits / 8);
+    let words = rest.split_whitespace();
     Some(match (kind, size) {
         ("bytes", None) => {
             Value::Bytes(words.map(|it| u8::from_str_radix(it, 16).ok()).collect::<Option<_>>()?)

@@ -61,7 +61,8 @@ impl<'a> Reader<'a> {
 
     /// The same for a `[[type]]`, whose fields may follow it as `[[type.fields]]`.
     pub fn type_table(&mut self) -> Result<Table<'a>, PinError> {
-        let (mut table, mut fields) = (self.table()?, Vec::new());
+        let mut table = self.table()?;
+        let mut fields = Vec::new();
         let line = self.line;
         while self.header(&["[[", "type", ".", "fields", "]]"])? {
             fields.push(Value::Table(self.table()?));
@@ -105,8 +106,10 @@ impl<'a> Reader<'a> {
     /// A string in either kind of quotes, if one is next.
     fn text(&mut self) -> Result<Option<&'a str>, PinError> {
         let quote @ (b'"' | b'\'') = self.peek() else { return Ok(None) };
-        let (bytes, start) = (self.bytes, self.at + 1);
-        let (mut end, len) = (start, bytes.len());
+        let bytes = self.bytes;
+        let start = self.at + 1;
+        let mut end = start;
+        let len = bytes.len();
         while end < len && bytes[end] != quote && !matches!(bytes[end], ..b' ' | b'\\' | 0x7F) {
             // The rest of Unicode's control characters.
             if bytes[end] == 0xC2 && bytes[end + 1] < 0xA0 {
@@ -123,11 +126,13 @@ impl<'a> Reader<'a> {
     }
 
     fn key_and_value(&mut self, depth: u32) -> Result<(&'a str, Value<'a>, usize), PinError> {
-        let (line, mut key) = (self.line, "");
+        let line = self.line;
+        let mut key = "";
         if let b'"' | b'\'' = self.peek() {
             key = self.text()?.unwrap_or(key);
         } else {
-            let (start, len) = (self.at, self.bytes.len());
+            let start = self.at;
+            let len = self.bytes.len();
             while self.at < len && matches!(self.bytes[self.at], b'a'..=b'z' | b'A'..=b'Z' | b'_') {
                 self.at += 1;
             }
@@ -152,7 +157,8 @@ impl<'a> Reader<'a> {
                 Ok(Value::List(items))
             }
             b'{' if depth < DEEPEST => {
-                let (mut table, mut is_first) = (Table { line: self.line, entries: Vec::new() }, true);
+                let mut table = Table { line: self.line, entries: Vec::new() };
+                let mut is_first = true;
                 while self.has_item(b'}', is_first)? {
                     table.insert(self.key_and_value(DEEPEST)?)?;
                     is_first = false;
@@ -245,7 +251,8 @@ pub(super) fn number(digits: &str) -> Option<u64> {
 /// The same at the start of `bytes`, and how many digits are there.
 fn leading_number(bytes: &[u8]) -> (Option<u64>, usize) {
     const BOUND: u128 = 1 << 61;
-    let (mut number, mut len) = (0, 0);
+    let mut number = 0;
+    let mut len = 0;
     while len < bytes.len() && bytes[len].is_ascii_digit() {
         if number < BOUND {
             number = number * 10 + (bytes[len] - b'0') as u128;
@@ -275,7 +282,8 @@ impl<'a> Table<'a> {
     }
 
     fn position(&self, key: &str) -> Option<usize> {
-        let (mut rest, mut index) = (self.entries.as_slice(), 0);
+        let mut rest = self.entries.as_slice();
+        let mut index = 0;
         while let [(own, ..), later @ ..] = rest {
             if own.len() == key.len() && *own == key {
                 return Some(index);

@@ -81,8 +81,8 @@ fn a_byte_order_mark_and_crlf_change_nothing() {
 #[test]
 fn what_a_formatter_rewrote_reads_the_same_or_is_blamed_on_it() {
     let read = |text: &str| format!("{:?}", PinFile::parse(text).unwrap().find("outer").unwrap());
-    let (anonymous, grid) =
-        (r#"offset = 0, type = "struct inner""#, r#"name = "grid", offset = 2, type = "struct inner[2][3]""#);
+    let anonymous = r#"offset = 0, type = "struct inner""#;
+    let grid = r#"name = "grid", offset = 2, type = "struct inner[2][3]""#;
     let fields = format!("fields = [\n  {{ {anonymous} }},\n  {{ {grid} }},\n]");
     let as_tables =
         format!("[[type.fields]]\n{anonymous}\n\n  [[ type . fields ]]\n{grid}").replace(", ", "\n");
@@ -192,7 +192,8 @@ fn random_damage_never_panics() {
         "",
     ];
     let intact = PinFile::parse(SAMPLE).unwrap().find("outer").unwrap().remove(0);
-    let (mut random, mut accepted) = (fastrand::Rng::with_seed(5), 0);
+    let mut random = fastrand::Rng::with_seed(5);
+    let mut accepted = 0;
     for _ in 0..5000 {
         let mut text: Vec<char> = SAMPLE.chars().collect();
         for _ in 0..random.usize(1..3) {
@@ -205,7 +206,8 @@ fn random_damage_never_panics() {
             Ok(file) => {
                 for pinned in file.find("outer").into_iter().flatten() {
                     accepted += 1;
-                    let (ours, theirs) = (intact.graph(), pinned.graph());
+                    let ours = intact.graph();
+                    let theirs = pinned.graph();
                     let fault = first_fault(&ours, intact.root, &theirs, pinned.root);
                     assert!(
                         fault.is_none_or(|fault| fault.message(&ours, &theirs).as_str().starts_with('`'))

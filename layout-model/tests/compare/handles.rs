@@ -6,7 +6,8 @@ use crate::notation::{flatten, parse};
 
 fn ask<T>(rust: &str, c: &str, question: impl Fn((&Graph, usize), (&Graph, usize)) -> T) -> T {
     let layouts = (parse(rust), parse(c));
-    let ((ours, r), (theirs, c)) = (flatten(&layouts.0), flatten(&layouts.1));
+    let (ours, r) = flatten(&layouts.0);
+    let (theirs, c) = flatten(&layouts.1);
     question((&ours.graph(), r), (&theirs.graph(), c))
 }
 

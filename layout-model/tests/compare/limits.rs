@@ -31,7 +31,8 @@ fn nested(leaf: &str, names: &[&str], depth: u32) -> Arc<Layout> {
 
 /// The first cause in the derive, and on the command line.
 fn causes(rust: &Layout, c: &Layout) -> (Option<Cause>, Option<Cause>) {
-    let ((ours, r), (theirs, c)) = (flatten(rust), flatten(c));
+    let (ours, r) = flatten(rust);
+    let (theirs, c) = flatten(c);
     let all = Workspace::new(ours.graph(), theirs.graph()).compare(r, c);
     (first_fault(&ours.graph(), r, &theirs.graph(), c).map(|it| it.cause), all.first().map(|it| it.cause))
 }
@@ -78,7 +79,8 @@ fn no_width_below_the_limit_is_refused() {
 #[test]
 fn work_past_the_limit_on_steps_is_refused() {
     // Each of these looks for a partner among all of C's.
-    let (rust, c) = (|count| numbered("b", count, "u16"), |count| wide("a", count));
+    let rust = |count| numbered("b", count, "u16");
+    let c = |count| wide("a", count);
     assert_eq!(causes(&rust(20), &c(40)), (None, Some(Cause::Regrouped)));
     assert_eq!(causes(&rust(300), &c(600)), (Some(Cause::TooComplex), Some(Cause::Regrouped)));
 }
@@ -107,7 +109,8 @@ const CHAIN: usize = 120;
 /// Node `n` holds node `n - 1` under this name, and node 0 is a byte.
 const fn chain(name: &'static str) -> ([Node<'static>; CHAIN], [Member<'static>; CHAIN]) {
     let mut nodes = [Node { name: "T", size: 1, align: 1, kind: Kind::Unsigned }; CHAIN];
-    let (mut members, mut n) = ([Member::UNUSED; CHAIN], 1);
+    let mut members = [Member::UNUSED; CHAIN];
+    let mut n = 1;
     while n < CHAIN {
         nodes[n].kind = Kind::Struct { first: n, count: 1 };
         members[n] = Member::new(name, 0, 1, n - 1);
@@ -117,8 +120,10 @@ const fn chain(name: &'static str) -> ([Node<'static>; CHAIN], [Member<'static>;
 }
 
 const fn cause_in_const(ours: &'static str, depth: usize) -> Option<Cause> {
-    let (rust, c) = (chain(ours), chain("a"));
-    let (rust, c) = (Graph { nodes: &rust.0, members: &rust.1 }, Graph { nodes: &c.0, members: &c.1 });
+    let rust = chain(ours);
+    let c = chain("a");
+    let rust = Graph { nodes: &rust.0, members: &rust.1 };
+    let c = Graph { nodes: &c.0, members: &c.1 };
     match first_fault(&rust, depth, &c, depth) {
         Some(finding) => Some(finding.cause),
         None => None,

@@ -65,7 +65,8 @@ fn each_cause_gives_both_sides() {
 
 #[test]
 fn long_names_are_cut_between_characters() {
-    let (ours, theirs) = (format!("x{}", "é".repeat(500)), "y".repeat(900));
+    let ours = format!("x{}", "é".repeat(500));
+    let theirs = "y".repeat(900);
     let text = message(&format!("{{{ours}:{{{ours}:f32}}}}"), &format!("{{{theirs}:{{{theirs}:u32}}}}"));
     assert!(text.contains(&format!("::x{}` (C's `{}`)", "é".repeat(59), "y".repeat(120))), "{text}");
     assert!(text.ends_with("is a float in Rust but an unsigned integer in C"), "{text}");

@@ -47,8 +47,10 @@ fn the_closest_type_wins_and_a_tie_is_an_error() {
     let pick = |rust, types: &[(usize, &'static str, &'static [&str])]| {
         closest(rust, types.iter().copied(), &[""; 0])
     };
-    let (tag, typedef) = ((0, "struct stat", &["stat"][..]), (1, "typedef stat", &["stat"][..]));
-    let (under, after) = ((2, "struct _stat", &["other", "_stat"][..]), (3, "struct stat_", &["stat_"][..]));
+    let tag = (0, "struct stat", &["stat"][..]);
+    let typedef = (1, "typedef stat", &["stat"][..]);
+    let under = (2, "struct _stat", &["other", "_stat"][..]);
+    let after = (3, "struct stat_", &["stat_"][..]);
     assert_eq!(pick("stat", &[under, after, typedef, tag]), Ok(Some(0)));
     assert_eq!(pick("stat", &[tag, tag, typedef, under]), Ok(Some(0)));
     assert_eq!(pick("stat", &[under, typedef]), Ok(Some(1)));

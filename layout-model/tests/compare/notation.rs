@@ -14,7 +14,8 @@ use layout_model::{BitField, Field, Layout, LayoutKind};
 use layout_model::{Flattened, Workspace};
 
 pub fn layout(name: &str, size: u64, align: u64, kind: LayoutKind) -> Arc<Layout> {
-    let (size, align) = (Size::from_bytes(size), Align::from_bytes(align).unwrap());
+    let size = Size::from_bytes(size);
+    let align = Align::from_bytes(align).unwrap();
     Arc::new(Layout { name: name.into(), size, align, kind, place: None })
 }
 
@@ -23,7 +24,8 @@ pub fn field(name: &str, offset: u64, layout: Arc<Layout>) -> Field {
         offset: Bits::new(offset * 8),
         width: Bits::new((layout.size.bytes() * 8).saturating_sub((layout.name == "bits").into())),
     });
-    let (offset, size) = (Size::from_bytes(offset), layout.size);
+    let offset = Size::from_bytes(offset);
+    let size = layout.size;
     Field { name: name.into(), written: String::new(), offset, size, bits, layout, place: None }
 }
 
@@ -53,7 +55,8 @@ fn ty(text: &mut &str, name: &str) -> Arc<Layout> {
         let len = number(text);
         assert!(eat(text, ']'));
         let element = ty(text, name);
-        let (size, align) = (element.size.bytes() * len, element.align.bytes());
+        let size = element.size.bytes() * len;
+        let align = element.align.bytes();
         return layout(name, size, align, LayoutKind::Array { element, len });
     }
     for (open, close, kind) in [('{', '}', RecordKind::Struct), ('<', '>', RecordKind::Union)] {
@@ -61,7 +64,8 @@ fn ty(text: &mut &str, name: &str) -> Arc<Layout> {
             return record(text, close, kind, name, forced);
         }
     }
-    let (word, width) = (take(text, |c| c.is_ascii_alphabetic()), number(text));
+    let word = take(text, |c| c.is_ascii_alphabetic());
+    let width = number(text);
     let scalar = |size, kind| (size, LayoutKind::Scalar(kind));
     let (size, kind) = match word {
         "u" => scalar(width / 8, ScalarKind::Unsigned),
@@ -86,7 +90,9 @@ fn ty(text: &mut &str, name: &str) -> Arc<Layout> {
 }
 
 fn record(text: &mut &str, close: char, kind: RecordKind, name: &str, forced: Option<u64>) -> Arc<Layout> {
-    let (mut fields, mut end, mut align) = (Vec::new(), 0u64, 1);
+    let mut fields = Vec::new();
+    let mut end = 0u64;
+    let mut align = 1;
     while !eat(text, close) {
         *text = text.trim_start();
         let name = take(text, |c| !matches!(c, '@' | ':'));
@@ -114,7 +120,8 @@ pub fn flatten(layout: &Layout) -> (Flattened<'_>, usize) {
 /// Every finding, in order. The derive's entry point must give the same first fault.
 pub fn findings<T>(rust: &str, c: &str, describe: fn(&Finding, &Flattened, &Flattened) -> T) -> Vec<T> {
     let layouts = (parse(rust), parse(c));
-    let ((ours, r), (theirs, c)) = (flatten(&layouts.0), flatten(&layouts.1));
+    let (ours, r) = flatten(&layouts.0);
+    let (theirs, c) = flatten(&layouts.1);
     let found = Workspace::new(ours.graph(), theirs.graph()).compare(r, c);
     let fault = found.first().copied().filter(|finding| !finding.cause.is_warning());
     assert_eq!(first_fault(&ours.graph(), r, &theirs.graph(), c), fault, "{rust}");

@@ -56,7 +56,8 @@ impl Truth {
     }
 
     fn and(self, other: Self) -> Self {
-        let (surely, maybe) = (self.surely & other.surely, self.maybe & other.maybe);
+        let surely = self.surely & other.surely;
+        let maybe = self.maybe & other.maybe;
         let assumed = self.assumed.or(other.assumed).filter(|_| surely != maybe);
         Self { holds: self.holds & other.holds, surely, maybe, assumed }
     }

@@ -119,7 +119,8 @@ fn expect(cursor: &mut Cursor<'_>, punct: u8, expected: &'static str) -> Parsed<
 
 /// How many lifetimes there are, and the other parameters.
 pub(super) fn parameters(cursor: &mut Cursor<'_>) -> Parsed<(usize, Vec<Parameter>)> {
-    let (mut lifetimes, mut found) = (0, Vec::new());
+    let mut lifetimes = 0;
+    let mut found = Vec::new();
     if !cursor.eat(b'<') {
         return Ok((0, found));
     }
@@ -131,7 +132,8 @@ pub(super) fn parameters(cursor: &mut Cursor<'_>) -> Parsed<(usize, Vec<Paramete
             cursor.eat(b':').then(|| types::bounds(cursor)).transpose()?;
         } else {
             let is_const = cursor.eat_word(word::CONST);
-            let (name, mut of_type) = (cursor.name()?, None);
+            let name = cursor.name()?;
+            let mut of_type = None;
             match cursor.eat(b':') {
                 true if is_const => of_type = Some(types::ty(cursor)?),
                 true => types::bounds(cursor)?,
@@ -175,9 +177,11 @@ fn fields(cursor: &mut Cursor<'_>) -> Parsed<Vec<Field>> {
 }
 
 fn field(cursor: &mut Cursor<'_>, is_named: bool) -> Parsed<Field> {
-    let (attributes, start) = (items::kept_attributes(cursor), *cursor);
+    let attributes = items::kept_attributes(cursor);
+    let start = *cursor;
     items::visibility(cursor);
-    let (visibility, position) = (start.up_to(*cursor).to_tokens(), cursor.position());
+    let visibility = start.up_to(*cursor).to_tokens();
+    let position = cursor.position();
     let name = is_named.then(|| cursor.name()).transpose()?;
     if is_named {
         expect(cursor, b':', "`:`")?;
@@ -195,7 +199,8 @@ fn variant(cursor: &mut Cursor<'_>) -> Parsed<Variant> {
     let attributes = items::kept_attributes(cursor);
     items::visibility(cursor);
     let position = cursor.position();
-    let (name, fields) = (cursor.name()?, fields(cursor)?);
+    let name = cursor.name()?;
+    let fields = fields(cursor)?;
     let mut discriminant = None;
     if cursor.eat(b'=') {
         let start = *cursor;

@@ -89,8 +89,8 @@ pub(super) fn expression(cursor: &mut Cursor<'_>, structs: bool) -> Parsed<Expr>
     let Some(operator) = ASSIGNMENTS.iter().find(|it| !cursor.is_empty() && cursor.eat_operator(it)) else {
         return Ok(place);
     };
-    let (position, operator) =
-        (place.position, Some(&operator[..operator.len() - 1]).filter(|it| !it.is_empty()));
+    let position = place.position;
+    let operator = Some(&operator[..operator.len() - 1]).filter(|it| !it.is_empty());
     Ok(Expr { kind: ExprKind::Assign(Box::new([place, binary(cursor, 0, structs)?]), operator), position })
 }
 
@@ -247,7 +247,9 @@ fn condition(cursor: &mut Cursor<'_>) -> Parsed<Expr> {
 }
 
 fn conditional(cursor: &mut Cursor<'_>) -> Parsed<ExprKind> {
-    let (condition, then, position) = (condition(cursor)?, braces(cursor)?, cursor.position());
+    let condition = condition(cursor)?;
+    let then = braces(cursor)?;
+    let position = cursor.position();
     if !cursor.eat_word(word::ELSE) {
         return Ok(ExprKind::If(Box::new([condition, then, Expr::unit(position)])));
     }
@@ -292,7 +294,8 @@ fn struct_literal(path: Path, inside: Cursor<'_>) -> Parsed<ExprKind> {
             base = Some(Box::new(expression(inside, true)?));
             return Ok(None);
         }
-        let (attributes, start) = (items::kept_attributes(inside), *inside);
+        let attributes = items::kept_attributes(inside);
+        let start = *inside;
         let name = member(inside)?;
         let value =
             if inside.eat_operator(":") { expression(inside, true)? } else { whole(start.up_to(*inside)) };

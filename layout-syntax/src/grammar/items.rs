@@ -117,7 +117,8 @@ pub fn item<'a>(cursor: &mut Cursor<'a>, found: &mut Vec<Cursor<'a>>) -> Parsed<
     }
     let start = *cursor;
     let visibility = visibility(cursor);
-    let (mut position, first) = (cursor.position(), *cursor);
+    let mut position = cursor.position();
+    let first = *cursor;
     let kind = item_kind(cursor, &mut position);
     if kind.is_err() {
         if start.up_to(*cursor).is_empty() && !matches!(cursor.peek(), Some(TokenKind::Group(..))) {

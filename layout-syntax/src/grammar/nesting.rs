@@ -15,7 +15,8 @@ pub fn nests_too_deep(text: &str, limit: usize) -> bool {
 fn deepest(mut cursor: Cursor<'_>, outer: usize) -> usize {
     // The depth inside each open `<`, to which a comma returns.
     let mut angles = Vec::new();
-    let (mut depth, mut most) = (outer, outer);
+    let mut depth = outer;
+    let mut most = outer;
     while let Some(kind) = cursor.peek() {
         let start = cursor;
         cursor.bump();

@@ -49,9 +49,11 @@ pub fn signature(mut cursor: Cursor<'_>) -> Parsed<Signature<'_>> {
 }
 
 fn input<'a>(cursor: &mut Cursor<'a>) -> Parsed<Input<'a>> {
-    let (attributes, start) = (items::kept_attributes(cursor), *cursor);
+    let attributes = items::kept_attributes(cursor);
+    let start = *cursor;
     // A pattern ends at the first lone colon, if there is one before the type ends.
-    let (mut colon, mut name) = (start, None);
+    let mut colon = start;
+    let mut name = None;
     while !colon.is_empty() && !colon.is(b',') && !colon.is(b'<') && !colon.is_operator(":") {
         name = { colon }.word();
         colon.bump_tree();

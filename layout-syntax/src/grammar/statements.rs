@@ -50,7 +50,8 @@ pub fn block(mut inside: Cursor<'_>) -> Parsed<ExprKind> {
         if inside.is_empty() {
             return Ok(ExprKind::Block(statements, Box::new(Expr::unit(inside.position()))));
         }
-        let (kind, position) = (head(&mut inside)?, inside.position());
+        let kind = head(&mut inside)?;
+        let position = inside.position();
         // What ends in braces is a whole statement, whatever follows it.
         let is_braced = matches!(kind, StatementKind::Effect)
             && matches!(

@@ -151,8 +151,8 @@ impl Typer<'_, '_> {
                 FormKind::Array { element: self.form(element, position, forms), len }
             }
             (Ty::Defined(id, arguments), LayoutKind::Record { kind, fields }) => {
-                let (declaration, scope) =
-                    (self.modules.declaration(id)?, self.instance_scope(ty, id, &arguments)?);
+                let declaration = self.modules.declaration(id)?;
+                let scope = self.instance_scope(ty, id, &arguments)?;
                 let written = match &declaration.body {
                     Body::Fields(fields) => fields,
                     Body::Variants(all) if *kind == RecordKind::Transparent && all.len() == 1 => {
@@ -219,7 +219,8 @@ impl Typer<'_, '_> {
         declaration: &mut Declaration,
         forms: &mut Forms,
     ) -> Answer<Form> {
-        let (mut parameters, mut is_variadic) = (Vec::new(), false);
+        let mut parameters = Vec::new();
+        let mut is_variadic = false;
         let mut form = |this: &mut Self, ty, position| {
             let ty = this.lower(scope, ty, position);
             (this.form(ty, position, forms), matches!(this.types[ty], Ty::Never))

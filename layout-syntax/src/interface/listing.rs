@@ -106,7 +106,9 @@ impl Typer<'_, '_> {
 
     fn listed_definition(&mut self, id: DefId, header: Option<&Rc<ImplHeader>>) -> Option<Listed> {
         let definition = &self.modules.tree[id];
-        let (module, name, position) = (definition.module, definition.name, definition.position);
+        let module = definition.module;
+        let name = definition.name;
+        let position = definition.position;
         let kind = match definition.declared {
             Declared::Const if name != word::UNDERSCORE => ItemKind::Constant,
             Declared::Alias if !definition.is_associated => ItemKind::Alias,
@@ -175,8 +177,8 @@ impl Typer<'_, '_> {
         if !may_be_linked {
             return Ok(());
         }
-        let (asker, mut attributes) =
-            (Asker { matters: listing.matters, ..self.asker(site.module) }, Attributes::default());
+        let asker = Asker { matters: listing.matters, ..self.asker(site.module) };
+        let mut attributes = Attributes::default();
         self.modules.read_attributes(site.module, list, asker, &mut attributes);
         if attributes.disabled {
             return Ok(());
@@ -200,7 +202,8 @@ impl Typer<'_, '_> {
                 );
             }
             items::ItemKind::MacroCall(path, input) => {
-                let (position, call) = (path.position, MacroCall { path, input: input.to_tokens() });
+                let position = path.position;
+                let call = MacroCall { path, input: input.to_tokens() };
                 self.within_call(position, |this| {
                     match this.modules.expand_call(site.module, site.macros, &call)? {
                         Expanded::Tokens(tokens) => {
@@ -237,7 +240,8 @@ impl Typer<'_, '_> {
                     is_thread_local: found.is_thread_local,
                 };
                 let kind = if declared == Declared::Static { ItemKind::Static } else { ItemKind::Function };
-                let (path, position) = (self.modules.path_text(site.module, name), item.position);
+                let path = self.modules.path_text(site.module, name);
+                let position = item.position;
                 listing.items.push(Listed {
                     kind,
                     name,

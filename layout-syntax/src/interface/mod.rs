@@ -44,7 +44,9 @@ impl Typer<'_, '_> {
     /// No type may have been lowered before.
     pub(crate) fn interface(&mut self, request: &Request<'_>) -> Interface {
         self.types.signatures.get_or_insert_default();
-        let (mut forms, mut unread, mut items) = (Forms::new(self.target), Vec::new(), Vec::new());
+        let mut forms = Forms::new(self.target);
+        let mut unread = Vec::new();
+        let mut items = Vec::new();
         for listed in self.list_items(request.top, &mut unread, true) {
             if (request.wanted)(listed.kind, &listed.path) {
                 items.push(self.item(listed, request, &mut forms));
@@ -56,7 +58,8 @@ impl Typer<'_, '_> {
 
     fn item(&mut self, listed: Listed, request: &Request<'_>, forms: &mut Forms) -> Item {
         self.constants.renew_steps();
-        let (files, name) = (self.modules.files, self.symbols.text(listed.name).to_string());
+        let files = self.modules.files;
+        let name = self.symbols.text(listed.name).to_string();
         let mut item = Item::new(
             listed.kind,
             name,
@@ -91,7 +94,8 @@ impl Typer<'_, '_> {
                 (linked, self.owned_scope(linked.scope.clone(), linked.owner.as_deref(), listed.position))
             }
         };
-        let (linkage, mut rest) = (linked.linkage.clone()?, linked.rest.cursor());
+        let linkage = linked.linkage.clone()?;
+        let mut rest = linked.rest.cursor();
         if listed.kind == ItemKind::Function {
             item.declaration.text = format!("fn {}(", item.name);
             let signature = signatures::signature(rest)?;
@@ -100,8 +104,10 @@ impl Typer<'_, '_> {
             return Ok(Body::Function { form: forms.interface.add(form), linkage });
         }
         rest.eat(b':');
-        let (start, ty) = (rest, types::ty(&mut rest)?);
-        let (is_mutable, written) = (linked.is_mutable, print(start.up_to(rest).rest(), self.symbols));
+        let start = rest;
+        let ty = types::ty(&mut rest)?;
+        let is_mutable = linked.is_mutable;
+        let written = print(start.up_to(rest).rest(), self.symbols);
         item.declaration.text =
             format!("static {}{}: {written}", if is_mutable { "mut " } else { "" }, item.name);
         let ty = self.lower(&scope, &ty, listed.position);
@@ -127,10 +133,12 @@ impl Typer<'_, '_> {
         item: &mut Item,
         forms: &mut Forms,
     ) -> Answer<Body> {
-        let (position, tokens) = (self.modules.tree[id].position, self.modules.tree[id].tokens.clone());
+        let position = self.modules.tree[id].position;
+        let tokens = self.modules.tree[id].tokens.clone();
         let scope = self.owned_scope(self.scope_of(id), owner, position);
         if item.kind != ItemKind::Type {
-            let (start, mut end) = (tokens.cursor(), tokens.cursor());
+            let start = tokens.cursor();
+            let mut end = tokens.cursor();
             while !end.is_empty() && start.up_to(end.skipped()).rest().len() <= SHOWN_TOKENS {
                 end.bump();
             }

@@ -87,7 +87,8 @@ impl Matcher {
     ) -> Result<(), ExpandError> {
         pattern.descend().map_err(too_deep)?;
         while !pattern.is_empty() {
-            let (start, mut next) = (pattern, pattern.skipped());
+            let start = pattern;
+            let mut next = pattern.skipped();
             if let Some((delimiter, inside)) = pattern.any_group() {
                 self.steps.push(Step::Open(delimiter));
                 self.add(inside, depth, true, dialect)?;
@@ -144,7 +145,8 @@ impl Matcher {
         ends_group: bool,
         dialect: Dialect<'_>,
     ) -> Result<(), ExpandError> {
-        let (begin, first_variable) = (self.steps.len(), self.variables.len());
+        let begin = self.steps.len();
+        let first_variable = self.variables.len();
         // Both are filled in once the end is known.
         self.steps.extend([Step::Close, Step::Close]);
         self.add(inside, depth + 1, false, dialect)?;
@@ -180,10 +182,12 @@ impl Matcher {
         edition: &dyn Fn(Mark) -> Edition,
         budget: &mut usize,
     ) -> Result<Option<Vec<Binding<'a>>>, ExpandError> {
-        let (steps, mut log) = (self.steps.as_slice(), Log(Vec::new()));
+        let steps = self.steps.as_slice();
+        let mut log = Log(Vec::new());
         let mut outer = Vec::new();
         let mut ways = vec![Way { step: 0, last_event: None }];
-        let (mut on_token, mut on_fragment) = (Vec::new(), Vec::new());
+        let mut on_token = Vec::new();
+        let mut on_fragment = Vec::new();
         loop {
             while let Some(way) = ways.pop() {
                 // A way costs more memory than a token does.
@@ -314,7 +318,8 @@ impl Binding<'_> {
 }
 
 fn starts_with(input: Cursor<'_>, tokens: &[Token]) -> bool {
-    let (mut found, mut wanted) = (input.rest(), tokens);
+    let mut found = input.rest();
+    let mut wanted = tokens;
     while let ([a, later @ ..], [b, rest @ ..]) = (found, wanted) {
         if a.kind != b.kind
             && !matches!((a.kind, b.kind), (TokenKind::DollarCrate(_), TokenKind::DollarCrate(_)))

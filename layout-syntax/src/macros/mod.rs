@@ -73,7 +73,8 @@ impl Expander {
         symbols: &Symbols,
         budget: &mut usize,
     ) -> Result<Tokens, ExpandError> {
-        let (rules, tokens) = (self.compiled(definition, symbols, budget)?, input.rest());
+        let rules = self.compiled(definition, symbols, budget)?;
+        let tokens = input.rest();
         let editions = [edition, definition.source_edition];
         let call = (rules.as_ptr().addr(), tokens.as_ptr().addr(), tokens.len(), definition.origin, editions);
         if let Some((_, output, cost)) = self.expanded.borrow().get(&call) {
@@ -83,7 +84,8 @@ impl Expander {
         for (matcher, template) in &*rules {
             if let Some(bindings) = matcher.run(input, &|mark| self.origins.edition(mark, edition), budget)? {
                 let output = template.transcribe(&bindings, definition.origin, &self.origins, budget)?;
-                let (size, output) = (output.len() + KEPT_CALL_TOKENS, Tokens::from(output));
+                let size = output.len() + KEPT_CALL_TOKENS;
+                let output = Tokens::from(output);
                 self.room.set(self.room.get().saturating_sub(size));
                 if self.room.get() > 0 {
                     self.expanded
@@ -138,10 +140,12 @@ impl Expander {
 pub fn expand_text(rules: &str, input: &str) -> Result<String, String> {
     let symbols = Symbols::default();
     let tokens = |text| lex(text, 0, &symbols).map(Tokens::from).map_err(|error| error.message);
-    let (rules, input) = (tokens(rules)?, tokens(input)?);
+    let rules = tokens(rules)?;
+    let input = tokens(input)?;
     let origin = Origin { krate: CrateId::MAIN, edition: Edition::Rust2021, local_inner_macros: false };
     let definition = Definition { rules: &rules, origin, source_edition: origin.edition, is_expanded: false };
-    let (call, mut budget) = ((input.cursor(), origin.edition), MACRO_CALL_TOKENS);
+    let call = (input.cursor(), origin.edition);
+    let mut budget = MACRO_CALL_TOKENS;
     match Expander::default().expand(definition, call, &symbols, &mut budget) {
         Ok(output) => Ok(print(output.cursor().rest(), &symbols)),
         Err(ExpandError::Invalid(reason)) => Err(reason),

@@ -55,7 +55,8 @@ impl Modules<'_> {
         let Some((_, mut members)) = rest.any_group() else { return };
         items::inner_attributes(&mut members);
         while !members.is_empty() {
-            let (mut list, mut attributes) = (Vec::new(), Attributes::default());
+            let mut list = Vec::new();
+            let mut attributes = Attributes::default();
             let Ok(member) = items::item(&mut members, &mut list) else { continue };
             self.read_item_attributes(site.module, &list, false, &mut attributes);
             if !attributes.disabled {
@@ -98,7 +99,8 @@ impl Modules<'_> {
     pub(super) fn collect_statements(&mut self, site: &mut Site, mut code: Cursor<'_>) {
         items::inner_attributes(&mut code);
         while !code.is_empty() && !self.expansion.is_abandoned() {
-            let (start, mut list) = (code, Vec::new());
+            let start = code;
+            let mut list = Vec::new();
             if let Some(statement) = code.group(Delimiter::Fragment(Fragment::Stmt)) {
                 self.collect_statements(site, statement);
                 continue;
@@ -129,7 +131,8 @@ impl Modules<'_> {
 
     /// Passes code as far as the next place where an item may start.
     fn skip_statement(&mut self, site: &Site, code: &mut Cursor<'_>) {
-        let (mut list, mut attributes) = (Vec::new(), Attributes::default());
+        let mut list = Vec::new();
+        let mut attributes = Attributes::default();
         items::attributes(code, |attribute| list.push(attribute));
         self.read_item_attributes(site.module, &list, false, &mut attributes);
         let start = *code;

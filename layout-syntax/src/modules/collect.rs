@@ -157,7 +157,8 @@ impl Modules<'_> {
     }
 
     fn collect_item(&mut self, site: &mut Site, item: Item<'_>, attributes: Attributes) -> Answer<()> {
-        let (module, position) = (site.module, item.position);
+        let module = site.module;
+        let position = item.position;
         let reach = self.reach(module, item.visibility);
         self.note_body(site, &item.kind);
         if let Some(fault) = &attributes.fault
@@ -194,7 +195,8 @@ impl Modules<'_> {
                 items::imports(tree)?.into_iter().for_each(|import| self.add_import(site, import, reach));
             }
             ItemKind::ExternCrate { name, rename } => {
-                let (krate, root) = (self.tree[module].krate, self.tree.crate_of(module).root);
+                let krate = self.tree[module].krate;
+                let root = self.tree.crate_of(module).root;
                 let meaning = match name {
                     word::SELF => Meaning::Module(root),
                     word::CORE | word::STD | word::ALLOC => self.standard_root(),
@@ -300,7 +302,8 @@ impl Modules<'_> {
         reach: Reach,
         mut attributes: Attributes,
     ) {
-        let (text, path) = (self.symbols.text(name), attributes.path.take());
+        let text = self.symbols.text(name);
+        let path = attributes.path.take();
         let source = match body {
             Some(body) => {
                 let Files { path_base, module_base, .. } = &*site.files;
@@ -365,7 +368,8 @@ impl Modules<'_> {
         }
         let beside = files.module_base.join(format!("{name}.rs"));
         let within = files.module_base.join(name).join("mod.rs");
-        let (a, b) = (beside.display(), within.display());
+        let a = beside.display();
+        let b = within.display();
         let reason = match (beside.exists(), within.exists()) {
             (true, false) => return Ok((beside, Some(name))),
             (false, true) => return Ok((within, None)),

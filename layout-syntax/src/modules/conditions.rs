@@ -41,7 +41,8 @@ pub fn cfg_holds(
 pub fn varying_attribute(body: &str) -> Option<String> {
     fn search(mut tokens: Cursor<'_>, symbols: &Symbols) -> Option<String> {
         while !tokens.is_empty() {
-            let (start, mut varies) = (tokens, false);
+            let start = tokens;
+            let mut varies = false;
             items::attributes(&mut tokens, |attribute| varies |= attribute_varies(attribute, symbols));
             if varies {
                 return Some(print(start.up_to(tokens).rest(), symbols));

@@ -107,7 +107,8 @@ impl Modules<'_> {
     fn add_members(&mut self, site: &Site, home: &Rc<Impl>, mut inside: Cursor<'_>) {
         items::inner_attributes(&mut inside);
         while !inside.is_empty() {
-            let (mut list, mut attributes) = (Vec::new(), Attributes::default());
+            let mut list = Vec::new();
+            let mut attributes = Attributes::default();
             let Ok(item) = items::item(&mut inside, &mut list) else { continue };
             let matters = matches!(item.kind, ItemKind::Named(Declared::Const | Declared::Alias, ..));
             self.read_item_attributes(site.module, &list, matters, &mut attributes);
@@ -153,7 +154,8 @@ impl Modules<'_> {
 
     /// Adds all that the main crate's calls make, and gives those that fail and show an item.
     pub(crate) fn expand_own_member_calls(&mut self) -> Vec<(super::tree::ModuleId, Refusal)> {
-        let (mut failed, mut index) = (Vec::new(), 0);
+        let mut failed = Vec::new();
+        let mut index = 0;
         // A call may make more.
         while let Some(waiting) = self.impls.calls.get(index).cloned() {
             if let Some(waiting) = waiting.filter(|it| self.is_in_main_crate(it.site.module))

@@ -73,7 +73,8 @@ impl Walk {
 
 impl Modules<'_> {
     pub(crate) fn add_import(&mut self, site: &Site, import: items::Import, reach: Reach) {
-        let (index, module) = (self.tree.imports.len(), &mut self.tree[site.module]);
+        let index = self.tree.imports.len();
+        let module = &mut self.tree[site.module];
         match import.name {
             Some(word::UNDERSCORE) => return,
             Some(name) => module.imports.entry(name).or_default().push(index),
@@ -368,8 +369,10 @@ impl Modules<'_> {
             }
             _ => *state = State::Resolving,
         }
-        let (path, module, macros, condition) =
-            (import.path.clone(), import.module, import.macros, import.condition);
+        let path = import.path.clone();
+        let module = import.module;
+        let macros = import.macros;
+        let condition = import.condition;
         let cycles_before = self.search.cycles;
         self.search.importing += 1;
         let known = Rc::new(self.apart(|this| {

@@ -117,7 +117,8 @@ impl Modules<'_> {
         rules: Cursor<'_>,
         attributes: &Attributes,
     ) {
-        let (id, krate) = (MacroId(self.expansion.macros.len() as u32), self.tree[site.module].krate);
+        let id = MacroId(self.expansion.macros.len() as u32);
+        let krate = self.tree[site.module].krate;
         let condition = self.tree[site.module].condition.and(site.condition);
         self.expansion.macros.push(Macro {
             name: Some(name),
@@ -137,7 +138,8 @@ impl Modules<'_> {
 
     /// Marks the place of a macro that another target defines: one of this name, or any.
     pub(super) fn note_absent_macro(&mut self, site: &mut Site, name: Option<Symbol>, condition: Condition) {
-        let (id, krate) = (MacroId(self.expansion.macros.len() as u32), self.tree[site.module].krate);
+        let id = MacroId(self.expansion.macros.len() as u32);
+        let krate = self.tree[site.module].krate;
         let previous = site.macros.replace(id);
         self.expansion.macros.push(Macro {
             name,
@@ -223,7 +225,9 @@ impl Modules<'_> {
             false => None,
         });
         if let Some(meaning) = meaning {
-            let (module, position, first) = (site.module, path.position, self.tree.definitions.len());
+            let module = site.module;
+            let position = path.position;
+            let first = self.tree.definitions.len();
             self.expand_items(site, &path, (Ok(meaning), valid_for.condition()), input);
             if let Some(name) = name.filter(|_| above.is_none()) {
                 let definitions = first..self.tree.definitions.len();
@@ -348,7 +352,8 @@ impl Modules<'_> {
         (meaning, found): (Answer<Meaning>, Condition),
         input: Cursor<'_>,
     ) {
-        let (position, module) = (path.position, &mut self.tree[site.module]);
+        let position = path.position;
+        let module = &mut self.tree[site.module];
         // Where the name means another macro, the call may declare anything. Where the call is not
         // made, it does not matter what the name means.
         let targets = found.targets | (TargetSet::ALL - module.condition.and(site.condition).targets);
@@ -442,7 +447,8 @@ impl Modules<'_> {
             (0, _) | (_, None) => Err(ExpandError::OverBudget),
             (_, Some(rules)) => {
                 let Macro { krate, local_inner_macros, is_expanded, .. } = *definition;
-                let (expander, source_edition) = (&self.files.expander, self.tree.crates[&krate].edition);
+                let expander = &self.files.expander;
+                let source_edition = self.tree.crates[&krate].edition;
                 let edition = expander.origins.edition(rules.cursor().mark(), source_edition);
                 let origin = Origin { krate, edition, local_inner_macros };
                 let definition = Definition { rules, origin, source_edition, is_expanded };

@@ -263,8 +263,10 @@ impl Modules<'_> {
         namespace: Namespace,
         is_import: bool,
     ) -> Answer<Option<Meaning>> {
-        let (krate, position) = (self.tree.crate_of(module), path.position);
-        let (root, is_global) = (krate.root, matches!(path.root, Root::Global));
+        let krate = self.tree.crate_of(module);
+        let position = path.position;
+        let root = krate.root;
+        let is_global = matches!(path.root, Root::Global);
         let edition = self.files.expander.origins.edition(path.segments[0].mark, krate.edition);
         match name {
             word::CRATE => return Ok(Some(Meaning::Module(root))),
@@ -339,7 +341,8 @@ impl Modules<'_> {
         name: Symbol,
         position: Position,
     ) -> Answer<Option<Meaning>> {
-        let (mut found, mut failure) = (None, None);
+        let mut found = None;
+        let mut failure = None;
         for source in self.tree.crate_of(module).macro_sources.clone() {
             match self.open(source, position) {
                 Ok(Meaning::Module(root)) => match self.lookup(root, name, Namespace::Macro, position)? {

@@ -16,8 +16,8 @@ const MAX_ALIGN: u64 = 1 << 29;
 /// What the contents of an item's `repr` attributes come to, given as text with commas between.
 pub fn reprs_of_text(hints: &str) -> Result<Reprs, String> {
     Symbols::with_shared(|symbols| {
-        let (tokens, mut reprs) =
-            (Tokens::from(lex(hints, 0, symbols).map_err(|error| error.message)?), Reprs::default());
+        let tokens = Tokens::from(lex(hints, 0, symbols).map_err(|error| error.message)?);
+        let mut reprs = Reprs::default();
         for hint in tokens.cursor().split_commas().filter(|hint| !hint.is_empty()) {
             read_repr(hint, symbols, &mut reprs).map_err(|refusal| refusal.reason.to_string())?;
         }
@@ -26,7 +26,8 @@ pub fn reprs_of_text(hints: &str) -> Result<Reprs, String> {
 }
 
 pub(super) fn read_repr(mut hint: Cursor<'_>, symbols: &Symbols, reprs: &mut Reprs) -> Answer<()> {
-    let (position, written) = (hint.position(), hint.rest());
+    let position = hint.position();
+    let written = hint.rest();
     let refuse =
         |why: &str| Err(Refusal::unknown(position, format!("`repr({})` {why}", print(written, symbols))));
     let name = symbols.text(hint.name()?);

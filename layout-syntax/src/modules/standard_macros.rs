@@ -104,7 +104,8 @@ impl Modules<'_> {
         let mut cursor = start;
         let call = types::plain_path(&mut cursor).ok().and_then(|path| types::macro_call(&path, &mut cursor));
         let call = call.map_or_else(|| start.error("a string"), Ok)?;
-        let (input, position) = (call.input.cursor(), call.path.position);
+        let input = call.input.cursor();
+        let position = call.path.position;
         self.within_call(position, |this| match this.expand_call(site.module, site.macros, &call)? {
             Expanded::Tokens(tokens) => this.string(site, tokens.cursor()),
             Expanded::Standard(name) => match &*name {

@@ -33,7 +33,8 @@ impl TargetViews<'_> {
     /// each target on which the resolver stops at the same place; `None` if that is all of them.
     pub fn describe_around_slot(&mut self, per_target: &PerTarget, salt: u64) -> Option<Vec<u8>> {
         let mut description = Description::default();
-        let (slot, mut left_to_slot) = (description.slot(), TargetSet::NONE);
+        let slot = description.slot();
+        let mut left_to_slot = TargetSet::NONE;
         let stops = |outcome: &Outcome| match outcome {
             Outcome::Faults(faults) if faults.iter().all(|fault| fault.kind != FaultKind::Varying) => {
                 Some(faults.iter().map(|fault| (fault.position, fault.subject.clone())).collect::<Vec<_>>())
@@ -88,12 +89,15 @@ impl TargetViews<'_> {
         per_target: &PerTarget,
         target: &DataLayout,
     ) -> Vec<(u64, Extent, Vec<Placement>)> {
-        let (rules, mut lowering, mut found) =
-            (Rules::from_datalayout(target), Lowering::new(target), Vec::new());
+        let rules = Rules::from_datalayout(target);
+        let mut lowering = Lowering::new(target);
+        let mut found = Vec::new();
         for (_, outcome) in &per_target.variants {
             let Outcome::Type(Resolved { view, built }) = outcome else { continue };
-            let (typing, mut engine) = (&mut self.views[*view].typing, Engine::new(&rules));
-            let (mut seen, mut to_visit) = (BTreeSet::<TypeId>::new(), vec![built.ty]);
+            let typing = &mut self.views[*view].typing;
+            let mut engine = Engine::new(&rules);
+            let mut seen = BTreeSet::<TypeId>::new();
+            let mut to_visit = vec![built.ty];
             while let Some(ty) = to_visit.pop() {
                 to_visit.extend(typing.model[ty].parts().filter(|part| seen.insert(*part)));
                 if let TypeKind::Record { .. } = typing.model[ty].kind

@@ -52,8 +52,10 @@ impl TargetViews<'_> {
     /// The subject and all that it holds, each once; or only what one of its fields holds.
     pub fn held(&self, subject: &Subject, resolved: &Resolved, field: Option<&str>) -> Vec<Held> {
         let view = &self.views[resolved.view];
-        let (typing, modules) = (&view.typing, &self.trees[view.tree].modules);
-        let (mut found, mut seen) = (Vec::new(), BTreeSet::new());
+        let typing = &view.typing;
+        let modules = &self.trees[view.tree].modules;
+        let mut found = Vec::new();
+        let mut seen = BTreeSet::new();
         let mut to_visit = vec![(resolved.built.ty, Vec::<Option<String>>::new())];
         while let Some((ty, path)) = to_visit.pop() {
             if !seen.insert(ty) {
@@ -74,7 +76,8 @@ impl TargetViews<'_> {
             let Some(Ty::Defined(id, arguments)) = origin.map(|&origin| &typing.types[origin]) else {
                 continue;
             };
-            let (definition, mut subject) = (&modules.tree[*id], subject.clone());
+            let definition = &modules.tree[*id];
+            let mut subject = subject.clone();
             let krate = modules.tree[definition.module].krate;
             let step =
                 |step: &Option<String>| step.as_ref().map_or_else(|| "[0]".into(), |name| format!(".{name}"));
@@ -108,14 +111,16 @@ impl TargetViews<'_> {
     }
 
     fn find_mentions(&mut self) -> Rc<[Mention]> {
-        let (context, build) = (Context::default(), self.build);
+        let context = Context::default();
+        let build = self.build;
         let home = self.tree(&context, build);
         let modules = &mut self.trees[home].modules;
         modules.expand_pending_in_crate(CrateId::MAIN, &|call| {
             call.input.cursor().rest().iter().any(|token| matches!(token.kind, TokenKind::Punct(b'<', _)))
         });
         modules.open_bodies();
-        let (mut found, mut left_to_holders) = (Vec::new(), BTreeSet::new());
+        let mut found = Vec::new();
+        let mut left_to_holders = BTreeSet::new();
         let instances =
             |this: &mut Self, subject: &Subject| match this.ask(home, build, subject, &context).outcome {
                 Outcome::Type(resolved) => this.keyed_instances(subject, &resolved),
@@ -124,7 +129,8 @@ impl TargetViews<'_> {
         for id in (0..modules.tree.definitions.len() as u32).map(DefId) {
             let modules = &mut self.trees[home].modules;
             let definition = &modules.tree[id];
-            let (is_derived, position) = (definition.is_derived, definition.position);
+            let is_derived = definition.is_derived;
+            let position = definition.position;
             let has_types = definition.is_type() || definition.declared == Declared::Alias;
             if !has_types || definition.is_associated || !modules.is_in_main_crate(definition.module) {
                 continue;

@@ -20,7 +20,8 @@ impl TargetViews<'_> {
             let caller = this.module_at(tree, &call.steps).ok()??;
             path.map_or(Some(caller), |path| this.resolve_module(tree, caller, path).ok())
         };
-        let (home, tree) = (self.tree(context, self.build), self.tree(context, target));
+        let home = self.tree(context, self.build);
+        let tree = self.tree(context, target);
         // A `cfg` may hide the call from a target that has the module.
         let top = module_on(self, tree).or_else(|| {
             let module = module_on(self, home)?;

@@ -64,9 +64,12 @@ impl TargetViews<'_> {
         context: &Context,
         named: TargetSet,
     ) -> Result<Listing, String> {
-        let (mut listing, mut seen) = (Listing::default(), Set::default());
-        let (mut steps, mut failure) = (path.is_none().then(|| call.steps.clone()), None);
-        let (mut open, mut next) = (named, Some(self.build));
+        let mut listing = Listing::default();
+        let mut seen = Set::default();
+        let mut steps = path.is_none().then(|| call.steps.clone());
+        let mut failure = None;
+        let mut open = named;
+        let mut next = Some(self.build);
         while let Some(target) = next {
             let tree = self.tree(context, target);
             let caller = self.module_at(tree, &call.steps).ok().flatten();
@@ -106,7 +109,8 @@ impl TargetViews<'_> {
         caller: ModuleId,
         text: &str,
     ) -> Result<ModuleId, String> {
-        let (tokens, modules) = (self.files.lex_argument(text)?, &mut self.trees[tree].modules);
+        let tokens = self.files.lex_argument(text)?;
+        let modules = &mut self.trees[tree].modules;
         let path = types::plain_path(&mut tokens.cursor())
             .map_err(|error| format!("expected {}", error.expected))?;
         match modules
@@ -160,7 +164,8 @@ impl TargetViews<'_> {
             let declaration = modules.declaration(id).ok();
             let is_generic =
                 declaration.as_ref().is_some_and(|declaration| !declaration.parameters.is_empty());
-            let (definition, symbols) = (&modules.tree[id], modules.symbols);
+            let definition = &modules.tree[id];
+            let symbols = modules.symbols;
             let path =
                 modules.module_path(definition.module).into_iter().skip(depth).chain([definition.name]);
             listing.types.push(Listed {
@@ -183,9 +188,12 @@ impl TargetViews<'_> {
 
 fn access(modules: &mut Modules<'_>, id: DefId, caller: ModuleId) -> Option<Access> {
     let declaration = modules.declaration(id).ok().filter(|declaration| declaration.parameters.is_empty())?;
-    let (tree, symbols) = (&modules.tree, modules.symbols);
-    let (own, mut path) = (tree[id].module, String::new());
-    let (mut module, mut name) = (own, tree[id].name);
+    let tree = &modules.tree;
+    let symbols = modules.symbols;
+    let own = tree[id].module;
+    let mut path = String::new();
+    let mut module = own;
+    let mut name = tree[id].name;
     loop {
         let binding = tree[module].names.get(&(name, Namespace::Type))?;
         (tree.can_see(Some(caller), binding.reach) && !tree[module].is_in_block).then_some(())?;

@@ -289,7 +289,8 @@ impl TargetViews<'_> {
 
 impl Tree<'_> {
     pub(super) fn steps_to(&self, module: ModuleId) -> Vec<Step> {
-        let (tree, mut steps) = (&self.modules.tree, Vec::new());
+        let tree = &self.modules.tree;
+        let mut steps = Vec::new();
         for id in tree.ancestors(module) {
             if let Some((&index, _)) = self.detached.iter().find(|(_, own)| **own == id) {
                 steps.push(Step::Detached(index));
@@ -310,7 +311,9 @@ impl Tree<'_> {
 
     pub(super) fn location_of(&mut self, id: DefId) -> ItemLocation {
         let definition = &self.modules.tree[id];
-        let (module, name, position) = (definition.module, definition.name, definition.position);
+        let module = definition.module;
+        let name = definition.name;
+        let position = definition.position;
         let steps = self.steps_to(module);
         // `mod unix` and `mod windows` may each define the type that their parent exports.
         let is_everywhere = self.modules.tree[module].condition.targets == layout_core::TargetSet::ALL;

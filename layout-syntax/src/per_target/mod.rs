@@ -175,7 +175,8 @@ impl<'a> TargetViews<'a> {
         };
 
         let mut tried = vec![(home, reach(&here.valid_for))];
-        let (mut open, mut reply) = (TargetSet::ALL, here);
+        let mut open = TargetSet::ALL;
+        let mut reply = here;
         loop {
             let settled = open & reach(&reply.valid_for) & reply.valid_for.values;
             open = open - settled;
@@ -339,8 +340,8 @@ impl<'a> TargetViews<'a> {
 
     /// Whether an option is set in this build as its meaning says. It fails if that is no predicate.
     pub fn agrees_with_build(&mut self, option: &str, predicate: &str) -> Result<bool, String> {
-        let (tokens, home) =
-            (self.files.lex_argument(predicate)?, self.tree(&Context::default(), self.build));
+        let tokens = self.files.lex_argument(predicate)?;
+        let home = self.tree(&Context::default(), self.build);
         let modules = &mut self.trees[home].modules;
         let asker = modules.asker(modules.tree.crates[&CrateId::MAIN].root, false);
         let truth =

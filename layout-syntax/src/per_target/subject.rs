@@ -244,7 +244,8 @@ impl Typer<'_, '_> {
         meaning: Meaning,
         lowered: &mut Option<TyId>,
     ) -> Answer<Option<Built>> {
-        let (position, mut scope) = (subject.location.position, self.scope_at(subject, module));
+        let position = subject.location.position;
+        let mut scope = self.scope_at(subject, module);
         let ty = match (&subject.what, meaning) {
             (What::Written(ty), _) => self.lower(&scope, ty, position),
             (What::Frame, Meaning::Definition(id)) if self.modules.tree[id].is_type() => {
@@ -304,7 +305,8 @@ impl Typer<'_, '_> {
 
     /// Where what is written at the anchor stands. Its item's parameters have no arguments.
     fn scope_at(&mut self, subject: &Subject, module: ModuleId) -> Scope {
-        let (tree, location) = (&self.modules.tree, &subject.location);
+        let tree = &self.modules.tree;
+        let location = &subject.location;
         let named = location.name.and_then(|name| tree[module].names.get(&(name, Namespace::Type)));
         if let (Some(&Ok(Meaning::Definition(id))), What::Written(_)) =
             (named.map(|binding| &binding.meaning), &subject.what)
@@ -321,7 +323,8 @@ impl Typer<'_, '_> {
 
     /// A stand-in for each parameter. One that may have no size makes even a pointer to it unknown.
     fn open_arguments(&mut self, id: DefId) -> Answer<Vec<(Symbol, Arg)>> {
-        let (definition, declaration) = (self.modules.tree[id].tokens.clone(), self.modules.declaration(id)?);
+        let definition = self.modules.tree[id].tokens.clone();
+        let declaration = self.modules.declaration(id)?;
         let may_be_unsized =
             definition.cursor().rest().iter().any(|token| matches!(token.kind, TokenKind::Punct(b'?', _)));
         let mut arguments = Vec::new();
@@ -343,8 +346,9 @@ impl Typer<'_, '_> {
     /// `repr` and the same fields.
     fn frame(&mut self, id: DefId) -> Answer<Built> {
         let own = &self.modules.tree[id];
-        let (module, condition, name) =
-            (own.module, own.attribute_condition, format!("{:?} {:?}", own.position, own.reprs));
+        let module = own.module;
+        let condition = own.attribute_condition;
+        let name = format!("{:?} {:?}", own.position, own.reprs);
         self.modules.valid_for.add_name(&Condition { assumed: None, ..condition });
         self.modules.valid_for.add_value(&Condition { assumed: condition.assumed, ..Condition::ALWAYS });
         let tokens = own.tokens.clone();
@@ -359,7 +363,8 @@ impl Typer<'_, '_> {
             _ => Vec::new(),
         };
         let unit = self.types.intern(Ty::Tuple(Rc::new([])));
-        let (unit, mut members) = (self.build(unit, Position::default())?, Vec::new());
+        let unit = self.build(unit, Position::default())?;
+        let mut members = Vec::new();
         for attributes in attributes {
             let keys = self.keys_if_enabled(module, attributes)?;
             members.push(Member::new(format!("{:?}", keys.map(|keys| keys.len())), "", unit.ty));

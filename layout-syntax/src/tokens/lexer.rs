@@ -173,7 +173,8 @@ impl Lexer<'_> {
     /// A doc comment becomes `#[doc = …]`, since macros match it as an attribute. Its text is not
     /// kept, and what stands for it has no value.
     fn comment(&mut self) -> Result<(), LexError> {
-        let (start, style) = (self.at, self.byte(1));
+        let start = self.at;
+        let style = self.byte(1);
         let is_inner = self.byte(2) == b'!';
         let is_outer = self.byte(2) == style && self.byte(3) != style && self.byte(3) != b'/';
         if style == b'/' {
@@ -200,7 +201,8 @@ impl Lexer<'_> {
     }
 
     fn skip_block_comment(&mut self) -> Result<(), LexError> {
-        let (start, mut depth) = (self.at, 0_usize);
+        let start = self.at;
+        let mut depth = 0_usize;
         while self.at < self.text.len() {
             match [self.byte(0), self.byte(1)] {
                 [b'/', b'*'] => (depth, self.at) = (depth + 1, self.at + 2),
@@ -246,7 +248,8 @@ impl Lexer<'_> {
             (b'"' | b'#', "r" | "br" | "cr") => self.raw_string(start)?,
             (b'"', "b" | "c") | (b'\'', "b") => self.quoted(start)?,
             _ => {
-                let (first, last) = (self.bytes[start] as usize, self.bytes[self.at - 1] as usize);
+                let first = self.bytes[start] as usize;
+                let last = self.bytes[self.at - 1] as usize;
                 let recent = &mut self.recent[(first * 31 + last * 7 + (self.at - start) * 97) % 256];
                 if recent.0 != name {
                     *recent = (name, self.symbols.intern(name));

@@ -170,7 +170,8 @@ impl<'a> Cursor<'a> {
 
     /// Whether any of these words is among the tokens that are left, in groups too.
     pub fn mentions(&self, words: &[Symbol]) -> bool {
-        let (tokens, mut index) = (self.rest(), 0);
+        let tokens = self.rest();
+        let mut index = 0;
         while index < tokens.len() {
             if let TokenKind::Word(word) = tokens[index].kind
                 && words.contains(&word)
@@ -266,7 +267,8 @@ impl<'a> Cursor<'a> {
 
     /// Passes this operator if it is next, and is not the start of a longer one.
     pub fn eat_operator(&mut self, operator: &str) -> bool {
-        let (mut next, mut rest) = (*self, operator.as_bytes());
+        let mut next = *self;
+        let mut rest = operator.as_bytes();
         while let [punct, later @ ..] = rest {
             if !matches!(next.peek(), Some(TokenKind::Punct(found, joined)) if found == *punct && joined != later.is_empty())
             {
@@ -378,7 +380,8 @@ pub fn print(tokens: &[Token], symbols: &Symbols) -> String {
     let mut text = String::new();
     let mut open = Vec::new();
     // Whether an operand just ended, so that `*` or `-` would be binary.
-    let (mut after_operand, mut in_operator) = (false, None);
+    let mut after_operand = false;
+    let mut in_operator = None;
     for (index, token) in tokens.iter().enumerate() {
         let last = if let [.., last] = text.as_bytes() { *last } else { b' ' };
         let touches_word =

@@ -15,7 +15,8 @@ pub(crate) struct QuickHasher(u64);
 impl Hasher for QuickHasher {
     fn write(&mut self, bytes: &[u8]) {
         // Patterns cost an unoptimised macro far less than iterators do.
-        let (mut rest, mut word) = (bytes, 0u64);
+        let mut rest = bytes;
+        let mut word = 0u64;
         while let [byte, later @ ..] = rest {
             (rest, word) = (later, word.rotate_left(7) ^ *byte as u64);
         }
@@ -78,7 +79,8 @@ impl Symbols {
             return symbol;
         }
         let mut texts = self.texts.borrow_mut();
-        let (symbol, text) = (Symbol(texts.len() as u32), Arc::<str>::from(text));
+        let symbol = Symbol(texts.len() as u32);
+        let text = Arc::<str>::from(text);
         texts.push(text.clone());
         by_text.insert(text, symbol);
         symbol

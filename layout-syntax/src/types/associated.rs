@@ -48,7 +48,8 @@ impl Typer<'_, '_> {
         }
         let is_absent = count == 0 || (count == found.blanket.len() && count == 1);
         self.choose(found, of_trait, key).ok_or_else(|| {
-            let (owner, name) = (self.describe(owner), self.symbols.text(key.0));
+            let owner = self.describe(owner);
+            let name = self.symbols.text(key.0);
             Refusal::unknown(
                 position,
                 match of_trait {
@@ -182,7 +183,8 @@ impl Typer<'_, '_> {
         let one = |id: &TyId| Rc::<[Arg]>::from([Arg::Type(*id)]);
         let (patterns, actuals) = match (&self.types[pattern_id], &self.types[actual_id]) {
             (Ty::Standard(Some(Standard::Scalar(a)), ..), Ty::Standard(Some(Standard::Scalar(b)), ..)) => {
-                let (a, b) = (*a, *b);
+                let a = *a;
+                let b = *b;
                 if a != b {
                     [a, b].into_iter().for_each(|ty| self.note_width(ty));
                 }

@@ -34,7 +34,8 @@ impl Typer<'_, '_> {
 
     /// The one trait that declares `member`, among a parameter's bounds and their supertraits.
     fn declaring_bound(&mut self, id: DefId, parameter: Symbol, member: Symbol) -> Option<Meaning> {
-        let (module, own) = (self.modules.tree[id].module, self.modules.tree[id].tokens.clone());
+        let module = self.modules.tree[id].module;
+        let own = self.modules.tree[id].tokens.clone();
         let of_impl = self.modules.impls.homes.get(&id).map(|home| home.tokens.clone());
         let mut traits = Vec::new();
         for tokens in of_impl.iter().chain([&own]) {
@@ -64,7 +65,8 @@ impl Typer<'_, '_> {
     /// A standard trait's members are known only from its `impl`s.
     fn declares(&mut self, of_trait: Meaning, member: Symbol) -> bool {
         [Namespace::Type, Namespace::Value].into_iter().any(|namespace| {
-            let (impls, key) = (&self.modules.impls, (member, namespace));
+            let impls = &self.modules.impls;
+            let key = (member, namespace);
             if let Meaning::Definition(id) = of_trait {
                 return impls.of_traits.get(&key).is_some_and(|all| all.iter().any(|(own, _)| *own == id));
             }

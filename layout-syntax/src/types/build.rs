@@ -150,7 +150,8 @@ impl Typer<'_, '_> {
             TypeKind::Scalar(scalar) | TypeKind::Atomic(scalar) => 1 << scalar.storage() as u16,
             _ => 0,
         };
-        let (name, inside) = (self.describe(id), Inside { depth: 1, storage, ..Inside::default() });
+        let name = self.describe(id);
+        let inside = Inside { depth: 1, storage, ..Inside::default() };
         Built { ty: self.model.add(name, kind, None), has_niche, is_unsized: false, is_hinted: false, inside }
     }
 
@@ -269,7 +270,8 @@ impl Typer<'_, '_> {
             _ => UnresolvedKind::NoRepr,
         };
         let definition = &self.modules.tree[id];
-        let (reprs, is_enum) = (definition.reprs, definition.declared == Declared::Enum);
+        let reprs = definition.reprs;
+        let is_enum = definition.declared == Declared::Enum;
         let name = self.symbols.text(definition.name);
         let conflict = match reprs {
             _ if reprs.int.is_some() && !is_enum => "an integer `repr` is only for enums",
@@ -321,9 +323,12 @@ impl Typer<'_, '_> {
     }
 
     fn build_body(&mut self, id: TyId, definition: DefId, scope: &Scope) -> Answer<Built> {
-        let (declaration, name) = (self.modules.declaration(definition)?, self.describe(id));
+        let declaration = self.modules.declaration(definition)?;
+        let name = self.describe(id);
         let own = &self.modules.tree[definition];
-        let (reprs, position, declared) = (own.reprs, own.position, own.declared);
+        let reprs = own.reprs;
+        let position = own.position;
+        let declared = own.declared;
         let (kind, has_niche, is_unsized, inside) = match &declaration.body {
             Body::Variants(variants) if !reprs.transparent => {
                 let (kind, inside) = self.build_enum(scope, definition, &name, variants)?;
@@ -371,7 +376,8 @@ impl Typer<'_, '_> {
 
     /// It fails with the refusal of each field that has one.
     pub(crate) fn build_members(&mut self, scope: &Scope, fields: &[Field]) -> Answer<Members> {
-        let (mut all, mut refusals) = (Members::default(), Vec::new());
+        let mut all = Members::default();
+        let mut refusals = Vec::new();
         for field in fields {
             let Some(keys) = self.keys_if_enabled(scope.module, &field.attributes)? else { continue };
             let hints = Hints::of(if self.modules.is_for_macro { &keys } else { &[] }, self.symbols);

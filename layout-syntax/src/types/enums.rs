@@ -26,7 +26,9 @@ impl Typer<'_, '_> {
         variants: &[Variant],
     ) -> Answer<(TypeKind, Inside)> {
         let reprs = self.modules.tree[id].reprs;
-        let (mut built, mut refusals, mut previous) = (Vec::new(), Vec::new(), None);
+        let mut built = Vec::new();
+        let mut refusals = Vec::new();
+        let mut previous = None;
         let mut inside = Inside {
             storage: 1 << reprs.int.unwrap_or(Scalar::CInt).storage() as u16,
             has_c_enum: reprs.int.is_none(),

@@ -88,7 +88,8 @@ impl Typer<'_, '_> {
 
     /// The type that `aliases(…)` gives for a path, beside the one that it names.
     pub(super) fn lower_hinted(&mut self, scope: &Scope, path: &Path) -> Option<TyId> {
-        let (hints, last) = (scope.hints.as_ref()?, path.segments.last()?);
+        let hints = scope.hints.as_ref()?;
+        let last = path.segments.last()?;
         let index =
             hints.aliases.iter().rposition(|(name, _)| *name == last.name && last.arguments.is_empty())?;
         let mut others = Hints::clone(hints);

@@ -290,8 +290,8 @@ impl Typer<'_, '_> {
     }
 
     fn lacks_argument(&self, id: DefId, parameter: &Parameter, position: Position) -> Refusal {
-        let (name, parameter) =
-            (self.symbols.text(self.modules.tree[id].name), self.symbols.text(parameter.name));
+        let name = self.symbols.text(self.modules.tree[id].name);
+        let parameter = self.symbols.text(parameter.name);
         let reason = format!("`{name}` is generic over `{parameter}`; name an instance, as `{name}<…>`");
         Refusal::new(UnresolvedKind::Generic, position, reason)
     }
@@ -322,7 +322,8 @@ impl Typer<'_, '_> {
         if self.modules.tree[id].declared != Declared::Alias {
             return Ok(self.types.intern(Ty::Defined(id, arguments)));
         }
-        let (key, own_position) = ((id, arguments), self.modules.tree[id].position);
+        let key = (id, arguments);
+        let own_position = self.modules.tree[id].position;
         match self.types.aliases.get(&key) {
             Some(Some(known)) => return Ok(self.rely_on(&known.clone())),
             Some(None) => {

@@ -72,8 +72,8 @@ impl Typer<'_, '_> {
             Ty::Defined(definition, arguments)
                 if self.modules.tree[definition].declared == Declared::Struct =>
             {
-                let (declaration, scope) =
-                    (self.modules.declaration(definition)?, self.instance_scope(id, definition, &arguments)?);
+                let declaration = self.modules.declaration(definition)?;
+                let scope = self.instance_scope(id, definition, &arguments)?;
                 let Body::Fields(fields) = &declaration.body else { return Ok(None) };
                 for field in fields.iter().rev() {
                     if self.is_enabled(scope.module, &field.attributes)? {

@@ -57,7 +57,8 @@ pub(super) const fn compare(
         return comparison.explain(Difference::Align(a.align.bytes(), b.align.bytes()), path, left, right);
     }
     if matches!(goal, Goal::Exact) && left_who.endian as u8 != right_who.endian as u8 {
-        let (here, there) = (Arg::Text(left_who.endian.name()), Arg::Text(right_who.endian.name()));
+        let here = Arg::Text(left_who.endian.name());
+        let there = Arg::Text(right_who.endian.name());
         return comparison.out.fail(
             path,
             "`{}` is {}-endian {} but {}-endian {}\nhelp: remove `exact` if your code converts the byte order",
@@ -74,10 +75,8 @@ impl Comparison<'_> {
             (View::Array(a), View::Array(b)) => {
                 let path = Path::Element(path);
                 const_try!(self.parts(a.element, b.element, &path));
-                let (a_size, b_size) = (
-                    self.left.known_extent(a.element).size.bytes(),
-                    self.right.known_extent(b.element).size.bytes(),
-                );
+                let a_size = self.left.known_extent(a.element).size.bytes();
+                let b_size = self.right.known_extent(b.element).size.bytes();
                 if a_size != b_size {
                     return self.explain(Difference::Size(a_size, b_size), &path, a.element, b.element);
                 }
@@ -92,7 +91,8 @@ impl Comparison<'_> {
                 if size == 0 || size != self.right.known_extent(right).size.bytes() {
                     return Ok(());
                 }
-                let (here, there) = (self.left.who, self.right.who);
+                let here = self.left.who;
+                let there = self.right.who;
                 return self.out.fail(
                     path,
                     "`{}` is made of other parts {} than {}\n{}",
@@ -108,12 +108,15 @@ impl Comparison<'_> {
             const_try!(self.have_same_fields(&a, &b, path));
         }
 
-        let (mut a_placer, mut b_placer) = (self.left.placer(&a), self.right.placer(&b));
+        let mut a_placer = self.left.placer(&a);
+        let mut b_placer = self.right.placer(&b);
         let mut position = 0;
         while position < a.len() {
-            let (left, right) = (a.field(position), b.field(position));
+            let left = a.field(position);
+            let right = b.field(position);
             let field = Path::Field(path, &a, position);
-            let (x, y) = (self.left.place(&mut a_placer, left), self.right.place(&mut b_placer, right));
+            let x = self.left.place(&mut a_placer, left);
+            let y = self.right.place(&mut b_placer, right);
             position += 1;
             if x.offset.bytes() != y.offset.bytes() {
                 return self.explain_field(

@@ -40,8 +40,8 @@ pub(super) const fn check(
         // With every offset right, only the last field can have changed the size.
         if members.len() > 0 && offsets.len() == members.len() && !members.is(UNION) {
             let last = members.len() - 1;
-            let (name, written) =
-                (Arg::Text(members.field_name(last)), Arg::Text(members.written_type(last)));
+            let name = Arg::Text(members.field_name(last));
+            let written = Arg::Text(members.written_type(last));
             let size = Arg::Bytes(side.placement(members, last).size.bytes());
             out.say(
                 "\nnote: every offset is right, and the last field, `{}: {}`, is {} long",
@@ -63,7 +63,8 @@ const fn check_offsets(
     let mut placed = None;
     let mut last_right = None;
     while let [Offset(name, expected, entry), rest @ ..] = offsets {
-        let (expected, start) = (*expected, if let Some(last) = last_right { last } else { 0 });
+        let expected = *expected;
+        let start = if let Some(last) = last_right { last } else { 0 };
         offsets = rest;
         let Some((members, position)) = find_field(members, (name, start), path, &side.who, out) else {
             return Err(Fault::at(if *entry == Offset::AT_FIELD {
@@ -132,7 +133,8 @@ const fn report(
     (actual, expected): (u64, u64),
     out: &mut Message,
 ) -> usize {
-    let (field, who) = (Path::Field(path, members, position), side.who);
+    let field = Path::Field(path, members, position);
+    let who = side.who;
     out.say(
         "`{}` is at offset {} {}, but `expect` says {}\n",
         &[Arg::Path(&field), Arg::Number(actual), Arg::Where(&who), Arg::Number(expected)],

@@ -22,7 +22,8 @@ impl Comparison<'_> {
         right: &Members<'_>,
     ) -> Checked {
         let Some((left, position)) = path.field() else { return Ok(()) };
-        let (a, b) = (left.field(position), right.field(position));
+        let a = left.field(position);
+        let b = right.field(position);
         let is_nested_record = matches!((difference, a.view()), (Difference::Size(..), View::Record(_)));
         if left.is(PLAIN_ENUM) || is_nested_record {
             return self.explain(difference, path, a, b);
@@ -67,7 +68,8 @@ impl Comparison<'_> {
             if matches!(self.goal, Goal::Abi) { Arg::Text("Rust") } else { Arg::Heading(&self.left.who) };
         let right_who = self.right.who;
         let mut table = Table::start(self.out, left, marked, &[heading, Arg::Heading(&right_who)]);
-        let (mut a, mut b) = (self.left.placer(left), self.right.placer(right));
+        let mut a = self.left.placer(left);
+        let mut b = self.right.placer(right);
         let mut position = 0;
         while position < left.len() {
             let placements = [
@@ -91,7 +93,8 @@ impl Comparison<'_> {
     ) -> Checked {
         let (here, there) =
             if matches!(self.goal, Goal::Abi) { ("in Rust", "in C") } else { ("here", "there") };
-        let (here, there) = (Arg::Text(here), Arg::Text(there));
+        let here = Arg::Text(here);
+        let there = Arg::Text(there);
         let culprit = self.culprit(left, right, matches!(difference, Difference::Size(..)));
         let name = Arg::Text(culprit.name);
         self.out.text("\ncause: ");
@@ -169,7 +172,8 @@ impl Comparison<'_> {
 
     /// Follows a difference in size, or else in alignment, down to the type that brings it.
     const fn culprit(&mut self, left: ShapeNode<'_>, right: ShapeNode<'_>, by_size: bool) -> Culprit {
-        let (a, b) = (self.left.known_extent(left), self.right.known_extent(right));
+        let a = self.left.known_extent(left);
+        let b = self.right.known_extent(right);
         let cause = Cause::Align(a.align.bytes(), b.align.bytes());
         let plain = Culprit { name: "it", cause, follows_target: false, is_enum: false };
         match (left.view(), right.view()) {
@@ -209,11 +213,10 @@ impl Comparison<'_> {
                     if a.align.bytes() > b.align.bytes() { a.align.bytes() } else { b.align.bytes() };
                 let mut position = 0;
                 while position < x.len() && a.align.bytes() != b.align.bytes() {
-                    let (left, right) = (x.field(position), y.field(position));
-                    let (p, q) = (
-                        self.left.known_extent(left).align.bytes(),
-                        self.right.known_extent(right).align.bytes(),
-                    );
+                    let left = x.field(position);
+                    let right = y.field(position);
+                    let p = self.left.known_extent(left).align.bytes();
+                    let q = self.right.known_extent(right).align.bytes();
                     if p != q && (p >= strictest || q >= strictest) {
                         return self.culprit(left, right, false);
                     }
@@ -312,7 +315,8 @@ pub(super) const fn single_table(
 ) {
     let who: Who<'_> = side.who;
     let mut table = Table::start(out, members, marked, &[Arg::Heading(&who)]);
-    let (mut placer, mut position) = (side.placer(members), 0);
+    let mut placer = side.placer(members);
+    let mut position = 0;
     while position < members.len() {
         table.field(position, &[side.place(&mut placer, members.field(position))]);
         position += 1;
@@ -343,7 +347,8 @@ impl<'a> Table<'a> {
         let centre =
             if let Some(position) = marked { position } else { members.len().saturating_sub(CONTEXT_ROWS) };
         let shown = (centre.saturating_sub(CONTEXT_ROWS), centre + CONTEXT_ROWS);
-        let (mut widest, mut position) = ("field".len(), shown.0);
+        let mut widest = "field".len();
+        let mut position = shown.0;
         while position <= shown.1 && position < members.len() {
             let width = layout_core::text::char_count(members.field_name(position).as_bytes());
             widest = if width > widest { width } else { widest };

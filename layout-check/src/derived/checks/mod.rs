@@ -152,7 +152,9 @@ impl Run<'_> {
     ) -> Checked {
         let other = if let Claim::SameAs(_, other, _) = claim { Some(other.0) } else { None };
         let flags = node.flags() | if let Some(other) = other { other.flags } else { 0 };
-        let (mut seen, mut is_first, mut index) = (Seen::NOTHING, true, 0);
+        let mut seen = Seen::NOTHING;
+        let mut is_first = true;
+        let mut index = 0;
         while index < Target::all().len() {
             if set[index / 8] >> (index % 8) == 0 {
                 index = (index | 7) + 1;
@@ -203,7 +205,9 @@ impl Run<'_> {
         claim: &Claim<'_>,
         on: Compilers<'_>,
     ) -> Checked {
-        let (there, built, out) = (here.on(on.rustc.on), self.build.rustc, &mut *self.out);
+        let there = here.on(on.rustc.on);
+        let built = self.build.rustc;
+        let out = &mut *self.out;
         if let (Claim::Abi(_) | Claim::Expect(..), Some(c)) = (claim, on.c) {
             const_try!(compare(Goal::Abi, path, (there, on.rustc), (there, c), out));
         }

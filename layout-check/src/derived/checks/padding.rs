@@ -49,7 +49,9 @@ const fn search(
     }
 
     let size = side.known_extent(node).size.bytes();
-    let (mut placer, mut position, mut end) = (side.placer(&members), 0, 0);
+    let mut placer = side.placer(&members);
+    let mut position = 0;
+    let mut end = 0;
     while position < members.len() {
         let field = Path::Field(path, &members, position);
         let placement = side.place(&mut placer, members.field(position));
@@ -63,7 +65,8 @@ const fn search(
             } else {
                 (placement.offset.bytes() - end, "before")
             };
-            let (gap, side_of) = (Arg::Bytes(gap), Arg::Text(side_of));
+            let gap = Arg::Bytes(gap);
+            let side_of = Arg::Text(side_of);
             out.say(
                 "`{}` has {} of padding {} it {}\n",
                 &[Arg::Path(&field), gap, side_of, Arg::Where(&who)],

@@ -135,12 +135,14 @@ impl Flat<'_> {
     }
 
     const fn add_members(&mut self, members: &Members<'_>, side: &mut Side<'_>) -> Option<Kind> {
-        let (first, count) = (self.member_count, members.len());
+        let first = self.member_count;
+        let count = members.len();
         self.member_count += count;
         if self.member_count > self.members.len() {
             return None;
         }
-        let (mut placer, mut position) = (side.placer(members), 0);
+        let mut placer = side.placer(members);
+        let mut position = 0;
         while position < count {
             let placement = side.place(&mut placer, members.field(position));
             let Some(node) = self.add(members.field(position), side) else { return None };

@@ -13,7 +13,8 @@ pub(in crate::derived) const fn confirm_record(
 ) -> Checked {
     let [size, align, offsets @ ..] = members.described.real else { return Ok(()) };
     let mut side = Side::new(Who::REAL);
-    let (mut placer, mut position) = (side.placer(members), 0);
+    let mut placer = side.placer(members);
+    let mut position = 0;
     while position < members.len() {
         let ours = side.place(&mut placer, members.field(position));
         // rustc may put a transparent struct's empty fields anywhere.
@@ -21,7 +22,8 @@ pub(in crate::derived) const fn confirm_record(
         if is_fixed && offsets[position] as u64 != ours.offset.bytes() {
             let Some((path, out)) = report else { return Err(Fault::at(Site::Name)) };
             let field = Path::Field(path, members, position);
-            let (real, ours) = (Arg::Number(offsets[position] as u64), Arg::Number(ours.offset.bytes()));
+            let real = Arg::Number(offsets[position] as u64);
+            let ours = Arg::Number(ours.offset.bytes());
             return out.fail(
                 &field,
                 "rustc put `{}` at offset {} {}, but the C ABI puts it at {}{}",

@@ -146,7 +146,8 @@ impl Search<'_> {
             );
         }
         // An argument of a generic type was written further out.
-        let (mut members, mut outer) = (members, path);
+        let mut members = members;
+        let mut outer = path;
         while members.described.is_generic
             && !hinted.is_empty()
             && let Path::Field(parent, ..) | Path::Element(parent) = outer
@@ -165,7 +166,8 @@ impl Search<'_> {
     }
 
     const fn undefined(&mut self, why: Undefined, real: &Extent, path: &Path<'_>) -> Checked {
-        let (subject, written) = (Arg::Path(path), Arg::Text(written_type(path)));
+        let subject = Arg::Path(path);
+        let written = Arg::Text(written_type(path));
         match why {
             Undefined::NotDerived => self.out.fail(
                 path,

@@ -19,7 +19,8 @@ pub(super) const fn refuse_other(
     who: Who<'_>,
     out: &mut Message,
 ) -> Checked {
-    let (node, root) = (ShapeNode::new(shape, written_as, who.on), Path::Root(name));
+    let node = ShapeNode::new(shape, written_as, who.on);
+    let root = Path::Root(name);
     if shape.flags & REPORTED != 0
         || ((shape.flags & HAS_SLOTS == 0 || check_depth(shape, &root, out).is_ok())
             && refuse(node, &root, who, out).is_ok())
@@ -127,7 +128,8 @@ impl Search<'_> {
                 if self.same.replace(mix(x.key(), y.key())) {
                     return None;
                 }
-                let (mut placer, mut position) = (self.side.placer(&x), 0);
+                let mut placer = self.side.placer(&x);
+                let mut position = 0;
                 while position < x.len() {
                     let start = self.side.place(&mut placer, x.field(position)).offset.bytes();
                     if let Some(offset) = self.first_difference(x.field(position), y.field(position)) {
@@ -167,12 +169,12 @@ impl Search<'_> {
         if a.len() != b.len() || a.is(UNION) || b.is(UNION) {
             return false;
         }
-        let (mut a_placer, mut b_placer, mut position) = (self.side.placer(a), self.side.placer(b), 0);
+        let mut a_placer = self.side.placer(a);
+        let mut b_placer = self.side.placer(b);
+        let mut position = 0;
         while position < a.len() {
-            let (x, y) = (
-                self.side.place(&mut a_placer, a.field(position)),
-                self.side.place(&mut b_placer, b.field(position)),
-            );
+            let x = self.side.place(&mut a_placer, a.field(position));
+            let y = self.side.place(&mut b_placer, b.field(position));
             if x.offset.bytes() != y.offset.bytes() || x.size.bytes() != y.size.bytes() {
                 return false;
             }
@@ -216,7 +218,8 @@ impl Search<'_> {
             }
             View::Record(members) if members.is(UNION) && members.len() > 1 => self.union_class(&members),
             View::Record(members) => {
-                let (mut placer, mut position) = (self.side.placer(&members), 0);
+                let mut placer = self.side.placer(&members);
+                let mut position = 0;
                 while position < members.len() {
                     self.steps += 1;
                     let start = self.side.place(&mut placer, members.field(position)).offset.bytes();
@@ -245,7 +248,9 @@ impl Search<'_> {
         };
         let slot = (members.key() % Seen::BUCKETS as u64) as usize;
         if self.uniform[slot].0 != members.key() {
-            let (mut common, mut filled, mut position) = (None, 0, 0);
+            let mut common = None;
+            let mut filled = 0;
+            let mut position = 0;
             while position < members.len() {
                 let size = self.size(members.field(position));
                 match (common, if size > 0 { self.uniform(members.field(position)) } else { common }) {
@@ -262,9 +267,13 @@ impl Search<'_> {
 
     /// A hash of each member's scalars, whatever the members' order and grouping.
     const fn union_class(&mut self, members: &Members<'_>) -> u64 {
-        let (mut class, mut position, mut counted) = (8u64, 0, Seen::NOTHING);
+        let mut class = 8u64;
+        let mut position = 0;
+        let mut counted = Seen::NOTHING;
         while position < members.len() {
-            let (mut hash, mut end, mut last) = (0, 0, (0, 0));
+            let mut hash = 0;
+            let mut end = 0;
+            let mut last = (0, 0);
             while self.steps <= SAME_AS_STEPS
                 && let Some(run) = self.next_run(members.field(position), end)
             {
@@ -301,7 +310,8 @@ impl Search<'_> {
                 "is a union, which must have the same members"
             }
             View::Record(members) => {
-                let (mut placer, mut position) = (self.side.placer(&members), 0);
+                let mut placer = self.side.placer(&members);
+                let mut position = 0;
                 while position < members.len() {
                     let placement = self.side.place(&mut placer, members.field(position));
                     if placement.offset.bytes() <= offset

@@ -124,7 +124,8 @@ impl Tree {
 
     /// These headers with all that they include, and the directories that this takes.
     fn closure(&self, mut pending: Vec<usize>) -> (BTreeSet<usize>, Vec<&Path>) {
-        let (mut reached, mut directories) = (BTreeSet::new(), Vec::new());
+        let mut reached = BTreeSet::new();
+        let mut directories = Vec::new();
         while let Some(at) = pending.pop() {
             let header = &self.headers[at];
             let includes = if reached.insert(at) { &header.includes[..] } else { &[] };
@@ -167,7 +168,8 @@ impl Tree {
         if 2 * public.len() > most {
             candidates.retain(|(header, ..)| header.is_public);
         }
-        let (mut chosen, mut likeliest) = (Vec::new(), None);
+        let mut chosen = Vec::new();
+        let mut likeliest = None;
         for _ in 0..INIT_TRIALS {
             candidates.retain(|(_, names, _)| !names.is_empty());
             let rank = |&at: &usize| (Reverse(candidates[at].1.len()), candidates[at].2);

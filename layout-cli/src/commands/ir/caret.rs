@@ -18,7 +18,8 @@ pub fn underline(message: impl Display, text: &str, range: Range<usize>) -> Stri
 
     let cut = before.char_indices().rev().nth(CONTEXT).map(|(at, first)| at + first.len_utf8());
     let before = shown(&cut.map_or(before.into(), |cut| format!("…{}", &before[cut..])));
-    let (fault, after) = (shown(&shortened(fault)), shown(&shortened(after)));
+    let fault = shown(&shortened(fault));
+    let after = shown(&shortened(after));
     let carets = "^".repeat(width(&fault).max(1));
     format!("{message}\n{before}{fault}{after}\n{}{carets}", " ".repeat(width(&before)))
 }

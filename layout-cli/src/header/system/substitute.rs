@@ -28,7 +28,8 @@ const FAST_TYPES: [(&str, &str); 2] = [("int_fast16_t", "int"), ("uint_fast16_t"
 
 /// MinGW's headers, made to say what Microsoft's do wherever the two are known to differ.
 pub fn for_microsoft(directories: &[PathBuf], resource_dir: Option<&Path>) -> Forwards {
-    let (mut before, mut after) = (String::new(), String::new());
+    let mut before = String::new();
+    let mut after = String::new();
     for (name, value) in MINGW_MACROS {
         before += &format!("#pragma push_macro(\"{name}\")\n#undef {name}\n");
         before.extend(value.map(|value| format!("#define {name} {value}\n")));

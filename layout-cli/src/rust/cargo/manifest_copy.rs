@@ -88,7 +88,9 @@ fn manifest(main: &Manifest, workspace: &Workspace, own_directory: &Path, for_te
     copy(&main.table, &["features"], &mut manifest);
     copy(&main.table, &["cargo-features"], &mut manifest);
 
-    let (name, version, resolver) = (&*main.package.name, &*main.package.version, workspace.resolver());
+    let name = &*main.package.name;
+    let version = &*main.package.version;
+    let resolver = workspace.resolver();
     let mut package = toml::toml! { name = name version = version };
     copy(&main.table, &["package", "edition"], &mut package);
     copy(&main.table, &["package", "rust-version"], &mut package);

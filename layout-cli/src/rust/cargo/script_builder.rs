@@ -63,8 +63,8 @@ impl ScriptBuilder<'_> {
         let complete = &self.manifest.complete;
         let edition = (*complete.package().edition.get()? as u32).to_string();
         let script = std::path::absolute(self.script)?.to_string_lossy().into_owned();
-        let (dependencies, resolver) =
-            (self.enabled(&complete.build_dependencies)?, build.workspace.resolver());
+        let dependencies = self.enabled(&complete.build_dependencies)?;
+        let resolver = build.workspace.resolver();
         let mut platforms = Table::new();
         for (platform, lists) in &complete.target {
             let dependencies = self.enabled(&lists.build_dependencies)?;

@@ -18,7 +18,8 @@ pub fn run(mut command: Command, time_limit: Duration) -> Result<String> {
     // A pipe would stay open for as long as any process that the script left behind.
     let files = [NamedTempFile::new()?, NamedTempFile::new()?];
     command.stdin(Stdio::null()).stdout(files[0].reopen()?).stderr(files[1].reopen()?);
-    let (mut group, start) = (Group::start(&mut command).context("cannot start it")?, Instant::now());
+    let mut group = Group::start(&mut command).context("cannot start it")?;
+    let start = Instant::now();
     let failure = loop {
         let status = group.leader.try_wait()?;
         let printed: u64 = files.iter().flat_map(|file| file.as_file().metadata()).map(|it| it.len()).sum();
@@ -39,7 +40,8 @@ pub fn run(mut command: Command, time_limit: Duration) -> Result<String> {
         }
     };
     drop(group);
-    let (stdout, stderr) = (text(files[0].as_file())?, text(files[1].as_file())?);
+    let stdout = text(files[0].as_file())?;
+    let stderr = text(files[1].as_file())?;
     let Some(failure) = failure else { return Ok(stdout) };
     bail!("{failure}{}{}", last_lines("stdout", &stdout), last_lines("stderr", &stderr))
 }

@@ -10,7 +10,8 @@ use crate::project::*;
 
 /// `args` has `CRATE` for the crate's directory.
 fn run((name, version): (&str, &str), args: &str) -> Run {
-    let (directory, project) = (fetch(name, version), Project::new(&[]));
+    let directory = fetch(name, version);
+    let project = Project::new(&[]);
     let mut command = with_zig(project.command(""));
     let run =
         Run::of(command.args(args.split(' ').map(|arg| arg.replace("CRATE", directory.to_str().unwrap()))));

@@ -18,12 +18,14 @@ const CASES: usize = 400;
 
 /// Gives how many pass, and how many of some that do not the compilers call differently.
 fn try_target(triple: &str, seed: u64) -> Result<(usize, usize), String> {
-    let (rng, mut types, mut calls) = (&mut Rng::with_seed(seed), [String::new(), String::new()], Vec::new());
+    let rng = &mut Rng::with_seed(seed);
+    let mut types = [String::new(), String::new()];
+    let mut calls = Vec::new();
     let mut texts = Vec::new();
     for index in 0..CASES {
         let c = if rng.u8(..3) == 0 { Ty::scalar(rng) } else { Ty::random(rng, 2) };
-        let (rust, mut own) =
-            (if rng.bool() { c.mutated(rng) } else { c.clone() }, [String::new(), String::new()]);
+        let rust = if rng.bool() { c.mutated(rng) } else { c.clone() };
+        let mut own = [String::new(), String::new()];
         let tested =
             [(0, &c), (1, &rust)].map(|(side, ty)| ty.write(side, &format!("T{index}"), &mut own[side]));
         let mut call =

@@ -77,7 +77,8 @@ pub fn differences(triple: &str, types: &[String; 2], calls: &[&Call]) -> BTreeM
     let asked: Vec<_> =
         calls.iter().flat_map(|call| call.scalars.iter().map(|path| offset(call, path))).collect();
     let mut offsets = clang::values(triple, &[], &types[0], &asked).unwrap().into_iter();
-    let (mut c, mut rust) = (format!("extern char out;\n{}", types[0]), format!("{NO_CORE}{}", types[1]));
+    let mut c = format!("extern char out;\n{}", types[0]);
+    let mut rust = format!("{NO_CORE}{}", types[1]);
     for (index, call) in calls.iter().enumerate() {
         let [c_head, rust_head] = call.heads(&format!("d{index}"));
         c += &format!("{c_head};\n");
@@ -195,7 +196,8 @@ fn probes(triple: &str, header: &str, ir: &str) -> BTreeMap<String, Probe> {
             options.iter().filter_map(|(key, flag)| Some(format!("-{flag}={}", spec[key].as_str()?)));
         stdout_with_input(limited("llc-22", 300, 8).args(["-O1", model, more]).args(options), &ir)
     };
-    let (mut all, mut open) = (BTreeMap::<String, Probe>::new(), None);
+    let mut all = BTreeMap::<String, Probe>::new();
+    let mut open = None;
     for line in
         llc("-asm-verbose=false").lines().map(|line| line.split_whitespace().collect::<Vec<_>>().join(" "))
     {

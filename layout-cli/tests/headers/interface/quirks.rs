@@ -51,7 +51,9 @@ impl Table {
             };
             Call { parameters: [list(0), list(1)], result: None, scalars: scalars() }
         };
-        let (float, double, word) = (8, 9, 11);
+        let float = 8;
+        let double = 9;
+        let word = 11;
         match role {
             "result" => vec![Call {
                 parameters: Default::default(),

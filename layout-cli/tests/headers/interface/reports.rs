@@ -243,7 +243,8 @@ fn no_damage_to_a_pin_file_is_a_panic() {
         enum e { A = -1 }; extern struct n all[2]; struct n get(enum e);\n#define S \"\\\"%\"\n#define F 0.5\n";
     let text =
         Project::pair("", header).run(&format!("pin --all --header api.h -o - -t {X86_64}")).exits(0).stdout;
-    let (mut rng, mut read) = (fastrand::Rng::with_seed(5), 0);
+    let mut rng = fastrand::Rng::with_seed(5);
+    let mut read = 0;
     let words: Vec<_> = text.split_inclusive([' ', '"']).collect();
     for _ in 0..20_000 {
         let mut damaged = words.clone();

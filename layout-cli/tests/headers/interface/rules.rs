@@ -213,8 +213,8 @@ fn those_of_a_convention() {
 fn a_record_of_too_many_parts_is_unresolved() {
     let fields = |count: usize, write: fn(usize) -> String| (0..count).map(write).collect::<String>();
     let row = |count, holder: (&str, &str), expected| {
-        let (c, rust) =
-            (fields(count, |at| format!("int *f{at};")), fields(count, |at| format!("f{at}: *mut i32,")));
+        let c = fields(count, |at| format!("int *f{at};"));
+        let rust = fields(count, |at| format!("f{at}: *mut i32,"));
         format!(
             "struct r@ {{ {c} }}; {} ¦ #[repr(C)] struct Inner@ {{ {rust} }} {} ¦ {expected}\n",
             holder.0, holder.1

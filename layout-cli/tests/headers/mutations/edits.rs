@@ -110,7 +110,8 @@ fn compiles(record: &Record, is_c: bool) -> bool {
 /// `None` if the record has no place for this edit.
 fn apply(edit: Edit, record: &mut Record, names: &mut Names, random: &mut Rng) -> Option<()> {
     let fields = &mut record.fields;
-    let (one, other) = (random.usize(..fields.len()), random.usize(..fields.len()));
+    let one = random.usize(..fields.len());
+    let other = random.usize(..fields.len());
     let is_anonymous = |field: &Field| field.ty.record().is_some_and(|it| it.is_anonymous);
     match edit {
         Edit::Nothing | Edit::Declare => {}

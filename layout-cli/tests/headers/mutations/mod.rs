@@ -42,7 +42,9 @@ fn assert_no_silent_pass_and_no_false_alarm(trials: &[Trial]) {
     for (case, triple, truth, said) in trials {
         *counts.entry((*truth, said.is_some())).or_default() += 1;
         if *truth == if said.is_some() { Truth::Same } else { Truth::Different } {
-            let (edit, c, rust) = (case.edit, case.c_source(), case.rust.rust_source("", ""));
+            let edit = case.edit;
+            let c = case.c_source();
+            let rust = case.rust.rust_source("", "");
             wrong.push(format!("{truth:?} after {edit:?} on {triple}: {said:?}\n  {c}\n  {rust}"));
         }
     }

@@ -43,6 +43,7 @@ fn record(dump: &str) -> (String, Dumped) {
         name: declaration.rsplit(' ').next().unwrap().to_owned(),
     });
     let tag = members.next().unwrap().name;
-    let (size, align) = (number(extent), number(extent.split_once("align=").unwrap().1));
+    let size = number(extent);
+    let align = number(extent.split_once("align=").unwrap().1);
     (tag, Dumped { size, align, members: members.collect() })
 }

@@ -133,7 +133,9 @@ pub fn mirrored(tag: String, depth: u32, names: &mut Names, random: &mut Rng) ->
             _ => names.fresh(random),
         };
         let array = |element: Ty, len| Ty::Array(Box::new(element), len);
-        let (mut c_name, element, len) = (c_name, scalar(random), random.u64(2..6));
+        let mut c_name = c_name;
+        let element = scalar(random);
+        let len = random.u64(2..6);
         let types = match random.u8(..20) {
             0..3 => [(); 2].map(|()| array(element.clone(), len)),
             3 => [(); 2].map(|()| array(array(element.clone(), len), 2)),

@@ -53,7 +53,8 @@ pub fn truths(cases: &[Case], triple: &str) -> Vec<Truth> {
 /// Takes the offsets of a record whose members start at this line of a dump, and of its anonymous
 /// members, whose own size is of no account.
 fn measure_c(record: &Record, dump: &Dumped, first: usize, into: &mut HashMap<String, Measured>) {
-    let (depth, base) = (dump.members[first].depth, dump.members[first].offset);
+    let depth = dump.members[first].depth;
+    let base = dump.members[first].offset;
     let mut lines = (first..dump.members.len()).filter(|&line| dump.members[line].depth == depth);
     let mut offsets = Vec::new();
     for field in &record.fields {
@@ -98,7 +99,8 @@ impl<'a> Side<'a> {
 
     fn add_fields(&mut self, record: &'a Record, base: u64, scope: (&'a str, u64)) {
         for (field, offset) in record.fields.iter().zip(&self.measured[&record.tag].offsets) {
-            let (start, first) = (base + offset, self.scalars.len());
+            let start = base + offset;
+            let first = self.scalars.len();
             if let Ty::Record(inner @ Record { is_anonymous: true, .. }) = &field.ty {
                 self.add_fields(inner, start, scope);
                 // Rust's name for it may still make it private storage.
@@ -107,8 +109,8 @@ impl<'a> Side<'a> {
                     .map(|(offset, size, _)| offset + size)
                     .max()
                     .unwrap_or(start);
-                let (name, scalars) =
-                    (if inner.fields.len() == 1 { &*field.name } else { "" }, first..self.scalars.len());
+                let name = if inner.fields.len() == 1 { &*field.name } else { "" };
+                let scalars = first..self.scalars.len();
                 self.fields.push(Placed {
                     name,
                     scope: ("", start),
@@ -119,7 +121,8 @@ impl<'a> Side<'a> {
                 continue;
             }
             let bytes = start..start + self.add(&field.ty, start);
-            let (scope, scalars) = ((scope.0, start - scope.1), first..self.scalars.len());
+            let scope = (scope.0, start - scope.1);
+            let scalars = first..self.scalars.len();
             self.fields.push(Placed { name: &field.name, scope, bytes, ty: &field.ty, scalars });
         }
     }

@@ -141,7 +141,8 @@ impl<'a, 'd> Resolver<'a, 'd> {
                 Ok((self.arena.array(*len, element), height + 1))
             }
             Form::Struct { fields, packed } => {
-                let (mut types, mut height) = (Vec::with_capacity(fields.len()), 0);
+                let mut types = Vec::with_capacity(fields.len());
+                let mut height = 0;
                 for field in fields {
                     let (ty, own_height) = self.resolve(field, depth + 1)?;
                     types.push(ty);

@@ -77,8 +77,10 @@ pub fn arithmetic(questions: &mut Questions, rng: &mut Rng) {
     };
     for _ in 0..20_000 {
         let shape = Shape::random(rng, FloatFormat::ALL);
-        let (ty, operands) = (shape.ty(), shape.operands(rng, 2));
-        let (a, b) = (&operands[0], &operands[usize::from(rng.u8(..20) > 0)]);
+        let ty = shape.ty();
+        let operands = shape.operands(rng, 2);
+        let a = &operands[0];
+        let b = &operands[usize::from(rng.u8(..20) > 0)];
         if llvm_takes_a_shortcut(a, b) || llvm_loses_a_sign(a, b) || llvm_loses_a_sign(b, a) {
             continue;
         }
@@ -156,7 +158,8 @@ pub fn intrinsics(questions: &mut Questions, rng: &mut Rng) {
 pub fn libm(questions: &mut Questions, rng: &mut Rng) {
     for _ in 0..2000 {
         for &function in Libm::ALL {
-            let (name, mut shape) = (function.name(), Shape::random(rng, &HOSTS));
+            let name = function.name();
+            let mut shape = Shape::random(rng, &HOSTS);
             // Only an intrinsic takes a half or a vector.
             let has_intrinsic =
                 ["sin", "cos", "atan", "sinh", "cosh", "exp", "exp2", "pow", "log", "log2", "log10"];

@@ -46,7 +46,8 @@ fn has_negative_low_double(constant: &Constant) -> bool {
 pub fn integers(questions: &mut Questions, rng: &mut Rng) {
     for _ in 0..5000 {
         let width = if rng.bool() { 8 << rng.u32(..6) } else { rng.u32(1..400) };
-        let (a, b) = (random::int(rng, width), random::int(rng, width));
+        let a = random::int(rng, width);
+        let b = random::int(rng, width);
         let mut ours = words!(a.count_ones(), a.leading_zeros(), a.trailing_zeros(), a, a.signed());
         if width.is_multiple_of(16) {
             ours += &format!(" {:x}", a.swap_bytes().unwrap());
@@ -128,7 +129,8 @@ pub fn loads(questions: &mut Questions, rng: &mut Rng, target: &DataLayout) {
     let arena = Arena::new();
     let mut layouts = Layouts::new(target);
     for _ in 0..200 {
-        let (source_ty, ty) = (random::ty(rng, &arena, 2), random::register(rng));
+        let source_ty = random::ty(rng, &arena, 2);
+        let ty = random::register(rng);
         let (Ok(source), Ok(result)) = (layouts.of(source_ty), layouts.of(ty)) else { continue };
         let Some(last) =
             source.layout().alloc_size().bytes().checked_sub(result.layout().store_size().bytes())

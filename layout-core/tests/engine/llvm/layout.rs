@@ -61,7 +61,8 @@ pub fn datalayout_strings(questions: &mut Questions, rng: &mut Rng, targets: &[S
         questions.ask(format!("target\t{target}"), facts(&target));
         for width in [0, 1, 8, 9, 16, 17, 24, 32, 33, 64, 128, 129].map(Bits::new) {
             let or_zero = Option::<Bits>::unwrap_or_default;
-            let (smallest, largest) = (target.smallest_legal_integer(width), target.largest_legal_integer());
+            let smallest = target.smallest_legal_integer(width);
+            let largest = target.largest_legal_integer();
             let ours = words!(u8::from(target.is_legal_integer(width)), or_zero(smallest), or_zero(largest));
             questions.ask(format!("legal\t{width}"), ours);
         }
@@ -145,7 +146,8 @@ pub fn types(questions: &mut Questions, rng: &mut Rng, target: &DataLayout) {
         };
         questions.ask(format!("layout\t{ty}"), layout_facts(&laid_out));
         if !laid_out.layout().is_scalable() {
-            let (explicit, is_initialized) = (pick(rng, &[0, 0, 1, 4, 16, 64]), rng.bool());
+            let explicit = pick(rng, &[0, 0, 1, 4, 16, 64]);
+            let is_initialized = rng.bool();
             let ours = laid_out.layout().global_align(Align::from_bytes(explicit), is_initialized);
             questions.ask(format!("global\t{ty}\t{explicit}\t{}", u8::from(is_initialized)), words!(ours));
             indexed_offsets(questions, rng, &laid_out, target);
@@ -188,7 +190,8 @@ fn indexed_offsets(questions: &mut Questions, rng: &mut Rng, root: &LaidOut<'_>,
             ty.element()
         };
     }
-    let (ty, space) = (root.ty(), pick(rng, &[0, 0, 1, 7, 270]));
+    let ty = root.ty();
+    let space = pick(rng, &[0, 0, 1, 7, 270]);
     let text = indices.iter().map(i64::to_string).collect::<Vec<_>>().join(" ");
     for (question, ours) in [
         (
@@ -207,7 +210,8 @@ fn indexed_offsets(questions: &mut Questions, rng: &mut Rng, root: &LaidOut<'_>,
 }
 
 fn offsets_to_indices(questions: &mut Questions, rng: &mut Rng, root: &LaidOut<'_>, target: &DataLayout) {
-    let (ty, size) = (root.ty(), root.layout().alloc_size().bytes() as i64);
+    let ty = root.ty();
+    let size = root.layout().alloc_size().bytes() as i64;
     for offset in [rng.i64(0..=size), rng.i64(-3 * size - 2..3 * size + 2)] {
         if let Ok(found) = address::indices_for_offset(root, offset, target.pointer(0)) {
             let indices = found.indices.iter().fold(String::new(), |text, index| words!(text, index));

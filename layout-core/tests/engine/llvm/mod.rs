@@ -86,7 +86,8 @@ fn the_engine_agrees_with_llvm() {
 
     // By kind of question: compared, not folded by LLVM, and different.
     let mut counts: BTreeMap<&str, [usize; 3]> = BTreeMap::new();
-    let (mut target, mut differences) = ("", String::new());
+    let mut target = "";
+    let mut differences = String::new();
     for ((question, ours), theirs) in questions.asked.iter().zip(llvm_answers(&questions).lines()) {
         let (kind, rest) = question.split_once('\t').unwrap_or((question, ""));
         target = if kind == "target" { rest } else { target };

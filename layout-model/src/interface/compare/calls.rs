@@ -16,7 +16,8 @@ impl<'a> Comparer<'a, '_> {
         names: &[(String, Range<usize>)],
         is_export: bool,
     ) -> Vec<Finding<'a>> {
-        let (rust, c) = (self.rust, self.c);
+        let rust = self.rust;
+        let c = self.c;
         let (FormKind::Function(a), FormKind::Function(b)) = (&rust[ours].kind, &c[theirs].kind) else {
             return self.without_layout(ours, theirs).into_iter().collect();
         };
@@ -42,7 +43,8 @@ impl<'a> Comparer<'a, '_> {
     }
 
     fn results(&mut self, a: &Signature, b: &Signature) -> Found<'a> {
-        let (ours, theirs) = (&self.rust[a.result], &self.c[b.result]);
+        let ours = &self.rust[a.result];
+        let theirs = &self.c[b.result];
         if a.never_returns && !b.never_returns {
             let finding =
                 Finding::warning("noreturn", "never returns in Rust, but C does not say `noreturn`");
@@ -62,7 +64,8 @@ impl<'a> Comparer<'a, '_> {
 
     /// A value that crosses a call.
     pub(super) fn passed(&mut self, ours: FormId, theirs: FormId, is_result: bool) -> Found<'a> {
-        let (a, b) = (&self.rust[ours], &self.c[theirs]);
+        let a = &self.rust[ours];
+        let b = &self.c[theirs];
         if let Some(finding) = self.without_layout(ours, theirs) {
             return Some(finding);
         }
@@ -125,12 +128,14 @@ impl Finding<'_> {
 
 /// All but the types.
 fn outline<'a>(a: &Signature, b: &Signature) -> Found<'a> {
-    let (ours, theirs) = (a.parameters.len(), b.parameters.len());
+    let ours = a.parameters.len();
+    let theirs = b.parameters.len();
     Some(if a.convention == "Rust" {
         Finding::mismatch("convention", "has Rust's own calling convention, which C cannot use")
             .helped("write `extern \"C\"`")
     } else if a.convention != b.convention {
-        let (ours, theirs) = (&a.convention, &b.convention);
+        let ours = &a.convention;
+        let theirs = &b.convention;
         Finding::mismatch("convention", format!("has the convention `{ours}` in Rust but `{theirs}` in C"))
     } else if !b.has_prototype && (ours > 0 || a.is_variadic) {
         Finding::unresolved("C declares it with `()`, which says nothing of its parameters")

@@ -36,7 +36,8 @@ impl<'a> Comparer<'a, '_> {
     }
 
     fn variable(&mut self, ours: FormId, theirs: FormId) -> Found<'a> {
-        let (a, b) = (&self.rust[ours], &self.c[theirs]);
+        let a = &self.rust[ours];
+        let b = &self.c[theirs];
         let is_array = |kind: &FormKind| matches!(kind, FormKind::Array { .. });
         match (&a.kind, &b.kind) {
             (FormKind::Pointer { .. }, FormKind::Array { .. })
@@ -55,7 +56,8 @@ impl<'a> Comparer<'a, '_> {
 
     /// Two types as they lie in memory.
     fn stored(&mut self, ours: FormId, theirs: FormId) -> Found<'a> {
-        let (a, b) = (&self.rust[ours], &self.c[theirs]);
+        let a = &self.rust[ours];
+        let b = &self.c[theirs];
         if let Some(finding) = self.without_layout(ours, theirs) {
             return Some(finding);
         }
@@ -66,7 +68,8 @@ impl<'a> Comparer<'a, '_> {
     }
 
     pub(super) fn alias(&mut self, ours: FormId, theirs: FormId) -> Verdict<'a> {
-        let (a, b) = (&self.rust[ours], &self.c[theirs]);
+        let a = &self.rust[ours];
+        let b = &self.c[theirs];
         let is_hidden = matches!(b.kind, FormKind::Opaque(_)) && b.doubt().is_none();
         let found = match (&a.kind, &b.kind) {
             (FormKind::Void, FormKind::Void) => None,

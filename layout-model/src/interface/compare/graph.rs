@@ -12,7 +12,8 @@ pub(super) struct Flat<'a> {
 
 impl<'a> Flat<'a> {
     pub fn of(interface: &'a Interface) -> Self {
-        let (mut nodes, mut first) = (Vec::new(), 0);
+        let mut nodes = Vec::new();
+        let mut first = 0;
         for form in &interface.forms {
             let count = form.parts().len();
             let kind = match form.kind {

@@ -68,7 +68,8 @@ type Found<'a> = Option<Finding<'a>>;
 
 impl Finding<'_> {
     fn new(severity: Severity, cause: &'static str, predicate: impl Into<String>) -> Self {
-        let (subject, predicate) = (String::new(), predicate.into());
+        let subject = String::new();
+        let predicate = predicate.into();
         Self { severity, cause, subject, predicate, help: None, slot: None, member: None, parts: None }
     }
 
@@ -134,7 +135,8 @@ pub fn check<'a>(
     prefixes: &'a [&'a str],
 ) -> Vec<Outcome<'a>> {
     let abi = Abi::of(target);
-    let (partners, graphs) = (Partners::new(rust, c, abi, prefixes), [Flat::of(rust), Flat::of(c)]);
+    let partners = Partners::new(rust, c, abi, prefixes);
+    let graphs = [Flat::of(rust), Flat::of(c)];
     let found: Vec<_> = rust.items.iter().map(|item| (item, partners.of(item, rust))).collect();
     let listed =
         found.iter().filter(|(item, it)| item.kind == ItemKind::Type && matches!(it, Partner::Item { .. }));
@@ -207,7 +209,8 @@ impl<'a> Comparer<'a, '_> {
                 self.symbols(rust, c).into_iter().chain(self.statics(&rust.body, &c.body)).collect()
             }
             _ => {
-                let (ours, theirs) = (rust.kind.name(), c.kind.name());
+                let ours = rust.kind.name();
+                let theirs = c.kind.name();
                 vec![Finding::mismatch("kind", format!("is a {ours} in Rust but a {theirs} in C"))]
             }
         };
@@ -223,7 +226,8 @@ impl<'a> Comparer<'a, '_> {
             FormKind::Function(signature) => signature.convention.as_str(),
             _ => "C",
         };
-        let (written, ours) = (rust.symbol()?, self.abi.decorated(rust.symbol()?, convention));
+        let written = rust.symbol()?;
+        let ours = self.abi.decorated(rust.symbol()?, convention);
         // The count follows from the parameters, which are compared.
         let is_counted = self.abi.is_windows
             && !written.starts_with('\u{1}')

@@ -43,9 +43,12 @@ impl<'a> Comparer<'a, '_> {
     }
 
     fn pointee(&mut self, ours: FormId, theirs: FormId) -> Found<'a> {
-        let (rust, c) = (self.rust, self.c);
-        let (ours, theirs) = (rust.element(ours), c.element(theirs));
-        let (a, b) = (&rust[ours], &c[theirs]);
+        let rust = self.rust;
+        let c = self.c;
+        let ours = rust.element(ours);
+        let theirs = c.element(theirs);
+        let a = &rust[ours];
+        let b = &c[theirs];
         let is_code = |form: &Form| matches!(form.kind, FormKind::Function(_));
         match (is_code(a), is_code(b)) {
             (true, true) => {
@@ -62,16 +65,19 @@ impl<'a> Comparer<'a, '_> {
             _ => {}
         }
         // A handle says little, but its name shows a star too many or too few.
-        let ((our_levels, our_end), (their_levels, their_end)) =
-            (innermost(rust, ours), innermost(c, theirs));
+        let (our_levels, our_end) = innermost(rust, ours);
+        let (their_levels, their_end) = innermost(c, theirs);
         let levels = || {
-            let (ours, theirs) = (our_levels + 1, their_levels + 1);
+            let ours = our_levels + 1;
+            let theirs = their_levels + 1;
             let plural = if ours == 1 { "" } else { "s" };
             let predicate = format!("has {ours} level{plural} of indirection in Rust but {theirs} in C");
             Some(Finding::mismatch("indirection", predicate))
         };
-        let (inner, other) = (rust.element(unwrapped(rust, ours)), c.element(unwrapped(c, theirs)));
-        let (x, y) = (&rust[inner], &c[other]);
+        let inner = rust.element(unwrapped(rust, ours));
+        let other = c.element(unwrapped(c, theirs));
+        let x = &rust[inner];
+        let y = &c[other];
         if our_levels != their_levels && self.are_namesakes(our_end, their_end) {
             return levels();
         }
@@ -124,7 +130,8 @@ impl<'a> Comparer<'a, '_> {
 
     /// The pointers of two types that are held by value, unless they are compared as an item.
     pub(super) fn members_within(&mut self, ours: FormId, theirs: FormId) -> Found<'a> {
-        let (ours, theirs) = (self.rust.element(ours), self.c.element(theirs));
+        let ours = self.rust.element(ours);
+        let theirs = self.c.element(theirs);
         if self.listed.contains(&ours) && self.are_namesakes(&self.rust[ours], &self.c[theirs]) {
             return None;
         }
@@ -138,8 +145,8 @@ impl<'a> Comparer<'a, '_> {
     /// Compares each pointer with the one at its offset. That there is one is a matter of layout.
     pub(super) fn members(&mut self, ours: FormId, theirs: FormId) -> Vec<Finding<'a>> {
         if !self.rust[ours].is_record() || !self.c[theirs].is_record() {
-            let (ours, theirs) =
-                (self.rust.element(unwrapped(self.rust, ours)), self.c.element(unwrapped(self.c, theirs)));
+            let ours = self.rust.element(unwrapped(self.rust, ours));
+            let theirs = self.c.element(unwrapped(self.c, theirs));
             return self.pointers(ours, theirs).into_iter().collect();
         }
         let (Some(in_rust), Some(in_c)) =
@@ -149,9 +156,11 @@ impl<'a> Comparer<'a, '_> {
                 "it has over {INTERFACE_PARTS} parts, which is the limit"
             ))];
         };
-        let (mut found, mut faulty) = (Vec::new(), HashSet::new());
+        let mut found = Vec::new();
+        let mut faulty = HashSet::new();
         for own in in_rust.iter().filter(|own| !names::is_padding(&own.part.name)) {
-            let (name, here) = (&own.part.name, at_offset(&in_c, own.offset));
+            let name = &own.part.name;
+            let here = at_offset(&in_c, own.offset);
             // Private storage claims nothing, and a union's members are told apart only by name.
             let is_alone =
                 here.len() == 1 && at_offset(&in_rust, own.offset).len() == 1 && !name.starts_with('_');
@@ -193,14 +202,18 @@ fn held<'a>(
     record: FormId,
     is_apart: &dyn Fn(FormId) -> bool,
 ) -> Option<Vec<Held<'a>>> {
-    let (mut found, mut pending, mut nested) = (Vec::new(), vec![(0, record)], 0);
+    let mut found = Vec::new();
+    let mut pending = vec![(0, record)];
+    let mut nested = 0;
     while let Some((start, form)) = pending.pop() {
         for part in interface[form].parts().iter().filter(|part| !part.is_skipped) {
-            let (offset, inner) = (start + part.offset, interface.element(part.form));
+            let offset = start + part.offset;
+            let inner = interface.element(part.form);
             match interface[inner].kind {
                 // The other side may have a field for each element.
                 FormKind::Pointer { .. } => {
-                    let (stride, size) = (interface[inner].size.max(1), interface[part.form].size.max(1));
+                    let stride = interface[inner].size.max(1);
+                    let size = interface[part.form].size.max(1);
                     let offsets = (offset..offset + size).step_by(stride as usize).take(MOST_ELEMENTS);
                     found.extend(offsets.map(|offset| Held { offset, part, pointer: inner }));
                 }

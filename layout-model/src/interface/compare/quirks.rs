@@ -52,7 +52,10 @@ fn differing(
     is_result: bool,
 ) -> Option<&'static str> {
     let Contents { scalars, groups, .. } = contents;
-    let (arch, size, floats, is_argument) = (abi.arch, record.size, contents.floats(), !is_result);
+    let arch = abi.arch;
+    let size = record.size;
+    let floats = contents.floats();
+    let is_argument = !is_result;
     let has_union = groups.iter().any(|group| group.is_union());
     let has_array = groups.iter().any(|group| !group.is_record());
     let has_empty = groups.iter().any(|group| group.size == 0);
@@ -161,7 +164,8 @@ fn differing(
 
 /// Whether a record of just this scalar is passed as the scalar is, if that was measured.
 pub(super) fn passes_wrapper_alike(abi: Abi, scalar: &Form, is_result: bool) -> Option<bool> {
-    let (arch, size) = (abi.arch, scalar.size);
+    let arch = abi.arch;
+    let size = scalar.size;
     if !abi.is_measured() || size > 8 || (scalar.is_float() && abi.has_unknown_floats(is_result)) {
         return None;
     }
@@ -205,7 +209,8 @@ pub(super) fn on_the_stack<'a>(abi: Abi, rust: &Interface, signature: &Signature
         return None;
     }
     let registers = if abi.variant == "ilp32e" { 6 } else { 8 };
-    let (mut used, mut floats) = (u64::from(rust[signature.result].size > 2 * abi.word), 0);
+    let mut used = u64::from(rust[signature.result].size > 2 * abi.word);
+    let mut floats = 0;
     for form in signature.parameters[..index].iter().map(|&id| &rust[id]) {
         if form.is_float() && form.size <= abi.float_register() && floats < 8 {
             floats += 1;

@@ -21,7 +21,8 @@ pub(super) struct Contents<'a> {
 impl<'a> Contents<'a> {
     /// `None` past the limit.
     pub fn of(interface: &'a Interface, form: FormId) -> Option<Self> {
-        let (mut all, mut pending) = (Self::default(), vec![(0, form)]);
+        let mut all = Self::default();
+        let mut pending = vec![(0, form)];
         while let Some((offset, id)) = pending.pop() {
             let form = &interface[id];
             match &form.kind {
@@ -83,7 +84,8 @@ fn solid(interface: &Interface, id: FormId) -> Vec<&Part> {
 impl<'a> Comparer<'a, '_> {
     /// At least one of the two is a record.
     pub(super) fn by_value(&mut self, ours: FormId, theirs: FormId, is_result: bool) -> Found<'a> {
-        let (a, b) = (&self.rust[ours], &self.c[theirs]);
+        let a = &self.rust[ours];
+        let b = &self.c[theirs];
         let (Some(in_rust), Some(in_c)) = (Contents::of(self.rust, ours), Contents::of(self.c, theirs))
         else {
             return Some(Finding::unresolved(format!(
@@ -91,8 +93,10 @@ impl<'a> Comparer<'a, '_> {
             )));
         };
         if !a.is_record() || !b.is_record() {
-            let (ours, theirs) = (unwrapped(self.rust, ours), unwrapped(self.c, theirs));
-            let (inner, other) = (&self.rust[ours], &self.c[theirs]);
+            let ours = unwrapped(self.rust, ours);
+            let theirs = unwrapped(self.c, theirs);
+            let inner = &self.rust[ours];
+            let other = &self.c[theirs];
             if inner.scalar().is_none() || other.scalar().is_none() {
                 return Some(unlike(a, b));
             }
@@ -160,7 +164,8 @@ impl<'a> Comparer<'a, '_> {
 
     /// Both have been counted, so it visits no more than the square of the limit.
     fn is_same_tree(&self, ours: FormId, theirs: FormId) -> bool {
-        let (a, b) = (&self.rust[ours], &self.c[theirs]);
+        let a = &self.rust[ours];
+        let b = &self.c[theirs];
         if a.size != b.size {
             return false;
         }
@@ -169,7 +174,8 @@ impl<'a> Comparer<'a, '_> {
                 len == other && self.is_same_tree(*ours, *theirs)
             }
             (FormKind::Record { .. }, FormKind::Record { .. }) => {
-                let (ours, theirs) = (solid(self.rust, ours), solid(self.c, theirs));
+                let ours = solid(self.rust, ours);
+                let theirs = solid(self.c, theirs);
                 let is_same = |x: &Part, y: &Part| x.offset == y.offset && self.is_same_tree(x.form, y.form);
                 if a.align != b.align || a.is_union() != b.is_union() || ours.len() != theirs.len() {
                     return false;

@@ -120,7 +120,8 @@ impl<'a> Comparer<'a, '_> {
         let own = &self.rust[ours];
         let FormKind::Enum { variants, .. } = &own.kind else { return Vec::new() };
         let enumerators = theirs.and_then(|form| Some((form, self.partners.enumerators(form)?)));
-        let (mut found, mut paired) = (Vec::new(), HashSet::new());
+        let mut found = Vec::new();
+        let mut paired = HashSet::new();
         for variant in variants.iter().filter(|variant| !variant.name.is_empty()) {
             let value = value_of(variant, own);
             let finding = match enumerators.and_then(|(form, all)| Some((form, all.find(&variant.name)?))) {

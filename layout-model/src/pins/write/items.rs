@@ -17,7 +17,8 @@ pub(super) fn write(interface: &Interface, exceptions: &[Exception]) -> Vec<Writ
     let lines = |pairs: Vec<(&str, String)>| {
         pairs.iter().map(|(key, value)| format!("{key} = \"{value}\"\n")).collect()
     };
-    let (mut forms, mut all) = (Writer::new(interface), Vec::new());
+    let mut forms = Writer::new(interface);
+    let mut all = Vec::new();
     for item in &interface.items {
         let mut pairs = vec![("kind", item.kind.name().into())];
         pairs.extend(

@@ -49,7 +49,8 @@ impl<'s> Frame<'s> {
 
     /// The index of the variable that a path names.
     pub fn local(&self, path: &Path) -> Option<usize> {
-        let (name, mark) = (path.single()?, path.segments[0].mark);
+        let name = path.single()?;
+        let mark = path.segments[0].mark;
         self.locals.iter().rposition(|local| local.name == name && local.mark.is_none_or(|own| own == mark))
     }
 
@@ -121,7 +122,8 @@ impl Typer<'_, '_> {
         }
         let outer = frame.locals.len();
         let scope = self.declare_constants(frame, &enabled);
-        let (locals, scope) = (std::mem::take(&mut frame.locals), scope.as_ref().unwrap_or(frame.scope));
+        let locals = std::mem::take(&mut frame.locals);
+        let scope = scope.as_ref().unwrap_or(frame.scope);
         let mut inner = Frame { scope, locals, leaving: None, ..*frame };
         let value = (enabled.iter().try_for_each(|statement| self.statement(&mut inner, statement)))
             .and_then(|()| self.evaluate(&mut inner, last, want));
@@ -137,7 +139,8 @@ impl Typer<'_, '_> {
             _ => None,
         });
         constants.clone().next()?;
-        let (mut scope, first) = (frame.scope.clone(), frame.locals.len());
+        let mut scope = frame.scope.clone();
+        let first = frame.locals.len();
         for (name, _, value) in constants.clone() {
             let early = unsupported(value.position, "a block's constant before its definition");
             scope.generics.push((name, Arg::Type(self.types.refused(early.clone()))));
@@ -228,7 +231,9 @@ impl Typer<'_, '_> {
         [place, source]: &[Expr; 2],
         operator: Option<&str>,
     ) -> Answer<Value> {
-        let (position, mut steps, writes) = (place.position, Vec::new(), frame.writes);
+        let position = place.position;
+        let mut steps = Vec::new();
+        let writes = frame.writes;
         let variable = self.place(frame, place, &mut steps)?;
         let old = slot(frame, variable, &steps, position)?.read();
         let mut value = self.operand(frame, &old, operator.unwrap_or_default(), source)?;

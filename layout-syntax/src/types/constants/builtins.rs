@@ -96,7 +96,8 @@ impl Typer<'_, '_> {
             },
             ("mem", "transmute", [source], _) => {
                 let written = |at: usize| types.get(at).and_then(|&ty| self.want(ty).ok());
-                let (from, to) = (written(0).unwrap_or(Want::Any), written(1).unwrap_or(want));
+                let from = written(0).unwrap_or(Want::Any);
+                let to = written(1).unwrap_or(want);
                 let value = self.settled(frame, source, from)?;
                 return Ok(self.transmuted(value, to));
             }
@@ -106,8 +107,8 @@ impl Typer<'_, '_> {
                 self.address(address)
             }
             ("slice", "from_raw_parts", [start, len], _) => {
-                let (start, (len, _)) =
-                    (self.evaluate(frame, start, Want::Any)?, self.number(frame, len, Some(Scalar::Usize))?);
+                let start = self.evaluate(frame, start, Want::Any)?;
+                let (len, _) = self.number(frame, len, Some(Scalar::Usize))?;
                 let (Value::Pointer(array), Want::Number(ty)) =
                     (start, self.want_inside(self.want_inside(want)))
                 else {

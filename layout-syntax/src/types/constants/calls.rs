@@ -116,7 +116,8 @@ impl Typer<'_, '_> {
     }
 
     pub(super) fn constant(&mut self, id: DefId, scope: &Scope) -> Answer<Value> {
-        let (key, position) = ((id, scope.this), self.modules.tree[id].position);
+        let key = (id, scope.this);
+        let position = self.modules.tree[id].position;
         match self.constants.values.get(&key) {
             Some(Some(known)) => return self.rely_on(&known.clone()),
             Some(None) => {
@@ -181,7 +182,8 @@ impl Typer<'_, '_> {
         receiver: Option<Value>,
         arguments: &[Expr],
     ) -> Answer<Value> {
-        let (declaration, position) = (self.modules.declaration(id)?, self.modules.tree[id].position);
+        let declaration = self.modules.declaration(id)?;
+        let position = self.modules.tree[id].position;
         let Body::Function { inputs, output, value } = &declaration.body else {
             return Err(unsupported(position, "a call of this"));
         };
@@ -224,7 +226,8 @@ impl Typer<'_, '_> {
         name: Symbol,
         arguments: &[Expr],
     ) -> Answer<Value> {
-        let (text, position) = (self.symbols.text(name), receiver.position);
+        let text = self.symbols.text(name);
+        let position = receiver.position;
         let value = self.evaluate(frame, receiver, Want::Any)?;
         if let &Value::Record(ty, _) = value.referent() {
             let function = self.associated(ty, None, (name, Namespace::Value), position)?;

@@ -17,7 +17,8 @@ use crate::types::ty::{Scope, Ty, TyId};
 impl Typer<'_, '_> {
     /// `ty` is the constant's type.
     pub(crate) fn constant_value(&mut self, id: DefId, scope: &Scope, ty: TyId) -> Answer<model::Value> {
-        let (value, position) = (self.constant(id, scope)?, self.modules.tree[id].position);
+        let value = self.constant(id, scope)?;
+        let position = self.modules.tree[id].position;
         self.exported(&value, Some(ty), position)
     }
 

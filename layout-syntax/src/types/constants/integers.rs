@@ -106,7 +106,8 @@ impl Width {
     pub fn operate(self, operator: &str, a: i128, b: i128) -> Option<i128> {
         let shift = u32::try_from(b).ok().filter(|&shift| shift < self.bits);
         if self.is_u128() {
-            let (a, b) = (a as u128, b as u128);
+            let a = a as u128;
+            let b = b as u128;
             let value = match operator {
                 "+" => a.checked_add(b),
                 "-" => a.checked_sub(b),

@@ -204,7 +204,9 @@ impl Typer<'_, '_> {
     }
 
     fn macro_value(&mut self, frame: &mut Frame<'_>, call: &MacroCall, want: Want) -> Answer<Value> {
-        let (scope, position, input) = (frame.scope, call.path.position, call.input.cursor());
+        let scope = frame.scope;
+        let position = call.path.position;
+        let input = call.input.cursor();
         let site = Site { macros: scope.macros, ..Site::new(scope.module) };
         self.within_call(position, |this| {
             let name = match this.modules.expand_call(scope.module, scope.macros, call)? {

@@ -217,7 +217,8 @@ impl Typer<'_, '_> {
         (a, b): (Value, Value),
         position: Position,
     ) -> Answer<Result<Value, Scalar>> {
-        let (is_shift, compares) = (matches!(operator, "<<" | ">>"), is_comparison(operator));
+        let is_shift = matches!(operator, "<<" | ">>");
+        let compares = is_comparison(operator);
         let amount = match b {
             Value::Integer(by, _) | Value::Loose(Loose { exact: Some(by), .. }) if is_shift => Some(by),
             _ => None,
@@ -236,7 +237,8 @@ impl Typer<'_, '_> {
             }
             _ if is_shift => return Err(untyped(position)),
             (Value::Loose(a), Value::Loose(b), _) => {
-                let (is_shared, both) = (a.is_shared || b.is_shared, a.exact.zip(b.exact));
+                let is_shared = a.is_shared || b.is_shared;
+                let both = a.exact.zip(b.exact);
                 let largest = a.largest.max(b.largest);
                 match both {
                     Some((a, b))
@@ -263,7 +265,8 @@ impl Typer<'_, '_> {
                 Value::Integer(_, other) | Value::Float(_, other),
                 _,
             ) if self.primitive(ty) != self.primitive(other) => {
-                let (ty, other) = (ty.name(), other.name());
+                let ty = ty.name();
+                let other = other.name();
                 let reason = format!("`{operator}` has `{ty}` on one side and `{other}` on the other");
                 return Err(Refusal::unknown(position, reason));
             }

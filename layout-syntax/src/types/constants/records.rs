@@ -49,7 +49,8 @@ impl Typer<'_, '_> {
         [element, len]: &[Expr; 2],
         want: Want,
     ) -> Answer<Value> {
-        let (position, want) = (len.position, self.want_inside(want));
+        let position = len.position;
+        let want = self.want_inside(want);
         let len = usize::try_from(self.number(frame, len, Some(Scalar::Usize))?.0).unwrap_or(usize::MAX);
         let values = self.evaluate(frame, element, want).and_then(|value| {
             if len > CONSTANT_ELEMENTS {
@@ -79,8 +80,8 @@ impl Typer<'_, '_> {
     }
 
     pub(super) fn indexed(&mut self, frame: &mut Frame<'_>, [array, index]: &[Expr; 2]) -> Answer<Value> {
-        let (value, at) =
-            (self.evaluate(frame, array, Want::Any)?, self.number(frame, index, Some(Scalar::Usize))?.0);
+        let value = self.evaluate(frame, array, Want::Any)?;
+        let at = self.number(frame, index, Some(Scalar::Usize))?.0;
         match value.referent() {
             Value::Array(elements) => {
                 usize::try_from(at).ok().and_then(|at| elements.get(at)).map(Value::read)
@@ -160,7 +161,8 @@ impl Typer<'_, '_> {
         let Ty::Defined(id, arguments) = self.types.resolved(ty)?.clone() else {
             return Err(unsupported(position, &format!("a value of type `{}`", self.describe(ty))));
         };
-        let (declaration, scope) = (self.modules.declaration(id)?, self.instance_scope(ty, id, &arguments)?);
+        let declaration = self.modules.declaration(id)?;
+        let scope = self.instance_scope(ty, id, &arguments)?;
         let Body::Fields(fields) = &declaration.body else {
             return Err(unsupported(position, "a variant with fields"));
         };
@@ -174,7 +176,8 @@ impl Typer<'_, '_> {
         let mut values = Vec::new();
         for &(name, expr) in given {
             let Some((_, field_type)) = declared.iter().find(|(own, _)| *own == name) else { continue };
-            let (field_type, writes) = (self.lower(&scope, field_type, position), frame.writes);
+            let field_type = self.lower(&scope, field_type, position);
+            let writes = frame.writes;
             match self.evaluate_as(frame, expr, field_type) {
                 Err(refusal) if declared.len() == 1 || refusal.may_be_unsized || frame.writes != writes => {
                     return Err(refusal);
