@@ -3,7 +3,7 @@
 #![no_main]
 
 use layout_check::compare::first_fault;
-use layout_model::pins::PinFile;
+use layout_compare::pins::PinFile;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let file = match PinFile::parse(text) {

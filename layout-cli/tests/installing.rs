@@ -12,6 +12,7 @@ const PACKAGES: [&str; 7] = [
     "target-layout",
     "layout-core",
     "layout-check",
+    "layout-compare",
     "layout-model",
     "layout-syntax",
     "layout-derive",

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use layout_check::compare::Pinning;
+use layout_compare::pins::Pinned;
 use layout_core::TargetSet;
-use layout_model::pins::Pinned;
 
 use crate::keys::{Diagnostic, Expect, Keys, Named, Spot};
 use crate::pins::Pins;

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::SystemTime;
 
-use layout_model::pins::PinFile;
+use layout_compare::pins::PinFile;
 
 pub struct Pins {
     pub file: PinFile<'static>,

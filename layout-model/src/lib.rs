@@ -18,7 +18,6 @@ pub mod interface;
 mod layout;
 pub mod limits;
 mod lower;
-pub mod pins;
 mod ty;
 
 pub use catalog::{Catalog, Entry, SystemHeaders, Unread, Unresolved, UnresolvedKind};

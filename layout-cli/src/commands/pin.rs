@@ -5,7 +5,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use layout_model::pins::PinFile;
+use layout_compare::pins::PinFile;
 use serde_json::json;
 
 use super::each_member::each_member;

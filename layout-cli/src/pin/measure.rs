@@ -2,9 +2,9 @@
 
 use anyhow::{Context, Result, bail};
 use layout_check::compare::names;
+use layout_compare::pins::{PinFile, Pins, TargetPins};
 use layout_core::Target;
 use layout_model::interface::ItemKind;
-use layout_model::pins::{PinFile, Pins, TargetPins};
 
 use crate::check::{c_name_of, interface_exceptions};
 use crate::header::{self, Hint, Parsed, Selection, Sought};

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use layout_model::pins::BANNER;
+use layout_compare::pins::BANNER;
 
 use crate::text_file::{self, read_text};
 

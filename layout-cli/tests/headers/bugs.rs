@@ -3,9 +3,9 @@
 
 use layout_check::compare::first_fault;
 use layout_cli::rust::{RustOptions, RustSource};
+use layout_compare::pins::PinFile;
 use layout_core::Target;
 use layout_model::Flattened;
-use layout_model::pins::PinFile;
 
 use crate::project::*;
 

@@ -1,8 +1,8 @@
 //! What we read from libclang is what the compiler computes, on every target and in old versions too.
 
 use layout_cli::header::{self, HeaderOptions};
+use layout_compare::pins::PinFile;
 use layout_core::Target;
-use layout_model::pins::PinFile;
 
 use crate::project::*;
 

@@ -1,6 +1,6 @@
 //! Writing pin files, and telling when they are stale.
 
-use layout_model::pins::PinFile;
+use layout_compare::pins::PinFile;
 
 use crate::project::*;
 

@@ -1,7 +1,7 @@
 //! Claims as `layout_check::derived` takes them in a constant.
 
 use layout_check::compare::{Member, Node, Pinning};
-use layout_model::pins::Pinned;
+use layout_compare::pins::Pinned;
 use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, quote};
 

@@ -1,6 +1,6 @@
 //! What the commands say of an interface, and the settings that change it.
 
-use layout_model::pins::PinFile;
+use layout_compare::pins::PinFile;
 use serde_json::{Value, json};
 use testkit::scratch::Scratch;
 

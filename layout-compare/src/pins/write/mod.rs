@@ -12,8 +12,8 @@ use self::items::Written;
 use self::notation::escaped;
 use super::items::TABLES;
 use super::{SCALARS, VERSION};
-use crate::interface::{Exception, Interface};
-use crate::{Catalog, Field, Layout, LayoutKind, SystemHeaders, UnresolvedKind};
+use layout_model::interface::{Exception, Interface};
+use layout_model::{Catalog, Field, Layout, LayoutKind, SystemHeaders, UnresolvedKind};
 
 /// The first line of every pin file.
 pub const BANNER: &str = "# C's layouts, written by `target-layout pin`. Do not edit.";

@@ -6,11 +6,11 @@ use layout_core::Bits;
 
 use super::entries::scalar;
 use super::syntax::number;
-use crate::interface::{
+use layout_model::interface::{
     Form, FormId, FormKind, Grouping, Interface, Number, Part, Signature, TextEnd, Value,
 };
-use crate::limits::C_NESTING;
-use crate::{BitField, Unresolved, UnresolvedKind, Variant};
+use layout_model::limits::C_NESTING;
+use layout_model::{BitField, Unresolved, UnresolvedKind, Variant};
 
 pub(super) const GROUPINGS: [(&str, Grouping); 3] = [
     ("struct", Grouping::Struct),

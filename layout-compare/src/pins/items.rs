@@ -5,10 +5,10 @@ use std::collections::HashMap;
 use super::notation::{Reader, read_value, unescaped};
 use super::syntax::Table;
 use super::{PinError, PinFile};
-use crate::interface::{
+use layout_model::interface::{
     Body, Declaration, Exception, Form, FormId, FormKind, Interface, Item, ItemKind, Linkage,
 };
-use crate::limits::C_NESTING;
+use layout_model::limits::C_NESTING;
 
 pub(super) const TABLES: [&str; 3] = ["item", "form", "rule"];
 const KEYS: [&str; 11] =
@@ -158,7 +158,7 @@ fn verify(forms: &mut [Form], index: usize, depth: usize, heights: &mut [Option<
         forms[index].size = forms[element.0].size.checked_mul(len).filter(|&size| size < 1 << 61)?;
     }
     for at in 0..forms[index].parts().len() {
-        let crate::interface::Part { offset, bits, form, .. } = forms[index].parts()[at];
+        let layout_model::interface::Part { offset, bits, form, .. } = forms[index].parts()[at];
         height = height.max(verify(forms, form.0, depth + 1, heights)? + 1);
         let size =
             bits.map_or(forms[form.0].size, |bits| (bits.offset.get() % 8 + bits.width.get()).div_ceil(8));

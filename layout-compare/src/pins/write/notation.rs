@@ -5,10 +5,10 @@ use std::fmt::Write;
 
 use layout_check::derived::mix;
 
-use crate::interface::{FormId, FormKind, Interface, Part, Value};
-use crate::limits::C_NESTING;
 use crate::pins::SCALARS;
 use crate::pins::notation::GROUPINGS;
+use layout_model::interface::{FormId, FormKind, Interface, Part, Value};
+use layout_model::limits::C_NESTING;
 
 /// A longer form is written once, in an entry of its own.
 const LONGEST_IN_PLACE: usize = 200;

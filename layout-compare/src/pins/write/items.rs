@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::notation::{Writer, escaped, write_value};
-use crate::interface::{Body, Exception, Interface};
+use layout_model::interface::{Body, Exception, Interface};
 
 /// A table to write: its kind among `TABLES`, its id, and its lines after `targets`.
 pub(super) type Written = (usize, String, String);

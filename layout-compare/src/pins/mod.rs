@@ -1,7 +1,7 @@
 //! Reads and writes pin files, which record C's layouts. `docs/headers.md` describes the format.
 //!
 //! ```
-//! use layout_model::pins::PinFile;
+//! use layout_compare::pins::PinFile;
 //!
 //! let file = PinFile::parse(r#"
 //! version = 1

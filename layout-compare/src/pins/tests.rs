@@ -1,5 +1,5 @@
-use crate::limits::C_NESTING;
 use layout_check::compare::{Kind, first_fault};
+use layout_model::limits::C_NESTING;
 
 use super::*;
 

@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 
-use crate::limits::C_NESTING;
 use layout_check::compare::{Kind, names};
 use layout_core::Target;
+use layout_model::limits::C_NESTING;
 
 use super::items::{Record, TABLES};
 use super::syntax::{Reader, Table, number};
