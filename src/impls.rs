@@ -72,7 +72,7 @@ integers! {
 }
 
 /// `cfg(target_has_atomic)` means compare-and-swap, and stable Rust cannot ask whether the types
-/// merely exist, as they do on a Cortex-M0. So each name falls back to a stand-in: a glob import in
+/// merely exist, as they do on a Cortex-M0. So each name falls back to a placeholder: a glob import in
 /// an inner scope hides one in an outer scope, but only for the names that it has.
 macro_rules! atomics {
     ($($name:ident $(<$pointee:ident>)? => $plain:expr,)*) => {

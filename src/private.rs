@@ -7,9 +7,8 @@ pub use core::mem::{align_of, offset_of, size_of};
 pub use core::option::Option::{None, Some};
 
 pub use core::include_bytes;
-pub use layout_check::compare::{Graph, Kind, Member, Node, Pinning};
 pub use layout_check::derived::{
-    Claim, Length, Offset, Pin, Shape, Slot, Targets, WrittenAs, asserted, at, confirm, described, faulty,
+    Claim, Length, Offset, Shape, Slot, Targets, WrittenAs, asserted, at, confirm, described, faulty,
     unless_reported,
 };
 pub use layout_core::rules::EnumValues;

@@ -24,8 +24,6 @@ mod errors;
 mod fallback;
 #[path = "../../layout-derive/src/input.rs"]
 mod input;
-#[path = "../../layout-derive/src/interface.rs"]
-mod interface;
 #[path = "../../layout-derive/src/item.rs"]
 mod item;
 #[path = "../../layout-derive/src/keys.rs"]

@@ -4,7 +4,7 @@
 
 use layout_check::derived::{Claim, Compilers, Message, Shape, Targets, check_claim};
 use layout_core::{Target, TargetSet};
-use layout_syntax::{Context, CrateId, CrateRoot, Files, Host, Subject, TargetViews};
+use layout_syntax::{Context, CrateId, CrateRoot, Files, Host, ModulePath, Request, Subject, TargetViews};
 
 struct NoCargo;
 
@@ -49,7 +49,8 @@ fn resolve(text: &str) -> Option<()> {
             assert_eq!(verdict.is_ok(), message.as_str().is_empty());
         }
     }
-    views.interface((&module, None), &context, other).map(drop)
+    let request = Request { all: true, is_for_comparison: true, ..Request::default() };
+views.declared(ModulePath { location: &module, path: None }, &context, other, &request, &|_| true).map(drop)
 }
 
 // The macro never frees a description, so run this with `-detect_leaks=0`.

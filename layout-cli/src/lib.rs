@@ -1,7 +1,17 @@
 //! The inside of the `target-layout` program. It is a library for its own tests, and promises nothing.
 //!
-//! A command reads a source (Rust or a C header) into one catalog of layouts for each target, and
-//! prints a report.
+//! It talks to cargo, libclang and the terminal. It prints findings and decides none.
+//!
+//! | term | meaning |
+//! |---|---|
+//! | source | Rust code (`rust`) or C headers (`header`). Either is read into one `Interface` for each target |
+//! | job | all that the settings and the flags say for one target |
+//! | report | what a command prints: `check`'s is in `check`, and those of `show` and `diff` are in `report` |
+//! | status | the exit status: 0 for equal, 1 for a mismatch, and 2 for what could not be checked |
+//!
+//! For example, `check --target A --target B` makes two jobs. For each it reads the Rust, reads of the
+//! headers what the Rust names, and hands both to `layout_compare::compare`. It prints the two reports
+//! as one, and exits with the graver status.
 
 #![doc(hidden)]
 #![allow(missing_docs)]
@@ -9,6 +19,7 @@
 pub mod check;
 pub mod commands;
 mod dump;
+mod each_target;
 pub mod header;
 pub mod limits;
 mod listing;

@@ -13,13 +13,16 @@ pub const C_SPELLED_PARTS: usize = 1_024;
 /// How many members and elements a C constant of a record type may have.
 pub const C_CONSTANT_PARTS: usize = 4_096;
 
+/// How many tokens a macro may expand to for its value to be read.
+pub const C_MACRO_TOKENS: u64 = 100_000;
+
 /// How often the headers may be parsed again to evaluate their macros, for one target.
 pub const C_PROBE_PARSES: usize = 16;
 
 /// How large a GitHub step summary may be. GitHub drops one of over a mebibyte.
 pub const STEP_SUMMARY_BYTES: usize = 1_000_000;
 
-/// How large a pin file or a file of settings may be.
+/// How large a manifest or a file of settings may be.
 pub const TOML_FILE_BYTES: u64 = 256 << 20;
 
 /// How long one run of a build script may take, without `--build-script-timeout`.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use anyhow::{Result, anyhow, bail};
 use layout_core::Target;
-use layout_model::{Entry, Layout};
+use layout_model::{Item, Layout};
 use serde::Serialize;
 
 use crate::output;
@@ -56,14 +56,14 @@ impl OneType {
         let mut results = Vec::new();
         for &target in &targets {
             progress.step(target);
-            results.push(source.catalog(target, std::slice::from_ref(&self.name)).and_then(|catalog| {
-                for warning in catalog.warnings {
+            results.push(source.types(target, std::slice::from_ref(&self.name)).and_then(|types| {
+                for warning in types.warnings {
                     if !warned.contains(&warning) {
                         output::warning(&warning);
                         warned.push(warning);
                     }
                 }
-                question(self.choose(target, catalog.entries)?)
+                question(self.choose(target, types.items)?)
             }));
         }
         if results.iter().all(Result::is_err) {
@@ -79,17 +79,17 @@ impl OneType {
         Ok((answers.collect(), status))
     }
 
-    fn choose(&self, target: &'static Target, mut entries: Vec<Entry>) -> Result<Laid> {
-        if entries.iter().any(|entry| entry.path == self.name) {
-            entries.retain(|entry| entry.path == self.name);
+    fn choose(&self, target: &'static Target, mut items: Vec<Item>) -> Result<Laid> {
+        if items.iter().any(|item| item.path == self.name) {
+            items.retain(|item| item.path == self.name);
         }
-        let [entry] = entries.as_slice() else {
-            let paths: Vec<_> = entries.iter().map(|entry| format!("`{}`", entry.path)).collect();
+        let [item] = items.as_slice() else {
+            let paths: Vec<_> = items.iter().map(|item| format!("`{}`", item.path)).collect();
             bail!("`{}` names {}; choose one by its path", self.name, names::list(&paths));
         };
         let layout =
-            entry.layout.clone().map_err(|unresolved| anyhow!(names::no_layout(entry, "", &unresolved)))?;
-        Ok(Laid { target, name: entry.name.clone(), title: names::title(&entry.path, &layout), layout })
+            item.layout_or_cause().map_err(|cause| anyhow!(names::no_layout(item, "", cause)))?.clone();
+        Ok(Laid { target, name: item.name.clone(), title: names::title(&item.path, &layout), layout })
     }
 }
 

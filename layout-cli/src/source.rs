@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use layout_core::Target;
-use layout_model::Catalog;
+use layout_model::Interface;
 use layout_syntax::Asked;
 
 use crate::header::{self, CPP_EXTENSIONS, HeaderOptions};
@@ -80,18 +80,18 @@ impl<'a> Source<'a> {
     }
 
     /// The types with these names, or all of them.
-    pub fn catalog(&self, target: &'static Target, names: &[String]) -> Result<Catalog> {
+    pub fn types(&self, target: &'static Target, names: &[String]) -> Result<Interface> {
         match &self.language {
             Language::Rust(source) => {
                 let asked = if names.is_empty() { Asked::Types } else { Asked::Named(names.into()) };
                 let options = RustOptions { asked, ..self.options.rust.clone() };
-                source.catalog(target, &options, names)
+                source.types(target, &options, names)
             }
-            Language::C => header::catalog(&[PathBuf::from(self.path)], target, &self.options.header, names),
+            Language::C => header::types(&[PathBuf::from(self.path)], target, &self.options.header, names),
         }
     }
 
-    /// Whose numbers the catalogs hold.
+    /// Whose numbers the layouts have.
     pub fn compiler(&self) -> &'static str {
         match self.language {
             Language::Rust(_) => "rustc",

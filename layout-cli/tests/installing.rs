@@ -8,7 +8,7 @@ use std::sync::Mutex;
 use tempfile::tempdir;
 use testkit::process::{cache_dir, path_from_env, stdout_of, workspace_root};
 
-const PACKAGES: [&str; 7] = [
+const PACKAGES: [&str; 8] = [
     "target-layout",
     "layout-core",
     "layout-check",

@@ -3,6 +3,20 @@
 //! [`DataLayout`] parses a datalayout string and [`ir`] lays LLVM's types out under it, both as
 //! `const fn`. [`Target`] has the datalayout of each of rustc's targets. The `alloc` feature adds
 //! the queries that need an allocator: parsing types, addressing, value types, casts and constants.
+//!
+//! | term | meaning |
+//! |---|---|
+//! | datalayout | LLVM's string of a target's sizes, alignments and byte order, such as `e-p:32:32` |
+//! | IR type | a type as LLVM writes it, such as `{ i8, double }` |
+//! | store size | the bytes that a value's bits take |
+//! | alloc size | the store size rounded up to the alignment: the distance between an array's elements |
+//!
+//! ```
+//! use layout_core::{DataLayout, ir::Type};
+//!
+//! let target = DataLayout::parse("e-p:32:32").unwrap();
+//! assert_eq!(Type::PTR.layout(&target).unwrap().alloc_size().bytes(), 4);
+//! ```
 
 #![no_std]
 #![forbid(unsafe_code)]

@@ -158,8 +158,8 @@ pub fn confirmations(report: &ModuleReport, (options, keys): (&Options, &Keys), 
             emit::confirmation(name, emit::lex(&access.path), &Numbers { fields, ..*numbers }, &[]);
         code.extend(quote!(const _: () = { #confirmation };));
     }
-    for (name, c_name, path) in &report.left_to_rustc {
-        let keys = Keys { c_name: c_name.clone(), ..keys.clone() };
+    for (name, path) in &report.left_to_rustc {
+        let keys = keys.clone();
         let origin = TypeOrigin::Call { start: None, ty: None, keys: String::new() };
         let question = Question { origin, name: name.clone(), claims: Claims::of(&keys, name), keys };
         let mut shapes = Shapes::new(options, &[], Vec::new(), question.into());

@@ -1,9 +1,8 @@
 //! The claims that a type's keys make.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
-use layout_check::compare::Pinning;
-use layout_compare::pins::Pinned;
 use layout_core::TargetSet;
 
 use crate::keys::{Diagnostic, Expect, Keys, Named, Spot};
@@ -26,8 +25,8 @@ pub enum ClaimKind {
     NoPadding,
     /// By its index in [`Keys::same_as`].
     SameAs(usize),
-    /// With the file's path as written.
-    Pinned(Pinned<'static>, Pinning, String),
+    /// Those of [`Claims::pins`].
+    Pins,
 }
 
 impl Claim {
@@ -41,6 +40,12 @@ pub struct Claims {
     pub list: Vec<Claim>,
     /// Every triple that one is about.
     pub named: TargetSet,
+    /// Those, and the targets of a module's pin files. The type is resolved for each, for `layout_of`.
+    pub resolved: TargetSet,
+    /// The type's own pin files, each by its index in [`Keys::pins`]. A module checks its own.
+    pub pins: Vec<(usize, Arc<Pins>)>,
+    /// The name by which those find the type, unless it has a `c_name`.
+    pub name: String,
     /// Why some cannot be made.
     pub diagnostics: Vec<Diagnostic>,
     /// The pin files that they come from.
@@ -50,7 +55,7 @@ pub struct Claims {
 impl Claims {
     /// `name` is that by which `pins` finds the type.
     pub fn of(keys: &Keys, name: &str) -> Self {
-        let mut claims = Self::default();
+        let mut claims = Self { name: name.into(), ..Self::default() };
         if keys.targets.is_some() {
             claims.add(keys.targets.clone(), if keys.is_exact { ClaimKind::Exact } else { ClaimKind::Same });
         }
@@ -58,10 +63,13 @@ impl Claims {
             claims.add(expect.targets.clone(), ClaimKind::Expect(expect.clone()));
         }
         for index in 0..keys.pins.len() {
-            if let Err(diagnostic) = claims.add_pins(keys, index, keys.c_name.as_deref().unwrap_or(name)) {
-                claims.diagnostics.push(diagnostic);
-            }
+            claims.add_pins(keys, index);
         }
+        if !claims.pins.is_empty() {
+            let triples = claims.pins.iter().fold(TargetSet::NONE, |all, (_, pins)| all | pins.targets);
+            claims.add(Some(Named { triples, datalayouts: Vec::new() }), ClaimKind::Pins);
+        }
+        claims.resolved |= claims.named;
 
         // These hold in this build and on every target that another key names.
         let everywhere = keys.no_padding.then_some(ClaimKind::NoPadding).into_iter();
@@ -69,7 +77,7 @@ impl Claims {
             let named = keys.targets.iter().chain(keys.expects.iter().flat_map(|expect| &expect.targets));
             let datalayouts = named.flat_map(|named| &named.datalayouts).cloned().collect();
             claims.add(None, kind.clone());
-            claims.add(Some(Named { triples: claims.named, datalayouts }), kind);
+            claims.add(Some(Named { triples: claims.resolved, datalayouts }), kind);
         }
         claims
     }
@@ -79,32 +87,25 @@ impl Claims {
         self.list.push(Claim { targets, kind });
     }
 
-    fn add_pins(&mut self, keys: &Keys, index: usize, name: &str) -> Result<(), Diagnostic> {
-        let written = &keys.pins[index];
-        let pins = Pins::open(written, keys.package.as_deref())
-            .map_err(|why| Diagnostic::new(Spot::Pins(index), why))?;
-        self.files.push(pins.path.clone());
-        let is_asked_for = index >= keys.module_pins || keys.c_name.is_some();
-        let found = match is_asked_for {
-            true => pins.file.find(name),
-            false if pins.file.mentions(name) => pins.file.find_where_pinned(name).map(|(found, _)| found),
-            false => return Ok(()),
+    fn add_pins(&mut self, keys: &Keys, index: usize) {
+        let pins = match Pins::open(&keys.pins[index], keys.package.as_deref()) {
+            Ok(pins) => pins,
+            Err(why) => return self.diagnostics.push(Diagnostic::new(Spot::Pins(index), why)),
         };
-        for pinned in found.map_err(|why| Diagnostic::new(Spot::PinName(index), why))? {
-            let targets =
-                Named { triples: pinned.targets.iter().copied().collect(), datalayouts: Vec::new() };
-            let pinning = Pinning { is_strict: keys.is_strict, is_asked_for };
-            self.add(Some(targets), ClaimKind::Pinned(pinned, pinning, written.clone()));
+        self.files.push(pins.path.clone());
+        if index >= keys.module_pins {
+            return self.pins.push((index, pins));
         }
-        Ok(())
+        let name = keys.c_name.as_deref().unwrap_or(&self.name);
+        self.resolved |=
+            pins.file.targets.iter().filter(|it| it.has_type(name)).map(|it| it.target).collect();
     }
 
-    /// C's layouts of the type.
-    pub fn pinned(&self) -> impl Iterator<Item = &Pinned<'static>> {
-        self.list.iter().filter_map(|claim| match &claim.kind {
-            ClaimKind::Pinned(pinned, ..) => Some(pinned),
-            _ => None,
-        })
+    /// The same, for when the pin files have been checked.
+    pub fn without_pins(&self) -> Self {
+        let mut claims = self.clone();
+        claims.list.retain(|claim| !matches!(claim.kind, ClaimKind::Pins));
+        claims
     }
 
     /// Makes them say nothing of these targets.

@@ -32,7 +32,7 @@ fn expand_item(input: &DeriveInput, tokens: TokenStream) -> TokenStream {
     let item = Item::read(input, &mut errors);
     let keys = options.keys(&mut errors);
     let claims = Claims::of(&keys, &item.name);
-    check_field_names(&item, &options, &claims, &mut errors);
+    check_field_names(&item, &options, &mut errors);
     report(&claims.diagnostics, &item, &options, &mut errors);
     let finish = |code: TokenStream, errors: Errors| {
         let errors = errors.into_tokens(&options.facade());
@@ -50,7 +50,7 @@ fn expand_item(input: &DeriveInput, tokens: TokenStream) -> TokenStream {
         is_generic: !item.parameters.is_empty(),
     };
     let (question, resolution) = native::look_at(Question { origin, name: item.name.clone(), keys, claims });
-    let Resolution { whole, locations, frame, diagnostics, files } = resolution;
+    let Resolution { whole, locations, frame, diagnostics, files, .. } = resolution;
     report(&diagnostics, &item, &options, &mut errors);
     let mut code = emit::watch(&files);
     match whole {
@@ -111,8 +111,8 @@ fn report(diagnostics: &[Diagnostic], item: &Item<'_>, options: &Options, errors
     }
 }
 
-/// Each name in `offsets(…)` must be a field's, and each field's `c_name` a C member's.
-fn check_field_names(item: &Item<'_>, options: &Options, claims: &Claims, errors: &mut Errors) {
+/// Each name in `offsets(…)` must be a field's.
+fn check_field_names(item: &Item<'_>, options: &Options, errors: &mut Errors) {
     let ty = &item.name;
     let names = item.fields.iter().map(|field| field.name.as_str());
     let known: BTreeSet<_> = names.clone().filter(|_| !options.expects.is_empty()).collect();
@@ -130,16 +130,6 @@ fn check_field_names(item: &Item<'_>, options: &Options, claims: &Claims, errors
                 let help = suggest(&entry.field, names.clone(), "its fields are");
                 errors.mistake(entry.span, format!("`{ty}` has no field `{}`\n{help}", entry.field));
             }
-        }
-    }
-    let members = || claims.pinned().flat_map(|pinned| &pinned.members).map(|member| member.name);
-    for (field, c_name) in
-        item.fields.iter().filter_map(|field| Some((field, field.options.c_name.as_ref()?)))
-    {
-        if claims.pinned().next().is_some() && members().all(|member| member != c_name) {
-            let members: BTreeSet<_> = members().collect();
-            let help = suggest(c_name, members.iter().copied(), "its members are");
-            errors.refuse_at(field.span(), format!("the C type has no member `{c_name}`\n{help}"));
         }
     }
 }

@@ -13,7 +13,7 @@ pub struct Keys {
     pub same_as: Vec<(Option<String>, String)>,
     /// Each path as written.
     pub pins: Vec<String>,
-    /// How many of those are a module's, and so about only the types that the file has.
+    /// How many of those are a module's, which checks all of its items at once.
     pub module_pins: usize,
     pub is_strict: bool,
     pub is_portable: bool,
@@ -51,7 +51,7 @@ pub struct Diagnostic {
     pub may_be_reported: bool,
 }
 
-/// Where in a macro's input a finding belongs.
+/// Where in a macro's input a diagnostic belongs.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Spot {
     Name,

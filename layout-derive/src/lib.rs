@@ -1,5 +1,18 @@
 //! The procedural macros of `target-layout`. Depend on that crate, which documents them.
 //!
+//! | term | meaning |
+//! |---|---|
+//! | key | one entry of `#[layout(…)]`, such as `no_padding` |
+//! | claim | what a key says of one type on some targets |
+//! | diagnostic | a claim that fails or cannot be checked, and the spot in the input where that is shown |
+//! | description | a resolved type as bytes, which the generated code carries for `layout_of` |
+//! | confirmation | generated code that holds our numbers for this build against rustc's `offset_of!` |
+//! | fallback | the same checks in rustc's constant evaluator, for a type that the source does not show |
+//!
+//! For example, `#[layout(expect(size = 8))] struct Pair(u32, u32)` has one key and makes one claim.
+//! The macro resolves `Pair`, finds 8 bytes, and emits an `impl` with its description and a
+//! confirmation of the offsets 0 and 4.
+//!
 //! | stage | modules |
 //! |---|---|
 //! | read the input | `input`, `skim`, `options`, `item` |
@@ -21,7 +34,6 @@ mod emit;
 mod errors;
 mod fallback;
 mod input;
-mod interface;
 mod item;
 mod keys;
 mod limits;

@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 
 use layout_core::TargetSet;
-use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Group, Ident, Spacing, Span, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote};
 
 use crate::claims::Claims;
@@ -54,6 +54,7 @@ pub fn expand(list: TokenStream, item: TokenStream) -> TokenStream {
         facade: options.facade(),
         parsed_from_tokens,
         types: BTreeMap::new(),
+        fields: BTreeMap::new(),
         named: TargetSet::NONE,
     };
     let mut items = deriver.items(body.stream(), &[]);
@@ -82,10 +83,10 @@ pub fn expand(list: TokenStream, item: TokenStream) -> TokenStream {
             let span = options
                 .span(&diagnostic.spot)
                 .filter(|_| path.is_empty())
-                .or_else(|| deriver.types.get(path).copied());
+                .or_else(|| deriver.span_of(path, diagnostic.spot.field()));
             errors.refuse_at(span.unwrap_or(name.span()), &diagnostic.message);
         }
-        // An adopted module's paths are unknown.
+        // The paths of a module that is in no file are unknown.
         report.numbers.retain(|_| parsed_from_tokens == 0);
         code.extend([
             emit::watch(&report.files),
@@ -108,15 +109,35 @@ fn regroup(group: &Group, stream: TokenStream) -> TokenTree {
 struct Deriver<'a> {
     list: &'a TokenStream,
     facade: TokenStream,
-    /// 0, or one more than the module's index among the adopted.
+    /// 0, or one more than the module's index among those that are in no file.
     parsed_from_tokens: usize,
     /// Each type's path in the module, and its name's span.
     types: BTreeMap<Vec<String>, Span>,
+    /// The span of each named field, by its type's path and its name.
+    fields: BTreeMap<(Vec<String>, String), Span>,
     /// The targets that their own keys name.
     named: TargetSet,
 }
 
 impl Deriver<'_> {
+    fn span_of(&self, path: &[String], field: Option<&str>) -> Option<Span> {
+        let of_field = field.and_then(|field| self.fields.get(&(path.to_vec(), field.into())));
+        of_field.or_else(|| self.types.get(path)).copied()
+    }
+
+    /// Notes each name in a type's body that a lone colon follows.
+    fn note_fields(&mut self, path: Vec<String>, body: &Group) {
+        let tokens: Vec<_> = body.stream().into_iter().collect();
+        for pair in tokens.windows(2) {
+            if let [TokenTree::Ident(name), TokenTree::Punct(colon)] = pair
+                && colon.as_char() == ':'
+                && colon.spacing() == Spacing::Alone
+            {
+                self.fields.entry((path.clone(), unraw(name))).or_insert(name.span());
+            }
+        }
+    }
+
     fn items(&mut self, items: TokenStream, path: &[String]) -> TokenStream {
         let (mut done, mut rest): (Vec<TokenTree>, _) = (Vec::new(), items.into_iter().peekable());
         // Where the attributes of the item in hand start.
@@ -131,6 +152,11 @@ impl Deriver<'_> {
                     done.push(regroup(body, items));
                     start = done.len();
                     continue;
+                }
+                ([.., TokenTree::Ident(keyword), TokenTree::Ident(name)], TokenTree::Group(body), _)
+                    if keyword == "struct" || keyword == "union" =>
+                {
+                    self.note_fields(inside(name), body)
                 }
                 ([], TokenTree::Group(passed_on), _) if passed_on.delimiter() == Delimiter::None => {
                     done.push(regroup(passed_on, self.items(passed_on.stream(), path)));

@@ -5,11 +5,14 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::SystemTime;
 
-use layout_compare::pins::PinFile;
+use layout_compare::limits::PINNED_FILE_BYTES;
+use layout_compare::pins::{HeaderDigest, PinFile};
+use layout_core::TargetSet;
 
 pub struct Pins {
-    pub file: PinFile<'static>,
+    pub file: PinFile,
     pub path: PathBuf,
+    pub targets: TargetSet,
 }
 
 impl Pins {
@@ -31,13 +34,32 @@ impl Pins {
         if !metadata.is_file() {
             return Err(format!("{written} is not a file"));
         }
+        if metadata.len() > PINNED_FILE_BYTES {
+            return Err(format!("{written} is larger than {} MiB", PINNED_FILE_BYTES >> 20));
+        }
         let version = (path.clone(), metadata.modified().ok(), metadata.len());
         let read = || {
-            // The parsed file borrows its text, and is kept until the compiler exits.
-            let text = std::fs::read_to_string(&path).map_err(unreadable)?.leak();
-            let file = PinFile::parse(text).map_err(|error| format!("{written}, {error}"))?;
-            Ok(Arc::new(Self { file, path }))
+            let bytes = std::fs::read(&path).map_err(unreadable)?;
+            let file = PinFile::read(&bytes).map_err(|error| format!("{written}, {error}"))?;
+            let targets = file.targets.iter().map(|pinned| pinned.target).collect();
+            Ok(Arc::new(Self { file, path, targets }))
         };
         READ.lock().unwrap_or_else(PoisonError::into_inner).entry(version).or_insert_with(read).clone()
+    }
+
+    /// Those of the file's headers that are here, each with whether it has changed since `pin` read it.
+    pub fn headers(&self) -> Vec<(&HeaderDigest, PathBuf, bool)> {
+        // `pin` follows a link to the file, so the paths start where that leads.
+        let file = self.path.canonicalize().unwrap_or_else(|_| self.path.clone());
+        let mut present = Vec::new();
+        for header in &self.file.headers {
+            let path = file.with_file_name("").join(&header.path);
+            if let Some(metadata) = path.metadata().ok().filter(|metadata| metadata.is_file()) {
+                let text = (metadata.len() <= PINNED_FILE_BYTES).then(|| std::fs::read(&path).ok()).flatten();
+                let has_changed = text.is_none_or(|text| HeaderDigest::of(&text) != header.digest);
+                present.push((header, path, has_changed));
+            }
+        }
+        present
     }
 }

@@ -16,7 +16,7 @@ impl Addressable for Layout {
             LayoutKind::Array { element, len } => {
                 Parts::Sequence { element, stride: element.size, len: *len }
             }
-            LayoutKind::Enum { tag_size, .. } => Parts::Scalar { stored: *tag_size },
+
             _ => Parts::Scalar { stored: self.size },
         }
     }

@@ -41,8 +41,8 @@ pub struct Description {
     id: u64,
 }
 
-/// A field's node, and its name, its type as written and its `c_name`.
-type Field<'a> = (usize, [&'a str; 3]);
+/// A field's node, its name and its type as written.
+type RecordField<'a> = (usize, [&'a str; 2]);
 
 impl Encoder {
     /// The id by which the checks know a record.
@@ -60,6 +60,9 @@ impl Encoder {
         let piece = match kind {
             TypeKind::Scalar(scalar) => self.scalar(*scalar),
             TypeKind::Atomic(scalar) => self.add(vec![tag::ATOMIC, *scalar as u8], Vec::new()),
+            TypeKind::Pointer { is_atomic: false, .. } => self.scalar(Scalar::Pointer),
+            TypeKind::Pointer { .. } => self.add(vec![tag::ATOMIC, Scalar::Pointer as u8], Vec::new()),
+            TypeKind::Void => self.scalar(Scalar::U8),
             TypeKind::Marker => self.add(vec![tag::MARKER], Vec::new()),
             TypeKind::Slot(index) => self.slot(*index),
             TypeKind::Array { element, len } => {
@@ -69,8 +72,7 @@ impl Encoder {
             TypeKind::Record { repr, members, is_enum } => {
                 let mut fields = Vec::with_capacity(members.len());
                 for member in members {
-                    let c_name = member.c_name.as_deref().unwrap_or("");
-                    fields.push((self.piece(types, member.ty), [&member.name, &member.written, c_name]));
+                    fields.push((self.piece(types, member.ty), [member.name.as_str(), &member.written]));
                 }
                 self.record(name, *repr, if *is_enum { record::ENUM } else { 0 }, &fields)
             }
@@ -86,7 +88,7 @@ impl Encoder {
                     }
                 };
                 let repr = Repr { align: *align, ..Repr::STRUCT };
-                self.record(name, repr, record::ENUM | record::PLAIN_ENUM, &[(piece, ["tag", written, ""])])
+                self.record(name, repr, record::ENUM | record::PLAIN_ENUM, &[(piece, ["tag", written])])
             }
         };
         self.by_type.resize(self.by_type.len().max(id.0 + 1), None);
@@ -102,7 +104,7 @@ impl Encoder {
         self.add([&[tag::SLOT][..], &index.to_le_bytes()].concat(), Vec::new())
     }
 
-    fn record(&mut self, name: &str, repr: Repr, flags: u8, fields: &[Field<'_>]) -> usize {
+    fn record(&mut self, name: &str, repr: Repr, flags: u8, fields: &[RecordField<'_>]) -> usize {
         let exponent = |align: Option<Align>| align.map_or(0, |align| align.log2() as u8 + 1);
         let mut bytes = vec![0; record::FIELDS + 8 * fields.len()];
         bytes[0] = tag::RECORD;

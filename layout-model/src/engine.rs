@@ -3,12 +3,15 @@
 use std::fmt;
 use std::sync::Arc;
 
-use layout_core::Size;
-use layout_core::record::{Extent, RecordBuilder, Repr, TooLarge};
+use layout_core::record::{Extent, RecordBuilder, RecordKind, Repr, TooLarge};
 use layout_core::rules::{EnumValues, Rules};
-use layout_core::scalar::ScalarKind;
+use layout_core::scalar::{Scalar, ScalarKind};
+use layout_core::{Align, Size};
 
-use crate::{Field, Layout, LayoutKind, Member, Tag, Type, TypeId, TypeKind, Types, Variant};
+use crate::{
+    Field, FloatType, Grouping, Layout, LayoutKind, Member, Pointer, ScalarClass, Tag, Type, TypeId,
+    TypeKind, Types, Variant,
+};
 
 /// Lays out the types of one [`Types`] under one set of rules, each once. It recurses as deep as
 /// they nest, so whoever builds them bounds that.
@@ -51,77 +54,121 @@ impl<'a> Engine<'a> {
         }
         let ty = &types[id];
         let (extent, kind) = self.compute(types, ty)?;
-        let extent = extent.map_err(|TooLarge| LayoutError::TooLarge {
-            name: ty.name.clone(),
-            bound: self.rules.records.size_bound(),
-        })?;
-        let name = ty.name.clone();
-        let place = ty.place.clone();
-        let layout = Arc::new(Layout { name, size: extent.size, align: extent.align, kind, place });
+        let mut layout = Layout::new(&ty.name, extent.size, extent.align, kind);
+        if let TypeKind::Record { repr: Repr { align, .. }, .. } | TypeKind::Enum { align, .. } = &ty.kind {
+            layout.asks_alignment = align.is_some();
+            layout.place.clone_from(&ty.place);
+            // The records that an enum with fields is made of are defined nowhere.
+            if ty.place.is_some() {
+                layout.identifiers.extend(ty.name.split('<').next().map(String::from));
+            }
+        }
+        let layout = Arc::new(layout);
         self.done.resize(self.done.len().max(id.0 + 1), None);
         self.done[id.0] = Some((extent, layout.clone()));
         Ok((extent, layout))
     }
 
-    fn compute(
-        &mut self,
-        types: &Types,
-        ty: &Type,
-    ) -> Result<(Result<Extent, TooLarge>, LayoutKind), LayoutError> {
+    fn compute(&mut self, types: &Types, ty: &Type) -> Result<(Extent, LayoutKind), LayoutError> {
         let rules = self.rules;
-        Ok(match &ty.kind {
-            TypeKind::Scalar(scalar) => (Ok(rules.scalar(*scalar)), LayoutKind::Scalar(rules.kind(*scalar))),
-            TypeKind::Atomic(scalar) => (Ok(rules.atomic(*scalar)), LayoutKind::Scalar(rules.kind(*scalar))),
-            TypeKind::Marker => (Ok(Extent::MARKER), LayoutKind::Marker),
+        Ok(match ty.kind {
+            TypeKind::Scalar(scalar) => (rules.scalar(scalar), self.scalar(scalar)),
+            TypeKind::Atomic(scalar) => (rules.atomic(scalar), self.scalar(scalar)),
+            TypeKind::Pointer { pointer, is_atomic } => {
+                let extent =
+                    if is_atomic { rules.atomic(Scalar::Pointer) } else { rules.scalar(Scalar::Pointer) };
+                (extent, LayoutKind::Pointer(pointer))
+            }
+            TypeKind::Void => (rules.scalar(Scalar::U8), LayoutKind::Void),
+            TypeKind::Marker => (Extent::MARKER, LayoutKind::Marker),
             TypeKind::Array { element, len } => {
-                let (extent, element) = self.visit(types, *element)?;
-                (extent.array(*len, &rules.records), LayoutKind::Array { element, len: *len })
+                let (extent, element) = self.visit(types, element)?;
+                (self.bounded(ty, extent.array(len, &rules.records))?, LayoutKind::Array { element, len })
             }
-            TypeKind::Record { repr, members, .. } => self.record(types, *repr, members)?,
-            TypeKind::Enum { tag, align, variants } => {
-                let values: Vec<i128> = variants.iter().map(|variant| variant.value).collect();
-                let mut variants = variants.clone();
-                let scalar = match *tag {
-                    Tag::C => {
-                        variants
-                            .iter_mut()
-                            .for_each(|Variant { value, .. }| *value = rules.enum_value(*value));
-                        rules.enum_tag(&EnumValues::new(&values))
-                    }
-                    Tag::Int(scalar) => scalar,
-                    Tag::Slot(_) => return Err(LayoutError::Slot { name: ty.name.clone() }),
+            TypeKind::Record { repr, ref members, is_enum } => {
+                let mut builder = RecordBuilder::new(&rules.records, repr);
+                let fields = self.fields(types, members, &mut builder)?;
+                let grouping = match repr.kind {
+                    RecordKind::Struct => Grouping::Struct,
+                    RecordKind::Union => Grouping::Union,
+                    RecordKind::Transparent => Grouping::Transparent,
                 };
-                let tag = rules.scalar(scalar);
-                let mut builder = RecordBuilder::new(&rules.records, Repr { align: *align, ..Repr::STRUCT });
-                builder.push(&tag);
-                let signed = rules.kind(scalar) == ScalarKind::Signed;
-                (builder.finish(), LayoutKind::Enum { tag_size: tag.size, signed, variants })
+                (self.bounded(ty, builder.finish())?, LayoutKind::Record { grouping, fields, is_enum })
             }
+            TypeKind::Enum { tag, align, ref variants } => self.enumeration(ty, tag, align, variants)?,
             TypeKind::Slot(_) => return Err(LayoutError::Slot { name: ty.name.clone() }),
         })
     }
 
-    fn record(
+    fn bounded(&self, ty: &Type, extent: Result<Extent, TooLarge>) -> Result<Extent, LayoutError> {
+        let bound = self.rules.records.size_bound();
+        extent.map_err(|TooLarge| LayoutError::TooLarge { name: ty.name.clone(), bound })
+    }
+
+    fn scalar(&self, scalar: Scalar) -> LayoutKind {
+        LayoutKind::Scalar(match self.rules.kind(scalar) {
+            ScalarKind::Signed => ScalarClass::Signed,
+            ScalarKind::Unsigned => ScalarClass::Unsigned,
+            ScalarKind::Bool => ScalarClass::Bool,
+            ScalarKind::Char => ScalarClass::Char,
+            ScalarKind::Float => ScalarClass::Float(FloatType::Plain),
+            ScalarKind::Vector => ScalarClass::Vector,
+            ScalarKind::Pointer => return LayoutKind::Pointer(Pointer::TO_UNKNOWN),
+        })
+    }
+
+    fn fields(
         &mut self,
         types: &Types,
-        repr: Repr,
         members: &[Member],
-    ) -> Result<(Result<Extent, TooLarge>, LayoutKind), LayoutError> {
-        let mut builder = RecordBuilder::new(&self.rules.records, repr);
+        builder: &mut RecordBuilder<'_>,
+    ) -> Result<Vec<Field>, LayoutError> {
         let mut fields = Vec::with_capacity(members.len());
         for member in members {
             let (extent, layout) = self.visit(types, member.ty)?;
             let placement = builder.push(&extent);
             fields.push(Field {
-                name: member.name.clone(),
+                c_name: member.c_name.clone(),
                 written: member.written.clone(),
-                offset: placement.offset,
                 size: placement.size,
-                bits: None,
-                layout,
                 place: member.place.clone(),
+                ..Field::new(&member.name, placement.offset, layout)
             });
         }
-        Ok((builder.finish(), LayoutKind::Record { kind: repr.kind, fields }))
+        Ok(fields)
+    }
+
+    fn enumeration(
+        &self,
+        ty: &Type,
+        tag: Tag,
+        align: Option<Align>,
+        variants: &[Variant],
+    ) -> Result<(Extent, LayoutKind), LayoutError> {
+        let rules = self.rules;
+        let mut variants = variants.to_vec();
+        let scalar = match tag {
+            Tag::C => {
+                let written: Vec<i128> = variants.iter().map(|variant| variant.value).collect();
+                for variant in &mut variants {
+                    variant.value = rules.enum_value(variant.value);
+                }
+                rules.enum_tag(&EnumValues::new(&written))
+            }
+            Tag::Int(scalar) => scalar,
+            Tag::Slot(_) => return Err(LayoutError::Slot { name: ty.name.clone() }),
+        };
+        let tag = rules.scalar(scalar);
+        let mut builder = RecordBuilder::new(&rules.records, Repr { align, ..Repr::STRUCT });
+        builder.push(&tag);
+        let extent = self.bounded(ty, builder.finish())?;
+        let kind = LayoutKind::Enum { is_signed: rules.kind(scalar) == ScalarKind::Signed, variants };
+        if extent.size == tag.size {
+            return Ok((extent, kind));
+        }
+        // `repr(align)` has added padding, which only a record can have.
+        let tag = Arc::new(Layout::new(&ty.name, tag.size, tag.align, kind));
+        let field = Field { written: scalar.name().into(), ..Field::new("tag", Size::ZERO, tag) };
+        Ok((extent, LayoutKind::Record { grouping: Grouping::Struct, fields: vec![field], is_enum: true }))
     }
 }

@@ -10,11 +10,10 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use layout_core::ir::{self, FloatFormat, Lane, Named, Struct, Type};
-use layout_core::record::RecordKind;
-use layout_core::scalar::ScalarKind;
+
 use layout_core::{Align, Bits, DataLayout, Size};
 
-use crate::{Field, Layout, LayoutKind};
+use crate::{Field, FloatType, Layout, LayoutKind, ScalarClass};
 
 /// Lowers layouts under one datalayout, each once, and prints as a module that defines their types.
 ///
@@ -58,17 +57,22 @@ impl<'a> Lowering<'a> {
         }
         let plain = |(ty, ir): Part| Lowered { ty, layout: ir, align: layout.align, fields: Vec::new() };
         let lowered = Rc::new(match &layout.kind {
-            LayoutKind::Scalar(kind) => plain(self.scalar(*kind, layout.size, &layout.name)?),
-            LayoutKind::Marker | LayoutKind::Opaque => plain(self.bytes(layout.size.bytes())?),
+            LayoutKind::Scalar(ScalarClass::BitPrecise { .. } | ScalarClass::Opaque)
+            | LayoutKind::Marker
+            | LayoutKind::Never
+            | LayoutKind::Function(_)
+            | LayoutKind::Excused(_)
+            | LayoutKind::Unknown(_) => plain(self.bytes(layout.size.bytes())?),
+            LayoutKind::Scalar(_) | LayoutKind::Pointer(_) | LayoutKind::Void => plain(self.scalar(layout)?),
             LayoutKind::Array { element, len } => {
                 let element = self.lower(element)?;
                 plain(self.array((element.ty, element.layout), *len)?)
             }
-            LayoutKind::Enum { tag_size, .. } => {
-                let tag = self.scalar(ScalarKind::Unsigned, *tag_size, "")?;
+            LayoutKind::Enum { .. } => {
+                let tag = self.scalar(layout)?;
                 Lowered { fields: Vec::new(), ..self.structure(layout, &[(Size::ZERO, Some(tag))])? }
             }
-            LayoutKind::Record { kind, fields } => self.record(layout, *kind, fields)?,
+            LayoutKind::Record { fields, .. } => self.record(layout, fields)?,
         });
         self.done.insert(address, (layout.clone(), lowered.clone()));
         Ok(lowered)
@@ -84,18 +88,22 @@ impl<'a> Lowering<'a> {
         self.structure(&wrapper, &[(Size::ZERO, Some((lowered.ty, lowered.layout)))]).map(Rc::new)
     }
 
-    fn scalar(&self, kind: ScalarKind, size: Size, name: &str) -> Result<Part> {
+    fn scalar(&self, layout: &Layout) -> Result<Part> {
+        let size = layout.size;
         let bits = size.bytes() as u32 * 8;
-        let float = match name {
-            "long double" if bits > 64 && self.target.to_string().contains("f80") => {
-                Some(FloatFormat::X86Fp80)
+        let ty = match layout.kind {
+            LayoutKind::Pointer(_) => Type::PTR,
+            LayoutKind::Scalar(ScalarClass::Vector) if bits.is_multiple_of(64) => {
+                Type::vector(bits / 64, Lane::Int(64))
             }
-            _ => FloatFormat::from_width(Bits::new(bits.into())),
-        };
-        let ty = match (kind, float) {
-            (ScalarKind::Pointer, _) => Type::PTR,
-            (ScalarKind::Vector, _) if bits.is_multiple_of(64) => Type::vector(bits / 64, Lane::Int(64)),
-            (ScalarKind::Float, Some(format)) => Type::Float(format),
+            LayoutKind::Scalar(ScalarClass::Float(FloatType::LongDouble))
+                if bits > 64 && self.target.to_string().contains("f80") =>
+            {
+                Type::Float(FloatFormat::X86Fp80)
+            }
+            LayoutKind::Scalar(ScalarClass::Float(_)) => {
+                FloatFormat::from_width(Bits::new(bits.into())).map_or(Type::Int(bits), Type::Float)
+            }
             _ => Type::Int(bits),
         };
         match ty.layout(self.target) {
@@ -113,7 +121,7 @@ impl<'a> Lowering<'a> {
         Ok((ty, ty.layout_from(&[layout], self.target, &mut [])?))
     }
 
-    fn record(&mut self, layout: &Layout, kind: RecordKind, fields: &[Field]) -> Result<Lowered> {
+    fn record(&mut self, layout: &Layout, fields: &[Field]) -> Result<Lowered> {
         let mut parts = Vec::with_capacity(fields.len());
         for field in fields {
             // MSVC's empty records have bytes that a flexible array's wrapper does not take.
@@ -121,7 +129,7 @@ impl<'a> Lowering<'a> {
             let lowered = is_whole.then(|| self.lower(&field.layout)).transpose()?;
             parts.push((field.offset, lowered.map(|lowered| (lowered.ty, lowered.layout))));
         }
-        if kind == RecordKind::Union {
+        if layout.is_union() {
             let weight =
                 |part: &Option<Part>| part.map(|(_, layout)| (layout.abi_align(), layout.alloc_size()));
             let kept = (0..parts.len()).rev().max_by_key(|&index| weight(&parts[index].1));

@@ -6,7 +6,7 @@ use layout_core::Align;
 use layout_core::record::{RecordKind, Repr};
 use layout_core::scalar::Scalar;
 
-use crate::Place;
+use crate::{Place, Pointer, Variant};
 
 /// A type among some [`Types`]. Uses of one type share one id, and so one computed layout.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -30,6 +30,12 @@ pub struct Type {
 pub enum TypeKind {
     Scalar(Scalar),
     Atomic(Scalar),
+    Pointer {
+        pointer: Pointer,
+        is_atomic: bool,
+    },
+    /// `c_void`, which has one byte.
+    Void,
     /// `PhantomData`, `PhantomPinned` or `()`.
     Marker,
     Array {
@@ -72,12 +78,6 @@ pub enum Tag {
     Int(Scalar),
     /// `repr(C)`, with values that only rustc can see: as [`TypeKind::Slot`].
     Slot(u32),
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Variant {
-    pub name: String,
-    pub value: i128,
 }
 
 /// Every `repr` on an item, merged as rustc merges them.

@@ -166,9 +166,9 @@ fn sizes_are_bounded_by_the_target() {
 #[test]
 fn an_enum_takes_the_smallest_integer_that_the_target_allows() {
     let tag = |rules, values: &[i128]| {
-        let variants = values.iter().map(|&value| Variant { name: String::new(), value }).collect();
+        let variants = values.iter().map(|&value| Variant::new("", value)).collect();
         let layout = layout(rules, add("", TypeKind::Enum { tag: Tag::C, align: None, variants })).unwrap();
-        (layout.size.bytes(), matches!(layout.kind, LayoutKind::Enum { signed: true, .. }))
+        (layout.size.bytes(), matches!(layout.kind, LayoutKind::Enum { is_signed: true, .. }))
     };
     let short_rustc = rustc("thumbv7em-none-eabihf");
     let short_c = c("thumbv7em-none-eabihf");
@@ -196,7 +196,7 @@ fn an_enum_takes_the_smallest_integer_that_the_target_allows() {
 #[test]
 fn an_enum_may_be_aligned_and_a_failure_names_the_type() {
     let kind = TypeKind::Enum { tag: Tag::Int(U8), align: Align::from_bytes(8), variants: Vec::new() };
-    assert_eq!(numbers(rustc(LINUX), add("", kind)), [8, 8]);
+    assert_eq!(numbers(rustc(LINUX), add("", kind))[..2], [8, 8]);
     let huge = add("Frame", TypeKind::Array { element: of(U8), len: 1 << 15 });
     let message = layout(rustc("avr-none"), huge).unwrap_err().to_string();
     assert!(message.contains("`Frame`") && message.contains("32768"), "{message}");

@@ -37,7 +37,7 @@ pub struct CrateRoot {
     pub edition: Edition,
 }
 
-/// The world around the source. Each error is a message for the user.
+/// What the build knows and the source does not. Each error is a message for the user.
 pub trait Host {
     /// Whether a `cfg` option that does not describe the target is set.
     fn cfg(&self, krate: CrateId, name: &str, value: Option<&str>) -> bool;

@@ -8,8 +8,18 @@
 //! | `interface` | the items of a crate | its functions, statics, constants and aliases, as the model has them |
 //!
 //! Each stage runs on demand. [`Resolver`] asks about one target, as the program does. [`TargetViews`]
-//! asks about one type on many, as the macros do: every answer comes with its `valid_for`, the targets
-//! on which it would be the same, so the crate is resolved again only where that ends.
+//! asks about many, as the macros do.
+//!
+//! | term | meaning |
+//! |---|---|
+//! | [`Host`] | what the build knows and the source does not: features, variables and dependencies |
+//! | refusal | why something cannot be resolved, with its place and a fix |
+//! | `ValidFor` | the targets on which an answer is the same. The crate is resolved again only for others |
+//! | [`ItemLocation`] | where an item is written, by which it is found again on each target |
+//! | hint | a key that says what a name means on other targets: `as`, `aliases`, `cfg` or `assume_portable` |
+//!
+//! For example, `#[cfg(unix)] type Handle = c_int;` is resolved once, on one Unix target. Its `ValidFor`
+//! is all of them, so only a target such as Windows has the crate read again.
 
 #![doc(hidden)]
 #![forbid(unsafe_code)]
@@ -27,6 +37,7 @@ mod modules;
 mod per_target;
 mod query;
 mod refusal;
+mod rustc_flags;
 mod standard;
 mod tokens;
 mod types;
@@ -37,12 +48,14 @@ pub use files::{Files, read_text};
 pub use grammar::cfg::is_rustcs_option;
 pub use grammar::nesting::nests_too_deep;
 pub use host::{CrateRoot, Edition, Host};
+pub use interface::{Declared, Request};
 pub use macros::expand_text;
-pub use modules::conditions::{cfg_holds, varying_attribute};
+pub use modules::conditions::varying_attribute;
 pub use modules::options_off::{Asked, OptionsOff};
 pub use modules::reprs::reprs_of_text;
 pub use per_target::*;
 pub use query::Resolver;
+pub use rustc_flags::RustcFlag;
 pub use standard::{is_pointer_like, known_number};
 pub use tokens::symbols::word;
 pub use tokens::{CrateId, Delimiter};

@@ -4,7 +4,7 @@
 
 use testkit::scratch::Scratch;
 
-use crate::verdicts::{assert_verdicts, assert_verdicts_in, assert_verdicts_of, assert_verdicts_seen};
+use crate::verdicts::{assert_verdicts, assert_verdicts_of, assert_verdicts_seen};
 
 #[test]
 fn expect_names_the_likely_cause() {
@@ -266,7 +266,7 @@ fn pins_take_enums_nested_records_and_many_fields() {
     let inner = record("inner", 8, &[("x", 0, "u32"), ("y", 4, "f32")]);
     let outer = record("outer", 16, &[("tag", 0, "i32"), ("part", 4, "inner"), ("last", 12, "u32")]);
     let (wide, fields) = wide_record(65);
-    assert_verdicts_in(
+    assert_verdicts_seen(
         with_pins(&[inner, outer, wide]),
         &format!(
             r#"
@@ -283,18 +283,23 @@ fn pins_take_enums_nested_records_and_many_fields() {
 }
 
 #[test]
-fn pins_take_only_so_many_parts_and_count_each_type_once() {
-    let most = layout_check::limits::PINS_RUST_PARTS;
-    let (wide, fields) = wide_record(most - 2);
-    let size = 4 * (most - 2);
-    let twice = record("twice", 2 * size, &[("a", 0, "wide"), ("b", size, "wide")]);
+fn pins_take_a_type_of_many_parts() {
+    let count = 10_000;
+    let (wide, fields) = wide_record(count);
+    let twice = record("twice", 8 * count, &[("a", 0, "wide"), ("b", 4 * count, "wide")]);
     let fields = fields.replacen("u32", "core::sync::atomic::AtomicU32", 1).replacen("u32", "[u32; 1]", 3);
     let cases = format!(
         r#"#[repr(C)] struct Wide {{ {fields} }}
         D #[layout(pins = "abi.toml")] struct Twice {{ a: Wide, b: Wide }}
-        D #[layout(pins = "abi.toml", c_name = "twice")] struct Over {{ a: Wide, b: Wide, c: () }} // more than {most} fields"#
+        D #[layout(pins = "abi.toml", c_name = "twice")] struct Over {{ a: Wide, b: Wide, c: u32 }} // `Over::c`"#
     );
     assert_verdicts_seen(with_pins(&[wide, twice]), &cases);
+}
+
+#[test]
+fn pins_refuse_a_type_that_the_macro_cannot_read() {
+    let cases = r#"D #[layout(pins = "abi.toml")] struct Wide { a: u32, b: u32 } // cannot be checked against its pin file"#;
+    assert_verdicts_of(with_pins(&[wide_record(2).0]), cases, Scratch::check_unseen);
 }
 
 #[test]

@@ -4,7 +4,7 @@
 
 use testkit::scratch::{Outcome, Scratch};
 
-use crate::verdicts::{PINS, assert_verdicts, assert_verdicts_in, assert_verdicts_seen};
+use crate::verdicts::{PINS, assert_verdicts, assert_verdicts_seen};
 
 #[test]
 fn aliases_constants_and_cfg_are_resolved_for_each_target() {
@@ -75,7 +75,7 @@ fn the_modules_keys_apply_to_every_type() {
 
 #[test]
 fn a_modules_pins_cover_the_types_that_c_has() {
-    assert_verdicts_in(
+    assert_verdicts_seen(
         Scratch::new("").file("slot.toml", PINS),
         r#"
         #[module(pins = "slot.toml")] mod good {
@@ -89,7 +89,7 @@ fn a_modules_pins_cover_the_types_that_c_has() {
                 opened: u64, // `slot_s::opened` is 8 bytes in Rust but 4 bytes in C
                 r#type: u8, mode: u8 }
         }
-        #[module(pins = "slot.toml")] mod no_repr { pub struct slot_s { opened: u64 } } // cannot be checked
+        #[module(pins = "slot.toml")] mod no_repr { pub struct slot_s { opened: u64 } } // cannot be relied on
         #[module(pins = "slot.toml")] mod unrelated { #[repr(C)] pub struct Other(u8); } // no type in this module is in the pin file
         "#,
     );

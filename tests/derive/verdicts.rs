@@ -236,7 +236,7 @@ fields = [
 #[test]
 fn pins() {
     let scratch = Scratch::new("").file("abi/slot.toml", PINS).file("abi/cut.toml", &PINS[..200]);
-    assert_verdicts_in(
+    assert_verdicts_seen(
         scratch,
         r#"
         D #[layout(pins = "abi/slot.toml")] struct SlotS { opened: c_ulong, r#type: u8, mode: u8 }

@@ -3,7 +3,6 @@
 use layout_core::record::{Extent, Placement};
 
 use super::Slot;
-use crate::compare::{Graph, Pinning};
 
 #[derive(Clone, Copy, Debug)]
 pub enum Claim<'a> {
@@ -18,8 +17,8 @@ pub enum Claim<'a> {
     NoPadding(Targets<'a>),
     /// `same_as`: the other type, and its name.
     SameAs(Targets<'a>, Slot, &'a str),
-    /// `pins`: rustc's layout there matches this one of C's.
-    Pinned(Targets<'a>, &'a Pin<'a>),
+    /// `pins`, which only the macro can check, on a type that the macro could not resolve.
+    UncheckedPins,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -48,16 +47,6 @@ impl Offset<'_> {
     pub const AT_FIELD: u32 = u32::MAX;
 }
 
-/// A C type from a pin file.
-#[derive(Clone, Copy, Debug)]
-pub struct Pin<'a> {
-    pub c: Graph<'a>,
-    pub root: usize,
-    pub pinning: Pinning,
-    /// The file's path, as written.
-    pub file: &'a str,
-}
-
 impl<'a> Claim<'a> {
     pub(super) const fn targets(&self) -> Targets<'a> {
         match *self {
@@ -66,8 +55,8 @@ impl<'a> Claim<'a> {
             | Self::Exact(targets)
             | Self::Expect(targets, ..)
             | Self::NoPadding(targets)
-            | Self::Pinned(targets, _)
             | Self::SameAs(targets, ..) => targets,
+            Self::UncheckedPins => Targets::Build,
         }
     }
 }

@@ -58,8 +58,8 @@ pub mod record {
     pub const ID: usize = 4;
     /// 4 bytes.
     pub const COUNT: usize = 12;
-    /// 8 bytes a field: its node, and how far into the record's its texts are. Those are its name,
-    /// its type as written and its `c_name`. The record's own name follows the last field.
+    /// 8 bytes a field: its node, and how far into the record's its texts are. Those are its name
+    /// and its type as written. The record's own name follows the last field.
     pub const FIELDS: usize = 16;
 
     pub const UNION: u8 = 1;

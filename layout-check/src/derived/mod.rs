@@ -2,7 +2,7 @@
 //!
 //! A type arrives as a [`Shape`]: a description that the macro wrote (`encoding`), in which each part
 //! that only rustc can see is the shape of that part's own type. `node` moves through both alike,
-//! `side` lays a node out, and `checks` judges it.
+//! `side` lays a node out, and `checks` holds it against each claim.
 
 mod checks;
 mod claim;
@@ -18,7 +18,7 @@ mod verdict;
 mod written_as;
 
 pub use checks::{Compilers, check_claim};
-pub use claim::{Claim, LaidOut, Offset, Pin, Targets};
+pub use claim::{Claim, LaidOut, Offset, Targets};
 pub use confirm::confirm;
 pub use message::{Fault, Message, Site};
 pub use query::{Compiler, Layout, LayoutError, layout_on};

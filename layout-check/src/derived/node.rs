@@ -16,7 +16,7 @@ const NOT_WORKED_OUT: &str = "its definition depends on the target, and was not 
 pub(super) struct ShapeNode<'a> {
     part: Part<'a>,
     pub(super) written_as: WrittenAs,
-    /// The record in which the hint was written.
+    /// The record in which the spelling was written.
     scope: Option<&'a Members<'a>>,
     on: On<'a>,
 }
@@ -27,7 +27,7 @@ enum Part<'a> {
     Encoded(&'a Described, usize),
 }
 
-/// A node with its wrappers removed, its variant chosen and its hint applied.
+/// A node with its wrappers removed, its variant chosen and its spelling applied.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum View<'a> {
     Scalar(Leaf),
@@ -46,7 +46,7 @@ pub(super) enum View<'a> {
 pub(super) struct Leaf {
     pub(super) scalar: Scalar,
     pub(super) is_atomic: bool,
-    /// If `scalar` is only what an alias means in this build: its name, where the hint has it.
+    /// If `scalar` is only what an alias means in this build: its name, where the spelling has it.
     pub(super) alias: Option<&'static str>,
 }
 
@@ -72,8 +72,8 @@ pub(super) struct Members<'a> {
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Arguments<'a> {
-    pub(super) hints: &'static [WrittenAs],
-    /// Whether a parameter with no hint is on every target what it is in this build.
+    pub(super) spellings: &'static [WrittenAs],
+    /// Whether a parameter with no spelling is on every target what it is in this build.
     are_literal: bool,
     /// The record in which they were written.
     outer: Option<&'a Members<'a>>,
@@ -197,11 +197,11 @@ impl<'a> ShapeNode<'a> {
         }
     }
 
-    /// Replaces a parameter's hint by its argument's.
+    /// Replaces a parameter's spelling by its argument's.
     const fn bind(&mut self, position: usize) {
         (self.written_as, self.scope) = match self.scope {
-            Some(Members { arguments, .. }) if position < arguments.hints.len() => {
-                (arguments.hints[position], arguments.outer)
+            Some(Members { arguments, .. }) if position < arguments.spellings.len() => {
+                (arguments.spellings[position], arguments.outer)
             }
             Some(Members { arguments, .. }) if arguments.are_literal => (WrittenAs::Literal, None),
             _ => (WrittenAs::Unknown(""), None),
@@ -220,16 +220,16 @@ impl<'a> ShapeNode<'a> {
     }
 
     const fn members(&self, described: &'a Described, node: usize, is_whole: bool) -> Members<'a> {
-        let arguments = Arguments { hints: &[], are_literal: false, outer: None, id: 0 };
+        let arguments = Arguments { spellings: &[], are_literal: false, outer: None, id: 0 };
         let len = described.bytes.word(node + record::COUNT);
         let mut members = Members { described, node, len, is_whole, arguments, on: self.on };
         members.arguments = match (self.written_as, self.scope) {
             _ if !described.is_generic => return members,
             (_, Some(holder)) if !is_whole => holder.arguments,
             // Under another name, the arguments may be an alias's, and in any order.
-            (WrittenAs::Generic(name, hints, id), outer) if text::equal(name, members.name()) => {
+            (WrittenAs::Generic(name, spellings, id), outer) if text::equal(name, members.name()) => {
                 let outer_id = if let Some(outer) = outer { outer.arguments.id } else { 0 };
-                Arguments { hints, outer, id: mix(id, outer_id), ..arguments }
+                Arguments { spellings, outer, id: mix(id, outer_id), ..arguments }
             }
             (WrittenAs::Literal, _) => Arguments { are_literal: true, id: 1, ..arguments },
             _ => arguments,
@@ -293,14 +293,6 @@ impl<'a> Members<'a> {
 
     pub(super) const fn written_type(&self, position: usize) -> &'static str {
         self.field_text(position, 1)
-    }
-
-    /// The name that C knows a field by.
-    pub(super) const fn c_name(&self, position: usize) -> &'static str {
-        match self.field_text(position, 2) {
-            given if given.is_empty() => self.field_name(position),
-            given => given,
-        }
     }
 
     const fn field_text(&self, position: usize, which: usize) -> &'static str {

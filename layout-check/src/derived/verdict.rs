@@ -1,4 +1,4 @@
-//! Judges a shape in rustc's constant evaluator, and turns a fault into an error at the right field.
+//! Checks a shape in rustc's constant evaluator, and turns a fault into an error at the right field.
 //!
 //! A shape keeps only the site of its fault, so that evaluating it never fails, and the types that
 //! hold it stay quiet. The generated code then calls [`at`] once for each site, under that site's

@@ -1,6 +1,6 @@
 //! What the source says about a type that rustc has forgotten by the time we see its shape.
 //!
-//! To rustc, `c_long` is just `i64`, and `[u8; size_of::<usize>()]` just `[u8; 8]`. A hint follows
+//! To rustc, `c_long` is just `i64`, and `[u8; size_of::<usize>()]` just `[u8; 8]`. A spelling follows
 //! the structure of the type that it describes, and never names another type's shape (outside a
 //! length), since a type may point to itself.
 

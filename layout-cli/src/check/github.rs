@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use super::report::{Story, mismatches, warnings};
+use super::stories::{Story, mismatches, warnings};
 use super::{Report, Site, grouped, name_targets};
 use crate::limits::STEP_SUMMARY_BYTES;
 use crate::output::safe_lines;

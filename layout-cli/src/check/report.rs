@@ -1,17 +1,14 @@
 //! What `check` found on one target. Serialised, it is `--format json`.
 
 use std::borrow::Borrow;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::fmt;
-use std::hash::{Hash, Hasher};
 use std::ops::Range;
 
-use layout_model::interface::{Item, ItemKind};
-use layout_model::{Entry, Field, Place, Unresolved};
+use layout_compare::{Cause, Finding, Level, Outcome, Rule, State, Verdict};
+use layout_model::ItemKind;
 use serde::Serialize;
 
-use super::Types;
-use crate::settings::Rule;
 use crate::status::Status;
 
 #[derive(Debug, Default, Serialize)]
@@ -38,19 +35,13 @@ pub struct Report {
     /// Why nothing could be checked.
     pub error: Option<String>,
     #[serde(skip)]
-    pub unmatched_by_name: bool,
-    #[serde(skip)]
     pub source_warnings: Vec<String>,
-    #[serde(skip)]
-    pub used_rules: Vec<Rule>,
     /// The rules that may be for what other features or targets have.
     #[serde(skip)]
     pub dormant_rules: Vec<Rule>,
+    /// What all the above is taken from.
     #[serde(skip)]
-    pub denies_unmatched: bool,
-    /// The paths of the types whose layouts differ.
-    #[serde(skip)]
-    pub mismatched_types: BTreeSet<String>,
+    pub compared: layout_compare::Report,
 }
 
 #[derive(Debug, Default, Serialize)]
@@ -132,24 +123,62 @@ impl Report {
         Self { target, kinds, ..Self::default() }
     }
 
+    pub(super) fn fill(&mut self, compared: layout_compare::Report) {
+        for outcome in &compared.outcomes {
+            self.add(outcome);
+        }
+        self.compared = compared;
+    }
+
+    fn add(&mut self, Outcome { item, state, findings }: &Outcome) {
+        // The counts of types are at the top level.
+        let mut own = match item.kind {
+            ItemKind::Type => OfKind::default(),
+            kind => self.kinds.remove(kind.name()).unwrap_or_default(),
+        };
+        match state {
+            State::Equal | State::Differs => own.checked += 1,
+            State::Unmatched => own.unmatched.push(item.name.clone()),
+            State::Excused(reason) | State::Opaque(reason) => {
+                own.skipped.push(Note::new(&item.name, reason, &item.site))
+            }
+            State::Refused => {}
+        }
+        own.mismatched += usize::from(findings.iter().any(|finding| finding.level == Level::Mismatch));
+        for finding in findings {
+            match finding.level {
+                Level::Mismatch => self.mismatches.push(Difference::of(finding)),
+                Level::Warning => self.warnings.push(Difference::of(finding)),
+                Level::Refusal if finding.cause == Cause::Unmatched => {}
+                Level::Refusal => {
+                    own.unresolved.push(Note::new(&item.name, &finding.reason(), &finding.sides[0].site))
+                }
+            }
+        }
+        self.loosely_paired.extend(item.is_loose.then(|| item.name.clone()));
+        if item.kind != ItemKind::Type {
+            self.kinds.insert(item.kind.name(), own);
+            return;
+        }
+        self.checked += own.checked;
+        self.mismatched += own.mismatched;
+        self.unmatched.append(&mut own.unmatched);
+        self.unresolved.append(&mut own.unresolved);
+        self.skipped.append(&mut own.skipped);
+    }
+
     pub fn status(&self) -> Status {
-        let counts = Counts::of(std::slice::from_ref(self));
-        let unchecked =
-            self.error.is_some() || counts.checked == 0 || self.lacks_partner() || counts.unresolved > 0;
-        Status::of(counts.mismatched > 0, unchecked)
+        match self.compared.verdict() {
+            Verdict::Equal => Status::Equal,
+            Verdict::Differs => Status::Mismatch,
+            Verdict::Refused | Verdict::NothingCompared => Status::Unchecked,
+        }
     }
 
-    /// Whether an item is unmatched that may not be.
-    pub(super) fn lacks_partner(&self) -> bool {
-        self.unmatched_by_name || (self.denies_unmatched && self.all_unmatched().next().is_some())
-    }
-
-    pub(super) fn of_kind(&mut self, kind: ItemKind) -> &mut OfKind {
-        self.kinds.entry(kind.name()).or_default()
-    }
-
-    pub(super) fn unresolved_of(&mut self, kind: ItemKind) -> &mut Vec<Note> {
-        if kind == ItemKind::Type { &mut self.unresolved } else { &mut self.of_kind(kind).unresolved }
+    /// The kind and the name of each item that is unmatched and may not be.
+    pub(super) fn lacking_partners(&self) -> impl Iterator<Item = (&'static str, &String)> {
+        let refused = self.compared.findings().filter(|finding| finding.cause == Cause::Unmatched);
+        refused.map(|finding| (finding.item.kind.name(), &finding.item.name))
     }
 
     /// With the kind of each.
@@ -196,25 +225,26 @@ impl fmt::Display for Counts {
 }
 
 impl Difference {
-    /// A first cause with no details yet.
-    pub(super) fn between(Types { rust, c, is_loose }: Types, cause: &'static str) -> Self {
+    fn of(finding: &Finding) -> Self {
+        let item = &finding.item;
+        let [rust, c] = &finding.sides;
         Self {
-            kind: ItemKind::Type.name(),
-            item: rust.name.clone(),
-            parameter: None,
-            ty: rust.name.clone(),
-            field: None,
-            message: String::new(),
-            help: None,
-            cause,
-            first: true,
-            path: rust.path.clone(),
-            c_type: c.path.clone(),
-            rust: Site::of_type(rust),
-            c: Site::of_type(c),
-            loosely_paired: is_loose,
-            comes_from: None,
-            held_by: Vec::new(),
+            kind: item.kind.name(),
+            item: item.name.clone(),
+            ty: item.name.clone(),
+            field: finding.field().map(String::from),
+            parameter: finding.parameter().map(|index| index + 1),
+            message: finding.message(),
+            help: finding.cause.help(),
+            cause: finding.cause.id(),
+            first: !finding.may_follow,
+            path: item.path.clone(),
+            c_type: item.partner.clone().unwrap_or_default(),
+            rust: Site::of(&rust.site),
+            c: Site::of(&c.site),
+            loosely_paired: item.is_loose,
+            comes_from: finding.comes_from.clone(),
+            held_by: finding.held_by.clone(),
         }
     }
 
@@ -236,22 +266,15 @@ impl Difference {
 }
 
 impl Site {
-    pub(super) fn at(place: Option<&Place>, declaration: String) -> Self {
-        let (line, column) = place.map(|place| (place.line, place.column)).unzip();
-        Self { file: place.map(|place| place.file.to_string()), line, column, declaration, mark: None }
-    }
-
-    pub(super) fn of_type(entry: &Entry) -> Self {
-        Self::at(entry.place.as_ref(), entry.path.clone())
-    }
-
-    pub(super) fn of_rust_field(field: &Field) -> Self {
-        Self::at(field.place.as_ref(), format!("{}: {}", field.name, field.written))
-    }
-
-    pub(super) fn of_c_field(field: &Field) -> Self {
-        let width = field.bits.map(|bits| format!(" : {}", bits.width)).unwrap_or_default();
-        Self::at(field.place.as_ref(), crate::header::declarator(&field.written, &field.name) + &width)
+    fn of(site: &layout_compare::Site) -> Self {
+        let place = site.place.as_ref();
+        Self {
+            file: place.map(|place| place.file.to_string()),
+            line: place.map(|place| place.line),
+            column: place.map(|place| place.column),
+            declaration: site.declaration.clone(),
+            mark: site.mark.clone(),
+        }
     }
 
     /// `api.h:4:9`
@@ -261,89 +284,15 @@ impl Site {
 }
 
 impl Note {
-    pub(super) fn about(entry: &Entry, reason: impl Into<String>) -> Self {
-        Self { name: entry.name.clone(), reason: reason.into(), place: Some(Site::of_type(entry)) }
-    }
-
-    pub(super) fn of_item(item: &Item, reason: &str) -> Self {
-        let place = Some(Site::at(item.place.as_ref(), item.declaration.text.clone()));
-        Self { name: item.title(), reason: reason.into(), place }
-    }
-
-    pub(super) fn because(entry: &Entry, cause: &Unresolved, side: &str) -> Self {
-        let place = Site::at(cause.place.as_ref().or(entry.place.as_ref()), entry.path.clone());
-        Self { place: Some(place), ..Self::about(entry, format!("{side}{}", cause.reason)) }
+    fn new(name: &str, reason: &str, site: &layout_compare::Site) -> Self {
+        Self { name: name.into(), reason: reason.into(), place: site.place.is_some().then(|| Site::of(site)) }
     }
 }
 
-/// Equal items of several targets' reports, once each, in order, with the targets that have them.
-pub fn grouped<'a, T: Eq + Hash + Copy, I: IntoIterator<Item = T>>(
-    reports: &'a [Report],
-    items: impl Fn(&'a Report) -> I,
-) -> Vec<(T, Vec<&'static str>)> {
-    let mut groups = Vec::<(T, Vec<_>)>::new();
-    let mut positions = rustc_hash::FxHashMap::default();
-    for report in reports {
-        for item in items(report) {
-            let position = *positions.entry(item).or_insert(groups.len());
-            if position == groups.len() {
-                groups.push((item, Vec::new()));
-            }
-            if groups[position].1.last() != Some(&report.target) {
-                groups[position].1.push(report.target);
-            }
-        }
-    }
-    groups
-}
-
-/// A list of targets short enough to read, out of `all`.
-pub fn name_targets(targets: &[&str], all: usize) -> String {
-    if targets.len() == all && all > 2 { format!("all {all} targets") } else { shortened(targets) }
-}
-
-fn shortened(names: &[impl Borrow<str>]) -> String {
+pub(super) fn shortened(names: &[impl Borrow<str>]) -> String {
     const MOST: usize = 4;
     match names.len() {
         count if count > MOST => format!("{} and {} more", names[..MOST - 1].join(", "), count - MOST + 1),
         _ => names.join(", "),
     }
-}
-
-/// One type's differences, the first cause first. Each target has its own system headers, so two
-/// that say the same of one Rust type are equal, wherever C declares it.
-#[derive(Clone, Copy)]
-pub struct Story<'a>(&'a [Difference]);
-
-impl<'a> Story<'a> {
-    /// The differences that are not told of another type.
-    pub fn own(self) -> impl Iterator<Item = &'a Difference> {
-        self.0.iter().filter(|difference| difference.comes_from.is_none())
-    }
-
-    fn told(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.own().map(|difference| (difference.path.as_str(), difference.message.as_str()))
-    }
-}
-
-impl PartialEq for Story<'_> {
-    fn eq(&self, other: &Self) -> bool {
-        self.told().eq(other.told())
-    }
-}
-
-impl Eq for Story<'_> {}
-
-impl Hash for Story<'_> {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        self.told().for_each(|part| part.hash(state));
-    }
-}
-
-pub fn mismatches(report: &Report) -> impl Iterator<Item = Story<'_>> {
-    report.mismatches.chunk_by(|_, next| !next.first).map(Story)
-}
-
-pub fn warnings(report: &Report) -> impl Iterator<Item = Story<'_>> {
-    report.warnings.chunks(1).map(Story)
 }

@@ -2,9 +2,9 @@
 
 use std::io::{self, Write};
 
-use layout_model::interface::ItemKind;
+use layout_model::ItemKind;
 
-use super::report::{Story, mismatches, warnings};
+use super::stories::{Story, mismatches, warnings};
 use super::{Counts, Report, grouped, name_targets};
 use crate::output::style::{BAD, FAINT, GOOD, HEADING, TARGET, WARNING};
 use crate::output::{count, safe, width};

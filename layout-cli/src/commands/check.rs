@@ -3,12 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use layout_compare::{Action, Rule, Rules};
 
 use super::each_member::each_member;
 use crate::check::{self, Format};
 use crate::header::HeaderOptions;
 use crate::rust::{RustOptions, RustSource};
-use crate::settings::{self, Action, Job, PackageOptions, Rule, Settings, SharedOptions};
+use crate::settings::{self, Job, PackageOptions, Settings, SharedOptions};
 use crate::status::Status;
 
 #[derive(Debug, clap::Args)]
@@ -80,17 +81,15 @@ pub fn run(mut args: Args) -> Result<Status> {
     let source = args.source.clone().or(manifest_path.clone()).or_else(settings::nearest_manifest).context(
         "there is no Cargo.toml here or above; name the Rust source, as in `check src/ffi.rs --header api.h`",
     )?;
-    let rules = args.rules()?;
-    let given = Job {
-        c: args.c,
-        rust: args.rust,
-        types: args.types,
-        rules,
+    let rules = Rules {
+        exceptions: args.exceptions().map_err(anyhow::Error::msg)?,
+        names: args.types,
         strict: args.strict,
         all: args.all,
         deny_unmatched: args.deny_unmatched,
-        ..Job::default()
+        ..Rules::default()
     };
+    let given = Job { c: args.c, rust: args.rust, rules, ..Job::default() };
     let check = |source: &Path, settings: Settings| {
         let jobs = settings.jobs(&args.shared, given.clone())?;
         check::run(&RustSource::open(source)?, &jobs, &given, args.format)
@@ -112,10 +111,10 @@ pub fn run(mut args: Args) -> Result<Status> {
 }
 
 impl Args {
-    fn rules(&self) -> Result<Vec<Rule>> {
+    fn exceptions(&self) -> Result<Vec<Rule>, String> {
         let renames = self.rename.iter().map(|text| {
             let (rust, c) =
-                text.split_once('=').with_context(|| format!("`--rename {text}` is not `RUST=C`"))?;
+                text.split_once('=').ok_or_else(|| format!("`--rename {text}` is not `RUST=C`"))?;
             Rule::new(rust, Action::Rename(c.into()))
         });
         let skips = self.skip.iter().map(|text| {

@@ -112,7 +112,9 @@ fn compare<'a>(types_by_target: &'a TypesByTarget, args: &Args) -> Outcome<'a> {
         sheet.causes.extend(lost_layout(&subject, sheet.columns[0].targets[0]));
         if !sheet.causes.is_empty() {
             outcome.different.push(sheet);
-        } else if subject.on.len() > 1 && subject.on.iter().all(|(_, found)| found.entry.layout.is_ok()) {
+        } else if subject.on.len() > 1
+            && subject.on.iter().all(|(_, found)| found.entry.layout_or_cause().is_ok())
+        {
             outcome.same.push(path);
         }
     }
@@ -122,7 +124,7 @@ fn compare<'a>(types_by_target: &'a TypesByTarget, args: &Args) -> Outcome<'a> {
 /// A type whose layout is defined on one target and known not to be on another differs too.
 fn lost_layout(subject: &Subject, defined_on: &'static Target) -> Option<Cause> {
     subject.on.iter().find_map(|&(target, found)| {
-        let lost = found.entry.layout.as_ref().err().filter(|lost| lost.kind != UnresolvedKind::Unknown)?;
+        let lost = found.entry.layout_or_cause().err().filter(|lost| lost.kind != UnresolvedKind::Unknown)?;
         let message = format!("the layout is defined on {defined_on} but not on {target}: {}", lost.reason);
         Some(Cause {
             targets: vec![defined_on, target],

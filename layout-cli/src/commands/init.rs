@@ -9,10 +9,12 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+use layout_compare::Rules;
 use layout_core::Target;
 
 use self::find_headers::Tree;
 use crate::check::{self, Format};
+use crate::each_target::each_target;
 use crate::header::{self, HeaderOptions};
 use crate::listing::some_of;
 use crate::output::{self, safe};
@@ -84,7 +86,7 @@ pub fn run(args: Args) -> Result<Status> {
     if !is_chosen {
         shared.targets.targets = TARGETS.map(String::from).into();
     }
-    let given = Job { c, rust, all: true, ..Job::default() };
+    let given = Job { c, rust, rules: Rules { all: true, ..Rules::default() }, ..Job::default() };
     let jobs = Settings::default().jobs(&shared, given.clone())?;
     let targets = readable_targets(&source, &jobs, is_chosen)?;
     let old = read_text(&manifest)?;
@@ -153,9 +155,9 @@ fn readable_targets(
     jobs: &[(&'static Target, Job)],
     is_chosen: bool,
 ) -> Result<Vec<&'static Target>> {
-    let outcomes = header::each_target(
+    let outcomes = each_target(
         jobs,
-        |target, job| source.catalog(target, &job.rust, &[]).map(drop),
+        |target, job| source.types(target, &job.rust, &[]).map(drop),
         |target, _, headers, rust| (target, rust.and(headers.map(drop))),
     )?;
     let mut readable = Vec::new();

@@ -1,11 +1,12 @@
 //! `target-layout pin`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use layout_compare::pins::PinFile;
+use layout_compare::Rules;
+use layout_compare::pins::VERSION;
 use serde_json::json;
 
 use super::each_member::each_member;
@@ -13,7 +14,8 @@ use crate::check::{Format, Site, github};
 use crate::header::HeaderOptions;
 use crate::listing::some_of;
 use crate::output::{self, count, safe};
-use crate::pin;
+use crate::pin::{self, Existing, Measured, real_path};
+use crate::rust;
 use crate::settings::{self, Job, PackageOptions, Settings, SharedOptions};
 use crate::status::Status;
 
@@ -27,11 +29,11 @@ pub struct Args {
     #[arg(long)]
     all: bool,
 
-    /// The pin file, or `-` for standard output
+    /// The pin file, or `-` for standard output. Its own targets are the default
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
 
-    /// Write nothing, and fail if the file is stale. Its own targets are the default
+    /// Write nothing, and fail if the file is stale
     #[arg(long)]
     check: bool,
 
@@ -61,35 +63,80 @@ pub fn run(args: Args) -> Result<Status> {
     };
     let mut measured = BTreeMap::new();
     let Some(members) = members else {
-        return pin_one(&args, Settings::load(&args.shared, manifest.as_deref())?, &mut measured);
+        let settings = Settings::load(&args.shared, manifest.as_deref())?;
+        let output = args.output.as_ref().or(settings.pin_file.as_ref());
+        let package = package_for(output, manifest.as_deref(), &args);
+        return pin_one(&args, settings, package.as_deref(), &mut measured);
     };
     ensure!(members.len() == 1 || args.output.is_none(), "`-o` names one file; choose one member with `-p`");
-    each_member(members, (&args.packages, &args.shared), args.format, |_, settings| {
-        pin_one(&args, settings, &mut measured)
+    each_member(members, (&args.packages, &args.shared), args.format, |member, settings| {
+        pin_one(&args, settings, Some(&member.manifest), &mut measured)
     })
 }
 
+/// The manifests of the packages whose names the file must have: `package` and, if the file is not
+/// in that, the other members of its workspace whose settings name the file.
+fn users_of(pin_file: &Path, package: &Path, args: &Args) -> Vec<PathBuf> {
+    let pin_file = real_path(pin_file);
+    let package = real_path(package);
+    let mut users = BTreeSet::from([package.clone()]);
+    if args.output.is_none() && !package.parent().is_some_and(|directory| pin_file.starts_with(directory)) {
+        for member in rust::members(&package).unwrap_or_default() {
+            let own_file =
+                Settings::load(&args.shared, Some(&member.manifest)).ok().and_then(|it| it.pin_file);
+            users.extend(
+                own_file.filter(|own| real_path(own) == pin_file).map(|_| real_path(&member.manifest)),
+            );
+        }
+    }
+    users.into_iter().collect()
+}
+
+/// The manifest of the package whose Rust the file is for. Unless a flag names it, that is the one
+/// with the file in it, or else the one here.
+fn package_for(output: Option<&PathBuf>, manifest: Option<&Path>, args: &Args) -> Option<PathBuf> {
+    let is_by_output = args.packages.manifest_path.is_none() && args.output.is_some();
+    let output = output.filter(|_| is_by_output).map(|path| real_path(path));
+    let holder = output
+        .and_then(|path| path.ancestors().skip(1).map(|it| it.join("Cargo.toml")).find(|it| it.is_file()));
+    let is_package =
+        |manifest: &PathBuf| rust::read_table(manifest).is_ok_and(|table| table.contains_key("package"));
+    holder.filter(is_package).or(manifest.map(PathBuf::from).filter(is_package))
+}
+
 /// `measured` has the text of each pin file so far, which members may share.
-fn pin_one(args: &Args, mut settings: Settings, measured: &mut BTreeMap<PathBuf, String>) -> Result<Status> {
+fn pin_one(
+    args: &Args,
+    mut settings: Settings,
+    package: Option<&Path>,
+    measured: &mut BTreeMap<PathBuf, String>,
+) -> Result<Status> {
     let path = args.output.clone().or(settings.pin_file.take());
     let path = path
         .context("name the pin file with `-o FILE`, or set `pin-file` in [package.metadata.target-layout]")?;
     let to_stdout = path == Path::new("-");
     ensure!(!(to_stdout && args.check), "`--check` needs a file to check");
-    let old = if args.check { pin::read_existing(&path)? } else { None };
+    let old = if to_stdout { None } else { Existing::read(&path)? };
+    let mut checked = None;
     if let Some(old) = &old {
-        let file = PinFile::parse(old).map_err(|error| anyhow!("{}: {error}", path.display()))?;
-        if settings.targets.is_empty() {
-            settings.targets = file.targets;
+        if args.check {
+            checked = Some(old.file.as_ref().map_err(|error| anyhow!("{}: {error}", path.display()))?);
+        } else {
+            old.ensure_replaceable(&path)?;
+        }
+        if settings.targets.is_empty() && args.shared.targets.targets.is_empty() {
+            settings.targets = old.targets(&path)?;
         }
     }
-    let jobs = settings.jobs(
-        &args.shared,
-        Job { c: args.c.clone(), types: args.types.clone(), all: args.all, ..Job::default() },
-    )?;
-    let (text, types) = pin::measure(&jobs)?;
+    let given =
+        Job { c: args.c.clone(), rules: Rules { all: args.all, ..Rules::default() }, ..Job::default() };
+    let jobs = settings.jobs(&args.shared, given)?;
+    let packages = package.map(|package| users_of(&path, package, args)).unwrap_or_default();
+    let request =
+        pin::Request { jobs: &jobs, names: &args.types, packages: &packages, path: &path, old: checked };
+    let Measured { text, types, stale: changed, changed_headers } = pin::measure(&request)?;
     ensure!(
-        *measured.entry(std::path::absolute(&path)?).or_insert_with(|| text.clone()) == text,
+        *measured.entry(real_path(&path)).or_insert_with(|| text.clone()) == text,
         "another member pins other layouts in {}; give each a `pin-file` of its own",
         path.display()
     );
@@ -99,11 +146,13 @@ fn pin_one(args: &Args, mut settings: Settings, measured: &mut BTreeMap<PathBuf,
         return Ok(out.flush().map(|()| Status::Equal)?);
     }
 
-    let others = if jobs.iter().any(|(_, job)| job.all) { " and the other items" } else { "" };
+    let others = if jobs.iter().any(|(_, job)| job.rules.all) { " and the other items" } else { "" };
     let contents = format!("{}{others} on {}", count(types, "type"), count(jobs.len(), "target"));
-    let changed = old.as_ref().map(|old| pin::differences(old, &text)).transpose()?.unwrap_or_default();
     let stale = args.check && (old.is_none() || !changed.is_empty());
-    let written = !args.check && pin::write_atomically(&path, &text)?;
+    let written = !args.check && pin::write_atomically(&path, old.as_ref(), &text)?;
+    if let Some(old) = checked.filter(|_| !stale) {
+        warn_of_age(&path, old.version, &changed_headers);
+    }
     let name = path.display().to_string();
     let message = match (written, stale) {
         (true, _) => format!("wrote {name}: {contents}"),
@@ -128,4 +177,20 @@ fn pin_one(args: &Args, mut settings: Settings, measured: &mut BTreeMap<PathBuf,
     }
     out.flush()?;
     Ok(Status::of(stale, false))
+}
+
+/// A file that still gives C's answers may yet be worth writing again.
+fn warn_of_age(path: &Path, version: u64, changed_headers: &[String]) {
+    let name = path.display();
+    if version < VERSION {
+        output::warning(format!(
+            "{name} has format version {version}, with which the build checks only the items in the file; \
+             run `target-layout pin` to have it give `check`'s verdict"
+        ));
+    } else if !changed_headers.is_empty() {
+        output::warning(format!(
+            "the text of {} has changed, though no answer has; a build cannot tell that, so run `target-layout pin`",
+            some_of(changed_headers)
+        ));
+    }
 }

@@ -85,8 +85,9 @@ pub fn run(args: Args) -> Result<Status> {
         }
     }
     let unchecked = types_by_target.report_gaps();
-    let is_empty =
-        types_by_target.by_target().all(|(_, mut entries)| entries.all(|entry| entry.layout.is_err()));
+    let is_empty = types_by_target
+        .by_target()
+        .all(|(_, mut entries)| entries.all(|entry| entry.layout_or_cause().is_err()));
     if is_empty && !unchecked {
         output::error(format_args!("no type in `{source}` has a defined layout"));
     }
@@ -108,7 +109,7 @@ fn print_json(types_by_target: &TypesByTarget, expand: bool) -> Result<()> {
             types: Lazy(move || {
                 entries
                     .clone()
-                    .filter_map(move |entry| Some(Type::new(entry, entry.layout.as_ref().ok()?, expand)))
+                    .filter_map(move |entry| Some(Type::new(entry, entry.layout_or_cause().ok()?, expand)))
             }),
         })
     });

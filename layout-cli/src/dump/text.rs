@@ -4,15 +4,15 @@ use std::io::Write;
 
 use crate::limits::{DECODE_ELEMENTS, DECODE_TEXT_ELEMENTS, REPORT_DEPTH, REPORT_NESTED_FIELDS};
 use anyhow::Result;
-use layout_core::scalar::ScalarKind;
 use layout_model::LayoutKind;
+use layout_model::ScalarClass;
 
 use super::value::{Leaf, Region, Value, hex};
 use super::{Budget, Records};
 use crate::output::style::{BAD, FAINT, HEADING, PLAIN, TARGET};
 use crate::output::{Cell, Stdout, Table, count, safe};
 use crate::report::names;
-use crate::report::rows::{position, unwrapped};
+use crate::report::rows::position;
 
 /// Rows are lined up in runs of this many, so that `--all` need not hold a huge record.
 const TABLE_ROWS: usize = 4_096;
@@ -94,9 +94,9 @@ impl Printer<'_> {
     }
 
     fn array(&mut self, label: &Label, first: Region, len: u64) -> Result<()> {
-        let element = unwrapped(first.layout);
+        let element = first.layout.without_transparent();
         let is_integer =
-            matches!(element.kind, LayoutKind::Scalar(ScalarKind::Signed | ScalarKind::Unsigned));
+            matches!(element.kind, LayoutKind::Scalar(ScalarClass::Signed | ScalarClass::Unsigned));
         let is_bytes = is_integer && element.size.bytes() == 1;
         if is_bytes
             && len <= DECODE_ELEMENTS

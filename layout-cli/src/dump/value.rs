@@ -3,14 +3,10 @@
 use anyhow::{Context, Result};
 use layout_core::fold::{Float, Int};
 use layout_core::ir::FloatFormat;
-use layout_core::record::RecordKind;
-use layout_core::scalar::ScalarKind;
 use layout_core::{Bits, Target};
-use layout_model::{Field, Layout, LayoutKind};
+use layout_model::{Field, FloatType, Layout, LayoutKind, ScalarClass};
 
 use super::Dump;
-use crate::report::names;
-use crate::report::rows::unwrapped;
 
 /// A typed run of a dump's bytes.
 #[derive(Clone, Copy)]
@@ -91,7 +87,7 @@ impl<'a> Reader<'a> {
     }
 
     pub fn read<'l>(&self, region: Region<'l>) -> Result<Value<'l>> {
-        let layout = unwrapped(region.layout);
+        let layout = region.layout.without_transparent();
         let region = Region { layout, ..region };
         let size = layout.size.bytes();
         let unsigned = || self.number(region, size, false);
@@ -100,10 +96,10 @@ impl<'a> Reader<'a> {
             LayoutKind::Array { element, len } => {
                 return Ok(Value::Array { first: Region::new(element, region.offset), len: *len });
             }
-            LayoutKind::Enum { tag_size, signed, variants } => {
-                let number = self.number(region, tag_size.bytes(), *signed)?;
+            LayoutKind::Enum { is_signed, variants } => {
+                let number = self.number(region, size, *is_signed)?;
                 // A bit-field may be too narrow for some variants, whose low bits must not match.
-                let stored = if *signed {
+                let stored = if *is_signed {
                     number.bits.to_i128()
                 } else {
                     number.bits.to_u128().map(u128::cast_signed)
@@ -117,22 +113,20 @@ impl<'a> Reader<'a> {
                     None => Leaf::Invalid(number, "no variant has this value"),
                 }
             }
-            LayoutKind::Scalar(ScalarKind::Signed) => Leaf::Number(self.number(region, size, true)?),
-            LayoutKind::Scalar(ScalarKind::Unsigned) => Leaf::Number(unsigned()?),
-            LayoutKind::Scalar(ScalarKind::Pointer) => Leaf::Pointer(unsigned()?.bits),
-            LayoutKind::Scalar(ScalarKind::Bool) => match unsigned()?.bits.to_u128() {
+            LayoutKind::Scalar(ScalarClass::Signed) => Leaf::Number(self.number(region, size, true)?),
+            LayoutKind::Scalar(ScalarClass::Unsigned) | LayoutKind::Void => Leaf::Number(unsigned()?),
+            LayoutKind::Pointer(_) => Leaf::Pointer(unsigned()?.bits),
+            LayoutKind::Scalar(ScalarClass::Bool) => match unsigned()?.bits.to_u128() {
                 Some(bit @ (0 | 1)) => Leaf::Bool(bit == 1),
                 _ => Leaf::Invalid(unsigned()?, "not a valid bool"),
             },
-            LayoutKind::Scalar(ScalarKind::Char) => {
+            LayoutKind::Scalar(ScalarClass::Char) => {
                 match unsigned()?.bits.to_u128().and_then(|code| char::from_u32(code.try_into().ok()?)) {
                     Some(c) => Leaf::Char(c),
                     None => Leaf::Invalid(unsigned()?, "not a valid char"),
                 }
             }
-            LayoutKind::Scalar(ScalarKind::Float | ScalarKind::Vector)
-            | LayoutKind::Opaque
-            | LayoutKind::Marker => {
+            _ => {
                 let bytes = self.bytes(region.offset, size)?;
                 let format = float_format(layout, self.target);
                 let float = format.and_then(|format| Float::from_bytes(format, &bytes, self.target.endian()));
@@ -156,11 +150,15 @@ impl<'a> Reader<'a> {
 
     /// Of an enum with fields, only the variant that the tag selects.
     fn record<'l>(&self, region: Region<'l>) -> Result<Value<'l>> {
-        if let Some(tag) = names::tag_of(region.layout)
+        if let (Some(tag), true) = (region.layout.tag(), !region.layout.plain_variants().is_empty()) {
+            // It is only its tag, and padding.
+            return self.read(region.field(tag));
+        }
+        if let Some(tag) = region.layout.tag()
             && let Value::Leaf(Leaf::Variant(name, _)) = self.read(region.field(tag))?
         {
             // The variants are the enum itself, each with the tag first, or follow the tag.
-            let is_union = matches!(region.layout.kind, LayoutKind::Record { kind: RecordKind::Union, .. });
+            let is_union = region.layout.is_union();
             let variants =
                 region.layout.fields().get(1).filter(|_| !is_union).map_or(region, |all| region.field(all));
             let chosen = variants.layout.fields().iter().find(|variant| variant.name == name);
@@ -178,16 +176,16 @@ fn float_format(layout: &Layout, target: &Target) -> Option<FloatFormat> {
     let is_x86 = || has("target_arch", "x86") || has("target_arch", "x86_64");
     let is_powerpc = || has("target_arch", "powerpc") || has("target_arch", "powerpc64");
     let shuns_x87 = || has("target_os", "android") || has("target_env", "ohos");
-    let LayoutKind::Scalar(ScalarKind::Float) = layout.kind else { return None };
-    Some(match (layout.size.bytes(), layout.name.as_str()) {
-        (2, "__bf16") => FloatFormat::BFloat,
-        (2, "_Float16" | "__fp16" | "f16") => FloatFormat::Half,
+    let LayoutKind::Scalar(ScalarClass::Float(float)) = layout.kind else { return None };
+    Some(match (layout.size.bytes(), float) {
+        (2, FloatType::BFloat) => FloatFormat::BFloat,
+        (2, FloatType::Half | FloatType::Plain) => FloatFormat::Half,
         (4, _) => FloatFormat::Single,
         (8, _) => FloatFormat::Double,
-        (16, "__float128" | "_Float128" | "f128") => FloatFormat::Fp128,
-        (12 | 16, "long double") if is_x86() && !shuns_x87() => FloatFormat::X86Fp80,
+        (16, FloatType::Quad | FloatType::Plain) => FloatFormat::Fp128,
+        (12 | 16, FloatType::LongDouble) if is_x86() && !shuns_x87() => FloatFormat::X86Fp80,
         // On PowerPC it is a choice of the system.
-        (16, "long double") if !is_powerpc() => FloatFormat::Fp128,
+        (16, FloatType::LongDouble) if !is_powerpc() => FloatFormat::Fp128,
         _ => return None,
     })
 }

@@ -189,6 +189,10 @@ impl Unit {
     }
 
     /// Every definition of a macro, in order.
+    pub fn is_system_header<'u>(&'u self, file: File<'u>) -> bool {
+        unsafe { clang_Location_isInSystemHeader(clang_getLocationForOffset(self.raw, file.0, 0)) != 0 }
+    }
+
     pub fn macros(&self) -> Vec<Cursor<'_>> {
         self.root().children_where(|kind| kind == CXCursor_MacroDefinition)
     }
@@ -468,6 +472,11 @@ impl<'u> Type<'u> {
 
     pub fn array_element(self) -> Self {
         Self(unsafe { clang_getArrayElementType(self.0) }, PhantomData)
+    }
+
+    /// The type of each half of a `_Complex`.
+    pub fn half(self) -> Self {
+        Self(unsafe { clang_getElementType(self.0) }, PhantomData)
     }
 
     /// The types that a pointer, an array or a function is written with.

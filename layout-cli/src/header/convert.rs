@@ -2,22 +2,29 @@
 
 use std::sync::Arc;
 
-use crate::limits::{C_EXPANDED_FIELDS, C_SPELLED_PARTS};
 use clang_sys::*;
-use layout_core::record::RecordKind;
-use layout_core::scalar::ScalarKind;
-use layout_core::{Align, Bits, Size};
+use layout_core::{Align, Bits, Size, Target};
 use layout_model::limits::C_NESTING;
-use layout_model::{BitField, Entry, Field, Layout, LayoutKind, Place, Unresolved, UnresolvedKind, Variant};
+use layout_model::{
+    Abi, BitField, Body, Declaration, Field, Grouping, Item, ItemKind, Layout, LayoutKind, Place,
+    ScalarClass, Unresolved, UnresolvedKind, c_declarator,
+};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::clang::{Cursor, File, Type};
 use super::declarations::{Chosen, Declarations, keyword, tag_identity};
 use super::offsets::{MOST_VISITS, Offsets};
+use super::pointees::Pointees;
 use super::reliability::Reliability;
+use super::scalars;
+use super::spelling::spelling;
+use crate::limits::C_EXPANDED_FIELDS;
 
 pub struct Converter<'u> {
-    declarations: &'u Declarations<'u>,
+    pub(super) declarations: &'u Declarations<'u>,
+    pub(super) abi: Abi,
+    /// Present where more than layouts is asked for. It must be set before any type is converted.
+    pub(super) pointees: Option<Pointees<'u>>,
     reliability: Reliability<'u>,
     offsets: &'u mut Offsets,
     /// By the identity of the canonical type.
@@ -37,70 +44,78 @@ struct Converted {
     height: usize,
 }
 
-pub fn unknown(reason: String) -> Unresolved {
-    Unresolved { kind: UnresolvedKind::Unknown, reason, field: None, place: None }
-}
-
 impl<'u> Converter<'u> {
     pub fn new(
         declarations: &'u Declarations<'u>,
         reliability: Reliability<'u>,
         offsets: &'u mut Offsets,
+        target: &'static Target,
     ) -> Self {
-        let (done, files) = Default::default();
-        Self { declarations, reliability, offsets, done, reached: Vec::new(), files, too_deep: false }
+        Self {
+            declarations,
+            abi: Abi::of(target),
+            pointees: None,
+            reliability,
+            offsets,
+            done: FxHashMap::default(),
+            reached: Vec::new(),
+            files: FxHashMap::default(),
+            too_deep: false,
+        }
     }
 
     pub fn into_warnings(self) -> Vec<String> {
         self.reliability.into_warnings()
     }
 
-    pub fn entries(&mut self, chosen: &[Chosen], nested: bool) -> Vec<Entry> {
-        let mut entries = Vec::new();
+    /// With `nested`, the named types that the chosen ones hold are listed too.
+    pub fn items(&mut self, chosen: &[Chosen], nested: bool) -> Vec<Item> {
+        let mut items = Vec::new();
         let mut listed = FxHashSet::default();
         for &(index, name) in chosen {
             if listed.insert((index, name)) {
-                self.add_entries(index, name.filter(|_| !nested), &mut entries);
+                self.add_items(index, name.filter(|_| !nested), &mut items);
             }
         }
         if nested {
             let mut listed: FxHashSet<_> = chosen.iter().map(|&(index, _)| index).collect();
             for index in std::mem::take(&mut self.reached).into_iter().filter(|&index| listed.insert(index)) {
-                self.add_entries(index, None, &mut entries);
+                self.add_items(index, None, &mut items);
             }
             let mut paths = FxHashSet::default();
-            entries.retain(|entry| paths.insert(entry.path.clone()));
+            items.retain(|item| paths.insert(item.path.clone()));
         }
-        entries
+        items
     }
 
-    /// One entry for each alignment that the declaration's names have, or only that of `asked`.
-    fn add_entries(&mut self, index: usize, asked: Option<usize>, entries: &mut Vec<Entry>) {
+    /// One item for each alignment that the declaration's names have, or only that of `asked`.
+    fn add_items(&mut self, index: usize, asked: Option<usize>, items: &mut Vec<Item>) {
         let declared = &self.declarations.all[index];
-        self.too_deep = false;
-        let converted = self.written(declared.types[0], 0);
-        let place = self.place(declared.cursor);
+        let layout = self.layout_or_unknown(declared.types[0]);
+        let is_tag = tag_identity(declared.types[0]).is_some();
         // clang lays a type out to answer, which is safe only once its depth is known.
-        let align_of = |ty: &Type| converted.as_ref().ok().and_then(|_| Align::from_bytes(ty.align()?));
+        let align_of =
+            |ty: &Type| layout.unresolved().is_none().then(|| Align::from_bytes(ty.align()?)).flatten();
         let aligns: Vec<_> = declared.types.iter().map(align_of).collect();
         let mut seen = FxHashSet::default();
         let firsts = (0..aligns.len()).filter(|&name| seen.insert(aligns[name].map(Align::bytes)));
-        for name in asked.map_or_else(|| firsts.collect(), |name| vec![name]) {
-            let others = (0..aligns.len()).filter(|&other| other != name && aligns[other] == aligns[name]);
-            let layout = converted.clone().map(|Converted { layout, .. }| match aligns[name] {
+        for position in asked.map_or_else(|| firsts.collect(), |position| vec![position]) {
+            let name = &declared.names[position];
+            let align = aligns[position];
+            let others = (0..aligns.len()).filter(|&other| other != position && aligns[other] == align);
+            let layout = match align {
                 Some(align) if align != layout.align => Arc::new(Layout { align, ..(*layout).clone() }),
-                _ => layout,
-            });
-            entries.push(Entry {
-                name: declared.names[name].clone(),
-                path: if aligns[name] == aligns[0] {
-                    declared.path.clone()
-                } else {
-                    format!("typedef {}", declared.names[name])
-                },
+                _ => layout.clone(),
+            };
+            let path = if align == aligns[0] { declared.path.clone() } else { format!("typedef {name}") };
+            let text = if is_tag { path.clone() } else { typedef_text(declared.cursor, name) };
+            items.push(Item {
+                path,
                 other_names: others.map(|other| declared.names[other].clone()).collect(),
-                place: place.clone(),
-                layout,
+                is_system: !self.declarations.ownership.is_own(declared.cursor),
+                declaration: Declaration::plain(text),
+                place: self.place(declared.cursor),
+                ..Item::new(if is_tag { ItemKind::Type } else { ItemKind::Alias }, name, Body::Type(layout))
             });
         }
     }
@@ -112,7 +127,7 @@ impl<'u> Converter<'u> {
 
     /// Fails if a type is written with a typedef that a real build may define otherwise.
     pub fn trust(&mut self, ty: Type<'u>) -> Result<(), Unresolved> {
-        self.reliability.written(ty).map_err(unknown)
+        self.reliability.written(ty).map_err(Unresolved::unknown)
     }
 
     /// A type as the source spells it, typedefs and all.
@@ -127,7 +142,7 @@ impl<'u> Converter<'u> {
         if let Some(done) = self.done.get(&identity) {
             return done.clone();
         }
-        let too_deep = || unknown(format!("it nests more than {C_NESTING} types deep"));
+        let too_deep = || Unresolved::unknown(format!("it nests more than {C_NESTING} types deep"));
         if depth > C_NESTING {
             self.too_deep = true;
             return Err(too_deep());
@@ -154,29 +169,19 @@ impl<'u> Converter<'u> {
         };
         let mut expanded = 0;
         let mut height = 0;
-        let mut place = None;
         let kind = match (ty.kind(), element) {
             (CXType_Record, _) if self.reliability.has_hidden_members(ty) => {
                 let reason = format!(
                     "`{name}` has a base class or a virtual function; only plain structs are laid out"
                 );
-                return Err(Unresolved { kind: UnresolvedKind::NoRepr, ..unknown(reason) });
+                return Err(Unresolved::new(UnresolvedKind::NoRepr, reason));
             }
             (CXType_Record, _) => {
-                place = self.place(ty.declaration());
-                let kind = if keyword(ty.declaration()) == Some("union") {
-                    RecordKind::Union
-                } else {
-                    RecordKind::Struct
-                };
                 let fields;
                 (fields, expanded, height) = self.fields(ty, declared.map(|_| name.as_str()), depth)?;
-                LayoutKind::Record { kind, fields }
+                LayoutKind::Record { grouping: grouping(ty.declaration()), fields, is_enum: false }
             }
-            (CXType_Enum, _) => {
-                place = self.place(ty.declaration());
-                enumeration(ty)
-            }
+            (CXType_Enum, _) => scalars::enumeration(ty, self.declarations.unit),
             (_, Some(element)) => {
                 height = element.height + 1;
                 LayoutKind::Array { element: element.layout, len: ty.array_len() }
@@ -184,29 +189,49 @@ impl<'u> Converter<'u> {
             (CXType_Atomic, _) => {
                 let value = self.convert(ty.atomic_value(), depth + 1)?;
                 height = value.height;
-                if ty.size() == Some(value.layout.size.bytes()) {
-                    value.layout.kind.clone()
-                } else {
-                    LayoutKind::Opaque
-                }
+                let is_padded = ty.size() != Some(value.layout.size.bytes());
+                if is_padded { LayoutKind::Scalar(ScalarClass::Opaque) } else { value.layout.kind.clone() }
+            }
+            (CXType_Complex, _) => {
+                height = 1;
+                complex(self.convert(ty.half(), depth + 1)?.layout)
             }
             (CXType_WChar, _) => LayoutKind::Scalar(self.declarations.wide_char),
-            (kind, _) => scalar_kind(kind).map_or(LayoutKind::Opaque, LayoutKind::Scalar),
+            _ if scalars::is_pointer(ty) => LayoutKind::Pointer(self.pointer(ty)),
+            _ => LayoutKind::Scalar(scalars::class_of(ty)),
         };
         let size = if ty.kind() == CXType_IncompleteArray { Some(0) } else { ty.size() };
         let (Some(size), Some(align)) = (size, ty.align().and_then(Align::from_bytes)) else {
             let reason = format!("the headers declare `{name}` but do not define it");
-            return Err(Unresolved { kind: UnresolvedKind::Incomplete, ..unknown(reason) });
+            return Err(Unresolved::new(UnresolvedKind::Incomplete, reason));
         };
-        self.reliability.laid_out(ty, &name).map_err(unknown)?;
+        self.reliability.laid_out(ty, &name).map_err(Unresolved::unknown)?;
         // clang counts bits in 64, and wraps round without a word.
         let size = Size::from_bytes(size);
-        let layout = Layout { name, size, align, kind, place };
+        let mut layout = self.named(Layout::new(name, size, align, kind), ty);
+        if self.pointees.is_some() && ty.kind() == CXType_Record {
+            let mut attributes =
+                ty.fields().into_iter().chain([ty.declaration()]).flat_map(|it| it.children());
+            layout.asks_alignment = attributes.any(|it| it.kind() == CXCursor_AlignedAttr);
+        }
         let overruns = |field: &Field| field.offset.bytes().saturating_add(field.size.bytes()) > size.bytes();
         if size.bytes() >= 1 << 60 || layout.fields().iter().any(overruns) {
-            return Err(unknown(format!("`{}` is too large for clang to lay out", layout.name)));
+            return Err(Unresolved::unknown(format!("`{}` is too large for clang to lay out", layout.name)));
         }
         Ok(Converted { layout: Arc::new(layout), expanded, height })
+    }
+
+    /// Gives the layout of a struct, union or enum its names and its place.
+    pub(super) fn named(&mut self, mut layout: Layout, ty: Type<'u>) -> Layout {
+        if let Some(identity) = tag_identity(ty) {
+            let declaration = ty.canonical().declaration();
+            layout.place = self.place(declaration);
+            layout.is_system = !self.declarations.ownership.is_own(declaration);
+            if let Some(index) = self.declarations.of_tag(identity) {
+                layout.identifiers.clone_from(&self.declarations.all[index].names);
+            }
+        }
+        layout
     }
 
     /// A record's fields, with its expanded count and its height. C can refer to it as `spelled`.
@@ -241,26 +266,25 @@ impl<'u> Converter<'u> {
                 }
                 _ if is_costly && (is_union || index == 0) => Some(0),
                 _ if expanded > C_EXPANDED_FIELDS => {
-                    return Err(unknown(format!(
+                    return Err(Unresolved::unknown(format!(
                         "it holds more than {C_EXPANDED_FIELDS} fields in all, too many for libclang"
                     )));
                 }
                 _ => cursor.bit_offset(),
             };
-            let bit_offset =
-                bit_offset.ok_or_else(|| unknown(format!("clang gives no offset for `{name}`")))?;
+            let bit_offset = bit_offset
+                .ok_or_else(|| Unresolved::unknown(format!("clang gives no offset for `{name}`")))?;
             // An unnamed bit-field is padding.
             if width.is_some() && name.is_empty() {
                 continue;
             }
-            fields.push(Field {
-                name,
-                written: spelling(cursor.ty()),
-                offset: Size::from_bytes(bit_offset / 8),
-                size: width.map_or(layout.size, |width| Bits::new(bit_offset % 8 + width).store_size()),
-                bits: width.map(|width| BitField { offset: Bits::new(bit_offset), width: Bits::new(width) }),
-                layout,
-                place: self.place(cursor),
+            let field = Field::new(name, Size::from_bytes(bit_offset / 8), layout);
+            let field = Field { written: spelling(cursor.ty()), place: self.place(cursor), ..field };
+            fields.push(match width {
+                Some(width) => {
+                    field.with_bits(BitField { offset: Bits::new(bit_offset), width: Bits::new(width) })
+                }
+                None => field,
             });
         }
         Ok((fields, expanded, height))
@@ -276,72 +300,20 @@ impl<'u> Converter<'u> {
     }
 }
 
-/// C writes a name inside its type: `int (*call)(void)`, `char name[8]`.
-pub fn declarator(written: &str, name: &str) -> String {
-    let ends: &[char] = if written.contains("(*") { &[')', '['] } else { &['['] };
-    let at = written.find(ends).unwrap_or(written.len());
-    let (before, after) = written.split_at(at);
-    let space = if before.ends_with(['*', ' ']) || name.is_empty() { "" } else { " " };
-    format!("{before}{space}{name}{after}")
+pub fn typedef_text(cursor: Cursor<'_>, name: &str) -> String {
+    format!("typedef {}", c_declarator(&spelling(cursor.underlying()), name))
 }
 
-/// The [`spelling`] of a type that has too many parts.
-pub const TOO_LONG: &str = "{…}";
-
-/// How C writes a type, with `{…}` where clang gives the place of a record that has no name.
-pub fn spelling(ty: Type<'_>) -> String {
-    // clang recurses into each part, and writes a part out for each use.
-    let mut parts = vec![ty];
-    let mut count = 0;
-    while let Some(part) = parts.pop() {
-        parts.extend(part.parts());
-        count += 1;
-        if count > C_SPELLED_PARTS {
-            return TOO_LONG.into();
-        }
+fn grouping(record: Cursor<'_>) -> Grouping {
+    match keyword(record) {
+        Some("union") if record.says("transparent_union") => Grouping::TransparentUnion,
+        Some("union") => Grouping::Union,
+        _ => Grouping::Struct,
     }
-    let text = ty.spelling();
-    if !text.contains("(unnamed") && !text.contains("(anonymous") {
-        return text;
-    }
-    let mut element = ty.canonical();
-    let mut suffix = String::new();
-    while [CXType_ConstantArray, CXType_IncompleteArray].contains(&element.kind()) {
-        suffix += &format!("[{}]", element.array_len());
-        element = element.array_element();
-    }
-    keyword(element.declaration())
-        .map_or_else(|| format!("{{…}} *{suffix}"), |keyword| format!("{keyword} {{…}}{suffix}"))
 }
 
-fn enumeration(ty: Type<'_>) -> LayoutKind {
-    let declaration = ty.declaration();
-    let signed = scalar_kind(declaration.enum_integer().canonical().kind()) == Some(ScalarKind::Signed);
-    let enumerators =
-        declaration.children().into_iter().filter(|child| child.kind() == CXCursor_EnumConstantDecl);
-    let variant = |cursor: Cursor| Variant {
-        name: cursor.name().unwrap_or_default(),
-        value: cursor.enumerator_value(signed),
-    };
-    let tag_size = Size::from_bytes(ty.size().unwrap_or(0));
-    LayoutKind::Enum { tag_size, signed, variants: enumerators.map(variant).collect() }
-}
-
-#[allow(non_upper_case_globals)]
-fn scalar_kind(kind: CXTypeKind) -> Option<ScalarKind> {
-    Some(match kind {
-        CXType_Bool => ScalarKind::Bool,
-        CXType_Char_U..=CXType_UInt128 => ScalarKind::Unsigned,
-        CXType_Char_S..=CXType_Int128 => ScalarKind::Signed,
-        CXType_Float | CXType_Double | CXType_LongDouble | CXType_Float128 | CXType_Half | CXType_Float16
-        | CXType_BFloat16 | CXType_Ibm128 => ScalarKind::Float,
-        CXType_Pointer
-        | CXType_BlockPointer
-        | CXType_ObjCObjectPointer
-        | CXType_LValueReference
-        | CXType_RValueReference
-        | CXType_NullPtr => ScalarKind::Pointer,
-        CXType_Vector | CXType_ExtVector => ScalarKind::Vector,
-        _ => return None,
-    })
+fn complex(half: Arc<Layout>) -> LayoutKind {
+    let field = |name, offset| Field { written: half.name.clone(), ..Field::new(name, offset, half.clone()) };
+    let fields = vec![field("re", Size::ZERO), field("im", half.size)];
+    LayoutKind::Record { grouping: Grouping::Complex, fields, is_enum: false }
 }

@@ -2,8 +2,9 @@
 
 use anyhow::{Result, bail};
 use clang_sys::*;
-use layout_check::compare::names;
-use layout_core::scalar::ScalarKind;
+use layout_compare::Wanted;
+use layout_compare::names::{self, Candidate};
+use layout_model::ScalarClass;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::clang::{Cursor, File, Type, Unit};
@@ -13,11 +14,19 @@ use super::platform::Language;
 /// Which of the headers' types to lay out.
 pub enum Selection<'a> {
     /// The structs, unions and enums outside system headers or, if there are none, all of them.
-    Own { typedefs: bool },
+    Own,
     /// These, each of which must exist.
     Named { names: &'a [String], prefixes: &'a [String] },
-    /// Whatever has a name with one of these [`names::key`]s, with or without a prefix.
-    Matching { keys: &'a FxHashSet<Vec<u8>>, prefixes: &'a [String] },
+    /// Those with a name that is wanted, and those that have this owner.
+    Matching { wanted: &'a Wanted, owner: Option<Owner> },
+}
+
+/// Whose declarations to take.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Owner {
+    User,
+    /// The user's and the system's, but not clang's own.
+    Anyone,
 }
 
 /// A struct, union or enum with its typedefs, or a typedef of anything else.
@@ -31,14 +40,21 @@ pub struct Declared<'u> {
     pub cursor: Cursor<'u>,
 }
 
+impl Declared<'_> {
+    pub fn is_tag(&self) -> bool {
+        tag_identity(self.types[0]).is_some()
+    }
+}
+
 pub struct Declarations<'u> {
-    unit: &'u Unit,
+    pub unit: &'u Unit,
     invocation: &'u Invocation,
+    pub ownership: Ownership<'u>,
     /// In source order.
     pub all: Vec<Declared<'u>>,
     by_tag: FxHashMap<usize, usize>,
     /// What C++'s `wchar_t` is. libclang gives it one kind, whatever its sign.
-    pub wide_char: ScalarKind,
+    pub wide_char: ScalarClass,
 }
 
 /// A declaration, and the name that it was asked for by.
@@ -92,7 +108,11 @@ impl<'u> Ownership<'u> {
             .is_some_and(|(file, ..)| self.asked_for.contains(&file) || !cursor.is_in_system_header())
     }
 
-    pub fn is_clangs(&self, cursor: Cursor<'u>) -> bool {
+    pub fn is_owned_by(&self, owner: Owner, cursor: Cursor<'u>) -> bool {
+        if owner == Owner::User { self.is_own(cursor) } else { !self.is_clangs(cursor) }
+    }
+
+    fn is_clangs(&self, cursor: Cursor<'u>) -> bool {
         cursor.position().is_none_or(|(file, ..)| self.invocation.is_builtin(&file.name()))
     }
 }
@@ -102,8 +122,15 @@ impl<'u> Declarations<'u> {
         let probe = "#ifndef __WCHAR_UNSIGNED__\n#error\n#endif\n";
         let is_unsigned =
             invocation.language == Language::Cpp && invocation.parse_without_headers(probe).is_ok();
-        let wide_char = if is_unsigned { ScalarKind::Unsigned } else { ScalarKind::Signed };
-        let mut this = Self { unit, invocation, all: Vec::new(), by_tag: FxHashMap::default(), wide_char };
+        let wide_char = if is_unsigned { ScalarClass::Unsigned } else { ScalarClass::Signed };
+        let mut this = Self {
+            unit,
+            invocation,
+            ownership: Ownership::of(unit, invocation),
+            all: Vec::new(),
+            by_tag: FxHashMap::default(),
+            wide_char,
+        };
         let mut pending = unit.root().children();
         let mut entered = FxHashSet::default();
         let mut typedefs = FxHashSet::default();
@@ -182,25 +209,22 @@ impl<'u> Declarations<'u> {
             Selection::Named { names, prefixes } => {
                 names.iter().map(|name| self.find(name, prefixes)).collect::<Result<_>>()?
             }
-            Selection::Matching { keys, prefixes } => those(&|declared| {
-                let mut spellings = declared.names.iter().flat_map(|name| names::spellings(name, prefixes));
-                spellings.any(|spelling| keys.contains(&names::key(spelling).collect::<Vec<_>>()))
+            Selection::Matching { wanted, owner } => those(&|declared| {
+                declared.names.iter().any(|name| wanted.get(name).is_some())
+                    || owner.is_some_and(|owner| self.ownership.is_owned_by(owner, declared.cursor))
             }),
-            Selection::Own { typedefs } => {
-                let ownership = Ownership::of(self.unit, self.invocation);
-                let is_tag = |declared: &Declared<'u>| tag_identity(declared.types[0]).is_some();
-                let only_own =
-                    self.all.iter().any(|declared| is_tag(declared) && ownership.is_own(declared.cursor));
-                those(&|declared| {
-                    (typedefs || is_tag(declared))
-                        && if only_own {
-                            ownership.is_own(declared.cursor)
-                        } else {
-                            !ownership.is_clangs(declared.cursor)
-                        }
-                })
+            Selection::Own => {
+                let owner = self.owner_of_types();
+                those(&|declared| declared.is_tag() && self.ownership.is_owned_by(owner, declared.cursor))
             }
         })
+    }
+
+    /// Headers with no struct, union or enum of their own are taken to stand for those that they include.
+    pub fn owner_of_types(&self) -> Owner {
+        let has_own =
+            self.all.iter().any(|declared| declared.is_tag() && self.ownership.is_own(declared.cursor));
+        if has_own { Owner::User } else { Owner::Anyone }
     }
 
     /// By tag, by typedef, as `struct stat`, or as `wire::frame`.
@@ -213,9 +237,14 @@ impl<'u> Declarations<'u> {
         {
             return Ok((index, None));
         }
-        let candidates =
-            self.all.iter().enumerate().map(|(index, it)| (index, it.path.as_str(), &it.names[..]));
-        match names::closest(name, candidates, prefixes) {
+        let mut candidates = Vec::new();
+        for (index, declared) in self.all.iter().enumerate() {
+            let names = declared.names.iter().map(String::as_str);
+            if names.clone().any(|own| names::distance(name, own, prefixes).is_some()) {
+                candidates.push(Candidate { index, path: &declared.path, names: names.collect() });
+            }
+        }
+        match names::closest(name, &candidates, prefixes) {
             Ok(Some(index)) => {
                 let distances =
                     self.all[index].names.iter().map(|known| names::distance(name, known, prefixes));

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
 use layout_core::Target;
-use layout_model::Catalog;
+use layout_model::Interface;
 
 use super::clang::{Diagnostic, Replacement, Unit};
 use super::library::Library;
@@ -19,6 +19,12 @@ use crate::listing::some_of;
 
 /// The file that includes the user's headers. It exists only in memory.
 const MAIN_FILE: &str = "target-layout-headers.c";
+const FIXED_CLOCK: [&str; 4] = [
+    "-Wno-builtin-macro-redefined",
+    "-D__DATE__=\"Jan  1 1970\"",
+    "-D__TIME__=\"00:00:00\"",
+    "-D__TIMESTAMP__=\"Thu Jan  1 00:00:00 1970\"",
+];
 
 const MOST_ERRORS_SHOWN: usize = 5;
 
@@ -72,6 +78,8 @@ impl Invocation {
             // MinGW's GCC has this on. Without it, clang silently drops members written `Type;`.
             target_args.push("-fms-extensions".into());
         }
+        // The clock would make each run's answers differ.
+        target_args.extend(FIXED_CLOCK.map(String::from));
         if let Some(dir) = &library.resource_dir {
             target_args.push(format!("-resource-dir={}", text(dir)?));
         }
@@ -281,7 +289,7 @@ impl Invocation {
     }
 
     /// Says whose system headers `unit` was read with, and where those may not be a real build's.
-    pub fn note_system_headers(&self, unit: &Unit, catalog: &mut Catalog) {
+    pub fn note_system_headers(&self, unit: &Unit, interface: &mut Interface) {
         let files: Vec<_> = unit.includes().into_iter().map(|(file, depth)| (file.name(), depth)).collect();
         let is_used = match &self.system {
             Some(SystemChoice::Found(library)) => files.iter().any(|(file, _)| library.holds(file)),
@@ -291,13 +299,13 @@ impl Invocation {
             }),
         };
         let headers = self.system.as_ref().and_then(SystemChoice::headers);
-        catalog.system_headers = headers.filter(|_| is_used).cloned();
+        interface.system_headers = headers.filter(|_| is_used).cloned();
         if let Some(SystemChoice::Found(library)) = &self.system
             && library.headers.is_substitute
         {
-            let holders: Vec<_> = system::holders(&catalog.entries, library).map(|it| &it.path).collect();
+            let holders: Vec<_> = system::holders(&interface.items, library).map(|it| &it.path).collect();
             let origin = &library.headers.origin;
-            catalog.warnings.extend((!holders.is_empty()).then(|| {
+            interface.warnings.extend((!holders.is_empty()).then(|| {
                 format!(
                     "a type from {origin}, which are a stand-in, decides the layout of {}; confirm that with \
                      the platform's own headers",
@@ -306,17 +314,17 @@ impl Invocation {
             }));
         }
         if let Some(forwards) = self.system_forwards.as_ref().filter(|it| !it.revealed.is_empty()) {
-            catalog.warnings.push(format!(
+            interface.warnings.push(format!(
                 "Microsoft's headers have no {}, so the library's may be configured for another system",
                 some_of(&forwards.revealed)
             ));
         }
         if let Some(origin) = &self.passed_over {
-            catalog
+            interface
                 .warnings
                 .push(format!("the headers do not compile with {origin}, so they were read with none"));
         }
-        catalog.warnings.extend(self.borrowed_headers(&files));
+        interface.warnings.extend(self.borrowed_headers(&files));
     }
 
     /// Whether the headers name a type that clang's own `stdint.h` only guesses.

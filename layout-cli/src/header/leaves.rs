@@ -3,10 +3,7 @@
 use std::sync::Arc;
 
 use layout_core::Endian;
-use layout_core::record::RecordKind;
-use layout_core::scalar::ScalarKind;
-use layout_model::interface::Value;
-use layout_model::{Layout, LayoutKind};
+use layout_model::{Grouping, Layout, LayoutKind, Value};
 
 use super::clang::Evaluated;
 use crate::limits::C_CONSTANT_PARTS;
@@ -45,25 +42,22 @@ impl Leaves {
                         pending.push((Leaf { path, offset, ..leaf.clone() }, element));
                     }
                 }
-                LayoutKind::Record { kind, fields } => {
+                LayoutKind::Record { grouping: Grouping::Complex, .. } => return None,
+                LayoutKind::Record { fields, .. } => {
                     for (index, field) in fields.iter().enumerate() {
                         let mut inner = leaf.clone();
                         inner.path +=
                             &if field.name.is_empty() { String::new() } else { format!(".{}", field.name) };
                         inner.offset += field.bits.map_or(8 * field.offset.bytes(), |bits| bits.offset.get());
                         inner.width = field.bits.map_or(0, |bits| bits.width.get());
-                        inner.alternatives.extend((*kind == RecordKind::Union).then_some((parts, index)));
+                        inner.alternatives.extend(own.is_union().then_some((parts, index)));
                         pending.push((inner, &field.layout));
                     }
                 }
                 _ if own.size.bytes() > 8 => return None,
                 kind => {
                     let width = if leaf.width > 0 { leaf.width } else { 8 * own.size.bytes() };
-                    all.push(Leaf {
-                        width,
-                        is_pointer: matches!(kind, LayoutKind::Scalar(ScalarKind::Pointer)),
-                        ..leaf
-                    });
+                    all.push(Leaf { width, is_pointer: matches!(kind, LayoutKind::Pointer(_)), ..leaf });
                 }
             }
             if parts + pending.len() > C_CONSTANT_PARTS || layout.size.bytes() > 8 * C_CONSTANT_PARTS as u64 {

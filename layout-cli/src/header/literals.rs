@@ -1,6 +1,6 @@
 //! What the text of a C constant shows, and libclang has no query for.
 
-use layout_model::interface::{TextEnd, Value};
+use layout_model::{TextEnd, Value};
 
 /// The base that a constant is written in: that of its first number that is not decimal.
 pub fn radix(text: &str) -> u32 {

@@ -1,10 +1,9 @@
-//! C headers as a catalog of layouts. Every number is libclang's; none comes from our engine.
+//! C headers as an interface. Every number is libclang's; none comes from our engine.
 
 mod clang;
 mod convert;
 mod declarations;
-mod each_target;
-mod forms;
+mod expansions;
 mod ignored;
 mod interface;
 mod invocation;
@@ -18,27 +17,29 @@ mod options;
 mod pack_macros;
 mod pkg_config;
 mod platform;
+mod pointees;
 mod probes;
 mod reliability;
+mod scalars;
 mod search_path;
+mod spelling;
 mod system;
 mod system_choice;
 mod unlike_gcc;
+mod values;
 
 use std::path::PathBuf;
 
 use anyhow::Result;
 use layout_core::Target;
-use layout_model::Catalog;
+use layout_model::{Body, Interface, Layout, Unresolved};
 
 use self::clang::Unit;
-pub use self::convert::declarator;
-use self::convert::{Converter, unknown};
+use self::convert::Converter;
 use self::declarations::Declarations;
 pub use self::declarations::Selection;
-pub use self::each_target::each_target;
 use self::ignored::Ignored;
-pub use self::interface::{Hint, Sought};
+pub use self::interface::Sought;
 use self::invocation::Invocation;
 use self::offsets::Offsets;
 pub use self::options::HeaderOptions;
@@ -50,17 +51,17 @@ pub use self::system::is_c_library_header;
 /// The structs, unions and enums of these headers, or the types with these tags or typedefs.
 ///
 /// A header that is no file is looked for as `#include <…>` would. Any thread may call this.
-pub fn catalog(
+pub fn types(
     headers: &[PathBuf],
     target: &'static Target,
     options: &HeaderOptions,
     names: &[String],
-) -> Result<Catalog> {
+) -> Result<Interface> {
     let selection = match names {
-        [] => Selection::Own { typedefs: false },
+        [] => Selection::Own,
         names => Selection::Named { names, prefixes: &[] },
     };
-    Parsed::new(headers, target, options)?.catalog(&selection, false)
+    Parsed::new(headers, target, options)?.types(&selection, false)
 }
 
 /// The version of the libclang in use, such as `22.1.8`.
@@ -81,41 +82,60 @@ impl Parsed {
     }
 
     /// Lays out the selected types only. With `nested`, the named types that they hold are listed too.
-    pub fn catalog(&self, selection: &Selection<'_>, nested: bool) -> Result<Catalog> {
-        let mut catalog = self.as_clang_reads(selection, nested)?;
-        self.invocation.note_system_headers(&self.unit, &mut catalog);
+    pub fn types(&self, selection: &Selection<'_>, nested: bool) -> Result<Interface> {
+        self.with_doubts(self.types_as_clang_reads(selection, nested)?, selection, nested)
+    }
+
+    /// The files that were read, each with whether it is one of the system's.
+    pub fn files(&self) -> Vec<(PathBuf, bool)> {
+        let included = self.unit.includes().into_iter().filter(|&(_, depth)| depth > 0);
+        included.map(|(file, _)| (file.name().into(), self.unit.is_system_header(file))).collect()
+    }
+
+    fn types_as_clang_reads(&self, selection: &Selection<'_>, nested: bool) -> Result<Interface> {
+        let (items, warnings) = self.converted(|declarations, converter, _| {
+            Ok(converter.items(&declarations.select(selection)?, nested))
+        })?;
+        Ok(Interface { items, warnings, ..Interface::default() })
+    }
+
+    /// Adds what may make the selected types differ in a real build: the C library, and the compiler.
+    fn with_doubts(
+        &self,
+        mut interface: Interface,
+        selection: &Selection<'_>,
+        nested: bool,
+    ) -> Result<Interface> {
+        self.invocation.note_system_headers(&self.unit, &mut interface);
         let compiler = Compiler::of(self.invocation.target);
         let replacements =
             if compiler == Compiler::Other { Vec::new() } else { pack_macros::as_gcc_reads(&self.unit) };
         if replacements.is_empty() {
-            return Ok(catalog);
+            return Ok(interface);
         }
         let invocation = self.invocation.replacing(replacements);
         // Headers that assert their own layouts may compile in one way only.
-        let gccs =
-            invocation.parse("").and_then(|unit| Self { invocation, unit }.as_clang_reads(selection, nested));
+        let gccs = invocation
+            .parse("")
+            .and_then(|unit| Self { invocation, unit }.types_as_clang_reads(selection, nested));
         let Ok(gccs) = gccs else {
-            catalog
-                .warnings
-                .push("the headers need a macro in `#pragma pack` expanded, which GCC does not do".into());
-            return Ok(catalog);
+            let warning = "the headers need a macro in `#pragma pack` expanded, which GCC does not do";
+            interface.warnings.push(warning.into());
+            return Ok(interface);
         };
-        for entry in pack_macros::changed(&mut catalog.entries, &gccs.entries) {
+        for item in pack_macros::changed(&mut interface.items, &gccs.items) {
             // Elsewhere the library may well be built with clang.
             if compiler == Compiler::MingwGcc {
-                entry.layout = Err(unknown(pack_macros::CAUSE.into()));
+                item.body = Body::Type(Layout::unknown(Unresolved::unknown(pack_macros::CAUSE)).into());
             } else {
-                catalog.warnings.push(format!("`{}` has clang's layout; {}", entry.path, pack_macros::CAUSE));
+                interface.warnings.push(format!(
+                    "`{}` has clang's layout; {}",
+                    item.path,
+                    pack_macros::CAUSE
+                ));
             }
         }
-        Ok(catalog)
-    }
-
-    fn as_clang_reads(&self, selection: &Selection<'_>, nested: bool) -> Result<Catalog> {
-        let (entries, warnings) = self.converted(|declarations, converter, _| {
-            Ok(converter.entries(&declarations.select(selection)?, nested))
-        })?;
-        Ok(Catalog { entries, warnings, ..Catalog::default() })
+        Ok(interface)
     }
 
     /// Runs `read` until it has had every offset that it needs. Gives the warnings too. The last
@@ -130,7 +150,8 @@ impl Parsed {
         let mut offsets = Offsets::default();
         loop {
             let reliability = Reliability::new(&self.invocation, &doubts, &ignored);
-            let mut converter = Converter::new(&declarations, reliability, &mut offsets);
+            let mut converter =
+                Converter::new(&declarations, reliability, &mut offsets, self.invocation.target);
             let found = read(&declarations, &mut converter, &&())?;
             let warnings = converter.into_warnings();
             if !offsets.settle(&self.invocation)? {

@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use layout_model::{Entry, Field, Layout, LayoutKind};
+use layout_model::{Field, Item, Layout, LayoutKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::clang::{Replacement, Unit};
@@ -47,16 +47,18 @@ fn with_labels(text: &str) -> Option<String> {
     (copied > 0).then(|| rewritten + &text[copied..])
 }
 
-/// The entries of `clangs` whose layout is not that in `gccs`.
-pub fn changed<'e>(clangs: &'e mut [Entry], gccs: &[Entry]) -> Vec<&'e mut Entry> {
+/// The types of `clangs` whose layout is not that in `gccs`.
+pub fn changed<'e>(clangs: &'e mut [Item], gccs: &[Item]) -> Vec<&'e mut Item> {
     let by_path: FxHashMap<_, _> = gccs.iter().map(|it| ((it.path.clone(), it.name.clone()), it)).collect();
     let mut known = FxHashMap::default();
-    let is_changed = |entry: &&mut Entry| {
-        let other = by_path.get(&(entry.path.clone(), entry.name.clone()));
-        match (&entry.layout, other.map(|other| &other.layout)) {
-            (Ok(ours), Some(Ok(theirs))) => !agree(ours, theirs, &mut known),
-            (ours, _) => ours.is_ok(),
+    let is_changed = |item: &&mut Item| {
+        let Some(ours) = item.known_layout().filter(|_| item.kind.is_type()) else { return false };
+        if matches!(ours.kind, LayoutKind::Void | LayoutKind::Function(_)) {
+            return false;
         }
+        let theirs =
+            by_path.get(&(item.path.clone(), item.name.clone())).and_then(|other| other.known_layout());
+        theirs.is_none_or(|theirs| !agree(ours, theirs, &mut known))
     };
     clangs.iter_mut().filter(is_changed).collect()
 }

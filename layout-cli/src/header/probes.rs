@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use anyhow::Result;
 use clang_sys::*;
-use layout_model::interface::{Number, Value};
+use layout_model::{Number, Value};
 use rustc_hash::FxHashMap;
 
 use super::clang::{Cursor, Evaluated, Unit};
@@ -17,6 +17,10 @@ use crate::limits::C_PROBE_PARSES;
 
 /// What the name of each probe starts with.
 const PREFIX: &str = "target_layout_probe_";
+
+/// These depend on where and when a macro is used, so one that has them is no constant.
+const POSITIONAL: [&str; 7] =
+    ["__DATE__", "__TIME__", "__TIMESTAMP__", "__LINE__", "__COUNTER__", "__FILE__", "__FILE_NAME__"];
 
 pub struct Probe {
     pub name: String,
@@ -73,8 +77,11 @@ pub fn answer(
         if open.is_empty() {
             break;
         }
-        // These come first, where no macro's stray bracket can hide them.
         let mut source = String::new();
+        for name in POSITIONAL {
+            writeln!(source, "#undef {name}")?;
+        }
+        // These come first, where no macro's stray bracket can hide them.
         for &index in open.iter().filter(|&&index| probes[index].is_macro) {
             writeln!(
                 source,

@@ -1,7 +1,10 @@
-//! Pin files on disk.
+//! `pin`: `measure` asks clang about each target, `digests` finds the package's own headers, and
+//! `store` has the file on disk.
 
+mod digests;
 mod measure;
 mod store;
 
-pub use measure::measure;
-pub use store::{differences, read_existing, write_atomically};
+pub use digests::real_path;
+pub use measure::{Measured, Request, measure};
+pub use store::{Existing, write_atomically};

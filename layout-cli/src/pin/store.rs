@@ -1,55 +1,79 @@
 //! Pin files on disk.
 
-use std::collections::BTreeSet;
+use std::io::Read;
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
-use layout_compare::pins::BANNER;
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use layout_compare::limits::PINNED_FILE_BYTES;
+use layout_compare::pins::{BANNER, PinError, PinFile};
+use layout_core::Target;
 
-use crate::text_file::{self, read_text};
+use crate::text_file;
 
-/// The file's text, or `None` if there is no such file.
-pub fn read_existing(path: &Path) -> Result<Option<String>> {
-    if !path.exists() {
-        return Ok(None);
+/// What is at a pin file's path.
+pub struct Existing {
+    bytes: Vec<u8>,
+    pub file: Result<PinFile, PinError>,
+}
+
+impl Existing {
+    /// `None` if there is no such file.
+    pub fn read(path: &Path) -> Result<Option<Self>> {
+        if !path.exists() {
+            return Ok(None);
+        }
+        let name = path.display();
+        ensure!(path.is_file(), "{name} is not a regular file; for standard output, give `-o -`");
+        let mut bytes = Vec::new();
+        let read = std::fs::File::open(path)
+            .and_then(|file| file.take(PINNED_FILE_BYTES + 1).read_to_end(&mut bytes));
+        let length = read.with_context(|| format!("cannot read {name}"))?;
+        ensure!(length as u64 <= PINNED_FILE_BYTES, "{name} is larger than {} MiB", PINNED_FILE_BYTES >> 20);
+        Ok(Some(Self { file: PinFile::read(&bytes), bytes }))
     }
-    ensure!(path.is_file(), "{} is not a regular file; for standard output, give `-o -`", path.display());
-    read_text(path).map(Some).with_context(|| format!("cannot read {}", path.display()))
+
+    /// Fails unless `pin` may replace it. However damaged, a pin file may be replaced. Another file
+    /// that was named by mistake may not, nor may a later release's.
+    pub fn ensure_replaceable(&self, path: &Path) -> Result<()> {
+        let text = self.text();
+        let first_lines =
+            text.trim_start_matches('\u{feff}').lines().take_while(|line| !line.starts_with('['));
+        let has_banner = first_lines.map(str::trim_end).any(|line| line == BANNER);
+        match &self.file {
+            Err(error) if error.is_newer && has_banner => bail!("{}: {error}", path.display()),
+            Err(_) if !has_banner && !BANNER.starts_with(text.trim()) => {
+                bail!("{} is not a pin file; remove it first if it is to be replaced", path.display())
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Its targets. An empty file has none.
+    pub fn targets(&self, path: &Path) -> Result<Vec<&'static Target>> {
+        let text = self.text();
+        if BANNER.starts_with(text.trim()) {
+            return Ok(Vec::new());
+        }
+        PinFile::targets_of(&text).map_err(|error| {
+            anyhow!(
+                "cannot tell which targets {} is for, since line {} is damaged; give them with `--target`",
+                path.display(),
+                error.line
+            )
+        })
+    }
+
+    fn text(&self) -> std::borrow::Cow<'_, str> {
+        String::from_utf8_lossy(&self.bytes)
+    }
 }
 
 /// Replaces the file all at once, or leaves it as it was. Gives whether it changed.
-pub fn write_atomically(path: &Path, text: &str) -> Result<bool> {
-    if let Some(old) = read_existing(path)? {
-        // An untouched file causes no rebuild.
-        if old == text {
-            return Ok(false);
-        }
-        // However damaged, it may be replaced. A header named by mistake may not.
-        let is_ours = old.trim().is_empty()
-            || BANNER.starts_with(&old)
-            || old.contains(BANNER)
-            || old.contains("[[type]]");
-        ensure!(is_ours, "{} is not a pin file; remove it first if it is to be replaced", path.display());
+pub fn write_atomically(path: &Path, old: Option<&Existing>, text: &str) -> Result<bool> {
+    // An untouched file causes no rebuild.
+    if old.is_some_and(|old| old.bytes == text.as_bytes()) {
+        return Ok(false);
     }
     text_file::replace(path, text).with_context(|| format!("cannot write {}", path.display()))?;
     Ok(true)
-}
-
-/// What differs between two valid pin files: `targets`, `prefixes`, or the ids of entries. Layout of
-/// the text, comments and the version of clang do not count.
-pub fn differences(old: &str, new: &str) -> Result<BTreeSet<String>> {
-    let old = parts(old)?;
-    let new = parts(new)?;
-    Ok(old.symmetric_difference(&new).map(|(name, _)| name.clone()).collect())
-}
-
-fn parts(text: &str) -> Result<BTreeSet<(String, String)>> {
-    let mut file: toml::Table = text.parse()?;
-    let tables = ["type", "item", "form", "rule"].into_iter().filter_map(|name| file.remove(name));
-    let types: Vec<_> = tables.filter_map(|all| all.try_into::<Vec<toml::Table>>().ok()).flatten().collect();
-    let head = ["targets", "prefixes"]
-        .into_iter()
-        .filter_map(|key| Some((key.to_owned(), file.get(key)?.to_string())));
-    let id = |entry: &toml::Table| entry.get("id").and_then(|id| id.as_str()).unwrap_or_default().to_owned();
-    Ok(head.chain(types.iter().map(|entry| (id(entry), entry.to_string()))).collect())
 }

@@ -5,11 +5,10 @@
 use std::sync::Arc;
 
 use layout_core::Target;
-use layout_core::scalar::ScalarKind;
 use layout_model::{Field, Layout, LayoutKind};
 use rustc_hash::FxHashMap;
 
-use super::rows::{Span, amount, position, wrapped};
+use super::rows::{Span, amount, position};
 use super::shape::{Shapes, stored};
 use super::{Sheet, names};
 use crate::output::count;
@@ -149,9 +148,10 @@ impl Explainer {
             return Vec::new();
         }
         let [a, b] = pair;
-        if wrapped(a).is_some() || wrapped(b).is_some() {
-            return self
-                .discrepancies(pair.map(|layout| wrapped(layout).map_or(layout, |field| &field.layout)));
+        if a.transparent_field().is_some() || b.transparent_field().is_some() {
+            return self.discrepancies(
+                pair.map(|layout| layout.transparent_field().map_or(layout, |field| &field.layout)),
+            );
         }
         match (&a.kind, &b.kind) {
             (LayoutKind::Record { .. }, LayoutKind::Record { .. }) => self.in_records(pair),
@@ -286,7 +286,7 @@ fn alignment(pair: Pair) -> Discrepancy {
         x.name == y.name && x.layout.align != y.layout.align && stricter.layout.align >= a.align.max(b.align)
     };
     match stored(a).zip(stored(b)).find(sets_it) {
-        Some((x, y)) if wrapped(a).is_some() => alignment([&x.layout, &y.layout]),
+        Some((x, y)) if a.transparent_field().is_some() => alignment([&x.layout, &y.layout]),
         Some((x, y)) => alignment([&x.layout, &y.layout]).spelled_as([x, y]).within(&x.name),
         None => of_leaves(pair, pair.map(|layout| format!("{}-aligned", layout.align))),
     }
@@ -295,7 +295,7 @@ fn alignment(pair: Pair) -> Discrepancy {
 /// "`c_long` is …", or, where the targets use different types, "the type is `i64` (…)".
 fn of_leaves(pair: Pair, [here, there]: [String; 2]) -> Discrepancy {
     let [a, b] = pair.map(|layout| match layout.kind {
-        LayoutKind::Scalar(ScalarKind::Pointer) => "a pointer".into(),
+        LayoutKind::Pointer(_) => "a pointer".into(),
         _ => format!("`{}`", names::clipped(names::without_paths(&layout.name))),
     });
     if a == b {

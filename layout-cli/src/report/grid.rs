@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use layout_model::{LayoutKind, Variant};
+use layout_model::Variant;
 use rustc_hash::FxHashMap;
 
 use super::rows::{Content, Row, Span, amount, position};
@@ -211,10 +211,7 @@ fn last_within(slots: &[Slot], mut from: usize, row: &Row) -> usize {
 }
 
 fn variants<'a>(column: &Column<'a>) -> &'a [Variant] {
-    match &column.layout.kind {
-        LayoutKind::Enum { variants, .. } => variants,
-        _ => &[],
-    }
+    column.layout.plain_variants()
 }
 
 /// An enum's variants, with their value in each column. Those that differ are always listed.

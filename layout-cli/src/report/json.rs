@@ -1,6 +1,6 @@
 //! Types as JSON. Sizes and offsets are bytes.
 
-use layout_model::{Entry, Field, Layout, LayoutKind, Place, Unresolved};
+use layout_model::{Field, Item, Layout, Place, Unresolved};
 use serde::{Serialize, Serializer};
 
 use super::rows::{Content, Rows, Span};
@@ -83,7 +83,7 @@ fn position(place: Option<&Place>) -> Option<Position<'_>> {
 }
 
 impl<'a> Type<'a> {
-    pub fn new(entry: &'a Entry, layout: &'a Layout, expand: bool) -> Self {
+    pub fn new(entry: &'a Item, layout: &'a Layout, expand: bool) -> Self {
         let rows = Rows::of(layout, expand);
         let mut fields = Vec::new();
         for row in &rows.rows {
@@ -104,10 +104,7 @@ impl<'a> Type<'a> {
             extent: Extent::new(row.span, false),
             tail: matches!(row.content, Content::Tail),
         });
-        let variants = match &layout.kind {
-            LayoutKind::Enum { variants, .. } => variants.as_slice(),
-            _ => &[],
-        };
+        let variants = layout.plain_variants();
         Self {
             name: &entry.name,
             path: &entry.path,
@@ -146,9 +143,11 @@ pub struct Gaps<'a> {
 }
 
 impl<'a> Gaps<'a> {
-    pub fn new(types_by_target: &TypesByTarget, entries: impl Iterator<Item = &'a Entry>) -> Self {
+    pub fn new(types_by_target: &TypesByTarget, entries: impl Iterator<Item = &'a Item>) -> Self {
         let mut gaps = Self::default();
-        for Entry { name, path, place, layout, .. } in entries {
+        for entry in entries {
+            let Item { name, path, place, .. } = entry;
+            let layout = entry.layout_or_cause();
             let Err(unresolved @ Unresolved { reason, field, .. }) = layout else { continue };
             let place = position(unresolved.place.as_ref().or(place.as_ref()));
             let list = match types_by_target.standing(unresolved) {

@@ -18,7 +18,7 @@ pub fn module(out: &mut impl Write, types_by_target: &TypesByTarget) -> Result<(
         DataLayout::parse(target.datalayout()).ok().context("the target's datalayout is invalid")?;
     let mut lowering = Lowering::new(&datalayout);
     let mut comments = String::new();
-    for (entry, layout) in entries.filter_map(|entry| Some((entry, entry.layout.as_ref().ok()?))) {
+    for (entry, layout) in entries.filter_map(|entry| Some((entry, entry.layout_or_cause().ok()?))) {
         let lowered =
             lowering.define(&entry.name, layout).with_context(|| format!("cannot lower `{}`", entry.name))?;
         comments += &format!("; {}: align {}", lowered.ty, lowered.align.bytes());

@@ -1,9 +1,7 @@
 //! How reports name types, fields and targets.
 
 use layout_core::Target;
-use layout_core::record::RecordKind;
-use layout_core::scalar::ScalarKind;
-use layout_model::{Entry, Field, Layout, LayoutKind, Unresolved};
+use layout_model::{Field, Item, Layout, LayoutKind, Unresolved};
 
 /// How many characters of a field's type a table shows.
 const TYPE_COLUMNS: usize = 56;
@@ -14,22 +12,11 @@ const LISTED: usize = 3;
 pub fn keyword(layout: &Layout) -> &'static str {
     match &layout.kind {
         LayoutKind::Enum { .. } => "enum",
-        LayoutKind::Record { .. } if tag_of(layout).is_some() => "enum",
-        LayoutKind::Record { kind: RecordKind::Union, .. } => "union",
+        LayoutKind::Record { .. } if layout.tag().is_some() => "enum",
+        LayoutKind::Record { .. } if layout.is_union() => "union",
         LayoutKind::Record { .. } => "struct",
         _ => "type",
     }
-}
-
-/// The tag of a Rust enum with fields, which the model holds as records. The tag has the enum's
-/// own name and, unlike a field that someone wrote, no place in the source.
-pub fn tag_of(layout: &Layout) -> Option<&Field> {
-    let mut tag = layout.fields().first()?;
-    if matches!(layout.kind, LayoutKind::Record { kind: RecordKind::Union, .. }) {
-        tag = tag.layout.fields().first()?;
-    }
-    let is_enum = matches!(tag.layout.kind, LayoutKind::Enum { .. });
-    (is_enum && tag.name == "tag" && tag.place.is_none() && tag.layout.name == layout.name).then_some(tag)
 }
 
 /// `struct general::stat`. A C type's path has its keyword already.
@@ -41,12 +28,12 @@ pub fn title(path: &str, layout: &Layout) -> String {
 }
 
 /// The path that all of these entries have, or else the first one's name.
-pub fn common_path<'a>(first: &'a Entry, mut all: impl Iterator<Item = &'a Entry>) -> &'a str {
+pub fn common_path<'a>(first: &'a Item, mut all: impl Iterator<Item = &'a Item>) -> &'a str {
     if all.all(|entry| entry.path == first.path) { &first.path } else { &first.name }
 }
 
 /// Says that a type has no layout, why, and where. `on` may name the targets.
-pub fn no_layout(entry: &Entry, on: &str, unresolved: &Unresolved) -> String {
+pub fn no_layout(entry: &Item, on: &str, unresolved: &Unresolved) -> String {
     let place = unresolved.place.as_ref().or(entry.place.as_ref());
     let place = place.map(|place| format!("\n--> {place}")).unwrap_or_default();
     format!("no layout for `{}`{on}: {}{place}", entry.path, unresolved.reason)
@@ -67,7 +54,7 @@ pub fn field_type(field: &Field) -> String {
         return String::new();
     }
     let written = without_paths(&field.written);
-    let is_number = matches!(field.layout.kind, LayoutKind::Scalar(kind) if kind != ScalarKind::Pointer);
+    let is_number = matches!(field.layout.kind, LayoutKind::Scalar(_) | LayoutKind::Void);
     let is_alias = || written.chars().all(is_word) && written != field.layout.name;
     // `uint32_t` needs no gloss.
     let says_its_width = || written.contains(&field.layout.size.bytes().saturating_mul(8).to_string());

@@ -4,8 +4,7 @@ use std::fmt;
 use std::ops::Range;
 
 use crate::limits::{REPORT_DEPTH, REPORT_NESTED_FIELDS};
-use layout_core::record::RecordKind;
-use layout_model::{Field, Layout, LayoutKind};
+use layout_model::{Field, Layout};
 
 use crate::output::count;
 
@@ -134,20 +133,18 @@ impl<'a> Rows<'a> {
                 self.add_record(&field.layout, span.start, depth + 1);
             }
         }
-        let used = match layout.kind {
-            LayoutKind::Record { .. } => end,
-            LayoutKind::Enum { tag_size, .. } => base + u128::from(tag_size.bytes()) * 8,
-            _ => return,
-        };
+        if !layout.is_record() {
+            return;
+        }
         let size = base + u128::from(layout.size.bytes()) * 8;
-        if size > used {
-            self.rows.push(Row { depth, span: Span { start: used, end: size }, content: Content::Tail });
+        if size > end {
+            self.rows.push(Row { depth, span: Span { start: end, end: size }, content: Content::Tail });
         }
     }
 
     fn opens(&mut self, field: &Field, depth: usize) -> bool {
         let fields = field.layout.fields().len();
-        let wraps_a_leaf = unwrapped(&field.layout).fields().is_empty();
+        let wraps_a_leaf = field.layout.without_transparent().fields().is_empty();
         if fields == 0 || wraps_a_leaf || !(self.expand || field.name.is_empty()) {
             return false;
         }
@@ -156,18 +153,4 @@ impl<'a> Rows<'a> {
         self.cut_short |= !fits;
         fits
     }
-}
-
-/// The field that a `repr(transparent)` type stands for.
-pub fn wrapped(layout: &Layout) -> Option<&Field> {
-    let LayoutKind::Record { kind: RecordKind::Transparent, fields } = &layout.kind else { return None };
-    fields.iter().find(|field| field.size.bytes() > 0)
-}
-
-/// What is inside any number of `repr(transparent)` wrappers.
-pub fn unwrapped(mut layout: &Layout) -> &Layout {
-    while let Some(field) = wrapped(layout) {
-        layout = &field.layout;
-    }
-    layout
 }

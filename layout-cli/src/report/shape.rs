@@ -5,7 +5,7 @@ use std::sync::Arc;
 use layout_model::{Field, Layout, LayoutKind};
 use rustc_hash::FxHashMap;
 
-use super::rows::{Span, wrapped};
+use super::rows::Span;
 
 /// Equal for layouts with the same size, and the same field names, offsets and sizes at every
 /// depth. Alignment, signedness and the names of types are no part of it.
@@ -31,7 +31,7 @@ impl Shapes {
         if let Some((_, shape)) = self.known.get(&Arc::as_ptr(layout)) {
             return *shape;
         }
-        let shape = match wrapped(layout) {
+        let shape = match layout.transparent_field() {
             Some(field) => self.of(&field.layout),
             None => {
                 let structure = self.structure(layout);

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use layout_core::Target;
-use layout_model::{Entry, Field, Layout, LayoutKind, Place};
+use layout_model::{Field, Item, Layout, LayoutKind, Place};
 
 use super::cause::Cause;
 use super::rows::{Content, Row, Rows, amount};
@@ -57,7 +57,7 @@ pub struct Sheet<'a> {
 pub struct Column<'a> {
     /// The entry and the layout are the first one's.
     pub targets: Vec<&'static Target>,
-    pub entry: &'a Entry,
+    pub entry: &'a Item,
     pub layout: &'a Arc<Layout>,
     pub rows: Rows<'a>,
     found: &'a Found,
@@ -68,7 +68,7 @@ impl<'a> Sheet<'a> {
     pub fn new(subject: &Subject<'a>, sameness: Sameness, drawing: Drawing) -> Option<Self> {
         let mut columns: Vec<Column> = Vec::new();
         for &(target, found) in &subject.on {
-            let Ok(layout) = &found.entry.layout else { continue };
+            let Ok(layout) = found.entry.layout_or_cause() else { continue };
             match columns.iter_mut().find(|column| column.fits(found, layout, sameness)) {
                 Some(column) => column.targets.push(target),
                 None => {

@@ -4,7 +4,9 @@ use std::rc::Rc;
 
 use anyhow::Result;
 use layout_core::Target;
-use layout_model::{Catalog, Entry, Field, LayoutKind, Unread, Unresolved, UnresolvedKind};
+use layout_model::{
+    Body, Field, Interface, Item, ItemKind, Layout, LayoutKind, Unread, Unresolved, UnresolvedKind,
+};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::names;
@@ -23,8 +25,8 @@ pub struct TypesByTarget {
 }
 
 pub struct Found {
-    pub entry: Entry,
-    /// Meaningful for a type with a layout, in a survey of several targets.
+    pub entry: Item,
+    /// Meaningful for a type with a layout, where there are several targets.
     pub(super) shape: Shape,
 }
 
@@ -51,7 +53,7 @@ impl TypesByTarget {
         let progress = Progress::new("Reading", targets.len());
         let mut read = |target| {
             progress.step(target);
-            source.catalog(target, names).map(|catalog| pool.add(catalog))
+            source.types(target, names).map(|types| pool.add(types))
         };
         let mut results: Vec<_> = targets.iter().map(|target| read(*target)).collect();
         if results.iter().all(Result::is_err) {
@@ -64,7 +66,7 @@ impl TypesByTarget {
     }
 
     /// Each target's entries, in source order.
-    pub fn by_target(&self) -> impl Iterator<Item = (&'static Target, impl Iterator<Item = &Entry> + Clone)> {
+    pub fn by_target(&self) -> impl Iterator<Item = (&'static Target, impl Iterator<Item = &Item> + Clone)> {
         self.targets
             .iter()
             .copied()
@@ -84,7 +86,7 @@ impl TypesByTarget {
         for (&target, found) in self.targets.iter().zip(&self.found) {
             let mut occurrences = FxHashMap::<_, usize>::default();
             for found in found {
-                let Entry { name, path, .. } = &found.entry;
+                let Item { name, path, .. } = &found.entry;
                 let key = (name, ambiguous.contains(name).then_some(path));
                 let occurrence = *occurrences.entry(key).and_modify(|seen| *seen += 1).or_default();
                 let index = *indices.entry((key, occurrence)).or_insert_with(|| {
@@ -100,7 +102,7 @@ impl TypesByTarget {
     pub fn standing(&self, unresolved: &Unresolved) -> Standing {
         match unresolved.kind {
             _ if self.named => Standing::Unchecked,
-            UnresolvedKind::Unknown => Standing::Unchecked,
+            UnresolvedKind::Unknown | UnresolvedKind::Unrecorded => Standing::Unchecked,
             UnresolvedKind::UndefinedMember => Standing::Suspect,
             UnresolvedKind::NoRepr
             | UnresolvedKind::Empty
@@ -113,9 +115,9 @@ impl TypesByTarget {
     pub fn gaps(&self) -> Vec<(Standing, String)> {
         let mut gaps = Vec::new();
         for subject in self.subjects() {
-            let mut reasons: Vec<(&Entry, &Unresolved, Vec<&Target>)> = Vec::new();
+            let mut reasons: Vec<(&Item, &Unresolved, Vec<&Target>)> = Vec::new();
             for (target, Found { entry, .. }) in subject.on {
-                let Err(unresolved) = &entry.layout else { continue };
+                let Some(unresolved) = entry.unresolved() else { continue };
                 match reasons.iter_mut().find(|(_, earlier, _)| *earlier == unresolved) {
                     Some((_, _, targets)) => targets.push(target),
                     None => reasons.push((entry, unresolved, vec![target])),
@@ -149,30 +151,32 @@ impl TypesByTarget {
 }
 
 /// What can still be said of a target on which reading failed: each name may fail on its own.
-fn salvage(source: &Source, target: &'static Target, names: &[String], error: &anyhow::Error) -> Catalog {
+fn salvage(source: &Source, target: &'static Target, names: &[String], error: &anyhow::Error) -> Interface {
     let failed = |name: &str, error: &anyhow::Error| {
         // Without the target's name, targets that fail alike share one message.
         let reason = format!("{error:#}").replace(&format!(" on {target}"), "");
-        let layout = Err(Unresolved { kind: UnresolvedKind::Unknown, reason, field: None, place: None });
-        vec![Entry { name: name.into(), path: name.into(), other_names: Vec::new(), place: None, layout }]
+        vec![unknown_type(name.into(), Unresolved::unknown(reason))]
     };
-    let alone = |name: &String| match source.catalog(target, std::slice::from_ref(name)) {
-        Ok(catalog) => catalog.entries,
+    let alone = |name: &String| match source.types(target, std::slice::from_ref(name)) {
+        Ok(types) => types.items,
         Err(error) => failed(name, &error),
     };
-    let entries = match names {
+    let items = match names {
         [] => failed(&source.to_string(), error),
         [name] => failed(name, error),
         _ => names.iter().flat_map(alone).collect(),
     };
-    Catalog { entries, ..Catalog::default() }
+    Interface { items, ..Interface::default() }
 }
 
 /// Stands for the types that unread source may hold.
-fn hidden_types(Unread { module, reason, place, .. }: Unread) -> Entry {
-    let path = format!("{module}::*");
-    let layout = Err(Unresolved { kind: UnresolvedKind::Unknown, reason, field: None, place: place.clone() });
-    Entry { name: path.clone(), path, other_names: Vec::new(), place, layout }
+fn hidden_types(Unread { module, reason, place, .. }: Unread) -> Item {
+    let cause = Unresolved { place: place.clone(), ..Unresolved::unknown(reason) };
+    Item { place, ..unknown_type(format!("{module}::*"), cause) }
+}
+
+fn unknown_type(name: String, cause: Unresolved) -> Item {
+    Item::new(ItemKind::Type, name, Body::Type(Layout::unknown(cause).into()))
 }
 
 /// Keeps one copy of what several targets agree on, so that memory grows with the number of
@@ -186,23 +190,23 @@ struct Pool {
 }
 
 impl Pool {
-    fn add(&mut self, catalog: Catalog) -> Vec<Rc<Found>> {
-        for warning in catalog.other_warnings() {
+    fn add(&mut self, types: Interface) -> Vec<Rc<Found>> {
+        for warning in types.other_warnings() {
             if self.warned.insert(warning.clone()) {
                 output::warning(warning);
             }
         }
-        let entries = catalog.entries.into_iter().chain(catalog.unread.into_iter().map(hidden_types));
+        let entries = types.items.into_iter().chain(types.unread.into_iter().map(hidden_types));
         let found = entries.map(|entry| self.share(entry)).collect();
         self.shapes.release();
         found
     }
 
-    fn share(&mut self, entry: Entry) -> Rc<Found> {
+    fn share(&mut self, entry: Item) -> Rc<Found> {
         if !self.shared {
             return Rc::new(Found { entry, shape: Shape::default() });
         }
-        let shape = entry.layout.as_ref().map(|layout| self.shapes.of(layout)).unwrap_or_default();
+        let shape = entry.known_layout().map(|layout| self.shapes.of(layout)).unwrap_or_default();
         let earlier = self.by_path.entry(entry.path.clone()).or_default();
         if let Some(same) =
             earlier.iter().find(|found| found.shape == shape && read_alike(&found.entry, &entry))
@@ -216,9 +220,9 @@ impl Pool {
 }
 
 /// Whether two entries of one shape would be reported in the same words.
-fn read_alike(a: &Entry, b: &Entry) -> bool {
+fn read_alike(a: &Item, b: &Item) -> bool {
     let same_words = |a: &Field, b: &Field| a.written == b.written && a.layout.name == b.layout.name;
-    let layouts_alike = match (&a.layout, &b.layout) {
+    let layouts_alike = match (a.layout_or_cause(), b.layout_or_cause()) {
         (Ok(a), Ok(b)) => {
             let kinds_alike = match (&a.kind, &b.kind) {
                 (LayoutKind::Enum { variants: a, .. }, LayoutKind::Enum { variants: b, .. }) => a == b,

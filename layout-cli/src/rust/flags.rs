@@ -5,6 +5,7 @@ use std::cell::OnceCell;
 use anyhow::{Result, anyhow, bail};
 use cargo_platform::{Cfg, Ident, Platform};
 use layout_core::Target;
+use layout_syntax::RustcFlag;
 
 use super::cargo::{self, Config};
 
@@ -55,29 +56,21 @@ impl Flags {
 
     fn parse(words: &[String]) -> Result<Self> {
         let mut flags = Self::default();
-        let mut words = words.iter().map(String::as_str);
-        while let Some(word) = words.next() {
-            let mut value_of = |flag: &str, joined: &str| match word == flag {
-                true => words.next(),
-                false => word.strip_prefix(joined),
-            };
-            if let Some(option) = value_of("--cfg", "--cfg=") {
-                flags.cfg.push(parse_cfg(option).map_err(|error| anyhow!("in `rustflags`, {error}"))?);
-            } else if let Some(option) = value_of("-C", "-C").or_else(|| value_of("--codegen", "--codegen="))
-            {
-                let (name, value) = option.split_once('=').unwrap_or((option, "on"));
-                match &*name.replace('_', "-") {
-                    "panic" => flags.panic = Some(value.into()),
-                    "target-cpu" | "target-feature" => flags.processor.push(format!("-C{option}")),
-                    "debug-assertions" => {
-                        flags.cfg.retain(|(name, _)| name != "debug_assertions");
-                        let is_on = matches!(value, "y" | "yes" | "on" | "true");
-                        flags.cfg.extend(is_on.then(|| ("debug_assertions".into(), None)));
-                    }
-                    _ => {}
+        for flag in RustcFlag::read_all(words.iter().cloned()) {
+            match flag {
+                RustcFlag::Cfg(option) => {
+                    flags.cfg.push(parse_cfg(&option).map_err(|error| anyhow!("in `rustflags`, {error}"))?)
                 }
-            } else if word.starts_with('@') {
-                bail!("`rustflags` has `{word}`, and no file of arguments is read; write its flags out");
+                RustcFlag::Panic(strategy) => flags.panic = Some(strategy),
+                RustcFlag::Processor(option) => flags.processor.push(format!("-C{option}")),
+                RustcFlag::DebugAssertions(is_on) => {
+                    flags.cfg.retain(|(name, _)| name != "debug_assertions");
+                    flags.cfg.extend(is_on.then(|| ("debug_assertions".into(), None)));
+                }
+                RustcFlag::Operand(word) | RustcFlag::Other(_, word) if word.starts_with('@') => {
+                    bail!("`rustflags` has `{word}`, and no file of arguments is read; write its flags out");
+                }
+                _ => {}
             }
         }
         Ok(flags)

@@ -1,9 +1,9 @@
-//! Rust source as a catalog of layouts: cargo around the resolver.
+//! Rust source as an interface: cargo around the resolver.
 
 mod cargo;
-mod catalog;
 mod features;
 mod flags;
+mod items;
 mod manifest;
 mod options;
 mod package;
@@ -20,7 +20,7 @@ use layout_core::Target;
 use layout_syntax::{CrateRoot, Edition, Files};
 
 pub use self::cargo::{Workspace, WorkspaceMember, members};
-pub use self::catalog::Declared;
+pub use self::items::Declared;
 pub use self::options::{CargoOptions, RustOptions};
 use self::project::Project;
 use self::session::Session;
@@ -57,12 +57,15 @@ impl RustSource {
         Ok(Self { files: Files::default(), origin })
     }
 
+    pub fn has_features(&self) -> bool {
+        matches!(&self.origin, Origin::Package(project) if !project.manifest.complete.features.is_empty())
+    }
+
     /// Adds to the error that a name is missing, where a build script that was not run may provide it.
     fn suggest_script(&self, error: anyhow::Error, options: &RustOptions) -> anyhow::Error {
         let Origin::Package(project) = &self.origin else { return error };
         let package = &project.manifest.package;
-        let is_missing = error.to_string().starts_with("there is no ");
-        if !is_missing || package.build_script.is_none() || options.cargo.run_build_scripts {
+        if package.build_script.is_none() || options.cargo.run_build_scripts {
             return error;
         }
         anyhow!("{error:#}\nhelp: the build script of `{}` may provide it; {RUN_SCRIPTS}", package.name)

@@ -19,12 +19,12 @@ pub fn get<'t>(table: &'t Table, keys: &[&str]) -> Option<&'t Value> {
 }
 
 /// Rewrites each path, or list of paths, that these keys lead to. `*` is any key.
-pub fn rebase_paths(table: &mut Table, keys: &[&str], anchor: &dyn Fn(&str) -> PathBuf) {
+pub fn rebase_paths(table: &mut Table, keys: &[&str], resolve: &dyn Fn(&str) -> PathBuf) {
     let [first, rest @ ..] = keys else { return };
     for (_, value) in table.iter_mut().filter(|(key, _)| *first == "*" || key == first) {
         let paths = match value {
             Value::Table(inner) => {
-                rebase_paths(inner, rest, anchor);
+                rebase_paths(inner, rest, resolve);
                 continue;
             }
             _ if !rest.is_empty() => continue,
@@ -33,7 +33,7 @@ pub fn rebase_paths(table: &mut Table, keys: &[&str], anchor: &dyn Fn(&str) -> P
         };
         for path in paths {
             if let Value::String(text) = path {
-                *text = anchor(text).to_string_lossy().into_owned();
+                *text = resolve(text).to_string_lossy().into_owned();
             }
         }
     }

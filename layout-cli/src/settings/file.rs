@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use layout_compare::{Action, Rule, Rules};
 use serde::Deserialize;
 
 use super::packages::from_here;
-use super::{Action, Job, Rule, Settings};
+use super::{Job, Settings};
 use crate::header::HeaderOptions;
 use crate::rust::{RustOptions, Workspace, get, read_table};
 use crate::text_file::read_text;
@@ -119,7 +120,7 @@ pub(super) fn read(path: &Path, role: Role, settings: &mut Settings) -> Result<(
     );
     if let Some(table) = shared {
         add(table, dir, settings)?;
-        let rules = settings.layers.iter_mut().flat_map(|layer| &mut layer.job.rules);
+        let rules = settings.layers.iter_mut().flat_map(|layer| &mut layer.job.rules.exceptions);
         rules.for_each(|rule| rule.is_shared = true);
     }
     own.filter(|_| role != Role::Workspace).map_or(Ok(()), |table| add(table, dir, settings))
@@ -163,10 +164,15 @@ impl Table {
         for (subjects, action) in [(self.rename, Action::Rename as fn(_) -> _), (self.skip, Action::Skip)] {
             for (ty, value) in subjects {
                 match value {
-                    ByField::Whole(text) => rules.push(Rule::new(&ty, action(text))?),
+                    ByField::Whole(text) => {
+                        rules.push(Rule::new(&ty, action(text)).map_err(anyhow::Error::msg)?)
+                    }
                     ByField::Fields(fields) => {
                         for (field, text) in fields {
-                            rules.push(Rule::new(&format!("{ty}.{field}"), action(text))?);
+                            rules.push(
+                                Rule::new(&format!("{ty}.{field}"), action(text))
+                                    .map_err(anyhow::Error::msg)?,
+                            );
                         }
                     }
                 }
@@ -178,7 +184,7 @@ impl Table {
             (self.rust_is_prefix, Action::RustIsPrefix),
         ] {
             for ty in types {
-                rules.push(Rule::new(&ty, action.clone())?);
+                rules.push(Rule::new(&ty, action.clone()).map_err(anyhow::Error::msg)?);
             }
         }
         // What is no file beside the manifest is a name for `#include <…>`.
@@ -201,12 +207,14 @@ impl Table {
                 env: self.env.iter().map(|(name, value)| format!("{name}={value}")).collect(),
                 ..RustOptions::default()
             },
-            types: self.types,
-            prefixes: self.prefixes,
-            rules,
-            strict: self.strict,
-            all: self.all,
-            deny_unmatched: self.deny_unmatched,
+            rules: Rules {
+                prefixes: self.prefixes,
+                exceptions: rules,
+                names: self.types,
+                all: self.all,
+                strict: self.strict,
+                deny_unmatched: self.deny_unmatched,
+            },
         })
     }
 }

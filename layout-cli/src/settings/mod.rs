@@ -5,7 +5,8 @@ mod packages;
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
+use layout_compare::Rules;
 use layout_core::{Target, text};
 use layout_syntax::Asked;
 
@@ -38,81 +39,13 @@ pub struct SharedOptions {
     pub config: Option<PathBuf>,
 }
 
-/// An exception for a type or a field.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Rule {
-    /// A Rust type's name or the end of its path, in which `*` stands for anything.
-    pub ty: String,
-    pub field: Option<String>,
-    pub action: Action,
-    /// Whether it is the workspace's, and so may be meant for another member.
-    pub is_shared: bool,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Action {
-    /// With the reason.
-    Skip(String),
-    /// With C's name.
-    Rename(String),
-    Opaque,
-    CIsPrefix,
-    RustIsPrefix,
-}
-
-impl Rule {
-    /// `subject` is `Type` or `Type.field`.
-    pub fn new(subject: &str, action: Action) -> Result<Self> {
-        let (ty, field) = subject.split_once('.').map_or((subject, None), |(ty, field)| (ty, Some(field)));
-        ensure!(!ty.is_empty() && field != Some(""), "`{subject}` is neither `Type` nor `Type.field`");
-        match &action {
-            Action::Skip(reason) if reason.trim().is_empty() => {
-                bail!("the skip of `{subject}` needs a reason")
-            }
-            Action::Rename(name) if name.is_empty() => bail!("the rename of `{subject}` needs C's name"),
-            Action::Opaque | Action::CIsPrefix | Action::RustIsPrefix if field.is_some() => {
-                bail!("`{subject}` is a field; name a type")
-            }
-            _ => {}
-        }
-        let field = field.map(|field| field.trim_start_matches("r#").to_owned());
-        Ok(Self { ty: ty.trim_start_matches("r#").to_owned(), field, action, is_shared: false })
-    }
-
-    /// Whether it is about the type with this path.
-    pub fn names_type(&self, path: &str) -> bool {
-        layout_model::interface::names_path(&self.ty, path)
-    }
-}
-
-impl std::fmt::Display for Rule {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let action = match self.action {
-            Action::Skip(_) => "skip",
-            Action::Rename(_) => "rename",
-            Action::Opaque => "opaque",
-            Action::CIsPrefix => "c-is-prefix",
-            Action::RustIsPrefix => "rust-is-prefix",
-        };
-        let field = self.field.as_ref().map(|field| format!(".{field}")).unwrap_or_default();
-        write!(f, "{action} `{}{field}`", self.ty)
-    }
-}
-
 /// Everything that applies to one target.
 #[derive(Clone, Debug, Default)]
 pub struct Job {
     pub headers: Vec<PathBuf>,
     pub c: HeaderOptions,
     pub rust: RustOptions,
-    pub types: Vec<String>,
-    pub prefixes: Vec<String>,
-    /// Of two that rename one thing, the later wins.
-    pub rules: Vec<Rule>,
-    pub strict: bool,
-    /// Functions, statics, constants and aliases too.
-    pub all: bool,
-    pub deny_unmatched: bool,
+    pub rules: Rules,
 }
 
 impl Job {
@@ -120,9 +53,6 @@ impl Job {
     fn overlay(&mut self, other: &Self) {
         if !other.headers.is_empty() {
             self.headers.clone_from(&other.headers);
-        }
-        if !other.types.is_empty() {
-            self.types.clone_from(&other.types);
         }
         if other.c.sysroot.is_some() {
             self.c.sysroot.clone_from(&other.c.sysroot);
@@ -140,11 +70,7 @@ impl Job {
         self.rust.cargo = other.rust.cargo;
         self.rust.all_features |= other.rust.all_features;
         self.rust.no_default_features |= other.rust.no_default_features;
-        self.prefixes.extend_from_slice(&other.prefixes);
-        self.rules.extend_from_slice(&other.rules);
-        self.strict |= other.strict;
-        self.all |= other.all;
-        self.deny_unmatched |= other.deny_unmatched;
+        self.rules.overlay(&other.rules);
     }
 }
 
@@ -185,7 +111,8 @@ impl Settings {
 
     /// What to do for each target. `given` is what the command line says beyond `options`.
     pub fn jobs(&self, options: &SharedOptions, given: Job) -> Result<Vec<(&'static Target, Job)>> {
-        let given = Job { headers: options.headers.clone(), prefixes: options.prefixes.clone(), ..given };
+        let rules = Rules { prefixes: options.prefixes.clone(), ..given.rules };
+        let given = Job { headers: options.headers.clone(), rules, ..given };
         let mut targets = if options.targets.targets.is_empty() && !self.targets.is_empty() {
             self.targets.clone()
         } else {
@@ -204,7 +131,7 @@ impl Settings {
                 "no header is given for {target}; pass `--header`, set `headers` in \
                  [package.metadata.target-layout], or run `target-layout init`"
             );
-            job.rust.asked = match (&job.types[..], job.all) {
+            job.rust.asked = match (&job.rules.names[..], job.rules.all) {
                 ([], false) => Asked::Types,
                 (names, false) => Asked::Named(names.into()),
                 (_, true) => Asked::Everything,

@@ -137,12 +137,14 @@ fn nesting_past_the_limit_is_refused() {
         (1..=10 * C_NESTING).map(|n| format!("struct T{n} {{ struct T{} a; }};\n", n - 1)).collect();
     let project = Project::pair("", &format!("struct T0 {{ char a; }};\n{chain}"));
     project.run(&format!("pin --header api.h T{} -o pins.toml", C_NESTING - 1)).exits(0);
-    for types in [format!("T{C_NESTING}"), format!("T{}", 10 * C_NESTING), String::new()] {
+    for types in [format!("T{C_NESTING}"), format!("T{}", 10 * C_NESTING)] {
         project
             .run(&format!("pin --header api.h {types} -o pins.toml"))
             .exits(2)
             .complains("nests more than");
     }
+    // Where no type is named, the refusal is recorded for the build to give.
+    project.run("pin --header api.h -o -").exits(0).prints("nests more than");
 }
 
 #[test]

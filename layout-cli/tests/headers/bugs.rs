@@ -1,11 +1,10 @@
 //! Kinds of layout bug that ship. Each is caught at its field on the targets that it hurts, and only
 //! there, both by `check` and through a pin file; its fix passes everywhere.
 
-use layout_check::compare::first_fault;
 use layout_cli::rust::{RustOptions, RustSource};
+use layout_compare::Level;
 use layout_compare::pins::PinFile;
 use layout_core::Target;
-use layout_model::Flattened;
 
 use crate::project::*;
 
@@ -32,7 +31,7 @@ impl Bug {
         let project = Project::pair("", &format!("#include <stdint.h>\n#include <stddef.h>\n{}\n", self.c));
         project.run(&format!("pin --header api.h T -o pins.toml {flags}")).exits(0);
         let pins = project.read("pins.toml");
-        let pinned = PinFile::parse(&pins).unwrap().find("T").unwrap();
+        let pinned = PinFile::parse(&pins).unwrap();
         for (rust, fails_on) in [(self.bad, self.fails_on), (self.good, &[])] {
             project.write(
                 "lib.rs",
@@ -47,16 +46,11 @@ impl Bug {
                 assert_eq!(first, expected, "{rust} on {triple}: {report:#}");
 
                 let target = Target::find(triple).unwrap();
-                let catalog = source.catalog(target, &RustOptions::default(), &["T".into()]).unwrap();
-                // The derive refuses a type with no layout before it looks at pins.
-                let Ok(layout) = &catalog.entries[0].layout else { continue };
-                let mut flat = Flattened::default();
-                let c = pinned.iter().find(|it| it.targets.contains(&target)).unwrap();
-                let root = flat.add(layout);
-                let ours = flat.graph();
-                let theirs = c.graph();
-                let fault = first_fault(&ours, root, &theirs, c.root);
-                let first = fault.map(|it| it.field_name(&ours, &theirs).unwrap_or_default());
+                let ours = source.types(target, &RustOptions::default(), &["T".into()]).unwrap();
+                let c = pinned.targets.iter().find(|it| it.target == target).unwrap();
+                let report = c.compare(&ours, &c.rules);
+                let mismatch = report.findings().find(|finding| finding.level == Level::Mismatch);
+                let first = mismatch.map(|finding| finding.field().unwrap_or_default());
                 assert_eq!(first, expected, "{rust} through pins on {triple}");
             }
         }

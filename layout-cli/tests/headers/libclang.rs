@@ -45,13 +45,12 @@ fn layouts_equal_the_compilers_on_every_target() {
         TYPES.map(|(name, fields)| (name.to_owned(), fields.chars().map(String::from).collect::<Vec<_>>()));
     let names = TYPES.map(|(name, _)| name.to_owned());
     testkit::parallel_map(&served(), |target| {
-        let catalog =
-            header::catalog(&[project.path().join("api.h")], target, &HeaderOptions::default(), &names);
-        let entries = catalog.unwrap_or_else(|error| panic!("{target}: {error:#}")).entries;
+        let read = header::types(&[project.path().join("api.h")], target, &HeaderOptions::default(), &names);
+        let entries = read.unwrap_or_else(|error| panic!("{target}: {error:#}")).items;
         let measured = testkit::clang::layouts(target.triple(), &[], HEADER, &asked).unwrap();
         assert_eq!(entries.len(), measured.len());
         for ((entry, measured), (_, fields)) in entries.iter().zip(measured).zip(&asked) {
-            let layout = entry.layout.as_ref().unwrap();
+            let layout = entry.layout_or_cause().unwrap();
             let listed = layout.fields().iter().filter(|field| fields.contains(&field.name));
             let offsets = listed.map(|field| field.offset.bytes()).collect();
             let ours = testkit::Measured { size: layout.size.bytes(), align: layout.align.bytes(), offsets };
@@ -80,24 +79,18 @@ fn an_old_libclang_gives_the_same_layout_or_a_refusal() {
             old.exits(2);
             return false;
         }
-        let catalog =
-            header::catalog(&[project.path().join("api.h")], target, &HeaderOptions::default(), &[]).unwrap();
+        let read =
+            header::types(&[project.path().join("api.h")], target, &HeaderOptions::default(), &[]).unwrap();
         let types = old.targets()[0]["types"].as_array().unwrap().clone();
         for ty in &types {
-            let layout = catalog
-                .entries
-                .iter()
-                .find(|entry| ty["name"] == entry.name)
-                .unwrap()
-                .layout
-                .as_ref()
-                .unwrap();
+            let layout =
+                read.items.iter().find(|entry| ty["name"] == entry.name).unwrap().layout_or_cause().unwrap();
             assert!(
                 ty["size"] == layout.size.bytes() && ty["align"] == layout.align.bytes(),
                 "{target}: {ty}"
             );
         }
-        let is_whole = types.len() == catalog.entries.len();
+        let is_whole = types.len() == read.items.len();
         assert_eq!(is_whole, !old.stderr.contains("known to lay out"), "{target}: {}", old.stderr);
         is_whole
     });
@@ -113,5 +106,5 @@ fn an_old_libclang_writes_the_same_pins_and_signs_them() {
     let old = Run::of(project.command(&args).env("LIBCLANG_PATH", oldest_libclang())).exits(0).stdout;
     let versions = [&old, &new].map(|text| PinFile::parse(text).unwrap().clang);
     assert!(versions[0].starts_with("14.") && versions[0] != versions[1], "{versions:?}");
-    assert_eq!(old.replace(versions[0], versions[1]), new);
+    assert_eq!(old.replace(&versions[0], &versions[1]), new);
 }

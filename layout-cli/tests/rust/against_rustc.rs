@@ -5,22 +5,21 @@ use std::path::Path;
 use std::process::Command;
 
 use layout_cli::rust::RustOptions;
-use layout_core::record::RecordKind;
-use layout_model::{LayoutKind, UnresolvedKind};
+use layout_model::{Grouping, UnresolvedKind};
 use testkit::process::stdout_of;
 
-use crate::support::{LINUX, LINUX_32, WINDOWS, catalog, layout, of_source, size, tree};
+use crate::support::{LINUX, LINUX_32, WINDOWS, layout, of_source, size, tree, types_in};
 
 fn compare(fixture: &str, expected_types: usize) {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/rust/fixtures").join(fixture);
     let host = stdout_of(Command::new("rustc").arg("--print=host-tuple"));
-    let catalog = catalog(&path, host.trim(), &RustOptions::default());
-    assert_eq!(catalog.warnings, [""; 0]);
+    let read = types_in(&path, host.trim(), &RustOptions::default());
+    assert_eq!(read.warnings, [""; 0]);
     let mut probes = String::new();
     let mut ours = String::new();
     let mut count = 0;
-    for entry in &catalog.entries {
-        let layout = match &entry.layout {
+    for entry in &read.items {
+        let layout = match entry.layout_or_cause() {
             Err(why)
                 if matches!(
                     why.kind,
@@ -29,7 +28,7 @@ fn compare(fixture: &str, expected_types: usize) {
             {
                 continue;
             }
-            layout => layout.as_ref().unwrap_or_else(|why| panic!("{}: {why:?}", entry.path)),
+            layout => layout.unwrap_or_else(|why| panic!("{}: {why:?}", entry.path)),
         };
         let ty = &entry.path;
         let mut ask = |question: String, answer: u64| {
@@ -39,7 +38,7 @@ fn compare(fixture: &str, expected_types: usize) {
         ask(format!("size_of::<{ty}>()"), layout.size.bytes());
         ask(format!("align_of::<{ty}>()"), layout.align.bytes());
         // An enum's parts have no place in the source, and a generic type's fields are private here.
-        let is_struct = matches!(layout.kind, LayoutKind::Record { kind: RecordKind::Struct, .. });
+        let is_struct = layout.grouping() == Some(Grouping::Struct);
         for field in
             layout.fields().iter().filter(|field| is_struct && field.place.is_some() && !ty.contains('<'))
         {
@@ -97,18 +96,18 @@ fn cfg_aliases_and_lengths_follow_the_target() {
         (WINDOWS, [16, 12, 68]),
         ("aarch64-apple-darwin", [8, 16, 72]),
     ] {
-        let catalog = of_source(source, triple);
-        assert_eq!(["Stream", "Event", "Mask"].map(|name| size(&catalog, name)), sizes, "on {triple}");
+        let read = of_source(source, triple);
+        assert_eq!(["Stream", "Event", "Mask"].map(|name| size(&read, name)), sizes, "on {triple}");
     }
 }
 
 #[test]
 fn a_field_keeps_its_spelling_and_place() {
-    let catalog = of_source(
+    let read = of_source(
         "const N: usize = 2;\n#[repr(C)] struct S {\n  /* é */ r#type: [ *const  core::ffi::c_char;N*2 ],\n f: Option<extern \"C\" fn(a:u8,b:&mut [u8])->i32> }",
         LINUX,
     );
-    let [first, second] = layout(&catalog, "S").fields() else { panic!("two fields") };
+    let [first, second] = layout(&read, "S").fields() else { panic!("two fields") };
     assert_eq!((&*first.name, &*first.written), ("type", "[*const core::ffi::c_char; N * 2]"));
     assert_eq!(first.place.as_ref().map(|place| (place.line, place.column)), Some((3, 11)));
     assert_eq!(second.written, "Option<extern \"C\" fn(a: u8, b: &mut [u8]) -> i32>");

@@ -2,7 +2,7 @@
 
 use layout_cli::rust::RustOptions;
 
-use crate::support::{LINUX, assert_has, catalog, layout, of_source, refusal, size, tree, try_catalog};
+use crate::support::{LINUX, assert_has, layout, of_source, refusal, size, tree, try_types, types_in};
 
 const NEIGHBOUR: &str = "#[repr(C)] pub struct Neighbour(u8, u32);";
 
@@ -19,7 +19,7 @@ fn a_file_that_cannot_be_split_into_tokens_is_an_error_with_its_place() {
     ] {
         let directory = tree(&[("lib.rs", source)]);
         assert_has(
-            &try_catalog(&directory.path().join("lib.rs"), LINUX, &RustOptions::default(), &[]).unwrap_err(),
+            &try_types(&directory.path().join("lib.rs"), LINUX, &RustOptions::default(), &[]).unwrap_err(),
             message,
         );
     }
@@ -27,12 +27,11 @@ fn a_file_that_cannot_be_split_into_tokens_is_an_error_with_its_place() {
 
 #[test]
 fn a_syntax_error_in_a_type_has_its_line_and_column() {
-    let catalog =
-        of_source(&format!("#[repr(C)]\nstruct A {{\n    a: u8\n    b: u8,\n}}\n{NEIGHBOUR}"), LINUX);
-    let why = refusal(&catalog, "A");
+    let read = of_source(&format!("#[repr(C)]\nstruct A {{\n    a: u8\n    b: u8,\n}}\n{NEIGHBOUR}"), LINUX);
+    let why = refusal(&read, "A");
     assert_eq!(why.place.as_ref().map(|place| (place.line, place.column)), Some((4, 5)));
     assert_has(&why.reason, "expected `,`");
-    assert_eq!(size(&catalog, "Neighbour"), 8);
+    assert_eq!(size(&read, "Neighbour"), 8);
 }
 
 #[test]
@@ -47,38 +46,38 @@ fn a_broken_item_is_a_warning_and_hides_no_neighbour() {
         "mod gone;",
         "const N: usize = 1",
     ] {
-        let catalog = of_source(&format!("{item}\n{NEIGHBOUR}"), LINUX);
-        assert_eq!(size(&catalog, "Neighbour"), 8, "{item}");
-        assert_has(&catalog.warnings[0], "lib.rs:");
+        let read = of_source(&format!("{item}\n{NEIGHBOUR}"), LINUX);
+        assert_eq!(size(&read, "Neighbour"), 8, "{item}");
+        assert_has(&read.warnings[0], "lib.rs:");
     }
 }
 
 #[test]
 fn older_and_newer_syntax_is_read() {
-    let catalog = of_source(
+    let read = of_source(
         "fn async(dyn: u8) { let try = await; } trait T { fn f(u8); } gen_fn!{} fn new() { become f(); do yeet 1 }
          unsafe extern \"C\" { pub safe static X: u8; pub type Opaque; } impl<const N: usize> A<{ N }> {} pub macro m() {}
          #[repr(C)] struct Old { async: u8, dyn: u16, try: u32 = 3, gen: *mut Opaque }",
         LINUX,
     );
-    assert_eq!(size(&catalog, "Old"), 16);
+    assert_eq!(size(&read, "Old"), 16);
 }
 
 #[test]
 fn a_broken_module_file_spoils_only_what_needs_it() {
     let root = format!("mod broken; #[repr(C)] struct Needs(broken::T); {NEIGHBOUR}");
     let directory = tree(&[("lib.rs", &root), ("broken.rs", "pub type T = (u8;")]);
-    let catalog = catalog(&directory.path().join("lib.rs"), LINUX, &RustOptions::default());
-    assert_has(&refusal(&catalog, "Needs").reason, "broken.rs:1:14");
-    assert_eq!((size(&catalog, "Neighbour"), catalog.warnings.len()), (8, 1));
+    let read = types_in(&directory.path().join("lib.rs"), LINUX, &RustOptions::default());
+    assert_has(&refusal(&read, "Needs").reason, "broken.rs:1:14");
+    assert_eq!((size(&read, "Neighbour"), read.warnings.len()), (8, 1));
 }
 
 #[test]
 fn a_mark_crlf_and_a_shebang_change_nothing() {
     let clean = "// Größe\n#[repr(C)]\nstruct Größe {\n    /// 長さ\n    長さ: u8,\n    b: [u32; \"a\nb\".len()],\n}\n";
     let summary = |source: &str| {
-        let catalog = of_source(source, LINUX);
-        let fields = layout(&catalog, "Größe").fields().iter();
+        let read = of_source(source, LINUX);
+        let fields = layout(&read, "Größe").fields().iter();
         fields
             .map(|field| {
                 (field.name.clone(), field.size, field.place.as_ref().map(|place| (place.line, place.column)))
@@ -114,7 +113,7 @@ fn what_is_no_rust_source_is_named() {
         ("empty", "has no src/lib.rs"),
     ] {
         assert_has(
-            &try_catalog(&directory.path().join(path), LINUX, &RustOptions::default(), &[]).unwrap_err(),
+            &try_types(&directory.path().join(path), LINUX, &RustOptions::default(), &[]).unwrap_err(),
             message,
         );
     }
@@ -133,9 +132,9 @@ fn cycles_are_refused() {
         ("include!(\"lib.rs\"); #[repr(C)] struct S(T);", "includes itself"),
         ("#[repr(C)] enum S { A = S::B as isize, B }", "limit"),
     ] {
-        let catalog = of_source(&format!("{source} {NEIGHBOUR}"), LINUX);
-        assert_has(&refusal(&catalog, "S").reason, reason);
-        assert_eq!(size(&catalog, "Neighbour"), 8);
+        let read = of_source(&format!("{source} {NEIGHBOUR}"), LINUX);
+        assert_has(&refusal(&read, "S").reason, reason);
+        assert_eq!(size(&read, "Neighbour"), 8);
     }
 }
 
@@ -161,9 +160,9 @@ fn mangled_source_never_panics() {
             }
         }
         let directory = tree(&[("lib.rs", &pieces.concat())]);
-        let catalog = try_catalog(&directory.path().join("lib.rs"), LINUX, &RustOptions::default(), &[]);
+        let read = try_types(&directory.path().join("lib.rs"), LINUX, &RustOptions::default(), &[]);
         laid_out +=
-            catalog.map_or(0, |catalog| catalog.entries.iter().filter(|entry| entry.layout.is_ok()).count());
+            read.map_or(0, |read| read.items.iter().filter(|entry| entry.layout_or_cause().is_ok()).count());
     }
     assert!(laid_out > 2000, "only {laid_out} types were laid out");
 }

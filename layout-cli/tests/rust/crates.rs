@@ -4,7 +4,7 @@ use std::path::Path;
 
 use layout_cli::rust::RustOptions;
 
-use crate::support::{LINUX, WINDOWS, assert_has, catalog, package, refusal, size, tree, try_catalog};
+use crate::support::{LINUX, WINDOWS, assert_has, package, refusal, size, tree, try_types, types_in};
 
 fn files_under(directory: &Path) -> usize {
     let count = |entry: std::io::Result<std::fs::DirEntry>| {
@@ -42,9 +42,9 @@ fn module_files_are_where_rustc_looks() {
         env: vec![format!("OUT_DIR={}", directory.path().join("out").display())],
         ..RustOptions::default()
     };
-    assert_eq!(size(&catalog(&directory.path().join("Cargo.toml"), LINUX, &options), "All"), 511);
+    assert_eq!(size(&types_in(&directory.path().join("Cargo.toml"), LINUX, &options), "All"), 511);
     assert_has(
-        &refusal(&catalog(directory.path(), LINUX, &RustOptions::default()), "All").reason,
+        &refusal(&types_in(directory.path(), LINUX, &RustOptions::default()), "All").reason,
         "`--run-build-scripts`, or `--env OUT_DIR=",
     );
 }
@@ -54,7 +54,7 @@ fn paths_of_2015_start_at_the_root() {
     let source = "pub mod a { pub type T = u8; }
                   mod b { mod a { pub type T = u64; } use a::T; use std::os::raw::c_short; #[repr(C)] struct S(T, ::a::T, c_short); }";
     let directory = tree(&[("Cargo.toml", "[package]\nname = \"old\""), ("src/lib.rs", source)]);
-    assert_eq!(size(&catalog(directory.path(), LINUX, &RustOptions::default()), "b::S"), 4);
+    assert_eq!(size(&types_in(directory.path(), LINUX, &RustOptions::default()), "b::S"), 4);
 }
 
 #[test]
@@ -80,9 +80,9 @@ fn features_are_cargos() {
     for (options, bits) in
         [(RustOptions::default(), 3), (only(""), 0), (only("b, f/c"), 6), (only("d"), 24), (all, 31)]
     {
-        assert_eq!(size(&catalog(directory.path(), LINUX, &options), "S"), bits, "{options:?}");
+        assert_eq!(size(&types_in(directory.path(), LINUX, &options), "S"), bits, "{options:?}");
     }
-    assert_has(&try_catalog(directory.path(), LINUX, &only("opts"), &[]).unwrap_err(), "did you mean `opt`?");
+    assert_has(&try_types(directory.path(), LINUX, &only("opts"), &[]).unwrap_err(), "did you mean `opt`?");
 }
 
 #[test]
@@ -90,7 +90,7 @@ fn a_build_scripts_options_are_off_with_a_warning() {
     let source = "#[cfg(only_for_code)] fn f() {} #[cfg(test)] mod tests {} #[repr(C)] struct S(u8, #[cfg(time = \"64\")] u8);";
     let directory =
         tree(&[("Cargo.toml", &package("built", "")), ("build.rs", "fn main() {}"), ("src/lib.rs", source)]);
-    let off = catalog(directory.path(), LINUX, &RustOptions::default());
+    let off = types_in(directory.path(), LINUX, &RustOptions::default());
     assert_eq!(
         off.warnings,
         [
@@ -99,7 +99,7 @@ fn a_build_scripts_options_are_off_with_a_warning() {
     );
     assert_eq!(size(&off, "S"), 1);
     for option in ["time=\"64\"", "time=64"] {
-        let on = catalog(
+        let on = types_in(
             directory.path(),
             LINUX,
             &RustOptions { cfg: vec![option.into()], ..RustOptions::default() },
@@ -132,8 +132,8 @@ fn dependencies_give_types_and_macros_with_their_features_unified() {
         ("other/src/lib.rs", "pub use base::Word as T;"),
     ]);
     let on = |triple| {
-        let catalog = catalog(&directory.path().join("main"), triple, &RustOptions::default());
-        (["S", "ByPath", "ByPrelude"].map(|name| size(&catalog, name)), catalog.entries.len())
+        let read = types_in(&directory.path().join("main"), triple, &RustOptions::default());
+        (["S", "ByPath", "ByPrelude"].map(|name| size(&read, name)), read.items.len())
     };
     assert_eq!([on(LINUX), on(WINDOWS)], [([4, 2, 2], 3), ([16, 8, 8], 4)]);
 }
@@ -144,9 +144,9 @@ fn a_dependency_that_cannot_be_read_spoils_only_what_needs_it() {
         ("Cargo.toml", &package("main", "[dependencies]\ngone = { path = \"gone\" }")),
         ("src/lib.rs", "#[repr(C)] struct Needs(gone::T); #[repr(C)] struct Points(*mut gone::T);"),
     ]);
-    let catalog = catalog(directory.path(), LINUX, &RustOptions::default());
-    assert_has(&refusal(&catalog, "Needs").reason, "cannot read the crate `gone`");
-    assert_eq!(size(&catalog, "Points"), 8);
+    let read = types_in(directory.path(), LINUX, &RustOptions::default());
+    assert_has(&refusal(&read, "Needs").reason, "cannot read the crate `gone`");
+    assert_eq!(size(&read, "Points"), 8);
 }
 
 #[test]
@@ -160,7 +160,7 @@ fn published_dependencies_are_found_without_writing_to_the_package() {
         let manifest =
             package("main", "[dependencies]\nlibc = \"=0.2.192\"\ncfg-if = \"1\"\nbitflags = \"2\"");
         let directory = tree(&[("Cargo.toml", &manifest), (root, source)]);
-        assert_eq!(size(&catalog(directory.path(), LINUX, &RustOptions::default()), "S"), 8 + 16 + 4096);
+        assert_eq!(size(&types_in(directory.path(), LINUX, &RustOptions::default()), "S"), 8 + 16 + 4096);
         assert_eq!(files_under(directory.path()), 3);
     }
 }

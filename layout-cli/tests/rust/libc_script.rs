@@ -6,16 +6,16 @@ use layout_syntax::libc::Script;
 use testkit::compiled::Dependent;
 use testkit::crates::fetch;
 
-use crate::support::{LINUX, assert_has, package, size, tree, try_catalog};
+use crate::support::{LINUX, assert_has, package, size, tree, try_types};
 
 const RISCV_MUSL: &str = "riscv32gc-unknown-linux-musl";
 const DEPENDENCY: &str = "libc = { version = \"=0.2.192\", default-features = false }";
 
-fn holding(ty: &str, triple: &str) -> layout_model::Catalog {
+fn holding(ty: &str, triple: &str) -> layout_model::Interface {
     let manifest = package("main", &format!("[dependencies]\n{DEPENDENCY}"));
     let source = format!("#[repr(C)] struct S(libc::{ty});");
     let directory = tree(&[("Cargo.toml", &manifest), ("src/lib.rs", &source)]);
-    try_catalog(directory.path(), triple, &RustOptions::default(), &[]).unwrap()
+    try_types(directory.path(), triple, &RustOptions::default(), &[]).unwrap()
 }
 
 #[test]
@@ -24,8 +24,8 @@ fn types_that_the_script_decides_equal_rustcs() {
     let rustc = Dependent::new(RISCV_MUSL, DEPENDENCY, Some("core")).layouts("libc");
     for ty in ["timeval", "timespec", "stat", "rusage", "input_event"] {
         let (_, measured) = rustc.iter().find(|(path, _)| path.ends_with(&format!("::{ty}"))).unwrap();
-        let catalog = holding(ty, RISCV_MUSL);
-        assert_eq!((size(&catalog, "S"), catalog.warnings), (measured.size, vec![]), "{ty}");
+        let read = holding(ty, RISCV_MUSL);
+        assert_eq!((size(&read, "S"), read.warnings), (measured.size, vec![]), "{ty}");
     }
 }
 
@@ -51,6 +51,6 @@ fn a_script_that_the_user_steers_is_not_vouched_for() {
         ("src/lib.rs", "#[repr(C)] struct S(libc::time_t);"),
     ]);
     let options = RustOptions { cfg: vec!["libc_unstable_time64".into()], ..RustOptions::default() };
-    let catalog = try_catalog(directory.path(), "i686-unknown-linux-gnu", &options, &[]).unwrap();
-    assert_has(&catalog.warnings.concat(), "build script of `libc`");
+    let read = try_types(directory.path(), "i686-unknown-linux-gnu", &options, &[]).unwrap();
+    assert_has(&read.warnings.concat(), "build script of `libc`");
 }

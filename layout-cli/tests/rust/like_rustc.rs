@@ -5,7 +5,7 @@ use std::process::Command;
 use layout_cli::rust::RustOptions;
 use testkit::process::stdout_of;
 
-use crate::support::{assert_has, catalog, refusal, size, tree};
+use crate::support::{assert_has, refusal, size, tree, types_in};
 
 /// A crate's name, edition and source.
 type Crate<'a> = (&'a str, &'a str, &'a str);
@@ -29,13 +29,13 @@ fn compare(crates: &[Crate<'_>], answered: &[&str], refused: &[(&str, &str)]) {
     let rustc =
         stdout_of(cargo.args(["run", "--offline", "--target-dir=target"]).current_dir(directory.path()));
     let host = stdout_of(Command::new("rustc").arg("--print=host-tuple"));
-    let catalog = catalog(directory.path(), host.trim(), &RustOptions::default());
+    let read = types_in(directory.path(), host.trim(), &RustOptions::default());
     assert_eq!(rustc.lines().count(), answered.len());
     for (ty, rustc) in answered.iter().zip(rustc.lines()) {
-        assert_eq!(size(&catalog, ty).to_string(), rustc, "{ty}");
+        assert_eq!(size(&read, ty).to_string(), rustc, "{ty}");
     }
     for (ty, reason) in refused {
-        assert_has(&refusal(&catalog, ty).reason, reason);
+        assert_has(&refusal(&read, ty).reason, reason);
     }
 }
 

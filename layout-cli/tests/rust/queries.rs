@@ -2,7 +2,7 @@
 
 use layout_cli::rust::RustOptions;
 
-use crate::support::{LINUX, assert_has, tree, try_catalog};
+use crate::support::{LINUX, assert_has, tree, try_types};
 
 const SOURCE: &str = "
     #[repr(C)] pub struct Packet(u8);
@@ -15,12 +15,12 @@ const SOURCE: &str = "
 /// The path and size of each type found.
 fn find(names: &[&str]) -> Result<Vec<String>, String> {
     let directory = tree(&[("lib.rs", SOURCE)]);
-    let catalog = try_catalog(&directory.path().join("lib.rs"), LINUX, &RustOptions::default(), names)?;
-    let line = |entry: &layout_model::Entry| match &entry.layout {
+    let read = try_types(&directory.path().join("lib.rs"), LINUX, &RustOptions::default(), names)?;
+    let line = |entry: &layout_model::Item| match entry.layout_or_cause() {
         Ok(layout) => format!("{} {}", entry.path, layout.size),
         Err(why) => format!("{} {:?}", entry.path, why.kind),
     };
-    Ok(catalog.entries.iter().map(line).collect())
+    Ok(read.items.iter().map(line).collect())
 }
 
 #[test]

@@ -5,9 +5,9 @@ use std::process::Command;
 
 use fastrand::Rng;
 use layout_cli::rust::RustSource;
-use layout_cli::settings::Job;
+use layout_compare::Rules;
 use layout_core::Target;
-use layout_model::interface::{Body, Value};
+use layout_model::{Body, Value};
 use testkit::process::{limited, stdout_of};
 
 use crate::support::{LINUX, tree};
@@ -114,20 +114,19 @@ fn constants_have_rustcs_values() {
         assert!(cases.len() < before, "{errors}");
     }
     let expected = stdout_of(&mut Command::new(program));
-    let job = Job { all: true, ..Job::default() };
+    let rules = Rules { all: true, ..Rules::default() };
     let ours = RustSource::open(&file)
         .unwrap()
-        .declared(Target::find(LINUX).unwrap(), &job)
+        .declared(Target::find(LINUX).unwrap(), &Default::default(), &rules)
         .unwrap()
-        .interface
-        .unwrap();
+        .interface;
     let mut wrong = Vec::new();
     let mut refused = Vec::new();
     for ((index, item), expected) in cases.iter().zip(expected.lines().skip(1)) {
         match &ours.items.iter().find(|it| it.name == format!("C{index}")).unwrap().body {
             Body::Constant(value @ (Value::Integer { .. } | Value::Float(..)))
                 if value.show(10) == expected => {}
-            Body::Unresolved(reason) => refused.push(format!("{reason}: {item}")),
+            Body::Unresolved(cause) => refused.push(format!("{}: {item}", cause.reason)),
             other => wrong.push(format!("{other:?}, not {expected}: {item}")),
         }
     }

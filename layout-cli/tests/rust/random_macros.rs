@@ -8,7 +8,7 @@ use fastrand::Rng;
 use layout_cli::rust::RustOptions;
 use testkit::process::{limited, stdout_of};
 
-use crate::support::{LINUX, catalog, tree};
+use crate::support::{LINUX, tree, types_in};
 
 const CASES: usize = 6000;
 
@@ -225,14 +225,14 @@ fn compare(edition: &str) {
     let directory = tree(&[("Cargo.toml", &manifest), ("src/main.rs", "")]);
     let mut cases: Vec<String> = (0..CASES).map(|_| case(rng)).collect();
     let sizes = sizes_by_rustc(&mut cases, directory.path(), edition);
-    let catalog = catalog(directory.path(), LINUX, &RustOptions::default());
-    assert_eq!(catalog.entries.len(), cases.len());
+    let read = types_in(directory.path(), LINUX, &RustOptions::default());
+    assert_eq!(read.items.len(), cases.len());
 
     let mut wrong = Vec::new();
     let mut refused = Vec::new();
-    for entry in &catalog.entries {
+    for entry in &read.items {
         let index: usize = entry.path.trim_matches(|c: char| !c.is_ascii_digit()).parse().unwrap();
-        match entry.layout.as_ref().map(|layout| layout.size.bytes()) {
+        match entry.layout_or_cause().map(|layout| layout.size.bytes()) {
             Ok(size) if size == sizes[index] => {}
             Ok(size) => wrong.push(format!("{}\n  {size}, but rustc says {}", cases[index], sizes[index])),
             Err(why) => refused.push(format!("{}\n  {}", cases[index], why.reason)),

@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use layout_cli::rust::RustOptions;
-use layout_model::{Catalog, Layout, LayoutKind};
+use layout_model::{Interface, Layout, LayoutKind};
 use testkit::Measured;
 use testkit::compiled::Dependent;
 use testkit::crates::fetch;
 
-use crate::support::{LINUX, LINUX_32, WINDOWS, catalog, layout, try_catalog};
+use crate::support::{LINUX, LINUX_32, WINDOWS, layout, try_types, types_in};
 
 const CRATES: [(&str, &str); 8] = [
     ("libz-sys", "1.1.33"),
@@ -61,12 +61,12 @@ fn compare_with_rustc(triple: &str, standard_library: Option<&str>, left_out: &[
     let dependent =
         Dependent::new(triple, &crates.iter().map(dependency).collect::<String>(), standard_library);
     for (name, _, (directory, options)) in &crates {
-        let ours = catalog(directory, triple, options);
+        let ours = types_in(directory, triple, options);
         let rustc = dependent.layouts(name);
         let ours: BTreeMap<_, _> = ours
-            .entries
+            .items
             .iter()
-            .filter_map(|entry| Some((&entry.path, entry.layout.as_ref().ok()?)))
+            .filter_map(|entry| Some((&entry.path, entry.layout_or_cause().ok()?)))
             .collect();
         println!("{triple} {name}: rustc has {}, we have {}", rustc.len(), ours.len());
         assert!(!rustc.is_empty(), "rustc found no types in {name}");
@@ -113,11 +113,11 @@ fn libcs_stat_equals_rustcs_on_apple_silicon() {
     let dependency = "libc = { version = \"=0.2.192\", default-features = false }";
     let rustc = Dependent::new(triple, dependency, Some("core")).layouts("libc");
     let (directory, options) = published("libc");
-    let [stat] = &try_catalog(&directory, triple, &options, &["stat"]).unwrap().entries[..] else {
+    let [stat] = &try_types(&directory, triple, &options, &["stat"]).unwrap().items[..] else {
         panic!("one `stat`")
     };
-    assert!(agrees(stat.layout.as_ref().unwrap(), &rustc[&stat.path]));
-    let all = catalog(&directory, triple, &options);
+    assert!(agrees(stat.layout_or_cause().unwrap(), &rustc[&stat.path]));
+    let all = types_in(&directory, triple, &options);
     assert!(rustc.iter().all(|(path, rustc)| agrees(layout(&all, path), rustc)));
 }
 
@@ -138,12 +138,15 @@ fn assertions_in(file: &Path) -> Vec<Assertion> {
     text.match_indices('"').filter_map(|(quote, _)| assertion(&text[quote + 1..])).collect()
 }
 
-/// How many assertions the catalog's files hold, and the labels of those that it disagrees with,
+/// How many assertions the types' files hold, and the labels of those that it disagrees with,
 /// with our number.
-fn check_assertions(catalog: &Catalog) -> (usize, Vec<(String, u64)>) {
+fn check_assertions(read: &Interface) -> (usize, Vec<(String, u64)>) {
     let mut files = BTreeMap::<_, BTreeMap<_, _>>::new();
-    for entry in &catalog.entries {
-        files.entry(entry.place.clone().unwrap().file).or_default().insert(&*entry.name, &entry.layout);
+    for entry in &read.items {
+        files
+            .entry(entry.place.clone().unwrap().file)
+            .or_default()
+            .insert(&*entry.name, entry.layout_or_cause());
     }
     let mut count = 0;
     let mut differing = Vec::new();
@@ -170,14 +173,14 @@ fn bindgens_assertions_hold_in_kvm_bindings_and_sdl2() {
     let (kvm, options) = published("kvm-bindings");
     let mut total = 0;
     for triple in [LINUX, "aarch64-unknown-linux-gnu", "riscv64gc-unknown-linux-gnu"] {
-        let (count, differing) = check_assertions(&catalog(&kvm, triple, &options));
+        let (count, differing) = check_assertions(&types_in(&kvm, triple, &options));
         assert_eq!(differing, [], "on {triple}");
         total += count;
     }
     assert_eq!(total, 2393);
 
     let (sdl, options) = published("sdl2-sys");
-    let (count, differing) = check_assertions(&catalog(&sdl, LINUX, &options));
+    let (count, differing) = check_assertions(&types_in(&sdl, LINUX, &options));
     assert!(count > 500 && differing.is_empty(), "{count} assertions: {differing:?}");
 }
 
@@ -193,21 +196,21 @@ fn bindgens_assertions_hold_in_virtio_bindings_or_fail_for_rustc_too() {
                 && target.triple().contains("-unknown-linux-")
         };
         let triple = layout_core::Target::all().iter().find(is_linux_on_it).unwrap().triple();
-        let catalog = catalog(&virtio, triple, &options);
-        let (count, differing) = check_assertions(&catalog);
+        let read = types_in(&virtio, triple, &options);
+        let (count, differing) = check_assertions(&read);
         total += count;
         println!("{triple}: {} of {count} differ", differing.len());
         if !differing.is_empty() {
-            assert_rustc_sides_with_us(&catalog, triple);
+            assert_rustc_sides_with_us(&read, triple);
         }
     }
     assert_eq!(total, 10_183);
 }
 
 /// The crate does not build where its assertions fail, so rustc is given its definitions alone.
-fn assert_rustc_sides_with_us(catalog: &Catalog, triple: &str) {
+fn assert_rustc_sides_with_us(read: &Interface, triple: &str) {
     let mut files = BTreeMap::<_, Vec<_>>::new();
-    for entry in catalog.entries.iter().filter(|entry| entry.layout.is_ok()) {
+    for entry in read.items.iter().filter(|entry| entry.layout_or_cause().is_ok()) {
         files.entry(entry.place.clone().unwrap().file).or_default().push(entry);
     }
     for (file, entries) in files {
@@ -227,7 +230,11 @@ fn assert_rustc_sides_with_us(catalog: &Catalog, triple: &str) {
                type c_longlong = i64; type c_ulonglong = u64;";
         let names: Vec<_> = entries.iter().map(|entry| entry.name.clone()).collect();
         for (entry, rustc) in entries.iter().zip(testkit::rustc::layouts(triple, &source, &names)) {
-            assert!(agrees(entry.layout.as_ref().unwrap(), &rustc), "{} on {triple}: {rustc:?}", entry.path);
+            assert!(
+                agrees(entry.layout_or_cause().unwrap(), &rustc),
+                "{} on {triple}: {rustc:?}",
+                entry.path
+            );
         }
     }
 }

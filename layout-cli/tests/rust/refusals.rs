@@ -34,23 +34,23 @@ fn members_without_a_defined_layout() {
         "*mut (dyn Fn(u8) -> u8 + Send)",
         "Box<u8, Plain>",
     ] {
-        let catalog = of_source(&format!("{helpers} #[repr(C)] struct S {{ ok: u8, bad: {ty} }}"), LINUX);
-        let why = refusal(&catalog, "S");
+        let read = of_source(&format!("{helpers} #[repr(C)] struct S {{ ok: u8, bad: {ty} }}"), LINUX);
+        let why = refusal(&read, "S");
         assert_eq!((why.kind, why.field.as_deref()), (UndefinedMember, Some("bad")), "{ty}: {why:?}");
     }
 }
 
 #[test]
 fn each_kind_of_type_without_a_layout_says_which_it_is() {
-    let catalog = of_source(
+    let read = of_source(
         "struct Plain(u8); #[repr(packed)] struct Packed(u8); enum Never {} #[repr(C)] struct Ring<T>(T);
          #[repr(C)] struct Lost { a: missing::Type } #[repr(C)] struct Points(*mut missing::Type, core::marker::PhantomData<Missing>);",
         LINUX,
     );
-    let kinds = ["Plain", "Packed", "Never", "Ring", "Lost"].map(|name| refusal(&catalog, name).kind);
+    let kinds = ["Plain", "Packed", "Never", "Ring", "Lost"].map(|name| refusal(&read, name).kind);
     assert_eq!(kinds, [NoRepr, NoRepr, Empty, Generic, Unknown]);
-    assert_has(&refusal(&catalog, "Lost").reason, "missing::Type");
-    assert_eq!(size(&catalog, "Points"), 8);
+    assert_has(&refusal(&read, "Lost").reason, "missing::Type");
+    assert_eq!(size(&read, "Points"), 8);
 }
 
 #[test]
@@ -98,9 +98,9 @@ fn nothing_unread_is_passed_over_for_a_glob() {
         let source = format!(
             "mod a {{ pub type T = u8; }} use a::*; {unread} #[repr(C)] struct S(T); #[repr(C)] struct Fine(u32, a::T);"
         );
-        let catalog = of_source(&source, LINUX);
-        assert_eq!(refusal(&catalog, "S").kind, Unknown, "{unread}");
-        assert_eq!(size(&catalog, "Fine"), 8, "{unread}");
+        let read = of_source(&source, LINUX);
+        assert_eq!(refusal(&read, "S").kind, Unknown, "{unread}");
+        assert_eq!(size(&read, "Fine"), 8, "{unread}");
     }
 }
 
@@ -114,32 +114,31 @@ fn nothing_unread_is_passed_over_for_the_prelude() {
         ("mod inner { unknown!(Option); } use inner::*;", "Option<fn()>"),
         ("mod a { pub type T = [u8]; } use a::*; unknown!();", "*const T"),
     ] {
-        let catalog = of_source(&format!("{unread} #[repr(C)] struct S({ty});"), LINUX);
-        assert_has(&refusal(&catalog, "S").reason, "could not be read");
+        let read = of_source(&format!("{unread} #[repr(C)] struct S({ty});"), LINUX);
+        assert_has(&refusal(&read, "S").reason, "could not be read");
     }
-    let catalog =
-        of_source("link!(fn f(a: u32) -> Option<u8>); #[repr(C)] struct S(u32, Option<fn()>);", LINUX);
-    assert_eq!(size(&catalog, "S"), 16);
+    let read = of_source("link!(fn f(a: u32) -> Option<u8>); #[repr(C)] struct S(u32, Option<fn()>);", LINUX);
+    assert_eq!(size(&read, "S"), 16);
 }
 
 #[test]
 fn doubt_reaches_through_nested_globs_at_no_great_cost() {
     let open = "pub mod m { use super::*; ".repeat(60);
     let close = "}".repeat(60);
-    let catalog = of_source(&format!("unknown!(); {open} #[repr(C)] struct S(T); {close}"), LINUX);
-    assert_has(&refusal(&catalog, &("m::".repeat(60) + "S")).reason, "could not be read");
+    let read = of_source(&format!("unknown!(); {open} #[repr(C)] struct S(T); {close}"), LINUX);
+    assert_has(&refusal(&read, &("m::".repeat(60) + "S")).reason, "could not be read");
 }
 
 #[test]
 fn an_attribute_macro_may_change_anything_but_a_derives_helper_may_not() {
-    let catalog = of_source(
+    let read = of_source(
         "#[bitfield] #[repr(C)] struct Changed(u8);
          #[cxx::bridge] mod ffi { #[repr(C)] struct Inside(u8); }
          #[derive(Serialize)] #[serde(default)] #[rustfmt::skip] #[repr(C)] struct Helped { #[serde(skip)] a: u16 }
          #[target_layout::module(target = \"*\")] mod ours { #[repr(C)] struct Checked(u32); }",
         LINUX,
     );
-    assert_has(&refusal(&catalog, "Changed").reason, "`#[bitfield]`");
-    assert_has(&refusal(&catalog, "ffi::Inside").reason, "`#[cxx::bridge]`");
-    assert_eq!([size(&catalog, "Helped"), size(&catalog, "ours::Checked")], [2, 4]);
+    assert_has(&refusal(&read, "Changed").reason, "`#[bitfield]`");
+    assert_has(&refusal(&read, "ffi::Inside").reason, "`#[cxx::bridge]`");
+    assert_eq!([size(&read, "Helped"), size(&read, "ours::Checked")], [2, 4]);
 }

@@ -1,56 +1,98 @@
-//! Reads and writes pin files, which record C's layouts. `docs/headers.md` describes the format.
+//! Pin files: C's interface and the rules, stored so that a build needs no clang.
+//! `docs/pins.md` describes the format.
+//!
+//! Text becomes tables (`syntax`), tables become entries (`read`, or `older` for versions 1 and 2),
+//! and entries become each target's interface (`build`). `record` chooses what a file is to hold,
+//! `write` writes it, and `stale` says whether a file still gives C's answers.
 //!
 //! ```
 //! use layout_compare::pins::PinFile;
 //!
 //! let file = PinFile::parse(r#"
-//! version = 1
+//! version = 3
 //! clang = "22.1.8"
-//! targets = ["i686-unknown-linux-gnu", "wasm32-unknown-unknown"]
+//! targets = ["i686-unknown-linux-gnu", "x86_64-unknown-linux-gnu"]
 //!
-//! [[type]]
-//! id = "struct z_list_s"
-//! names = ["z_list_s", "z_list"]
-//! targets = ["i686-unknown-linux-gnu", "wasm32-unknown-unknown"]
-//! kind = "struct"
-//! size = 8
-//! align = 4
-//! fields = [
-//!   { name = "next", offset = 0, type = "ptr32" },
-//!   { name = "tag", offset = 4, type = "u8[4]" },
-//! ]
+//! [[alias]]
+//! name = "text_t"
+//! type = "*const i8"
 //!
 //! [end]
 //! "#)?;
-//! // One item for each distinct layout; together they cover every target of the file.
-//! for pinned in file.find("ZList")? {
-//!     assert_eq!(pinned.targets.len(), 2);
-//!     // The C side of `layout_check::compare::first_fault`: plain data, ready to be quoted.
-//!     let (graph, root) = (pinned.graph(), pinned.root);
-//!     assert_eq!(graph.nodes[root].size, 8);
-//! }
-//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! let size = |index: usize| file.targets[index].c.items[0].layout().unwrap().size.bytes();
+//! assert_eq!([size(0), size(1)], [4, 8]);
+//! # Ok::<(), layout_compare::pins::PinError>(())
 //! ```
 
+mod build;
+mod digest;
 mod entries;
-mod items;
-mod lookup;
+mod escape;
 mod notation;
+mod older;
+mod read;
+#[cfg(feature = "program")]
+mod record;
+#[cfg(feature = "program")]
+mod stale;
 mod syntax;
 #[cfg(test)]
 mod tests;
+mod values;
 #[cfg(feature = "program")]
 mod write;
 
 use std::fmt;
 
-pub use entries::{PinFile, SCALARS};
-pub use lookup::{LookupError, Pinned};
-#[cfg(feature = "program")]
-pub use write::{BANNER, Pins, TargetPins};
+use layout_core::Target;
+use layout_model::Interface;
 
-/// The latest version of the format. A file of types alone has version 1.
-pub const VERSION: u64 = 2;
+pub use self::digest::HeaderDigest;
+#[cfg(feature = "program")]
+pub use self::record::{Scope, record};
+#[cfg(feature = "program")]
+pub use self::write::BANNER;
+use crate::pairing::NameIndex;
+use crate::{Namespace, Report, Rules};
+
+/// The version of the format that `pin` writes.
+pub const VERSION: u64 = 3;
+
+/// A pin file that has been read in full and found consistent.
+#[derive(Debug)]
+pub struct PinFile {
+    pub version: u64,
+    /// The version of the clang that measured it.
+    pub clang: String,
+    pub targets: Vec<PinnedTarget>,
+    /// The package's own headers.
+    pub headers: Vec<HeaderDigest>,
+}
+
+/// All that a pin file says about one target.
+#[derive(Debug)]
+pub struct PinnedTarget {
+    pub target: &'static Target,
+    pub c: Interface,
+    pub rules: Rules,
+    index: NameIndex,
+}
+
+impl PinnedTarget {
+    pub fn new(target: &'static Target, c: Interface, rules: Rules) -> Self {
+        Self { target, index: NameIndex::new(&c, &rules.prefixes), c, rules }
+    }
+
+    /// As [`compare`](crate::compare). `rules` must have this target's prefixes.
+    pub fn compare(&self, rust: &Interface, rules: &Rules) -> Report {
+        crate::items::compare_indexed(rust, &self.c, &self.index, rules, self.target)
+    }
+
+    /// Whether C has a type with a name like this one.
+    pub fn has_type(&self, name: &str) -> bool {
+        !self.index.find(Namespace::Types, name).is_empty()
+    }
+}
 
 /// Why a pin file cannot be read.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -59,11 +101,17 @@ pub struct PinError {
     pub line: usize,
     /// The cause and the fix.
     pub message: String,
+    /// A later release wrote the file, so nothing may be wrong with it.
+    pub is_newer: bool,
 }
 
 impl PinError {
     fn damaged(line: usize, cause: impl fmt::Display) -> Self {
-        Self { line, message: format!("{cause}; write the file again with `target-layout pin`") }
+        Self {
+            line,
+            message: format!("{cause}; write the file again with `target-layout pin`"),
+            is_newer: false,
+        }
     }
 
     /// For what is not in our subset of TOML, or not where we wrote it.
@@ -72,6 +120,14 @@ impl PinError {
             line,
             format!("{cause}; if a TOML formatter rewrote the file, make it leave the file alone"),
         )
+    }
+
+    fn newer(line: usize, version: u64) -> Self {
+        let message = format!(
+            "this pin file has format version {version}, and this release reads up to version {VERSION}; \
+             upgrade target-layout"
+        );
+        Self { line, message, is_newer: true }
     }
 }
 

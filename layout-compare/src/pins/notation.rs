@@ -1,197 +1,163 @@
-//! Forms and values as words with spaces between them. `docs/interface.md` has the grammar.
+//! Reads a `type`, which is written much as Rust writes one: `[*const struct frame; 4]`.
 
-use std::collections::HashMap;
-
-use layout_core::Bits;
-
-use super::entries::scalar;
-use super::syntax::number;
-use layout_model::interface::{
-    Form, FormId, FormKind, Grouping, Interface, Number, Part, Signature, TextEnd, Value,
-};
+use layout_core::{Align, Size};
 use layout_model::limits::C_NESTING;
-use layout_model::{BitField, Unresolved, UnresolvedKind, Variant};
+use layout_model::{FloatType, LayoutKind, ScalarClass};
 
-pub(super) const GROUPINGS: [(&str, Grouping); 3] = [
-    ("struct", Grouping::Struct),
-    ("union", Grouping::Union),
-    ("transparent-union", Grouping::TransparentUnion),
+use super::PinError;
+use super::entries::{Node, outline};
+use super::escape::unescaped;
+use super::syntax::number;
+
+/// How each class of scalar is written. Its width in bits follows.
+pub(super) const SCALARS: [(&str, ScalarClass); 14] = [
+    ("i", ScalarClass::Signed),
+    ("u", ScalarClass::Unsigned),
+    ("f", ScalarClass::Float(FloatType::Plain)),
+    ("bool", ScalarClass::Bool),
+    ("char", ScalarClass::Char),
+    ("longdouble", ScalarClass::Float(FloatType::LongDouble)),
+    ("half", ScalarClass::Float(FloatType::Half)),
+    ("bfloat", ScalarClass::Float(FloatType::BFloat)),
+    ("quad", ScalarClass::Float(FloatType::Quad)),
+    ("otherfloat", ScalarClass::Float(FloatType::Other)),
+    ("vector", ScalarClass::Vector),
+    ("bitint", ScalarClass::BitPrecise { is_signed: true }),
+    ("ubitint", ScalarClass::BitPrecise { is_signed: false }),
+    ("opaque", ScalarClass::Opaque),
 ];
 
-fn unescaped_bytes(text: &str) -> Option<Vec<u8>> {
-    let mut parts = text.split('%');
-    let mut bytes = Vec::from(parts.next()?);
-    for part in parts {
-        let (digits, rest) = part.split_at_checked(2)?;
-        bytes.push(u8::from_str_radix(digits, 16).ok()?);
-        bytes.extend(rest.bytes());
-    }
-    Some(bytes)
+/// `u32` as `u` and 4 bytes.
+pub(super) fn word_and_size(text: &str) -> Option<(&str, Size)> {
+    let (word, digits) = text.split_at(text.bytes().position(|byte| byte.is_ascii_digit())?);
+    let bits = number(digits).filter(|bits| bits % 8 == 0)?;
+    Some((word, Size::from_bytes(bits / 8)))
 }
 
-pub(super) fn unescaped(text: &str) -> Option<String> {
-    String::from_utf8(unescaped_bytes(text)?).ok()
+pub(super) fn scalar_class(word: &str) -> Option<ScalarClass> {
+    SCALARS.iter().find(|(own, _)| *own == word).map(|(_, class)| *class)
 }
 
-/// Reads forms into an interface. Nothing is known yet of the entries that they refer to.
-pub(super) struct Reader<'r, 'a> {
-    pub interface: &'r mut Interface,
-    pub ids: &'r HashMap<&'a str, FormId>,
-    pub words: std::iter::Peekable<std::str::Split<'a, char>>,
-}
-
-impl Reader<'_, '_> {
-    fn eat(&mut self, word: &str) -> bool {
-        self.words.next_if_eq(&word).is_some()
-    }
-
-    fn text(&mut self) -> Option<String> {
-        unescaped(self.words.next().map(|word| if word == "-" { "" } else { word })?)
-    }
-
-    fn number(&mut self) -> Option<u64> {
-        number(self.words.next()?)
-    }
-
-    pub fn id(&mut self, depth: usize) -> Option<FormId> {
-        if let Some(reference) = self.words.next_if(|word| word.starts_with('@')) {
-            return self.ids.get(&reference[1..]).copied();
-        }
-        let form = self.form(depth + 1)?;
-        Some(self.interface.add(form))
-    }
-
-    /// An array's size is left for when its element's is known.
-    pub fn form(&mut self, depth: usize) -> Option<Form> {
-        let first = self.words.next().filter(|_| depth <= 2 * C_NESTING)?;
-        let sized = |word: &str| {
-            let (name, align) =
-                word.split_once('/').map_or((word, None), |(name, align)| (name, Some(align)));
-            let (kind, size) = scalar(name)?;
-            Some(Form {
-                size,
-                align: align.map_or(Some(size), number)?,
-                ..Form::bare(FormKind::Scalar(kind))
-            })
-        };
-        Some(match (first, GROUPINGS.iter().find(|(name, _)| *name == first)) {
-            ("void", _) => Form::bare(FormKind::Void),
-            ("unknown" | "incomplete", _) => {
-                let kind =
-                    if first == "unknown" { UnresolvedKind::Unknown } else { UnresolvedKind::Incomplete };
-                Form::bare(FormKind::Opaque(Unresolved {
-                    kind,
-                    reason: self.text()?,
-                    field: None,
-                    place: None,
-                }))
-            }
-            ("array", _) => {
-                let len = self.number()?;
-                let align = self.number()?;
-                Form { align, ..Form::bare(FormKind::Array { element: self.id(depth)?, len }) }
-            }
-            ("enum", _) => {
-                let tag = self.words.next().filter(|_| self.eat("{"))?;
-                let mut variants = Vec::new();
-                while !self.eat("}") {
-                    variants.push(Variant { name: self.text()?, value: self.words.next()?.parse().ok()? });
-                }
-                Form { kind: FormKind::Enum { is_signed: tag.starts_with('i'), variants }, ..sized(tag)? }
-            }
-            ("fn", _) => Form::bare(FormKind::Function(self.signature(depth)?)),
-            (_, Some(&(_, grouping))) => {
-                let asks_alignment = self.eat("aligned");
-                let size = self.number()?;
-                let align = self.number().filter(|_| self.eat("{"))?;
-                let mut parts = Vec::new();
-                while !self.eat("}") {
-                    parts.push(self.part(depth)?);
-                }
-                Form { size, align, asks_alignment, ..Form::bare(FormKind::Record { grouping, parts }) }
-            }
-            _ if first.starts_with("ptr") => Form {
-                kind: FormKind::Pointer { is_const: self.eat("const"), to: self.id(depth)? },
-                ..sized(first)?
-            },
-            _ => sized(first)?,
-        })
-    }
-
-    fn part(&mut self, depth: usize) -> Option<Part> {
-        let name = self.text()?;
-        let (offset, bits) = match self.words.next()?.split(':').map(number).collect::<Option<Vec<_>>>()?[..]
-        {
-            [offset] => (offset, None),
-            [offset, bit @ 0..8, width @ (1..)] => {
-                (offset, Some(BitField { offset: Bits::new(8 * offset + bit), width: Bits::new(width) }))
-            }
-            _ => return None,
-        };
-        Some(Part {
-            name,
-            offset,
-            bits,
-            form: self.id(depth)?,
-            written: String::new(),
-            place: None,
-            is_skipped: false,
-        })
-    }
-
-    fn signature(&mut self, depth: usize) -> Option<Signature> {
-        let convention = self.text().filter(|_| self.eat("("))?;
-        let mut parameters = Vec::new();
-        while !matches!(*self.words.peek()?, "..." | "?" | ")") {
-            parameters.push(self.id(depth)?);
-        }
-        let is_variadic = self.eat("...");
-        let has_prototype = !self.eat("?");
-        let never_returns = self.eat(")").then(|| self.eat("noreturn"))?;
-        Some(Signature {
-            convention,
-            parameters,
-            result: self.id(depth)?,
-            is_variadic,
-            has_prototype,
-            never_returns,
-        })
-    }
-}
-
-pub(super) fn read_value(text: &str) -> Option<Value> {
-    let (ty, rest) = text.split_once(' ')?;
-    let (kind, bits) = ty.split_at(ty.find(|it: char| it.is_ascii_digit()).unwrap_or(ty.len()));
-    let size = number(bits).map(|bits| bits / 8);
-    let words = rest.split_whitespace();
-    Some(match (kind, size) {
-        ("bytes", None) => {
-            Value::Bytes(words.map(|it| u8::from_str_radix(it, 16).ok()).collect::<Option<_>>()?)
-        }
-        ("text", Some(1)) => Value::Text {
-            units: unescaped_bytes(rest)?.into_iter().map(u32::from).collect(),
-            width: 1,
-            end: TextEnd::Plain,
-        },
-        ("text", Some(width @ (2 | 4))) => Value::Text {
-            units: words.map(|it| u32::from_str_radix(it, 16).ok()).collect::<Option<_>>()?,
-            width,
-            end: TextEnd::Plain,
-        },
-        ("f", Some(size)) => Value::Float(rest.parse().ok()?, size),
-        ("i" | "u", Some(size @ 1..=16)) => {
-            let digits = rest.strip_prefix('-').unwrap_or(rest);
-            let (radix, skipped) = match digits.as_bytes() {
-                [b'0', b'x', ..] => (16, 2),
-                [b'0', b'b', ..] => (2, 2),
-                [b'0', _, ..] => (8, 1),
-                _ => (10, 0),
-            };
-            let bits = u128::from_str_radix(&digits[skipped..], radix).ok()?;
-            let number =
-                Number::new(if digits == rest { bits } else { bits.wrapping_neg() }, size, kind == "i");
-            Some(Value::Integer { number, radix }).filter(|_| number.show(radix) == rest)?
-        }
-        _ => return None,
+pub(super) fn read_type(text: &str, line: usize) -> Result<Node<'_>, PinError> {
+    let mut reader = Reader { text, at: 0 };
+    let node = reader.node(0).filter(|_| reader.next().is_empty());
+    node.ok_or_else(|| {
+        PinError::damaged(line, format!("`{}` is no type", text.chars().take(60).collect::<String>()))
     })
+}
+
+#[derive(Clone, Copy)]
+struct Reader<'a> {
+    text: &'a str,
+    at: usize,
+}
+
+impl<'a> Reader<'a> {
+    /// The next word or mark, which is empty at the end.
+    fn next(&mut self) -> &'a str {
+        let bytes = self.text.as_bytes();
+        while self.at < bytes.len() && bytes[self.at] == b' ' {
+            self.at += 1;
+        }
+        let start = self.at;
+        while self.at < bytes.len()
+            && !matches!(bytes[self.at], b' ' | b'*' | b'[' | b']' | b';' | b'(' | b')' | b',' | b'/')
+        {
+            self.at += 1;
+        }
+        if self.at == start && start < bytes.len() {
+            self.at += 1;
+        }
+        &self.text[start..self.at]
+    }
+
+    fn eat(&mut self, token: &str) -> bool {
+        let mut ahead = *self;
+        let is_next = ahead.next() == token;
+        if is_next {
+            *self = ahead;
+        }
+        is_next
+    }
+
+    fn expect(&mut self, token: &str) -> Option<()> {
+        self.eat(token).then_some(())
+    }
+
+    /// The alignment of something with this size: what follows a `/`, or else the size.
+    fn extent(&mut self, size: Size) -> Option<(Size, Align)> {
+        let align = if self.eat("/") { number(self.next())? } else { size.bytes() };
+        Some((size, Align::from_bytes(align)?))
+    }
+
+    fn node(&mut self, depth: usize) -> Option<Node<'a>> {
+        if depth > C_NESTING {
+            return None;
+        }
+        let before = *self;
+        Some(match self.next() {
+            "void" => Node::bare(LayoutKind::Void),
+            "*" => self.pointer(depth)?,
+            "[" => {
+                let element = Box::new(self.node(depth + 1)?);
+                self.expect(";")?;
+                let len = number(self.next())?;
+                self.expect("]")?;
+                let align = if self.eat("/") { Some(Align::from_bytes(number(self.next())?)?) } else { None };
+                Node::Array { element, len, align }
+            }
+            "struct" | "union" | "enum" | "typedef" => {
+                self.next();
+                Node::Defined(self.text[before.at..self.at].trim_start())
+            }
+            "fn" | "extern" | "noreturn" => {
+                *self = before;
+                self.function(depth)?
+            }
+            scalar => {
+                let (word, size) = word_and_size(scalar)?;
+                Node::leaf(self.extent(size)?, LayoutKind::Scalar(scalar_class(word)?))
+            }
+        })
+    }
+
+    /// What follows the `*` of `*const T`, `*mut _` or `*32/2 mut T`.
+    fn pointer(&mut self, depth: usize) -> Option<Node<'a>> {
+        let mut word = self.next();
+        let mut extent = None;
+        if let Some(("", size)) = word_and_size(word) {
+            extent = Some(self.extent(size)?);
+            word = self.next();
+        }
+        let is_const = word == "const";
+        if !is_const && word != "mut" {
+            return None;
+        }
+        let to = if self.eat("_") { None } else { Some(Box::new(self.node(depth + 1)?)) };
+        Some(Node::Pointer { extent, is_const, to })
+    }
+
+    /// `noreturn extern stdcall fn(i32, ...) -> u8`. `fn(?)` has no prototype.
+    fn function(&mut self, depth: usize) -> Option<Node<'a>> {
+        let never_returns = self.eat("noreturn");
+        let mut outline = outline(if self.eat("extern") { unescaped(self.next())? } else { "C".into() });
+        outline.never_returns = never_returns;
+        self.expect("fn")?;
+        self.expect("(")?;
+        outline.has_prototype = !self.eat("?");
+        let mut parts = Vec::new();
+        while !self.eat(")") {
+            if !parts.is_empty() {
+                self.expect(",")?;
+            }
+            if self.eat("...") {
+                outline.is_variadic = true;
+                self.expect(")")?;
+                break;
+            }
+            parts.push(self.node(depth + 1)?);
+        }
+        parts.push(if self.eat("->") { self.node(depth + 1)? } else { Node::bare(LayoutKind::Void) });
+        Some(Node::Function { outline, parts })
+    }
 }

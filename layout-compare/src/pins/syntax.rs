@@ -1,5 +1,7 @@
 //! The subset of TOML that pin files use, however it is spaced, quoted and ordered: table headers,
-//! plain strings, decimal numbers, lists, and inline tables.
+//! plain strings, decimal numbers, booleans, lists, and inline tables.
+
+use layout_core::Align;
 
 use super::{PinError, VERSION};
 
@@ -9,6 +11,7 @@ const DEEPEST: u32 = 2;
 pub(super) enum Value<'a> {
     Text(&'a str),
     Number(u64),
+    Flag(bool),
     List(Vec<Value<'a>>),
     Table(Table<'a>),
 }
@@ -59,22 +62,35 @@ impl<'a> Reader<'a> {
         Ok(table)
     }
 
-    /// The same for a `[[type]]`, whose fields may follow it as `[[type.fields]]`.
-    pub fn type_table(&mut self) -> Result<Table<'a>, PinError> {
+    /// The next `[[name]]` table, with its name, or `None` at `[end]`. A list of inline tables may
+    /// follow it as `[[name.key]]` tables.
+    pub fn next_table(&mut self) -> Result<Option<(&'a str, Table<'a>)>, PinError> {
+        if self.header(&["[", "end", "]"])? {
+            return if self.at_end() { Ok(None) } else { Err(self.expected("nothing after `[end]`")) };
+        }
+        let start = self.at;
+        let name = if self.eat_token("[[") { self.bare_key() } else { "" };
+        if name.is_empty() || !self.eat_token("]]") {
+            self.at = start;
+            return Err(self.expected("a table such as `[[type]]`, or `[end]`"));
+        }
+        self.end_line()?;
         let mut table = self.table()?;
-        let mut fields = Vec::new();
-        let line = self.line;
-        while self.header(&["[[", "type", ".", "fields", "]]"])? {
-            fields.push(Value::Table(self.table()?));
+        for key in ["fields", "rules"] {
+            let line = self.line;
+            let mut list = Vec::new();
+            while self.header(&["[[", name, ".", key, "]]"])? {
+                list.push(Value::Table(self.table()?));
+            }
+            if !list.is_empty() {
+                table.insert((key, Value::List(list), line))?;
+            }
         }
-        if !fields.is_empty() {
-            table.insert(("fields", Value::List(fields), line))?;
-        }
-        Ok(table)
+        if self.at_end() { Err(self.expected("`[end]`")) } else { Ok(Some((name, table))) }
     }
 
     /// Reads the table header that has these tokens, if it is next.
-    pub fn header(&mut self, tokens: &[&str]) -> Result<bool, PinError> {
+    fn header(&mut self, tokens: &[&str]) -> Result<bool, PinError> {
         self.skip_blank_lines();
         let start = self.at;
         if !tokens.iter().all(|token| self.eat_token(token)) {
@@ -127,17 +143,10 @@ impl<'a> Reader<'a> {
 
     fn key_and_value(&mut self, depth: u32) -> Result<(&'a str, Value<'a>, usize), PinError> {
         let line = self.line;
-        let mut key = "";
-        if let b'"' | b'\'' = self.peek() {
-            key = self.text()?.unwrap_or(key);
-        } else {
-            let start = self.at;
-            let len = self.bytes.len();
-            while self.at < len && matches!(self.bytes[self.at], b'a'..=b'z' | b'A'..=b'Z' | b'_') {
-                self.at += 1;
-            }
-            key = &self.text[start..self.at];
-        }
+        let key = match self.text()? {
+            Some(quoted) => quoted,
+            None => self.bare_key(),
+        };
         if key.is_empty() {
             return Err(self.expected("a key"));
         }
@@ -145,6 +154,17 @@ impl<'a> Reader<'a> {
             return Err(self.expected("`=`"));
         }
         Ok((key, self.value(depth)?, line))
+    }
+
+    fn bare_key(&mut self) -> &'a str {
+        self.peek();
+        let start = self.at;
+        while self.at < self.bytes.len()
+            && matches!(self.bytes[self.at], b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'-')
+        {
+            self.at += 1;
+        }
+        &self.text[start..self.at]
     }
 
     fn value(&mut self, depth: u32) -> Result<Value<'a>, PinError> {
@@ -173,6 +193,8 @@ impl<'a> Reader<'a> {
                     None => Err(PinError::damaged(self.line, "this number is too large, or starts with 0")),
                 }
             }
+            b't' if self.eat_token("true") => Ok(Value::Flag(true)),
+            b'f' if self.eat_token("false") => Ok(Value::Flag(false)),
             _ => match self.text()? {
                 Some(text) => Ok(Value::Text(text)),
                 None => Err(self.expected("a value")),
@@ -204,7 +226,10 @@ impl<'a> Reader<'a> {
     fn skip_blank_lines(&mut self) {
         loop {
             match self.peek() {
-                b'\n' => (self.at, self.line) = (self.at + 1, self.line + 1),
+                b'\n' => {
+                    self.at += 1;
+                    self.line += 1;
+                }
                 b'\r' if self.bytes.get(self.at + 1) == Some(&b'\n') => self.at += 1,
                 // A lone CR ends the comment, so that it cannot hide the rest of the file.
                 b'#' => {
@@ -288,7 +313,8 @@ impl<'a> Table<'a> {
             if own.len() == key.len() && *own == key {
                 return Some(index);
             }
-            (rest, index) = (later, index + 1);
+            rest = later;
+            index += 1;
         }
         None
     }
@@ -308,6 +334,22 @@ impl<'a> Table<'a> {
 
     pub fn text(&mut self, key: &str) -> Result<&'a str, PinError> {
         self.take(key, "a string", Value::text)
+    }
+
+    pub fn optional_text(&mut self, key: &str) -> Result<Option<&'a str>, PinError> {
+        self.has(key).then(|| self.text(key)).transpose()
+    }
+
+    /// A key that is missing is false.
+    pub fn flag(&mut self, key: &str) -> Result<bool, PinError> {
+        let read = |value| if let Value::Flag(flag) = value { Some(flag) } else { None };
+        if self.has(key) { self.take(key, "`true` or `false`", read) } else { Ok(false) }
+    }
+
+    pub fn align(&mut self) -> Result<Align, PinError> {
+        let line = self.line_of("align");
+        Align::from_bytes(self.number("align")?)
+            .ok_or_else(|| PinError::damaged(line, "`align` must be a power of two"))
     }
 
     pub fn number(&mut self, key: &str) -> Result<u64, PinError> {

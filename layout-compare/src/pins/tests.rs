@@ -1,5 +1,5 @@
-use layout_check::compare::{Kind, first_fault};
 use layout_model::limits::C_NESTING;
+use layout_model::{Layout, LayoutKind};
 
 use super::*;
 
@@ -51,36 +51,184 @@ fn error(text: &str) -> PinError {
     PinFile::parse(text).err().unwrap_or_else(|| panic!("accepted:\n{text}"))
 }
 
-#[test]
-fn a_type_comes_with_all_that_it_holds_for_each_layout() {
-    let found = PinFile::parse(SAMPLE).unwrap().find("r#outer").unwrap();
-    let [avr, msp430] = &found[..] else { panic!("{found:?}") };
-    assert_eq!((avr.targets[0].triple(), msp430.targets[0].triple()), ("avr-none", "msp430-none-elf"));
-    assert_eq!((msp430.nodes[msp430.root].kind, msp430.nodes[msp430.root].align), (Kind::Pointer, 2));
-    let members: Vec<_> = avr.members.iter().map(|it| (it.name, it.offset, it.size, it.bit_field)).collect();
-    assert_eq!(members, [("a", 0, 2, false), ("b", 0, 2, true), ("", 0, 2, false), ("grid", 2, 12, false)]);
-    assert!(matches!(avr.nodes[avr.members[3].node].kind, Kind::Array { len: 2, .. }));
+fn layout<'f>(file: &'f PinFile, target: usize, name: &str) -> &'f Layout {
+    file.targets[target].c.items.iter().find(|item| item.name == name).unwrap().layout().unwrap()
+}
+
+/// All that a file says, in a form that can be compared.
+fn read(text: &str) -> String {
+    let file = PinFile::parse(text).unwrap();
+    format!("{:?}", file.targets.iter().map(|pinned| (&pinned.c, &pinned.rules)).collect::<Vec<_>>())
 }
 
 #[test]
-fn a_type_that_some_target_lacks_is_an_error() {
+fn a_type_comes_with_all_that_it_holds_on_each_target() {
     let file = PinFile::parse(SAMPLE).unwrap();
-    assert!(file.find("inner").unwrap_err().to_string().contains("no `inner` for msp430-none-elf"));
-    assert!(file.find("inmer").unwrap_err().to_string().contains("did you mean `c_name = \"inner\"`"));
-    let twins = SAMPLE.replace(r#"["inner"]"#, r#"["outer_s_"]"#);
-    assert!(PinFile::parse(&twins).unwrap().find("OuterS").unwrap_err().to_string().contains("could be"));
+    let on_msp430 = layout(&file, 1, "outer_s");
+    assert!(on_msp430.pointer().is_some() && on_msp430.align.bytes() == 2);
+    let outer = layout(&file, 0, "outer_s");
+    let fields = outer.fields()[0].layout.fields().iter().chain(outer.fields());
+    let fields: Vec<_> =
+        fields.map(|it| (&*it.name, it.start(), it.size.bytes(), it.bits.is_some())).collect();
+    assert_eq!(fields, [("a", 0, 2, false), ("b", 0, 2, true), ("", 0, 2, false), ("grid", 2, 12, false)]);
+    assert!(matches!(outer.fields()[1].layout.kind, LayoutKind::Array { len: 2, .. }));
+    assert_eq!([0, 1].map(|target| file.targets[target].has_type("inner")), [true, false]);
+    assert!(file.targets[0].has_type("Outer"));
+}
+
+/// A file of today's version, with each kind of table and of type.
+const WHOLE: &str = r#"# C's layouts, written by `target-layout pin`. Do not edit.
+version = 3
+clang = "22.1.8"
+targets = [
+  "i686-pc-windows-msvc",
+  "x86_64-unknown-linux-gnu",
+]
+
+[[header]]
+path = "../a%22b.h"
+digest = "00000000000000ff"
+
+[[settings]]
+all = true
+strict = true
+deny-unmatched = true
+prefixes = ["api_"]
+rules = [
+  { rename = "Node.ty", to = "type" },
+  { skip = "Old*", reason = "100%25 unused", shared = true },
+  { c-is-prefix = "Node" },
+]
+
+[[type]]
+id = "struct FILE"
+names = ["FILE"]
+found-as = []
+targets = ["i686-pc-windows-msvc"]
+kind = "unrecorded"
+
+[[type]]
+id = "enum mode"
+names = ["mode", "mode_t"]
+kind = "enum"
+size = 4
+align = 4
+signed = true
+values = [
+  "OFF = -1",
+  "ON = 0x10",
+]
+
+[[type]]
+id = "struct node"
+names = ["node"]
+kind = "struct"
+size = 32
+align = 8
+aligned = true
+fields = [
+  { name = "next", offset = 0, type = "*mut struct node" },
+  { name = "type", offset = 8, type = "u32", bit = 1, width = 3 },
+  { name = "grid", offset = 12, type = "[[i8; 2]; 3]" },
+  { name = "near", offset = 20, type = "*32/2 mut _" },
+  { name = "time", offset = 24, type = "f64/4" },
+]
+
+[[alias]]
+name = "handler"
+type = "*mut noreturn fn(?)"
+
+[[function]]
+name = "open"
+targets = ["i686-pc-windows-msvc"]
+c = "int open(FILE *file, enum mode)"
+type = "extern stdcall fn(*mut struct FILE, enum mode) -> i32"
+symbol = "_open@8"
+
+[[function]]
+name = "print"
+type = "fn(*const i8, ...)"
+
+[[static]]
+name = "table"
+type = "[struct node; 0]"
+mutable = true
+thread-local = true
+
+[[constant]]
+name = "EMPTY"
+value = "bytes 01 00"
+read-as = "pair"
+
+[[constant]]
+name = "NOW"
+run-time = "C computes it at run time"
+
+[[constant]]
+name = "TEXT"
+value = "text8 a%0Aé%FF"
+
+[[unrecorded]]
+types = [
+  "Node_",
+]
+
+[[absent]]
+targets = ["x86_64-unknown-linux-gnu"]
+values = [
+  "open",
+]
+
+[end]
+"#;
+
+#[test]
+#[cfg(feature = "program")]
+fn what_is_read_is_written_again_as_it_was() {
+    assert_eq!(PinFile::parse(WHOLE).unwrap().to_string(), WHOLE);
+}
+
+#[test]
+fn a_symbol_and_a_pointer_are_the_targets_own_unless_they_are_given() {
+    let file = PinFile::parse(WHOLE).unwrap();
+    let symbol =
+        |target: usize| file.targets[target].c.items.iter().find(|it| it.name == "print").unwrap().symbol();
+    assert_eq!([symbol(0), symbol(1)], [Some("_print"), Some("print")]);
+    assert_eq!([0, 1].map(|target| layout(&file, target, "node").fields()[0].size.bytes()), [4, 8]);
+}
+
+#[test]
+fn damage_to_todays_version_is_named_with_its_line() {
+    let rows = [
+        ("*mut struct node", "*mut struct nod", "`struct nod` has no entry"),
+        ("*mut struct node", "*struct node", "is no type"),
+        ("\"f64/4\"", "\"f128\"", "ends at byte 40"),
+        ("f64/4", "f64/3", "is no type"),
+        ("\"fn(*const i8, ...)\"", "\"fn(..., i8)\"", "is no type"),
+        ("\"bytes 01 00\"", "\"u8 256\"", "`value` is malformed"),
+        ("mutable = true", "mutable = 1", "`true` or `false`"),
+        ("read-as =", "read-is =", "no key"),
+        ("\"../a%22b.h\"", "\"a%2\"", "`path` is malformed"),
+        ("\"Node.ty\", to = \"type\"", "\"Node.ty\", to = \"\"", "needs C's name"),
+        ("[[alias]]", "[[typedef]]", "is no table"),
+    ];
+    for (from, to, cause) in rows {
+        let line = WHOLE[..WHOLE.find(from).unwrap()].lines().count()
+            + usize::from(WHOLE.contains(&format!("\n{from}")));
+        let error = error(&WHOLE.replacen(from, to, 1));
+        assert!(error.line == line && error.message.contains(cause), "{to}, line {line}: {error}");
+        assert!(error.message.contains("target-layout pin"));
+    }
 }
 
 #[test]
 fn a_byte_order_mark_and_crlf_change_nothing() {
-    let read = |text: &str| format!("{:?}", PinFile::parse(text).unwrap().find("outer").unwrap());
     assert_eq!(read(&format!("\u{feff}{}", SAMPLE.replace('\n', " \r\n"))), read(SAMPLE));
     assert_eq!(error(&SAMPLE.replace("size = 14", "size = x").replace('\n', "\r\n")).line, 27);
 }
 
 #[test]
 fn what_a_formatter_rewrote_reads_the_same_or_is_blamed_on_it() {
-    let read = |text: &str| format!("{:?}", PinFile::parse(text).unwrap().find("outer").unwrap());
     let anonymous = r#"offset = 0, type = "struct inner""#;
     let grid = r#"name = "grid", offset = 2, type = "struct inner[2][3]""#;
     let fields = format!("fields = [\n  {{ {anonymous} }},\n  {{ {grid} }},\n]");
@@ -112,8 +260,8 @@ fn what_a_formatter_rewrote_reads_the_same_or_is_blamed_on_it() {
 #[test]
 fn damage_is_named_with_its_line() {
     let rows = [
-        ("version = 1", "version = 3\n???", 2, "upgrade"),
-        ("version = 1\n", "", 1, "starts with `version = 1`"),
+        ("version = 1", "version = 4\n???", 2, "upgrade"),
+        ("version = 1\n", "", 1, "starts with its version"),
         ("\"avr-none\",\n  ", "\"avr-nine\",\n  ", 5, "did you mean `avr-none`"),
         ("\"msp430-none-elf\",\n", "\"avr-none\",\n", 5, "each once"),
         ("size = 14", "size = 13", 31, "ends at byte 14"),
@@ -132,10 +280,10 @@ fn damage_is_named_with_its_line() {
         ("bit = 7", "bit = 8", 19, "bit-field"),
         ("[2][3]", "[2][x]", 31, "array length"),
         ("[2][3]", "[2000000000000][2000000000000]", 31, "too large"),
-        ("\"i16\"", "\"i15\"", 18, "no one entry"),
+        ("\"i16\"", "\"i15\"", 18, "has no entry"),
         ("\"i16\"", "\"struct outer_s\"", 22, "holds itself"),
-        ("\"ptr16\"", "\"ptr8\"", 38, "ends at byte 1"),
-        ("[\"msp430-none-elf\"]", "[\"avr-none\"]", 37, "pinned twice"),
+        ("\"ptr16\"", "\"ptr8\"", 34, "has 1 bytes"),
+        ("[\"msp430-none-elf\"]", "[\"avr-none\"]", 34, "pinned twice"),
         ("[\"msp430-none-elf\"]", "[\"bpfel-unknown-none\"]", 37, "not among"),
         ("[\"msp430-none-elf\"]", "[]", 37, "empty"),
         ("[\"inner\"]", "[[\"inner\"]]", 12, "expected a value"),
@@ -149,8 +297,10 @@ fn damage_is_named_with_its_line() {
 
 #[test]
 fn a_file_cut_short_anywhere_is_an_error() {
-    for end in 0..SAMPLE.trim_end().len() {
-        assert!(PinFile::parse(&SAMPLE[..end]).is_err(), "cut at {end}");
+    for text in [SAMPLE, WHOLE] {
+        for end in (0..text.trim_end().len()).filter(|&end| text.is_char_boundary(end)) {
+            assert!(PinFile::parse(&text[..end]).is_err(), "cut at {end}");
+        }
     }
     assert!(error(SAMPLE.trim_end_matches("[end]\n")).message.contains("cut short"));
 }
@@ -166,7 +316,7 @@ fn nesting_is_bounded_in_either_order() {
     let file =
         |entries: String| format!("version = 1\nclang = \"\"\ntargets = [\"avr-none\"]\n{entries}[end]\n");
     assert!(PinFile::parse(&file((0..C_NESTING).rev().map(entry).collect())).is_ok());
-    assert!(error(&file((0..=C_NESTING).map(entry).collect())).message.contains("nests over"));
+    assert!(error(&file((0..=C_NESTING + 1).map(entry).collect())).message.contains("nests over"));
     assert!(error(&file((0..20_000).rev().map(entry).collect())).message.contains("nests over"));
 }
 
@@ -191,11 +341,10 @@ fn random_damage_never_panics() {
         "u0",
         "",
     ];
-    let intact = PinFile::parse(SAMPLE).unwrap().find("outer").unwrap().remove(0);
     let mut random = fastrand::Rng::with_seed(5);
     let mut accepted = 0;
-    for _ in 0..5000 {
-        let mut text: Vec<char> = SAMPLE.chars().collect();
+    for sample in [SAMPLE, WHOLE].repeat(2500) {
+        let mut text: Vec<char> = sample.chars().collect();
         for _ in 0..random.usize(1..3) {
             let start = random.usize(..text.len() - 2);
             text.splice(start..start + random.usize(..3), random.choice(pieces).unwrap().chars());
@@ -204,14 +353,11 @@ fn random_damage_never_panics() {
         match PinFile::parse(&text) {
             Err(error) => assert!((1..=text.lines().count() + 1).contains(&error.line), "{error}"),
             Ok(file) => {
-                for pinned in file.find("outer").into_iter().flatten() {
+                let intact = PinFile::parse(sample).unwrap();
+                for pinned in &file.targets {
                     accepted += 1;
-                    let ours = intact.graph();
-                    let theirs = pinned.graph();
-                    let fault = first_fault(&ours, intact.root, &theirs, pinned.root);
-                    assert!(
-                        fault.is_none_or(|fault| fault.message(&ours, &theirs).as_str().starts_with('`'))
-                    );
+                    let report = pinned.compare(&intact.targets[0].c, &pinned.rules);
+                    assert!(report.findings().all(|finding| finding.message().contains('`')));
                 }
             }
         }

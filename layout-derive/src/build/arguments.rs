@@ -3,30 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use layout_core::Target;
-use layout_syntax::{CrateRoot, Edition};
+use layout_syntax::{CrateRoot, Edition, RustcFlag};
 
 use super::{Cfg, parse_cfg};
-
-/// The flags of rustc and rustdoc that take no value. Any other takes the next argument.
-const SWITCHES: &[&str] = &[
-    "--test",
-    "-g",
-    "-O",
-    "-v",
-    "--verbose",
-    "--document-private-items",
-    "--document-hidden-items",
-    "--generate-link-to-definition",
-    "--no-run",
-    "--nocapture",
-    "--no-capture",
-    "--enable-index-page",
-    "--sort-modules-by-appearance",
-    "--show-coverage",
-    "--show-type-layout",
-    "--scrape-tests",
-    "--check",
-];
 
 #[derive(Default)]
 pub struct Arguments {
@@ -61,50 +40,34 @@ impl Arguments {
 
     pub(super) fn parse(program: &str, arguments: Vec<String>) -> Self {
         let mut found = Self::default();
-        let mut arguments = arguments.into_iter();
+
         let mut root = None;
         let mut edition = Edition::Rust2015;
         let mut is_test = false;
         let mut is_optimised = false;
         let mut asserts = None;
-        while let Some(argument) = arguments.next() {
-            if argument == "-" || !argument.starts_with('-') {
+        for flag in RustcFlag::read_all(arguments) {
+            match flag {
                 // clippy's driver is given the path of rustc too.
-                if argument == "-" || (Path::new(&argument).is_file() && stem(&argument) != "rustc") {
-                    root.get_or_insert(argument);
+                RustcFlag::Operand(word)
+                    if word == "-" || (Path::new(&word).is_file() && stem(&word) != "rustc") =>
+                {
+                    root.get_or_insert(word);
                 }
-                continue;
-            }
-            if SWITCHES.contains(&argument.as_str()) {
-                (is_test, is_optimised) = (is_test || argument == "--test", is_optimised || argument == "-O");
-                continue;
-            }
-            let joined = match argument.starts_with("--") {
-                true => argument.split_once('='),
-                false => argument.split_at_checked(2).filter(|(_, value)| !value.is_empty()),
-            };
-            let (flag, value) = joined.map_or_else(
-                || (&*argument, arguments.next().unwrap_or_default()),
-                |(flag, value)| (flag, value.into()),
-            );
-            let (key, setting) = value.split_once('=').unwrap_or((&value, "yes"));
-            match (flag, &*key.replace('_', "-")) {
-                ("--cfg", _) => found.cfg.push(parse_cfg(&value)),
-                ("--edition", _) => edition = Edition::of_year(&value),
-                ("--target", _) => found.target = Some(value),
-                ("--crate-type", "proc-macro") => found.set("proc_macro"),
-                // Options such as `priv:` come before the name. This one marks the standard library.
-                ("--extern", _) if key.contains("noprelude") => {}
-                ("--extern", _) => {
-                    found.externs.push((key.rsplit(':').next().unwrap_or(key).into(), setting.into()))
-                }
-                ("-C" | "--codegen", "opt-level") => is_optimised = setting != "0",
-                ("-C" | "--codegen", "debug-assertions") => {
-                    asserts = Some(matches!(setting, "y" | "yes" | "on" | "true"))
-                }
-                ("-C" | "--codegen", "panic") => found.panic = Some(setting.into()),
-                ("-C" | "--codegen", "target-feature" | "target-cpu") => found.has_own_features = true,
-                _ => {}
+                RustcFlag::Operand(_) => {}
+                RustcFlag::Cfg(option) => found.cfg.push(parse_cfg(&option)),
+                RustcFlag::Panic(strategy) => found.panic = Some(strategy),
+                RustcFlag::Processor(_) => found.has_own_features = true,
+                RustcFlag::DebugAssertions(is_on) => asserts = Some(is_on),
+                RustcFlag::Optimised(is_on) => is_optimised = is_on,
+                RustcFlag::Other(name, value) => match name.as_str() {
+                    "--test" => is_test = true,
+                    "--edition" => edition = Edition::of_year(&value),
+                    "--target" => found.target = Some(value),
+                    "--crate-type" if value == "proc-macro" => found.set("proc_macro"),
+                    "--extern" => found.add_extern(&value),
+                    _ => {}
+                },
             }
         }
         let tool = stem(program);
@@ -120,6 +83,14 @@ impl Arguments {
         found.has_source = root.is_some();
         found.root = root.filter(|root| root != "-").map(|root| CrateRoot { file: root.into(), edition });
         found
+    }
+
+    fn add_extern(&mut self, value: &str) {
+        let (key, file) = value.split_once('=').unwrap_or((value, ""));
+        // Options such as `priv:` come before the name. This one marks the standard library.
+        if !key.contains("noprelude") {
+            self.externs.push((key.rsplit(':').next().unwrap_or(key).into(), file.into()));
+        }
     }
 
     fn set(&mut self, option: &str) {

@@ -1,7 +1,7 @@
 //! Leaves a type to rustc's constant evaluator, since the resolver cannot see all of it.
 //!
 //! Each part becomes a slot: the part's shape, from the resolver if it can be and else from the trait,
-//! with a hint of how it is written. `layout_check::derived` then runs the same checks on those.
+//! with its spelling, which says how it is written. `layout_check::derived` then runs the same checks on those.
 
 mod claims;
 mod length;

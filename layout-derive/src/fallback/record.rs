@@ -141,10 +141,7 @@ impl Builder<'_, '_> {
         };
         self.shapes.field = None;
         let slot = TypeKind::Slot(self.add(slot));
-        Member {
-            c_name: options.c_name.clone(),
-            ..Member::new(name, written, self.types.add("", slot, None))
-        }
+        Member { c_name: None, ..Member::new(name, written, self.types.add("", slot, None)) }
     }
 
     fn add(&mut self, slot: TokenStream) -> u32 {
@@ -167,7 +164,7 @@ impl Builder<'_, '_> {
         let variants = item
             .variants
             .iter()
-            .map(|(name, fields)| (Variant { name: name.clone(), value: 0 }, self.members(fields)))
+            .map(|(name, fields)| (Variant::new(name, 0), self.members(fields)))
             .collect();
         self.types.enumeration(&item.name, item.reprs, tag, variants)
     }

@@ -1,10 +1,8 @@
-//! Runs a resolved type's claims, and keeps one finding for each cause.
+//! Runs a resolved type's claims, and keeps one diagnostic for each cause.
 
 use std::mem::discriminant;
 
-use layout_check::derived::{
-    self as check, LaidOut, Message, Offset, Pin, Shape, Site, Slot, Targets, WrittenAs,
-};
+use layout_check::derived::{self as check, LaidOut, Message, Offset, Shape, Site, Slot, Targets, WrittenAs};
 use layout_core::{DataLayout, TargetSet};
 use layout_syntax::{Fault, FaultKind, Held, Outcome, PerTarget, Resolved, Subject};
 
@@ -28,7 +26,7 @@ pub(super) struct CheckResults {
     pub diagnostics: Vec<Diagnostic>,
 }
 
-/// A finding, with what tells whether another has the same cause.
+/// A diagnostic, with what tells whether another has the same cause.
 struct Failure {
     diagnostic: Diagnostic,
     cause: Option<String>,
@@ -68,8 +66,30 @@ pub(super) fn refusal(name: &str, fault: &Fault, target: Option<&str>) -> Diagno
     Diagnostic::new(fault.field.clone().map_or(Spot::Name, Spot::Field), message)
 }
 
+impl Case<'_> {
+    /// Says why for each named target on which the type has no layout, and leaves that target out.
+    pub fn refuse_unresolved(&mut self, per_target: &PerTarget) -> Vec<Diagnostic> {
+        let mut refusals = Vec::new();
+        for (targets, outcome) in &per_target.variants {
+            if let (Outcome::Faults(faults), Some(target)) = (outcome, (*targets & self.claims.named).first())
+            {
+                refusals.extend(faults.iter().map(|fault| refusal(self.name, fault, Some(target.triple()))));
+                self.claims.leave_out(*targets);
+            }
+        }
+        refusals
+    }
+}
+
+impl Failure {
+    /// The field at its spot is its cause.
+    fn at_spot(diagnostic: Diagnostic, kind: ClaimKind) -> Self {
+        Self { cause: diagnostic.spot.field().map(String::from), diagnostic, kind }
+    }
+}
+
 impl Crate {
-    /// Surveys a type for its claims. `assume_portable` speaks for what cannot be resolved.
+    /// Resolves a type for its claims. `assume_portable` speaks for what cannot be resolved.
     pub(super) fn per_target(&mut self, subject: &Subject, keys: &Keys, named: TargetSet) -> PerTarget {
         let mut per_target = self.views.per_target(subject, &keys.context, named);
         for (_, outcome) in per_target.variants.iter_mut().filter(|_| keys.is_portable) {
@@ -89,7 +109,7 @@ impl Crate {
             let other = self.per_target(
                 &self.views.beside(case.subject, source.as_ref()?)?,
                 case.keys,
-                case.claims.named,
+                case.claims.resolved,
             );
             matches!(other.here, Outcome::Type(_)).then_some(())?;
             let shape = &*Box::leak(Box::new(Shape::resolved(self.views.describe(&other).leak())));
@@ -98,19 +118,8 @@ impl Crate {
         if case.keys.are_a_modules {
             case.claims.leave_out(per_target.absent);
         }
-        let mut failures = Vec::new();
-        for (targets, outcome) in &per_target.variants {
-            if let (Outcome::Faults(faults), Some(target)) = (outcome, (*targets & case.claims.named).first())
-            {
-                let failure = |fault: &Fault| Failure {
-                    diagnostic: refusal(case.name, fault, Some(target.triple())),
-                    cause: fault.field.clone(),
-                    kind: ClaimKind::Abi,
-                };
-                failures.extend(faults.iter().map(failure));
-                case.claims.leave_out(*targets);
-            }
-        }
+        let refusals = case.refuse_unresolved(per_target).into_iter();
+        let mut failures: Vec<_> = refusals.map(|it| Failure::at_spot(it, ClaimKind::Abi)).collect();
 
         let description = &*self.views.describe(per_target).leak();
         let shape = Shape::resolved(description);
@@ -118,6 +127,11 @@ impl Crate {
         let abi = Claim { targets: None, kind: ClaimKind::Abi };
         let mut message = Box::new(Message::EMPTY);
         for claim in [&abi].into_iter().chain(&case.claims.list) {
+            if matches!(claim.kind, ClaimKind::Pins) {
+                let diagnostics = self.check_pins(&case, per_target).into_iter();
+                failures.extend(diagnostics.map(|it| Failure::at_spot(it, ClaimKind::Pins)));
+                continue;
+            }
             // With nothing here to compare it with, rustc and C must still agree there.
             let kind = if !is_here && matches!(claim.kind, ClaimKind::Same | ClaimKind::Exact) {
                 &ClaimKind::Abi
@@ -160,7 +174,7 @@ impl Crate {
     ) -> Result<(), check::Fault> {
         let compilers = self.compilers;
         let mut on = |targets: Targets<'_>| {
-            let (offsets, pin): (Vec<_>, _);
+            let offsets: Vec<_>;
             let claim = match kind {
                 ClaimKind::Abi => check::Claim::Abi(targets),
                 ClaimKind::Same => check::Claim::Same(targets),
@@ -180,10 +194,7 @@ impl Crate {
                     Slot(others[*index].1, WrittenAs::Literal),
                     &case.keys.same_as[*index].1,
                 ),
-                ClaimKind::Pinned(pinned, pinning, file) => {
-                    pin = Pin { c: pinned.graph(), root: pinned.root, pinning: *pinning, file };
-                    check::Claim::Pinned(targets, &pin)
-                }
+                ClaimKind::Pins => check::Claim::UncheckedPins,
             };
             check::check_claim(shape, case.name, &claim, compilers, message)
         };
@@ -191,9 +202,7 @@ impl Crate {
         let triples = match kind {
             // The other type may differ where this one does not.
             ClaimKind::SameAs(_) => named.triples,
-            ClaimKind::Exact | ClaimKind::Pinned(..) => {
-                self.classes.representatives(per_target, named.triples, true)
-            }
+            ClaimKind::Exact => self.classes.representatives(per_target, named.triples, true),
             _ => self.classes.representatives(per_target, named.triples, false),
         };
         on(Targets::Table(&triples.to_bytes()))?;
@@ -246,13 +255,13 @@ impl Crate {
         keys.context.module_aliases.clone_from(&outer.context.module_aliases);
         keys.package.clone_from(&held.package);
         let claims = Claims::of(&keys, held.name.split('<').next().unwrap_or_default());
-        let per_target = self.per_target(&held.subject, &keys, claims.named);
+        let per_target = self.per_target(&held.subject, &keys, claims.resolved);
         let case = Case { subject: &held.subject, name, keys: &keys, claims, has_fields: true };
         self.run_checks(case, &per_target)
             .map_or_else(|| vec![unresolved_other(name)], |results| results.diagnostics)
     }
 
-    /// Drops each finding that a held type's derive has explained, and marks each that one still may.
+    /// Drops each diagnostic that a held type's derive has explained, and marks each that one still may.
     pub(super) fn drop_reported(
         &self,
         diagnostics: &mut Vec<Diagnostic>,

@@ -21,7 +21,7 @@ pub(super) struct Reading {
 pub(super) struct Classes(HashMap<(Reading, TargetSet), TargetSet>);
 
 impl Classes {
-    /// Enough of `targets` to give every verdict on a surveyed type. `has_values` says that the claim
+    /// Enough of `targets` to give every verdict on a type. `has_values` says that the claim
     /// is about more than sizes and offsets.
     pub fn representatives(
         &mut self,

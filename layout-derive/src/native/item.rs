@@ -11,8 +11,9 @@ use crate::claims::Claims;
 use crate::keys::{Diagnostic, Keys, Spot};
 
 /// How to find a type in the source.
+#[derive(Clone)]
 pub enum TypeOrigin {
-    /// By its name's place, or by its path in an adopted module.
+    /// By its name's place, or by its path in a module that is in no file.
     Item {
         name: Option<SourcePosition>,
         parsed_from_tokens: Option<(usize, Vec<String>)>,
@@ -23,6 +24,7 @@ pub enum TypeOrigin {
     Call { start: Option<SourcePosition>, ty: Option<String>, keys: String },
 }
 
+#[derive(Clone)]
 pub struct Question {
     pub origin: TypeOrigin,
     pub name: String,
@@ -39,6 +41,8 @@ pub struct Resolution {
     pub locations: Vec<ItemLocation>,
     pub frame: Frame,
     pub diagnostics: Vec<Diagnostic>,
+    /// Its pin files have been checked, though it may not be `whole`.
+    pub has_checked_pins: bool,
     /// What cargo must watch.
     pub files: Vec<PathBuf>,
 }
@@ -100,12 +104,17 @@ impl Crate {
                     .iter()
                     .map(|location| self.views.written(location, ty.as_ref()?, Some(keys)))
                     .collect::<Option<Vec<_>>>();
-                let resolution = subjects.and_then(|subjects| self.look_at_whole(&subjects, None, question));
-                resolution.unwrap_or(Resolution { locations, ..Resolution::default() })
+                let subjects = subjects.unwrap_or_default();
+                let whole = self.look_at_whole(&subjects, None, question);
+                whole.unwrap_or_else(|| Resolution { locations, ..self.pins_alone(&subjects, question) })
             }
         };
         resolution.diagnostics.extend(self.wrong_cfg_definitions(&question.keys));
-        resolution.files = self.unwatched(&question.claims.files);
+        let mut files = question.claims.files.clone();
+        for (index, pins) in &question.claims.pins {
+            resolution.diagnostics.extend(self.changed_headers(pins, (*index, &question.keys), &mut files));
+        }
+        resolution.files = self.unwatched(&files);
         resolution
     }
 
@@ -138,26 +147,37 @@ impl Crate {
             }
             return resolution;
         }
-        let diagnostics = match &locations[..] {
-            [location]
-                if is_generic
-                    && is_as_written
-                    && !self.is_unlisted_target
-                    && !question.claims.list.is_empty() =>
-            {
+        let resolution = match &locations[..] {
+            _ if !is_as_written => Resolution::default(),
+            _ if !is_generic => self.pins_alone(&subjects, question),
+            [location] if !self.is_unlisted_target && !question.claims.list.is_empty() => {
                 self.check_generic(location, question)
             }
-            _ => Vec::new(),
+            _ => Resolution::default(),
         };
-        Resolution {
-            frame: self.frame(&locations, question),
-            locations,
-            diagnostics,
-            ..Resolution::default()
-        }
+        Resolution { frame: self.frame(&locations, question), locations, ..resolution }
     }
 
-    /// `None` unless the type, whichever of `subjects` it is, can be judged without rustc.
+    /// Checks the pin files of a type whose other claims are left to rustc.
+    fn pins_alone(
+        &mut self,
+        subjects: &[Subject],
+        Question { name, keys, claims, .. }: &Question,
+    ) -> Resolution {
+        let mut resolution = Resolution { has_checked_pins: !subjects.is_empty(), ..Resolution::default() };
+        for subject in subjects.iter().filter(|_| !claims.pins.is_empty()) {
+            let per_target = self.per_target(subject, keys, claims.resolved);
+            let mut case = Case { subject, name, keys, claims: claims.clone(), has_fields: true };
+            case.claims.named = claims.pins.iter().fold(TargetSet::NONE, |all, (_, pins)| all | pins.targets);
+            let refusals = case.refuse_unresolved(&per_target);
+            resolution
+                .diagnostics
+                .extend(refusals.into_iter().chain(self.check_pins(&case, &per_target)).take(1));
+        }
+        resolution
+    }
+
+    /// `None` unless the type, whichever of `subjects` it is, can be checked without rustc.
     /// `own` is its key, if this is its derive.
     fn look_at_whole(
         &mut self,
@@ -167,9 +187,9 @@ impl Crate {
     ) -> Option<Resolution> {
         let Question { name, keys, claims, .. } = question;
         let (subject, rivals) = subjects.split_first().filter(|_| !self.is_unlisted_target)?;
-        let per_target = self.per_target(subject, keys, claims.named);
+        let per_target = self.per_target(subject, keys, claims.resolved);
         for rival in rivals {
-            let other = self.per_target(rival, keys, claims.named);
+            let other = self.per_target(rival, keys, claims.resolved);
             (self.views.describe(&other) == self.views.describe(&per_target)).then_some(())?;
         }
         let resolved = match &per_target.here {
@@ -231,17 +251,17 @@ impl Crate {
 
     /// Checks a generic type where its arguments cannot matter; or else with its defaults, and as
     /// the crate names it.
-    fn check_generic(&mut self, location: &ItemLocation, question: &Question) -> Vec<Diagnostic> {
+    fn check_generic(&mut self, location: &ItemLocation, question: &Question) -> Resolution {
         let Question { name, keys, claims, .. } = question;
         let run_checks = |this: &mut Self, subject: &Subject| {
-            let per_target = this.per_target(subject, keys, claims.named);
+            let per_target = this.per_target(subject, keys, claims.resolved);
             let is_resolved = matches!(per_target.here, Outcome::Type(_)) && !per_target.is_hinted;
             let case = Case { subject, name, keys, claims: claims.clone(), has_fields: true };
             Some(is_resolved.then(|| this.run_checks(case, &per_target))??.diagnostics)
         };
         if let Some(diagnostics) = run_checks(self, &Subject::open(location)) {
             self.verdicts.insert(location.key(), !diagnostics.is_empty());
-            return diagnostics;
+            return Resolution { diagnostics, has_checked_pins: true, ..Resolution::default() };
         }
         let mut diagnostics = run_checks(self, &Subject::item(location)).unwrap_or_default();
         for (held, place) in self.views.instances_of(location) {
@@ -257,7 +277,7 @@ impl Crate {
                     .map(|diagnostic| Diagnostic { message: diagnostic.message + &note, ..diagnostic }),
             );
         }
-        diagnostics
+        Resolution { diagnostics, ..Resolution::default() }
     }
 
     fn frame(&mut self, locations: &[ItemLocation], Question { keys, claims, .. }: &Question) -> Frame {
@@ -268,7 +288,7 @@ impl Crate {
         let mut absent = TargetSet::ALL;
         for location in locations {
             let PerTarget { here: Outcome::Type(here), variants, absent: lacking, .. } =
-                self.per_target(&Subject::frame(location), keys, claims.named)
+                self.per_target(&Subject::frame(location), keys, claims.resolved)
             else {
                 return Frame::default();
             };

@@ -9,9 +9,11 @@ use layout_syntax::{Access, Fault, FaultKind, ItemLocation, Listed, Outcome, Per
 use super::checks::{Case, field_of, refusal, unresolved_other};
 use super::{Crate, Numbers, SourcePosition};
 use crate::claims::Claims;
-use crate::interface;
 use crate::keys::{Diagnostic, Keys, Spot};
 use crate::pins::Pins;
+
+const NOTHING_TO_CHECK: &str = "this module has no type with a defined layout, so nothing would be checked\n\
+                                help: add `#[repr(C)]` to those that C sees";
 
 /// A module to check, and its keys.
 pub struct Module {
@@ -32,8 +34,8 @@ pub struct ModuleReport {
     pub diagnostics: Vec<(Vec<String>, Diagnostic)>,
     /// What rustc is to confirm, by each type's name.
     pub numbers: Vec<(String, Access, Numbers)>,
-    /// The derived types that only rustc can see in full: each one's name, its C name and its path.
-    pub left_to_rustc: Vec<(String, Option<String>, String)>,
+    /// The derived types that only rustc can see in full: each one's name and its path.
+    pub left_to_rustc: Vec<(String, String)>,
     pub has_deprecated: bool,
     pub files: Vec<PathBuf>,
 }
@@ -52,7 +54,8 @@ impl Crate {
         self.views.locate_call(file, *place)
     }
 
-    /// The inline module whose `mod` is here, and if only its `items` show it, its index among the adopted.
+    /// The inline module whose `mod` is here, and if only its `items` show it, its index among those
+    /// that are in no file.
     #[cfg(feature = "module")]
     pub fn inline_module(
         &mut self,
@@ -74,33 +77,31 @@ impl Crate {
         let mut diagnostics = self.wrong_cfg_definitions(&module.keys);
         // No type has an empty name, so these are the claims that all have.
         let common = Claims::of(&module.keys, "");
-        let pins: Vec<_> = module.keys.pins.iter().filter_map(|path| Pins::open(path, None).ok()).collect();
-        let pinned: TargetSet = pins.iter().flat_map(|pins| pins.file.targets.iter().copied()).collect();
+        let open = |(index, path): (usize, &String)| Some((index, Pins::open(path, None).ok()?));
+        let pins: Vec<_> = module.keys.pins.iter().enumerate().filter_map(open).collect();
+        let pinned = pins.iter().fold(TargetSet::NONE, |all, (_, pins)| all | pins.targets);
+        // With no other key, the comparison alone decides what is a fault, as it does for `check`.
+        let has_only_pins = !pins.is_empty() && common.list.is_empty();
         diagnostics.extend(common.diagnostics);
-        match self.views.list(
-            &module.location,
-            module.path.as_deref(),
-            &module.keys.context,
-            common.named | pinned | module.named,
-        ) {
+        let named = common.named | pinned | module.named;
+        match self.views.list(&module.location, module.path.as_deref(), &module.keys.context, named) {
             Ok(listing) if diagnostics.is_empty() => {
-                let unread = |unread| {
-                    format!(
-                        "some of the module cannot be read, so its types may not all be checked\ncause: {unread}"
-                    )
-                };
-                diagnostics.extend(
-                    listing
-                        .unread
-                        .iter()
-                        .filter(|_| !module.text.is_empty() || module.path.is_some())
-                        .map(|it| Diagnostic::new(Spot::Name, unread(it).replacen("; ", "\nhelp: ", 1))),
+                let claims_something = !has_only_pins && (!module.text.is_empty() || module.path.is_some());
+                diagnostics
+                    .extend(listing.unread.iter().filter(|_| claims_something).map(|cause| unread(cause)));
+                let types = self.check_types(
+                    module,
+                    &listing.types,
+                    is_left,
+                    has_only_pins.then_some(pinned),
+                    &mut report,
                 );
-                let (types, pinned_types) = self.check_types(module, &listing.types, is_left, &mut report);
-                let interface = interface::check(self, module, &pins);
-                diagnostics.extend(interface.diagnostics);
-                if diagnostics.is_empty() && report.diagnostics.is_empty() && interface.checked == 0 {
-                    diagnostics.extend(nothing_checked(&module.keys, types, pinned_types));
+                for (index, pins) in &pins {
+                    diagnostics.extend(self.changed_headers(pins, (*index, &module.keys), &mut report.files));
+                    report.diagnostics.extend(self.check_module_pins(module, &listing.types, *index, pins));
+                }
+                if types == 0 && pins.is_empty() && diagnostics.is_empty() {
+                    diagnostics.push(Diagnostic::new(Spot::Name, NOTHING_TO_CHECK));
                 }
                 report.has_deprecated = listing.has_deprecated;
             }
@@ -113,19 +114,18 @@ impl Crate {
         report
     }
 
-    /// Gives how many types are checked, and how many of those against a pin file.
+    /// Gives how many types are checked. `only_pins` has the pinned targets of a module with no other key.
     fn check_types(
         &mut self,
         module: &Module,
         types: &[Listed],
         is_left: impl Fn(&Listed) -> bool,
+        only_pins: Option<TargetSet>,
         report: &mut ModuleReport,
-    ) -> (usize, usize) {
-        let with_repr: BTreeSet<_> =
-            types.iter().filter(|listed| listed.has_repr).map(|listed| &listed.name).collect();
+    ) -> usize {
         let mut seen = BTreeSet::new();
         let mut verdicts = Vec::new();
-        let mut counts = (0, 0);
+        let mut count = 0;
         for listed in types {
             // Each target's definition of a name is found through the first.
             let is_first = seen.insert(&listed.path) || listed.is_in_this_build;
@@ -134,15 +134,17 @@ impl Crate {
                 continue;
             };
             let claims = Claims::of(&keys, &listed.name);
-            // A wrapper may share its name with the type that mirrors C's.
-            let is_pinned =
-                claims.pinned().next().is_some() && (listed.has_repr || !with_repr.contains(&listed.name));
             report.files.extend_from_slice(&claims.files);
-            let is_checked = is_left(listed) || {
-                let verdict = self.check_type(listed, (&keys, claims, is_pinned), report);
-                verdict.map(|verdict| verdicts.push(verdict)).is_some()
+            if is_left(listed) {
+                count += 1;
+                continue;
+            }
+            let verdict = match only_pins.filter(|_| claims.list.is_empty()) {
+                Some(pinned) => self.confirm_type(listed, (&keys, claims), pinned, report),
+                None => self.check_type(listed, (&keys, claims), report),
             };
-            counts = (counts.0 + usize::from(is_checked), counts.1 + usize::from(is_checked && is_pinned));
+            count += usize::from(verdict.is_some());
+            verdicts.extend(verdict);
         }
 
         let failed = verdicts
@@ -191,11 +193,11 @@ impl Crate {
                 report.diagnostics.push((listed.path.clone(), diagnostic));
             }
         }
-        counts
+        count
     }
 
     /// `None` if its own are wrong, which its derive reports where it is built.
-    fn keys_of(&self, module: &Module, listed: &Listed) -> Option<Keys> {
+    pub(super) fn keys_of(&self, module: &Module, listed: &Listed) -> Option<Keys> {
         if listed.keys.is_empty() {
             return Some(module.keys.clone());
         }
@@ -214,19 +216,48 @@ impl Crate {
         Some(Keys { module_pins: module.keys.pins.len(), are_a_modules: true, ..keys })
     }
 
+    /// Has rustc confirm the numbers of a type that is only compared with pin files. If none of them is
+    /// for this build, C's rules must give the same numbers here.
+    fn confirm_type<'a>(
+        &mut self,
+        listed: &'a Listed,
+        (keys, claims): (&Keys, Claims),
+        pinned: TargetSet,
+        report: &mut ModuleReport,
+    ) -> Option<Verdict<'a>> {
+        if listed.is_generic || listed.is_derived || !listed.has_repr || self.is_unlisted_target {
+            return None;
+        }
+        let subject = Subject::item(&listed.location);
+        let per_target = self.views.in_this_build(&subject, &keys.context);
+        let Outcome::Type(resolved) = &per_target.here else { return None };
+        if let Some(access) = &listed.access {
+            report
+                .numbers
+                .extend(self.numbers(resolved).map(|numbers| (listed.name.clone(), access.clone(), numbers)));
+        }
+        if pinned.contains(self.views.build()) {
+            return None;
+        }
+        let case = Case { subject: &subject, name: &listed.name, keys, claims, has_fields: true };
+        let diagnostics = self.run_checks(case, &per_target)?.diagnostics;
+        Some(Verdict { listed, subject, per_target, diagnostics })
+    }
+
     /// `None` if it is no type to check.
     fn check_type<'a>(
         &mut self,
         listed: &'a Listed,
-        (keys, mut claims, is_pinned): (&Keys, Claims, bool),
+        (keys, mut claims): (&Keys, Claims),
         report: &mut ModuleReport,
     ) -> Option<Verdict<'a>> {
+        let is_pinned = !claims.pins.is_empty();
         let mut subject =
             if listed.is_generic { Subject::open(&listed.location) } else { Subject::item(&listed.location) };
-        let mut per_target = self.per_target(&subject, keys, claims.named);
+        let mut per_target = self.per_target(&subject, keys, claims.resolved);
         if listed.is_generic && per_target.any_type().is_none() {
             subject = Subject::item(&listed.location);
-            per_target = self.per_target(&subject, keys, claims.named);
+            per_target = self.per_target(&subject, keys, claims.resolved);
         }
         // What is plain Rust, or has a layout only as an instance, is no concern unless C has it too.
         let is_plain = |outcome: &Outcome| match outcome {
@@ -251,7 +282,7 @@ impl Crate {
             self.is_unlisted_target || per_target.is_hinted || !matches!(per_target.here, Outcome::Type(_));
         match (&per_target.here, &listed.access) {
             (_, Some(access)) if is_for_rustc && listed.is_derived && !is_plain_here => {
-                report.left_to_rustc.push((listed.name.clone(), keys.c_name.clone(), access.path.clone()));
+                report.left_to_rustc.push((listed.name.clone(), access.path.clone()));
                 return Some(Verdict { listed, subject, per_target, diagnostics });
             }
             (Outcome::Faults(faults), _) if !is_plain_here => {
@@ -296,17 +327,8 @@ fn outside_the_table(name: &str) -> Diagnostic {
     Diagnostic::new(Spot::Name, message)
 }
 
-fn nothing_checked(keys: &Keys, types: usize, pinned_types: usize) -> Option<Diagnostic> {
-    let (spot, message) = match (types, pinned_types) {
-        (_, 0) if !keys.pins.is_empty() => (
-            Spot::Pins(0),
-            "no type in this module is in the pin file, so nothing would be checked\nhelp: give a type its C name with `c_name`",
-        ),
-        (0, _) => (
-            Spot::Name,
-            "this module has no type with a defined layout, so nothing would be checked\nhelp: add `#[repr(C)]` to those that C sees",
-        ),
-        _ => return None,
-    };
-    Some(Diagnostic::new(spot, message))
+fn unread(cause: &str) -> Diagnostic {
+    let message =
+        format!("some of the module cannot be read, so its types may not all be checked\ncause: {cause}");
+    Diagnostic::new(Spot::Name, message.replacen("; ", "\nhelp: ", 1))
 }

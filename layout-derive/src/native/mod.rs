@@ -8,6 +8,7 @@ mod classes;
 mod item;
 mod leaf;
 mod listing;
+mod pins;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::PathBuf;
@@ -40,6 +41,8 @@ pub struct Crate {
     parsed_from_tokens: Vec<ItemLocation>,
     classes: classes::Classes,
     watched: BTreeSet<PathBuf>,
+    /// The pin files whose headers have been looked at.
+    pin_files: BTreeSet<PathBuf>,
     /// The types whose sizes rustc is to confirm, as each module writes them.
     confirmed: HashMap<ItemLocation, BTreeSet<String>>,
     /// Has the macro's own thread parse keys that were found in the source.
@@ -86,12 +89,17 @@ pub fn ask<T: Send + 'static>(job: impl FnOnce(&mut Crate) -> T + Send + 'static
     }
 }
 
-/// What the resolver makes of a type, which may be nothing.
+/// What the resolver makes of a type, which may be nothing. The question that it gives back has
+/// what is left for the fallback.
 pub fn look_at(question: Question) -> (Arc<Question>, Resolution) {
     let question = Arc::new(question);
     let asked = question.clone();
     let blind = || Resolution { files: question.claims.files.clone(), ..Resolution::default() };
     let resolution = ask(move |krate| krate.look_at(&asked)).unwrap_or_else(blind);
+    if resolution.has_checked_pins && resolution.whole.is_none() {
+        let claims = question.claims.without_pins();
+        return (Arc::new(Question { claims, ..(*question).clone() }), resolution);
+    }
     (question, resolution)
 }
 
@@ -128,6 +136,7 @@ impl Crate {
             parsed_from_tokens: Vec::new(),
             classes: Default::default(),
             watched: BTreeSet::new(),
+            pin_files: BTreeSet::new(),
             confirmed: HashMap::new(),
             parser: Box::new(|_| None),
         }

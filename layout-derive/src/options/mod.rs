@@ -57,7 +57,7 @@ pub struct Options {
 
 /// What is known of the module whose keys are among these.
 pub struct Module {
-    /// If it is in no file: its index among those that were adopted, and the type's path in it.
+    /// If it is in no file: its index among the modules parsed from tokens, and the type's path in it.
     pub parsed_from_tokens: Option<(usize, Vec<String>)>,
     /// It has the attribute, which takes a build script's options at this build's value.
     pub is_attribute: bool,
@@ -176,6 +176,7 @@ impl Options {
                     .collect(),
                 module_aliases: module.map(|module| module.module_aliases.clone()).unwrap_or_default(),
                 takes_options: self.assume_portable || module.is_some_and(|module| module.is_attribute),
+                follows_pointers: false,
             },
             are_a_modules: module.is_some_and(|module| module.is_alone),
             package: None,

@@ -1,9 +1,8 @@
-//! Finds the items of the main crate that C may have too.
+//! Finds the main crate's functions, statics, constants and aliases.
 
 use std::rc::Rc;
 
-use layout_model::Unread;
-use layout_model::interface::{ItemKind, Linkage};
+use layout_model::{ItemKind, Linkage, Unread};
 
 use super::linkage::Symbolic;
 use crate::grammar::declarations::{self, ImplHeader};
@@ -78,11 +77,7 @@ impl Typer<'_, '_> {
     ) -> Vec<Listed> {
         self.modules.expand_pending_in_crate(CrateId::MAIN, &|_| true);
         self.modules.index_impls();
-        let is_inside = |this: &Self, module: ModuleId| {
-            let tree = &this.modules.tree;
-            tree[module].krate == CrateId::MAIN
-                && top.is_none_or(|top| tree.ancestors(module).any(|it| it == top))
-        };
+        let is_inside = |this: &Self, module| this.is_inside(module, top);
         for (module, refusal) in self.modules.expand_own_member_calls() {
             unread.extend(is_inside(self, module).then(|| self.modules.as_unread(module, &[], &refusal)));
         }
@@ -112,7 +107,6 @@ impl Typer<'_, '_> {
         let kind = match definition.declared {
             Declared::Const if name != word::UNDERSCORE => ItemKind::Constant,
             Declared::Alias if !definition.is_associated => ItemKind::Alias,
-            _ if definition.is_type() && definition.reprs.define_layout() => ItemKind::Type,
             _ => return None,
         };
         let is_generic = definition.tokens.cursor().is(b'<')

@@ -1,168 +1,147 @@
-//! A crate's functions, statics, constants and aliases, as the model has them.
+//! A crate's items, as the model's [`Interface`]. The program and the macros both read it here.
 //!
-//! `listing` finds the items, with `linkage` for their symbols. Each is then described here, and its
-//! types in `forms`.
+//! `types` has the structs, unions and enums. `listing` finds the other items, with `linkage` for
+//! their symbols, and `items` describes them. `pointees` follows their pointers.
 
-mod forms;
+mod items;
 mod linkage;
 mod listing;
+mod pointees;
+mod types;
 
-use layout_model::Place;
-use layout_model::interface::{Body, Declaration, Interface, Item, ItemKind};
+use std::collections::BTreeSet;
 
-use self::forms::Forms;
-use self::listing::{Listed, Source};
-use crate::grammar::declarations;
-use crate::grammar::signatures;
-use crate::grammar::types::{self, Type};
-use crate::modules::Stage;
-use crate::modules::tree::{DefId, ModuleId};
-use crate::refusal::Answer;
-use crate::tokens::print;
+use layout_model::{Interface, Item, ItemKind};
+
+use crate::modules::tree::ModuleId;
+use crate::tokens::CrateId;
 use crate::types::Typer;
-use crate::types::hints::Hints;
-use crate::types::ty::{Scope, Ty};
+use crate::valid_for::ValidFor;
 
-/// How many tokens of a constant or an alias a report shows.
-const SHOWN_TOKENS: usize = 40;
+/// Which items to read.
+#[derive(Clone, Copy, Default)]
+pub struct Request<'r> {
+    /// Paths or their ends, with or without generic arguments. With none, every type is read.
+    pub names: &'r [String],
+    /// Functions, statics, constants and aliases too.
+    pub all: bool,
+    /// The items are to be compared with C's, so a name may be any item's.
+    pub is_for_comparison: bool,
+}
 
-pub(crate) struct Request<'r> {
-    /// The module to list, with those below it, unless that is the whole crate.
+#[derive(Default)]
+pub struct Declared {
+    pub interface: Interface,
+    /// The kind and the path of each item that only `all` would have read.
+    pub left_out: Vec<(ItemKind, String)>,
+    /// The names that no item has, each with the reason if it could be no type's.
+    pub missing: Vec<(String, Option<String>)>,
+}
+
+/// Where the macros see a crate otherwise than the program does.
+pub(crate) struct Reach<'r> {
+    /// The module to read, with those below it, unless that is the whole crate.
     pub top: Option<ModuleId>,
-    /// By an item's kind and path.
-    pub wanted: &'r dyn Fn(ItemKind, &str) -> bool,
-    /// Why an item is unknown that depends on this option of a build script's, if it is.
-    pub doubt: &'r dyn Fn(&str) -> Option<String>,
+    /// Whether to read a type of this name that is in a function's body.
+    pub takes_local_type: &'r dyn Fn(&str) -> bool,
+    /// Why something is unknown that depends on this option of a build script's, if it is. It is also
+    /// given the predicate that a type's `cfg(…)` key has for the option.
+    pub doubt: &'r dyn Fn(&str, Option<&str>) -> Option<String>,
+}
+
+impl Request<'_> {
+    pub(crate) fn follows_pointers(&self) -> bool {
+        self.all || (self.is_for_comparison && !self.names.is_empty())
+    }
+}
+
+/// Whether a name that the user gave is this path, or its end.
+fn is_named(path: &str, name: &str) -> bool {
+    let name = name.replace("r#", "");
+    match name.strip_prefix("crate::") {
+        Some(whole) => path == whole,
+        None => path.strip_suffix(&name).is_some_and(|rest| rest.is_empty() || rest.ends_with("::")),
+    }
 }
 
 impl Typer<'_, '_> {
-    pub(crate) fn item_paths(&mut self) -> Vec<(ItemKind, String)> {
-        let listed = self.list_items(None, &mut Vec::new(), false).into_iter();
-        listed.filter(|it| it.kind != ItemKind::Type).map(|it| (it.kind, it.path)).collect()
-    }
-
     /// No type may have been lowered before.
-    pub(crate) fn interface(&mut self, request: &Request<'_>) -> Interface {
-        self.types.signatures.get_or_insert_default();
-        let mut forms = Forms::new(self.target);
-        let mut unread = Vec::new();
-        let mut items = Vec::new();
-        for listed in self.list_items(request.top, &mut unread, true) {
-            if (request.wanted)(listed.kind, &listed.path) {
-                items.push(self.item(listed, request, &mut forms));
-            }
+    pub(crate) fn declared(&mut self, request: &Request<'_>, reach: &Reach<'_>) -> Declared {
+        self.types.pointees = request.follows_pointers().then(Default::default);
+        self.types.has_places = true;
+        let mut declared = Declared::default();
+        if request.names.is_empty() {
+            self.read_everything(request, reach, &mut declared);
+        } else {
+            self.read_named(request, reach, &mut declared);
         }
-        self.constants.renew_steps();
-        Interface { items, unread, ..forms.interface }
+        let interface = &mut declared.interface;
+        if request.all || interface.items.iter().any(|item| item.kind != ItemKind::Type) {
+            interface.pointees = self.pointee_layouts(reach);
+        }
+        interface.warnings.clone_from(&self.modules.warnings);
+        declared
     }
 
-    fn item(&mut self, listed: Listed, request: &Request<'_>, forms: &mut Forms) -> Item {
-        self.constants.renew_steps();
-        let files = self.modules.files;
-        let name = self.symbols.text(listed.name).to_string();
-        let mut item = Item::new(
-            listed.kind,
-            name,
-            Declaration::plain(listed.path.clone()),
-            Body::Unresolved(String::new()),
-        );
-        let (body, valid_for) = self.apart(|this| {
-            let body = this.describe_item(&listed, &mut item, forms);
-            this.fill_forms(forms);
-            body
-        });
-        let place = files.place(listed.position);
-        let line = |place: Option<Place>| place.map(|it| (it.file, it.line));
-        let assumed = valid_for.decisive.or(valid_for.contested).or(listed.assumed);
-        let body = match (body, assumed.and_then(|option| (request.doubt)(&self.symbols.text(option)))) {
-            (_, Some(doubt)) => Body::Unresolved(doubt),
-            (Ok(body), _) => body,
-            (Err(refusal), _) if line(files.place(refusal.position)) == line(place.clone()) => {
-                Body::Unresolved(refusal.reason.to_string())
+    fn read_everything(&mut self, request: &Request<'_>, reach: &Reach<'_>, declared: &mut Declared) {
+        let Declared { interface, left_out, .. } = declared;
+        interface.items = self.all_types(reach);
+        let mut hidden = Vec::new();
+        if request.all {
+            for listed in self.list_items(reach.top, &mut hidden, true) {
+                interface.items.push(self.item(listed, reach));
             }
-            (Err(refusal), _) => Body::Unresolved(refusal.located(files)),
-        };
-        Item { path: listed.path, owner: listed.owner, place, body, ..item }
+        }
+        let is_read = |module| self.is_inside(module, reach.top) && !self.modules.tree.is_block(module);
+        let unread = self.modules.unread.iter().filter(|(module, _)| is_read(*module));
+        interface.unread = unread.map(|(_, unread)| unread.clone()).chain(hidden).collect();
+        if request.is_for_comparison && !request.all {
+            let listed = self.list_items(reach.top, &mut Vec::new(), false);
+            *left_out = listed.into_iter().map(|listed| (listed.kind, listed.path)).collect();
+        }
     }
 
-    fn describe_item(&mut self, listed: &Listed, item: &mut Item, forms: &mut Forms) -> Answer<Body> {
-        let (linked, scope) = match &listed.source {
-            Source::Definition(id, owner) => {
-                return self.describe_definition(*id, owner.as_deref(), item, forms);
+    fn read_named(&mut self, request: &Request<'_>, reach: &Reach<'_>, declared: &mut Declared) {
+        let Declared { interface, missing, .. } = declared;
+        let mut seen = BTreeSet::new();
+        for name in request.names {
+            let is_new =
+                |item: &Item| seen.insert((item.path.clone(), item.layout().map(|it| it.name.clone())));
+            match self.modules.files.lex_argument(name).and_then(|query| self.find_types(&query)) {
+                Ok(found) if !found.is_empty() => interface.items.extend(found.into_iter().filter(is_new)),
+                other => missing.push((name.clone(), other.err())),
             }
-            Source::Linked(linked) => {
-                (linked, self.owned_scope(linked.scope.clone(), linked.owner.as_deref(), listed.position))
-            }
-        };
-        let linkage = linked.linkage.clone()?;
-        let mut rest = linked.rest.cursor();
-        if listed.kind == ItemKind::Function {
-            item.declaration.text = format!("fn {}(", item.name);
-            let signature = signatures::signature(rest)?;
-            let form =
-                self.function_form(&scope, &signature, &linked.convention, &mut item.declaration, forms)?;
-            return Ok(Body::Function { form: forms.interface.add(form), linkage });
         }
-        rest.eat(b':');
-        let start = rest;
-        let ty = types::ty(&mut rest)?;
-        let is_mutable = linked.is_mutable;
-        let written = print(start.up_to(rest).rest(), self.symbols);
-        item.declaration.text =
-            format!("static {}{}: {written}", if is_mutable { "mut " } else { "" }, item.name);
-        let ty = self.lower(&scope, &ty, listed.position);
-        let form = self.form(ty, listed.position, forms);
-        let is_mutable = is_mutable || self.is_cell(ty);
-        Ok(Body::Static { form, linkage, is_mutable, is_thread_local: linked.is_thread_local })
+        if !request.is_for_comparison || (!request.all && missing.is_empty()) {
+            return;
+        }
+        let sought: Vec<_> = request
+            .names
+            .iter()
+            .filter(|&name| request.all || missing.iter().any(|(own, _)| own == name))
+            .collect();
+        for listed in self.list_items(reach.top, &mut Vec::new(), true) {
+            if sought.iter().any(|name| is_named(&listed.path, name)) {
+                missing.retain(|(name, _)| !is_named(&listed.path, name));
+                // An alias was found as a type too.
+                if listed.kind == ItemKind::Alias {
+                    interface.items.retain(|item| item.kind != ItemKind::Type || item.path != listed.path);
+                }
+                interface.items.push(self.item(listed, reach));
+            }
+        }
     }
 
-    /// The scope inside an `impl` for this type.
-    fn owned_scope(
-        &mut self,
-        scope: Scope,
-        owner: Option<&declarations::ImplHeader>,
-        at: crate::tokens::Position,
-    ) -> Scope {
-        Scope { this: owner.map(|header| self.lower(&scope, &header.owner, at)), ..scope }
+    /// Whether a module is the main crate's, and is `top` or below it.
+    fn is_inside(&self, module: ModuleId, top: Option<ModuleId>) -> bool {
+        let tree = &self.modules.tree;
+        tree[module].krate == CrateId::MAIN
+            && top.is_none_or(|top| tree.ancestors(module).any(|outer| outer == top))
     }
 
-    fn describe_definition(
-        &mut self,
-        id: DefId,
-        owner: Option<&declarations::ImplHeader>,
-        item: &mut Item,
-        forms: &mut Forms,
-    ) -> Answer<Body> {
-        let position = self.modules.tree[id].position;
-        let tokens = self.modules.tree[id].tokens.clone();
-        let scope = self.owned_scope(self.scope_of(id), owner, position);
-        if item.kind != ItemKind::Type {
-            let start = tokens.cursor();
-            let mut end = tokens.cursor();
-            while !end.is_empty() && start.up_to(end.skipped()).rest().len() <= SHOWN_TOKENS {
-                end.bump();
-            }
-            let (keyword, space) = if item.kind == ItemKind::Alias { ("type", " ") } else { ("const", "") };
-            // `print` takes a leading `=` for no binary operator.
-            let written = print(start.up_to(end).rest(), self.symbols);
-            let written =
-                written.strip_prefix('=').map_or_else(|| written.clone(), |rest| format!("= {rest}"));
-            item.declaration.text =
-                format!("{keyword} {}{space}{written}{}", item.name, if end.is_empty() { "" } else { "…" });
-        }
-        item.other_names.extend(Hints::of(&self.modules.tree[id].keys, self.symbols).c_name);
-        let declaration = self.modules.declaration(id)?;
-        let declarations::Body::Const(written, _) = &declaration.body else {
-            let ty = self.instantiate(&scope, id, &[], position)?;
-            return Ok(Body::Type(self.form(ty, position, forms)));
-        };
-        let ty = self.lower(&scope, written, position);
-        item.type_name = match (&self.types[ty], written) {
-            (Ty::Defined(id, _), _) => Some(self.modules.tree[*id].name),
-            (_, Type::Path(path)) => path.segments.last().map(|last| last.name),
-            _ => None,
-        }
-        .map(|name| self.symbols.text(name).to_string());
-        self.constant_value(id, &scope, ty).map(Body::Constant)
+    /// Why an answer is not to be trusted on this target, if it is not.
+    fn doubt(&self, valid_for: &ValidFor, reach: &Reach<'_>) -> Option<String> {
+        let predicate = valid_for.explanation.map(|predicate| self.symbols.text(predicate));
+        (reach.doubt)(&self.symbols.text(valid_for.decisive?), predicate.as_deref())
     }
 }

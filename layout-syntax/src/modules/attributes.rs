@@ -60,6 +60,8 @@ pub(crate) struct Attributes {
     pub keys: Vec<Tokens>,
     /// It has our derive, or our attribute for modules.
     pub is_checked: bool,
+    /// They are those of a field, a variant or a parameter, which no macro can be on.
+    pub is_of_member: bool,
     pub reprs: Reprs,
     pub path: Option<String>,
     pub macro_use: bool,
@@ -179,7 +181,12 @@ impl Modules<'_> {
                 let path = path.map_or_else(|| attribute.error("a string"), Ok)?;
                 found.path.get_or_insert(path);
             }
-            Some(word::LAYOUT) if self.is_for_macro || self.tree[module].is_checked => {
+            Some(word::LAYOUT)
+                if self.is_for_macro
+                    || self.tree[module].is_checked
+                    || found.is_checked
+                    || found.is_of_member =>
+            {
                 found.keys.extend(inside.map(Cursor::to_tokens))
             }
             Some(word::DEPRECATED) => self.tree.has_deprecated |= asker.krate == CrateId::MAIN,

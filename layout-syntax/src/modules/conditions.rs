@@ -10,7 +10,7 @@ use crate::grammar::cfg::{self, Truth};
 use crate::grammar::items::{self, Declared, ItemKind};
 use crate::refusal::{Answer, Refusal};
 use crate::tokens::symbols::{Symbol, Symbols, word};
-use crate::tokens::{CrateId, Cursor, Delimiter, Parsed, SyntaxError, TokenKind, print};
+use crate::tokens::{CrateId, Cursor, Delimiter, SyntaxError, TokenKind, print};
 use crate::valid_for::{Condition, Options};
 
 /// Who evaluates a `cfg`, and for what.
@@ -20,20 +20,6 @@ pub(crate) struct Asker {
     pub target: &'static Target,
     /// Whether the options that are off are kept for a warning.
     pub matters: bool,
-}
-
-/// Evaluates a `cfg` predicate. `other` is asked about the options that do not describe the target.
-pub fn cfg_holds(
-    predicate: Cursor<'_>,
-    symbols: &Symbols,
-    target: &Target,
-    other: &mut dyn FnMut(&str, Option<&str>) -> bool,
-) -> Parsed<bool> {
-    let mut option = |name, value: Option<&str>, _| {
-        let option = (&*symbols.text(name), value);
-        Ok(Truth::everywhere(target.cfg().any(|own| own == option) || other(option.0, option.1)))
-    };
-    cfg::evaluate(predicate, symbols, TargetSet::ALL, &mut option).map(|truth| !truth.holds.is_empty())
 }
 
 /// The first attribute in the text of a type's body that may drop a field, or change its hint, on

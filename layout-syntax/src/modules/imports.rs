@@ -232,7 +232,7 @@ impl Modules<'_> {
         let Some(source) = self.resolve_import(glob, Namespace::Type)? else { return Ok(()) };
         let position = self.tree.imports[glob].path.position;
         if self.is_published_libc(source) {
-            match self.libc_stand_in(source, walk.name) {
+            match self.known_libc_number(source, walk.name) {
                 Some(found) => {
                     walk.add(found, doubt);
                     return Ok(());
@@ -266,7 +266,7 @@ impl Modules<'_> {
                 }
             }
             Ok(_) => return Err(Refusal::unknown(position, "this glob leads to no module")),
-            Err(refusal) => match self.libc_stand_in(source, walk.name) {
+            Err(refusal) => match self.known_libc_number(source, walk.name) {
                 Some(found) => walk.add(found, doubt),
                 None if is_libc(source) && walk.standing != Standing::Ordinary => {}
                 None => return Err(refusal),

@@ -47,7 +47,7 @@ impl Modules<'_> {
         if is_linked {
             self.tree.linked.push((site.clone(), tokens.to_tokens()));
         }
-        if is_disabled && !self.is_for_macro {
+        if is_disabled {
             let is_for_tests = || {
                 attributes.iter().any(|it| matches!(it.rest(), [_, _, only] if only.kind == TokenKind::Word(self.symbols.intern("test"))))
             };

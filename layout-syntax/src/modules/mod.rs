@@ -73,7 +73,7 @@ impl<'a> Modules<'a> {
     }
 }
 
-/// This stage, or a later one that works through it. They share their limits and their footing.
+/// This stage, or a later one that works through it. They share their limits and their `ValidFor`.
 pub(crate) trait Stage<'a>: Sized {
     fn modules(&mut self) -> &mut Modules<'a>;
 
@@ -88,7 +88,7 @@ pub(crate) trait Stage<'a>: Sized {
         answer
     }
 
-    /// Runs a step, and gives its footing instead of adding that to the answer in hand.
+    /// Runs a step, and gives its `ValidFor` instead of adding that to the current answer's.
     fn apart<T>(&mut self, step: impl FnOnce(&mut Self) -> T) -> (T, ValidFor) {
         let outer = std::mem::replace(&mut self.modules().valid_for, ValidFor::EVERYWHERE);
         let answer = step(self);

@@ -96,7 +96,7 @@ impl Modules<'_> {
     }
 
     /// C's number types, where `libc` itself need not or cannot be read.
-    pub(crate) fn libc_stand_in(&self, krate: Meaning, name: Symbol) -> Option<Meaning> {
+    pub(crate) fn known_libc_number(&self, krate: Meaning, name: Symbol) -> Option<Meaning> {
         standard::libc_number(&self.symbols.text(name))
             .filter(|_| is_libc(krate) || self.is_published_libc(krate))
             .map(|path| self.standard(&path))
@@ -222,7 +222,7 @@ impl Modules<'_> {
         while let Some(segment) = path.segments.get(used) {
             let name = segment.name;
             if self.is_published_libc(reached)
-                && let Some(number) = self.libc_stand_in(reached, name)
+                && let Some(number) = self.known_libc_number(reached, name)
             {
                 (reached, used) = (number, used + 1);
                 continue;
@@ -239,7 +239,7 @@ impl Modules<'_> {
                 }
                 Ok(Meaning::Standard(path)) => Meaning::Standard(self.joined(path, name)),
                 Ok(_) => break,
-                Err(refusal) => self.libc_stand_in(reached, name).ok_or(refusal)?,
+                Err(refusal) => self.known_libc_number(reached, name).ok_or(refusal)?,
             };
             used += 1;
         }

@@ -1,4 +1,4 @@
-//! A survey's results, in the forms that the checks and the generated code take.
+//! A type's answers on all targets, in the forms that the checks and the generated code take.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;

@@ -1,36 +1,137 @@
-//! A module's functions, statics, constants and aliases on one target, as the macros ask for them.
+//! What the macros compare with a pin file: a module's items, or one type, on one target.
+
+use std::cell::RefCell;
+use std::sync::Arc;
 
 use layout_core::Target;
-use layout_model::interface::Interface;
+use layout_model::Layout;
 
-use super::{Context, Fault, ItemLocation, TargetViews};
-use crate::interface::Request;
-use crate::types::Typing;
+use super::{Context, Fault, ItemLocation, Outcome, Resolved, Subject, TargetViews};
+use crate::interface::{Declared, Reach, Request};
+use crate::modules::tree::ModuleId;
+use crate::tokens::CrateId;
+use crate::valid_for::ValidFor;
+
+/// A module, as a macro names it.
+#[derive(Clone, Copy)]
+pub struct ModulePath<'a> {
+    /// The macro call or, with no `path`, the module itself.
+    pub location: &'a ItemLocation,
+    pub path: Option<&'a str>,
+}
+
+/// Why something is unknown on `target` that a build script's option decides, if it is.
+fn doubt(option: &str, context: &Context, target: &Target, build: &Target) -> Option<String> {
+    (!context.takes_options && !std::ptr::eq(target, build)).then(|| Fault::assumed(option).reason)
+}
 
 impl TargetViews<'_> {
-    /// The items of the module that `path` names at `call`, or with no path, of the module `call`.
-    /// `None` if the target has no such module.
-    pub fn interface(
+    /// A module's items, or `None` if the target has no such module. `takes_local_type` says whether
+    /// to read a type of some name that is in a function's body.
+    pub fn declared(
         &mut self,
-        (call, path): (&ItemLocation, Option<&str>),
+        module: ModulePath<'_>,
         context: &Context,
         target: &'static Target,
-    ) -> Option<Interface> {
-        let module_on = |this: &mut Self, tree| {
-            let caller = this.module_at(tree, &call.steps).ok()??;
-            path.map_or(Some(caller), |path| this.resolve_module(tree, caller, path).ok())
-        };
+        request: &Request<'_>,
+        takes_local_type: &dyn Fn(&str) -> bool,
+    ) -> Option<Declared> {
+        let mut context = context.clone();
+        // Modules that give every name the same meaning spare collecting them again. Of pointees and
+        // signatures, nothing keeps track of that.
+        let mut may_share = !request.follows_pointers();
+        loop {
+            let is_alike = |tree: &super::Tree<'_>| {
+                tree.cfg_definitions == context.cfg_definitions
+                    && tree.modules.tree.condition.targets.contains(target)
+            };
+            let shared = self.trees.iter().position(is_alike).filter(|_| may_share);
+            let tree = shared.unwrap_or_else(|| self.tree(&context, target));
+            let top = self.find_module(tree, module, &context)?;
+
+            let learned = RefCell::new(None);
+            let build = self.build;
+            let doubt = |option: &str, predicate: Option<&str>| {
+                if let Some(predicate) =
+                    predicate.filter(|_| context.cfg_definitions.iter().all(|(own, _)| own != option))
+                {
+                    learned.replace(Some((option.to_owned(), predicate.to_owned())));
+                }
+                doubt(option, &context, target, build)
+            };
+            let mut typing = self.new_typing(target, &context);
+            let modules = &mut self.trees[tree].modules;
+            modules.valid_for = ValidFor::EVERYWHERE;
+            let declared = typing
+                .over(modules)
+                .declared(request, &Reach { top: Some(top), takes_local_type, doubt: &doubt });
+            let holds = std::ptr::eq(modules.target, target)
+                || (modules.valid_for.names & modules.tree.condition.targets).contains(target);
+            match learned.into_inner() {
+                Some(definition) => context.cfg_definitions.push(definition),
+                None if holds => return Some(declared),
+                None => may_share = false,
+            }
+        }
+    }
+
+    /// Whether a module is the whole crate.
+    pub fn is_root(&mut self, module: ModulePath<'_>, context: &Context) -> bool {
         let home = self.tree(context, self.build);
-        let tree = self.tree(context, target);
+        self.find_module(home, module, context)
+            == Some(self.trees[home].modules.tree.crates[&CrateId::MAIN].root)
+    }
+
+    /// Whether a type, or a field of it, may be there under other features or on another target.
+    pub fn may_be_dormant(&self, name: &str, field: Option<&str>) -> bool {
+        self.trees.iter().any(|tree| tree.modules.may_be_dormant(name, field))
+    }
+
+    /// rustc's layout of a type on one of the targets for which it was resolved.
+    pub fn layout_on(&mut self, resolved: &Resolved, target: &Target) -> Result<Arc<Layout>, String> {
+        let typing = &mut self.views[resolved.view].typing;
+        typing.sizes.layout(&typing.model, resolved.built.ty, target).map_err(|error| error.to_string())
+    }
+
+    /// A type's layout on a target that has it, with all that its pointers may point to.
+    pub fn with_pointees(
+        &mut self,
+        subject: &Subject,
+        context: &Context,
+        target: &'static Target,
+    ) -> Option<(Arc<Layout>, Vec<Arc<Layout>>)> {
+        let context = Context { follows_pointers: true, ..context.clone() };
+        let tree = self.tree(&context, target);
+        let Outcome::Type(resolved) = self.ask(tree, target, subject, &context).outcome else { return None };
+        let build = self.build;
+        let reach = Reach {
+            top: None,
+            takes_local_type: &|_| false,
+            doubt: &|option, _| doubt(option, &context, target, build),
+        };
+        let pointees =
+            self.views[resolved.view].typing.over(&mut self.trees[tree].modules).pointee_layouts(&reach);
+        Some((self.layout_on(&resolved, target).ok()?, pointees))
+    }
+
+    /// The path of an item from the crate's root, by which rules name it.
+    pub fn path_of(&mut self, location: &ItemLocation, context: &Context) -> Option<String> {
+        let home = self.tree(context, self.build);
+        let module = self.module_at(home, &location.steps).ok()??;
+        Some(self.trees[home].modules.path_text(module, location.name?))
+    }
+
+    fn find_module(&mut self, tree: usize, module: ModulePath<'_>, context: &Context) -> Option<ModuleId> {
+        let find_in = |this: &mut Self, tree| {
+            let caller = this.module_at(tree, &module.location.steps).ok()??;
+            module.path.map_or(Some(caller), |path| this.resolve_module(tree, caller, path).ok())
+        };
         // A `cfg` may hide the call from a target that has the module.
-        let top = module_on(self, tree).or_else(|| {
-            let module = module_on(self, home)?;
-            let steps = self.trees[home].steps_to(module);
+        find_in(self, tree).or_else(|| {
+            let home = self.tree(context, self.build);
+            let found = find_in(self, home)?;
+            let steps = self.trees[home].steps_to(found);
             self.module_at(tree, &steps).ok()?
-        })?;
-        let is_sure = context.takes_options || std::ptr::eq(target, self.build);
-        let doubt = |option: &str| (!is_sure).then(|| Fault::assumed(option).reason);
-        let request = Request { top: Some(top), wanted: &|_, _| true, doubt: &doubt };
-        Some(Typing::new(target).over(&mut self.trees[tree].modules).interface(&request))
+        })
     }
 }

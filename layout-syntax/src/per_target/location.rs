@@ -43,12 +43,12 @@ pub struct Outline {
 }
 
 impl ItemLocation {
-    /// Equal for the anchors of one definition, on whichever target.
+    /// Equal for the locations of one definition, on whichever target.
     pub fn key(&self) -> u32 {
         self.position.0
     }
 
-    /// Equal for the anchors of one module or block.
+    /// Equal for the locations of one module or block.
     pub fn module(&self) -> Self {
         Self { steps: self.steps.clone(), name: None, position: Position::default(), exported_by: Vec::new() }
     }
@@ -73,7 +73,7 @@ impl TargetViews<'_> {
         found.into_iter().filter_map(|id| self.matching(home, id, outline)).collect()
     }
 
-    /// The same for an item of an adopted module, by its path in that module.
+    /// The same for an item of a module that was parsed from tokens, by its path in that module.
     pub fn locate_in_tokens(
         &mut self,
         module: &ItemLocation,
@@ -154,7 +154,7 @@ impl TargetViews<'_> {
         })
     }
 
-    /// Makes a module of items that are in no file, and gives its anchor.
+    /// Makes a module of items that are in no file, and gives its location.
     pub fn parse_from_tokens(&mut self, items: &str) -> Result<ItemLocation, String> {
         self.detached.push((self.files.lex_argument(items)?, None));
         let steps = vec![Step::Detached(self.detached.len() - 1)];
@@ -229,7 +229,7 @@ impl TargetViews<'_> {
         Some((self.trees[home].location_of(id), is_rewritten))
     }
 
-    /// The module that these steps lead to, if this tree has it. The tree's footing says where else.
+    /// The module that these steps lead to, if this tree has it. The tree's `ValidFor` has the other targets with it.
     pub(super) fn module_at(&mut self, tree: usize, steps: &[Step]) -> Answer<Option<ModuleId>> {
         let Tree { modules, detached, .. } = &mut self.trees[tree];
         let mut module = modules.tree.crates[&CrateId::MAIN].root;

@@ -1,8 +1,8 @@
 //! One type on many targets, as the macros ask for it.
 //!
-//! A world is the modules that one target has, with the types in them as some target sees them. A
-//! survey asks this build's world first, and another only for the targets that the answer's footing
-//! leaves out. So a crate with no `cfg` has one world for all targets.
+//! A *tree* is the modules that one target has, and a *view* is the types in a tree as some target
+//! lays them out. This build's view is asked first. Each answer says which targets it is valid for,
+//! and another view is made only for the rest. So a crate with no `cfg` has one view for all targets.
 
 mod describe;
 mod generics;
@@ -17,6 +17,7 @@ use std::rc::Rc;
 use layout_core::{Target, TargetSet};
 
 pub use self::generics::Held;
+pub use self::interface::ModulePath;
 pub use self::listing::{Access, Listed, Listing};
 pub use self::location::{ItemLocation, Outline};
 pub use self::subject::{Fault, FaultKind, Outcome, Resolved, Subject};
@@ -78,6 +79,8 @@ pub struct Context {
     pub module_aliases: String,
     /// Whether every other option is taken to be everywhere what it is in this build.
     pub takes_options: bool,
+    /// Whether to keep what pointers point to.
+    pub follows_pointers: bool,
 }
 
 /// What a type is in this build, and on each target that is known.
@@ -109,14 +112,14 @@ impl PerTarget {
     }
 }
 
-/// One world's answer.
+/// The answer on one target.
 struct Reply {
     outcome: Outcome,
     valid_for: ValidFor,
 }
 
 impl<'a> TargetViews<'a> {
-    /// With no `root`, as in a doctest, only what is [adopted](Self::parse_from_tokens) can be seen.
+    /// With no `root`, as in a doctest, only what is [parsed from tokens](Self::parse_from_tokens) can be seen.
     pub fn new(
         host: &'a dyn Host,
         files: &'a Files,
@@ -147,6 +150,19 @@ impl<'a> TargetViews<'a> {
                 Err(definition) => context.cfg_definitions.push(definition),
             }
         }
+    }
+
+    /// Resolves `subject` for this build alone.
+    pub fn in_this_build(&mut self, subject: &Subject, context: &Context) -> PerTarget {
+        let home = self.tree(context, self.build);
+        let Reply { outcome: here, valid_for } = self.ask(home, self.build, subject, context);
+        let ValidFor { storage, is_hinted, .. } = valid_for;
+        PerTarget { here, variants: Vec::new(), absent: TargetSet::NONE, is_hinted, storage }
+    }
+
+    /// The target being built.
+    pub fn build(&self) -> &'static Target {
+        self.build
     }
 
     /// Fails with what a held type says that an option means, which is news to `context`.
@@ -324,18 +340,25 @@ impl<'a> TargetViews<'a> {
             view.tree == tree
                 && std::ptr::eq(view.typing.target, target)
                 && view.module_aliases == context.module_aliases
+                && view.typing.types.pointees.is_some() == context.follows_pointers
         };
         self.views.iter().position(is_it).unwrap_or_else(|| {
-            let mut typing = Typing::new(target);
-            let keys = self
-                .files
-                .lex_argument(&context.module_aliases)
-                .ok()
-                .filter(|_| !context.module_aliases.is_empty());
-            typing.module_aliases = keys.map(|keys| Rc::new(Hints::of(&[keys], &self.files.symbols)));
+            let typing = self.new_typing(target, context);
             self.views.push(TargetView { tree, module_aliases: context.module_aliases.clone(), typing });
             self.views.len() - 1
         })
+    }
+
+    fn new_typing(&self, target: &'static Target, context: &Context) -> Typing {
+        let mut typing = Typing::new(target);
+        let keys = self
+            .files
+            .lex_argument(&context.module_aliases)
+            .ok()
+            .filter(|_| !context.module_aliases.is_empty());
+        typing.module_aliases = keys.map(|keys| Rc::new(Hints::of(&[keys], &self.files.symbols)));
+        typing.types.pointees = context.follows_pointers.then(Default::default);
+        typing
     }
 
     /// Whether an option is set in this build as its meaning says. It fails if that is no predicate.

@@ -1,4 +1,4 @@
-//! What a survey is about, and what one world makes of it.
+//! The type that a macro asks about, and what it resolves to on one target.
 
 use std::rc::Rc;
 use std::sync::Arc;
@@ -29,13 +29,13 @@ pub struct Subject {
     pub(super) path: Vec<Option<String>>,
     /// A type that is written in the keys of that one.
     then: Option<Arc<Type>>,
-    /// The keys of the macro call at the anchor.
+    /// The keys of the macro call at the location.
     keys: Option<Tokens>,
 }
 
 #[derive(Clone, Debug)]
 enum What {
-    /// The anchor's item, with its default arguments.
+    /// The item at the location, with its default arguments.
     Item,
     /// The same with no arguments, which has a layout only if they cannot matter.
     Open,
@@ -99,6 +99,11 @@ pub enum FaultKind {
 impl Subject {
     fn new(location: &ItemLocation, what: What) -> Self {
         Self { location: location.clone(), what, path: Vec::new(), then: None, keys: None }
+    }
+
+    /// Where its definition is, if it is an item and not a part of one.
+    pub fn definition(&self) -> Option<&ItemLocation> {
+        (self.path.is_empty() && matches!(self.what, What::Item | What::Open)).then_some(&self.location)
     }
 
     pub fn item(location: &ItemLocation) -> Self {
@@ -303,7 +308,7 @@ impl Typer<'_, '_> {
         Some(ty)
     }
 
-    /// Where what is written at the anchor stands. Its item's parameters have no arguments.
+    /// The scope of what is written at the location. Its item's parameters have no arguments.
     fn scope_at(&mut self, subject: &Subject, module: ModuleId) -> Scope {
         let tree = &self.modules.tree;
         let location = &subject.location;
@@ -321,7 +326,7 @@ impl Typer<'_, '_> {
         Scope { hints, ..Scope::new(module, site.and_then(|site| site.macros)) }
     }
 
-    /// A stand-in for each parameter. One that may have no size makes even a pointer to it unknown.
+    /// A placeholder for each parameter. One that may have no size makes even a pointer to it unknown.
     fn open_arguments(&mut self, id: DefId) -> Answer<Vec<(Symbol, Arg)>> {
         let definition = self.modules.tree[id].tokens.clone();
         let declaration = self.modules.declaration(id)?;

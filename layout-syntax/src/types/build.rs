@@ -10,7 +10,7 @@ use layout_model::{Member, TypeId, TypeKind, UnresolvedKind};
 
 use super::Typer;
 use super::hints::Hints;
-use super::ty::{Arg, Scope, Ty, TyId};
+use super::ty::{Arg, Pointee, Scope, Ty, TyId};
 use crate::grammar::declarations::{Body, Field};
 use crate::grammar::items::Declared;
 use crate::grammar::types::PointerKind;
@@ -122,11 +122,17 @@ impl Typer<'_, '_> {
                 );
                 Err(Refusal::unknown(position, reason))
             }
-            Ty::Pointer(PointerKind::Const | PointerKind::Mut, pointee) => {
-                self.pointer(id, pointee, false, position)
+            Ty::Pointer(kind, pointee) => {
+                let is_const =
+                    matches!(kind, PointerKind::Const | PointerKind::Shared) && !self.is_cell(pointee);
+                let has_niche = matches!(kind, PointerKind::Shared | PointerKind::Exclusive);
+                Ok(Built { has_niche, ..self.pointer(id, pointee, is_const, position)? })
             }
-            Ty::Pointer(_, pointee) => self.pointer(id, pointee, true, position),
-            Ty::Function | Ty::Signature(_) => Ok(self.leaf(id, TypeKind::Scalar(Scalar::Pointer), true)),
+            Ty::Function => Ok(self.leaf(id, TypeKind::Scalar(Scalar::Pointer), true)),
+            Ty::Signature(index) => {
+                let pointer = self.types.pointer(Pointee::Code(index), false, position);
+                Ok(self.leaf(id, TypeKind::Pointer { pointer, is_atomic: false }, true))
+            }
             Ty::Array(element, len) => self.array(id, element, Some(len), position),
             Ty::Slice(element) => self.array(id, element, None, position),
             Ty::Tuple(elements) if elements.is_empty() => Ok(self.leaf(id, TypeKind::Marker, false)),
@@ -148,6 +154,8 @@ impl Typer<'_, '_> {
     fn leaf(&mut self, id: TyId, kind: TypeKind, has_niche: bool) -> Built {
         let storage = match kind {
             TypeKind::Scalar(scalar) | TypeKind::Atomic(scalar) => 1 << scalar.storage() as u16,
+            TypeKind::Pointer { .. } => 1 << Scalar::Pointer.storage() as u16,
+            TypeKind::Void => 1 << Scalar::U8.storage() as u16,
             _ => 0,
         };
         let name = self.describe(id);
@@ -197,12 +205,24 @@ impl Typer<'_, '_> {
         Refusal::undefined(position, format!("`{}` {why}", self.describe(id)))
     }
 
-    fn pointer(&mut self, id: TyId, pointee: TyId, has_niche: bool, position: Position) -> Answer<Built> {
+    fn pointer(&mut self, id: TyId, pointee: TyId, is_const: bool, position: Position) -> Answer<Built> {
         if !self.is_thin(pointee, position)? {
             let why = "is a wide pointer, which has no defined layout; use a thin pointer and a length";
             return Err(self.undefined(id, position, why));
         }
-        Ok(self.leaf(id, TypeKind::Scalar(Scalar::Pointer), has_niche))
+        let pointer = self.types.pointer(Pointee::Data(pointee), is_const, position);
+        Ok(self.leaf(id, TypeKind::Pointer { pointer, is_atomic: false }, false))
+    }
+
+    /// Whether a type may change behind a shared reference.
+    pub(crate) fn is_cell(&self, ty: TyId) -> bool {
+        match self.types[ty] {
+            Ty::Standard(Some(Standard::Atomic(_)), ..) => true,
+            Ty::Standard(Some(Standard::Wrapper { .. }), path, _) => {
+                self.symbols.text(path).starts_with("cell::")
+            }
+            _ => false,
+        }
     }
 
     fn build_standard(
@@ -215,13 +235,17 @@ impl Typer<'_, '_> {
         let argument = first_type(arguments).ok_or_else(|| {
             Refusal::unknown(position, format!("`{}` needs a type argument", self.describe(id)))
         });
-        let renamed = |this: &mut Self, inner: Built, has_niche| match this.model[inner.ty].kind {
-            TypeKind::Scalar(scalar) => this.leaf(id, TypeKind::Scalar(scalar), has_niche),
+        let renamed = |this: &mut Self, inner: Built, has_niche| match &this.model[inner.ty].kind {
+            kind @ (TypeKind::Scalar(_) | TypeKind::Pointer { .. }) => this.leaf(id, kind.clone(), has_niche),
             _ => Built { has_niche, ..inner },
         };
         Ok(match known {
             Standard::Scalar(scalar) => self.leaf(id, TypeKind::Scalar(scalar), false),
-            Standard::Void => self.leaf(id, TypeKind::Scalar(Scalar::U8), false),
+            Standard::Void => self.leaf(id, TypeKind::Void, false),
+            Standard::Atomic(Scalar::Pointer) => {
+                let pointer = self.types.pointer(Pointee::Data(argument?), false, position);
+                self.leaf(id, TypeKind::Pointer { pointer, is_atomic: true }, false)
+            }
             Standard::Atomic(scalar) => self.leaf(id, TypeKind::Atomic(scalar), false),
             Standard::Marker => self.leaf(id, TypeKind::Marker, false),
             Standard::NonZero(Some(scalar)) => self.leaf(id, TypeKind::Scalar(scalar), true),
@@ -230,7 +254,7 @@ impl Typer<'_, '_> {
                 renamed(self, inner, true)
             }
             Standard::NonNullPointer if arguments.len() == 1 => {
-                self.pointer(id, argument?, true, position)?
+                Built { has_niche: true, ..self.pointer(id, argument?, false, position)? }
             }
             Standard::Wrapper { keeps_niche } => {
                 let inner = self.build(argument?, position)?;
@@ -380,16 +404,18 @@ impl Typer<'_, '_> {
         let mut refusals = Vec::new();
         for field in fields {
             let Some(keys) = self.keys_if_enabled(scope.module, &field.attributes)? else { continue };
-            let hints = Hints::of(if self.modules.is_for_macro { &keys } else { &[] }, self.symbols);
+            let mut hints = Hints::of(&keys, self.symbols);
+            if !self.modules.is_for_macro {
+                // Only rustc could confirm the other keys.
+                hints = Hints { c_name: hints.c_name, ..Hints::default() };
+            }
             let number = || (all.members.len() + refusals.len()).to_string();
             let name = field.name.map_or_else(number, |name| self.symbols.text(name).as_ref().into());
             match self.build_field(scope, field, &hints) {
                 Ok(built) => {
                     let written = print(field.written.cursor().rest(), self.symbols);
-                    // The macros have spans, and a place takes time.
-                    let place = (!self.modules.is_for_macro)
-                        .then(|| self.modules.files.place(field.position))
-                        .flatten();
+                    let place =
+                        self.types.has_places.then(|| self.modules.files.place(field.position)).flatten();
                     all.members.push(Member { name, written, c_name: hints.c_name, ty: built.ty, place });
                     all.built.push(built);
                     all.inside = all.inside.with(built.inside);

@@ -35,8 +35,7 @@ impl Typer<'_, '_> {
             ..Inside::default()
         };
         // Under an integer `repr` the values change no layout, and only the program and the interface need them.
-        let needs_values =
-            reprs.int.is_none() || !self.modules.is_for_macro || self.types.signatures.is_some();
+        let needs_values = reprs.int.is_none() || !self.modules.is_for_macro || self.types.pointees.is_some();
         let is_only_a_tag = !needs_values && variants.iter().all(|variant| variant.fields.is_empty());
         for variant in variants {
             let (is_enabled, mut valid_for) =
@@ -55,7 +54,7 @@ impl Typer<'_, '_> {
                     let levels = if members.members.is_empty() { 0 } else { 2 };
                     (previous, inside) = (Some(value), inside.with(members.inside.deeper(levels)));
                     let value = self.as_written(variant).filter(|_| reprs.int.is_none()).unwrap_or(value);
-                    built.push((layout_model::Variant { name, value }, members.members));
+                    built.push((layout_model::Variant::new(name, value), members.members));
                 }
                 Err(refusal) => refusals.push(refusal.in_field(&name)),
             }

@@ -29,7 +29,7 @@ use crate::tokens::symbols::Symbols;
 
 /// All that has been worked out of the types in some [`Modules`].
 ///
-/// Its target may be another than theirs, which spares collecting them again: an answer's footing
+/// Its target may be another than theirs, which spares collecting them again: an answer's `ValidFor`
 /// says whether it holds there.
 pub(crate) struct Typing {
     pub target: &'static Target,
@@ -94,6 +94,7 @@ impl Typer<'_, '_> {
             return Ok(Some(Vec::new()));
         }
         let mut found = Attributes::default();
+        found.is_of_member = true;
         let list: Vec<_> = attributes.iter().map(Tokens::cursor).collect();
         self.modules.read_attributes(module, &list, self.asker(module), &mut found);
         self.modules.valid_for.add_value(&found.condition.and(found.attribute_condition));

@@ -23,7 +23,7 @@ impl Typer<'_, '_> {
         self.aside(|this| this.is_sized(pointee, position))
     }
 
-    /// Keeps of a step's footing only what the crate's own rival definitions put there. Otherwise a
+    /// Keeps of a step's `ValidFor` only what the crate's own rival definitions put there. Otherwise a
     /// pointer to one of libc's types would have that crate read for every target.
     fn aside<T>(&mut self, step: impl FnOnce(&mut Self) -> T) -> T {
         let (answer, valid_for) = self.apart(step);

@@ -3,9 +3,10 @@
 use std::fmt::Write;
 use std::ops::Index;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use layout_core::scalar::Scalar;
-use layout_model::TypeId;
+use layout_model::{Layout, PointeeId, Pointer, TypeId};
 
 use super::hints::Hints;
 use crate::grammar::types::PointerKind;
@@ -13,8 +14,8 @@ use crate::modules::macro_calls::MacroId;
 use crate::modules::tree::{DefId, ModuleId};
 use crate::refusal::{Answer, Refusal};
 use crate::standard::Standard;
-use crate::tokens::Tokens;
 use crate::tokens::symbols::{Map, Set, Symbol};
+use crate::tokens::{Position, Tokens};
 use crate::types::Typer;
 use crate::types::build::Built;
 use crate::valid_for::ValidFor;
@@ -33,7 +34,7 @@ pub(crate) enum Ty {
     Standard(Option<Standard>, Symbol, Rc<[Arg]>),
     Pointer(PointerKind, TyId),
     Function,
-    /// A function pointer whose signature is kept: an index into [`Interned::signatures`].
+    /// A function pointer whose signature is kept: an index into [`Pointees::signatures`].
     Signature(usize),
     Array(TyId, u64),
     Slice(TyId),
@@ -77,7 +78,7 @@ pub(crate) struct Scope {
     pub assumed: Option<Symbol>,
 }
 
-/// An answer and its footing, or `None` while it is being worked out.
+/// An answer and the targets that it is valid for, or `None` while it is being worked out.
 pub(crate) type Known<T> = Option<Rc<(T, ValidFor)>>;
 
 impl Scope {
@@ -115,8 +116,29 @@ pub(crate) struct Interned {
     /// Each instance of a generic type or alias, and how many tokens their definitions come to.
     pub instances: Set<(DefId, Rc<[Arg]>)>,
     pub instance_tokens: usize,
-    /// Each function pointer as it is written, where more than layouts is asked for.
-    pub signatures: Option<Vec<(Scope, Tokens)>>,
+    /// Whether fields are given their places. That takes time, and a derive has spans instead.
+    pub has_places: bool,
+    /// Present where more than layouts is asked for. It must be set before any type is lowered.
+    pub pointees: Option<Pointees>,
+}
+
+/// What the pointers that have been built point to.
+#[derive(Default)]
+pub(crate) struct Pointees {
+    /// Each function pointer as it is written.
+    pub signatures: Vec<(Scope, Tokens)>,
+    ids: Map<Pointee, PointeeId>,
+    /// By id, each with a place where it is used.
+    pub all: Vec<(Pointee, Position)>,
+    /// The layouts of as many of those as have been laid out.
+    pub layouts: Vec<Arc<Layout>>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Pointee {
+    Data(TyId),
+    /// An index into [`Pointees::signatures`].
+    Code(usize),
 }
 
 impl Index<TyId> for Interned {
@@ -136,9 +158,19 @@ impl Interned {
     }
 
     pub fn function(&mut self, scope: &Scope, written: &Tokens) -> Ty {
-        let Some(all) = &mut self.signatures else { return Ty::Function };
-        all.push((scope.clone(), written.clone()));
-        Ty::Signature(all.len() - 1)
+        let Some(pointees) = &mut self.pointees else { return Ty::Function };
+        pointees.signatures.push((scope.clone(), written.clone()));
+        Ty::Signature(pointees.signatures.len() - 1)
+    }
+
+    /// The pointee is laid out later, if at all, so a long chain of pointers needs no stack.
+    pub fn pointer(&mut self, pointee: Pointee, is_const: bool, position: Position) -> Pointer {
+        let Some(Pointees { ids, all, .. }) = &mut self.pointees else { return Pointer::TO_UNKNOWN };
+        let to = *ids.entry(pointee).or_insert_with(|| {
+            all.push((pointee, position));
+            PointeeId(all.len() - 1)
+        });
+        Pointer { to, is_const }
     }
 
     pub fn refused(&mut self, refusal: Refusal) -> TyId {

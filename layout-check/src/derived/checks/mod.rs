@@ -4,7 +4,6 @@ mod difference;
 mod expect;
 mod explain;
 mod padding;
-mod pins;
 mod real;
 mod refusal;
 mod same_as;
@@ -233,7 +232,12 @@ impl Run<'_> {
                 _ => Ok(()),
             },
             Claim::SameAs(_, other, name) => same_as::check(there, path, (other, name), on.rustc, out),
-            Claim::Pinned(_, pin) => pins::check(there, path, on.rustc, pin, out),
+            Claim::UncheckedPins => out.fail(
+                path,
+                "`{}` cannot be checked against its pin file\ncause: the macro cannot read all of it from the source\n\
+                 help: give it `pins` in an `assert_layout!` in one of the crate's files, or use `target-layout check`",
+                &[Arg::Path(path)],
+            ),
         }
     }
 }

@@ -85,7 +85,7 @@ impl Search<'_> {
         if self.target.is_none() {
             return Ok(());
         }
-        let mut arguments = members.arguments.hints;
+        let mut arguments = members.arguments.spellings;
         while let [argument, rest @ ..] = arguments {
             if let WrittenAs::Varying(written) = argument {
                 return self.cannot_check(
@@ -120,7 +120,7 @@ impl Search<'_> {
         }
     }
 
-    const fn alias(&mut self, hinted: &str, path: &Path<'_>) -> Checked {
+    const fn alias(&mut self, spelt: &str, path: &Path<'_>) -> Checked {
         let Some((members, position)) = path.field() else {
             return self.cannot_check(
                 path,
@@ -128,8 +128,8 @@ impl Search<'_> {
                 &[],
             );
         };
-        let name = alias_name(hinted, members, position);
-        if members.described.is_generic && hinted.is_empty() && members.field(position).is_from_parameter() {
+        let name = alias_name(spelt, members, position);
+        if members.described.is_generic && spelt.is_empty() && members.field(position).is_from_parameter() {
             return self.cannot_check(
                 path,
                 "a type argument of `{}` reaches it through an alias or a default, which may stand for another number there\n\
@@ -149,7 +149,7 @@ impl Search<'_> {
         let mut members = members;
         let mut outer = path;
         while members.described.is_generic
-            && !hinted.is_empty()
+            && !spelt.is_empty()
             && let Path::Field(parent, ..) | Path::Element(parent) = outer
         {
             outer = parent;
@@ -217,10 +217,10 @@ const fn leading_brackets(written: &str) -> usize {
     count
 }
 
-/// The name in the hint, or else the last segment of the path in `[[a::b::Name; 2]; 3]`.
-const fn alias_name<'a>(hinted: &'a str, members: &Members<'_>, position: usize) -> &'a str {
-    if !hinted.is_empty() {
-        return hinted;
+/// The name in the spelling, or else the last segment of the path in `[[a::b::Name; 2]; 3]`.
+const fn alias_name<'a>(spelt: &'a str, members: &Members<'_>, position: usize) -> &'a str {
+    if !spelt.is_empty() {
+        return spelt;
     }
     let written = members.written_type(position);
     let mut name = text::split_once(written.split_at(leading_brackets(written)).1, b';').0;

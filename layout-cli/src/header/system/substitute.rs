@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use layout_model::{Entry, Layout, LayoutKind};
+use layout_model::{Item, Layout, LayoutKind};
 use rustc_hash::FxHashMap;
 
 use super::names::UNIX;
@@ -57,8 +57,8 @@ pub fn for_microsoft(directories: &[PathBuf], resource_dir: Option<&Path>) -> Fo
     forwards
 }
 
-/// The entries that are, or hold by value, a record or an enum of this library's.
-pub fn holders<'e>(entries: &'e [Entry], library: &CLibrary) -> impl Iterator<Item = &'e Entry> {
+/// The types that are, or hold by value, a record or an enum of this library's.
+pub fn holders<'e>(items: &'e [Item], library: &CLibrary) -> impl Iterator<Item = &'e Item> {
     fn holds(layout: &Arc<Layout>, library: &CLibrary, seen: &mut FxHashMap<*const Layout, bool>) -> bool {
         if let Some(&known) = seen.get(&Arc::as_ptr(layout)) {
             return known;
@@ -75,5 +75,7 @@ pub fn holders<'e>(entries: &'e [Entry], library: &CLibrary) -> impl Iterator<It
         found
     }
     let mut seen = FxHashMap::default();
-    entries.iter().filter(move |entry| entry.layout.as_ref().is_ok_and(|it| holds(it, library, &mut seen)))
+    items.iter().filter(move |item| {
+        item.kind.is_type() && item.layout().is_some_and(|it| holds(it, library, &mut seen))
+    })
 }

@@ -29,7 +29,7 @@ pub struct Graph {
 #[derive(Default)]
 pub struct Graphs {
     /// Without and with the dependencies of tests.
-    stand_ins: [OnceCell<Result<ManifestCopy, String>>; 2],
+    manifest_copies: [OnceCell<Result<ManifestCopy, String>>; 2],
     /// By whether tests count, and cargo's arguments.
     metadata: Remembered<(bool, Vec<String>), Metadata>,
     /// By the same, and by which of the manifests' platforms hold.
@@ -80,7 +80,7 @@ impl Graphs {
         })
     }
 
-    /// Fails where `cargo build --locked` would. A stand-in's lock file has less than the real one.
+    /// Fails where `cargo build --locked` would. A copy's lock file has less than the real one.
     pub fn check_lock(&self, build: &Build<'_>) -> Result<()> {
         let check = |network: &[&str]| {
             let mut tool = self.manifest_copy(build, false)?.cargo_in(&build.main.directory, "update");
@@ -92,7 +92,7 @@ impl Graphs {
 
     fn manifest_copy(&self, build: &Build<'_>, for_tests: bool) -> Result<&ManifestCopy> {
         let make = || ManifestCopy::new(build.main, build.workspace, build.config, for_tests);
-        let manifest_copy = self.stand_ins[usize::from(for_tests)]
+        let manifest_copy = self.manifest_copies[usize::from(for_tests)]
             .get_or_init(|| make().map_err(|error| format!("{error:#}")));
         manifest_copy.as_ref().map_err(|error| anyhow!("{error}"))
     }

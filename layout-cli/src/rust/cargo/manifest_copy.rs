@@ -68,8 +68,8 @@ impl ManifestCopy {
 }
 
 fn manifest(main: &Manifest, workspace: &Workspace, own_directory: &Path, for_tests: bool) -> Table {
-    // A path back to the main package must lead to the stand-in, or there would be two.
-    let anchor = |base: &Path, path: &str| {
+    // A path back to the main package must lead to the copy, or there would be two.
+    let resolve = |base: &Path, path: &str| {
         let path = base.join(path);
         if path.canonicalize().is_ok_and(|path| path == main.directory) { own_directory.into() } else { path }
     };
@@ -77,7 +77,7 @@ fn manifest(main: &Manifest, workspace: &Workspace, own_directory: &Path, for_te
     let dependencies = |from: &Table| {
         let mut kept = from.clone();
         kept.retain(|key, _| lists.contains(&key));
-        rebase_paths(&mut kept, &["*", "*", "path"], &|path| anchor(&main.directory, path));
+        rebase_paths(&mut kept, &["*", "*", "path"], &|path| resolve(&main.directory, path));
         kept
     };
     let mut manifest = dependencies(&main.table);
@@ -98,17 +98,17 @@ fn manifest(main: &Manifest, workspace: &Workspace, own_directory: &Path, for_te
     copy(&workspace.manifest, &["workspace", "dependencies"], &mut shared);
     copy(&workspace.manifest, &["workspace", "package"], &mut shared);
     manifest.extend(toml::toml! { package = package workspace = shared lib = { path = "lib.rs" } });
-    let in_workspace = |path: &str| anchor(&workspace.directory, path);
+    let in_workspace = |path: &str| resolve(&workspace.directory, path);
     rebase_paths(&mut manifest, &["workspace", "dependencies", "*", "path"], &in_workspace);
     add_overrides(&mut manifest, workspace, &in_workspace);
     manifest
 }
 
 /// Adds the workspace's `[patch]` and `[replace]`, with their paths rewritten.
-pub(super) fn add_overrides(manifest: &mut Table, workspace: &Workspace, anchor: &dyn Fn(&str) -> PathBuf) {
+pub(super) fn add_overrides(manifest: &mut Table, workspace: &Workspace, resolve: &dyn Fn(&str) -> PathBuf) {
     for keys in [&["patch", "*", "*", "path"][..], &["replace", "*", "path"]] {
         copy(&workspace.manifest, &keys[..1], manifest);
-        rebase_paths(manifest, keys, anchor);
+        rebase_paths(manifest, keys, resolve);
     }
 }
 

@@ -24,9 +24,8 @@ fn assert_size_is_compilers(project: &Project, triple: &str, compiler: &mut Comm
 
 fn origin(header: &str, triple: &str, options: HeaderOptions) -> Option<(String, bool)> {
     let project = Project::pair("", header);
-    let catalog =
-        header::catalog(&[project.path().join("api.h")], Target::find(triple).unwrap(), &options, &[]);
-    catalog.unwrap().system_headers.map(|it| (it.origin, it.is_substitute))
+    let read = header::types(&[project.path().join("api.h")], Target::find(triple).unwrap(), &options, &[]);
+    read.unwrap().system_headers.map(|it| (it.origin, it.is_substitute))
 }
 
 #[test]

@@ -6,7 +6,7 @@ use super::machine_code::{Call, differences};
 use super::passed_types::{SCALARS, Ty};
 use crate::project::*;
 
-/// One of each architecture whose records we judge, and the other ABIs of the common ones.
+/// One of each architecture whose records we compare, and the other ABIs of the common ones.
 const TARGETS: &str = "x86_64-unknown-linux-gnu x86_64-pc-windows-msvc i686-unknown-linux-gnu i686-pc-windows-msvc
     aarch64-unknown-linux-gnu aarch64-apple-darwin armv7-unknown-linux-gnueabihf thumbv7m-none-eabi
     riscv32imac-unknown-none-elf riscv64gc-unknown-linux-gnu loongarch64-unknown-linux-gnu mips-unknown-linux-gnu

@@ -120,7 +120,7 @@ fn check_finds_each_fault_on_its_targets_and_none_in_the_right_mirror() {
 fn a_pin_file_stops_the_build_at_each_fault() {
     let project = Project::pair("", &sources(false).0);
     let pins = project.run(&format!("pin --all --header api.h -o - {TARGETS}")).exits(0).stdout;
-    assert!(pins.parse::<toml::Table>().unwrap()["version"].as_integer() == Some(2));
+    assert!(pins.parse::<toml::Table>().unwrap()["version"].as_integer() == Some(3));
     let build = |is_wrong, keys: &str| {
         let source = format!("mod ffi;\ntarget_layout::assert_layout!(mod ffi, pins = \"abi.toml\"{keys});");
         Scratch::new(&source)

@@ -207,7 +207,7 @@ fn annotations_have_their_places_and_the_summary_has_everything() {
     project
         .run(&format!("pin --header api.h -o - -t {AARCH64}"))
         .exits(0)
-        .prints("version = 1\n")
+        .prints("version = 3\n")
         .prints(origin);
 }
 
@@ -252,8 +252,8 @@ fn no_damage_to_a_pin_file_is_a_panic() {
             [words[rng.usize(..words.len())], "2305843009213693951 ", ""][rng.usize(..3)];
         let damaged = damaged.concat();
         let Ok(file) = PinFile::parse(&damaged) else { continue };
-        if let Ok((interface, _)) = file.interface(0) {
-            read += layout_model::interface::check(&interface, &interface, file.targets[0], &[]).len().min(1);
+        for pinned in &file.targets {
+            read += pinned.compare(&pinned.c, &pinned.rules).outcomes.len().min(1);
         }
     }
     assert!((100..10_000).contains(&read), "{read}");

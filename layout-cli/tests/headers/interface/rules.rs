@@ -222,7 +222,7 @@ fn a_record_of_too_many_parts_is_unresolved() {
     };
     let passed = ("void it@(struct r@);", "import!(fn it@(_: Inner@));");
     let held = ("struct it@ { struct r@ a; };", "#[repr(C)] struct it@ { a: Inner@ }");
-    let most = layout_model::limits::INTERFACE_PARTS;
+    let most = layout_compare::limits::INTERFACE_PARTS;
     let rows = [
         row(most - 1, passed, "ok"),
         row(most, passed, "unresolved"),
@@ -254,7 +254,7 @@ fn pointers_that_nest_too_deep_are_unresolved() {
 #[test]
 #[ignore = "needs libclang"]
 fn a_static_that_is_too_complex_to_compare_is_unresolved() {
-    let count = layout_model::limits::CHECK_COMPARE_STEPS.isqrt();
+    let count = layout_compare::limits::COMPARE_STEPS.isqrt();
     let c: String = (0..2 * count).map(|at| format!("char a{at};")).collect();
     let rust: String = (0..count).map(|at| format!("b{at}: [u8; 2],")).collect();
     let row = format!(

@@ -46,7 +46,7 @@ pub fn truths(cases: &[Case], triple: &str) -> Vec<Truth> {
     let in_rust = types.into_iter().zip(measured).collect();
     cases
         .iter()
-        .map(|case| judge(case, &Side::new(&case.c, &in_c), &Side::new(&case.rust, &in_rust)))
+        .map(|case| truth_of(case, &Side::new(&case.c, &in_c), &Side::new(&case.rust, &in_rust)))
         .collect()
 }
 
@@ -182,7 +182,7 @@ fn covers(fields: &[&Placed], (offset, size, _): Scalar) -> bool {
     (offset..offset + size).all(|byte| fields.iter().any(|field| field.bytes.contains(&byte)))
 }
 
-fn judge(case: &Case, c: &Side, rust: &Side) -> Truth {
+fn truth_of(case: &Case, c: &Side, rust: &Side) -> Truth {
     let namesake = |ours: &Placed| {
         let is_same = |it: &&Placed| {
             !it.scope.0.is_empty()

@@ -1,249 +1,244 @@
-//! C's layouts as the text of a pin file: sorted, and with one entry for the targets that agree.
+//! A pin file as text: sorted, and with one table for the targets that agree.
 
-mod items;
-mod notation;
+mod types;
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::{self, Write};
 
-use layout_core::Target;
-use layout_core::record::RecordKind;
+use layout_model::{Abi, Body, Item, ItemKind, Linkage};
 
-use self::items::Written;
-use self::notation::escaped;
-use super::items::TABLES;
-use super::{SCALARS, VERSION};
-use layout_model::interface::{Exception, Interface};
-use layout_model::{Catalog, Field, Layout, LayoutKind, SystemHeaders, UnresolvedKind};
+use self::types::TypeWriter;
+use super::escape::escaped;
+use super::values::write_value;
+use super::{PinFile, PinnedTarget, VERSION};
+use crate::{Action, Rule};
 
 /// The first line of every pin file.
 pub const BANNER: &str = "# C's layouts, written by `target-layout pin`. Do not edit.";
 
-/// An error is a message for the user.
-type Result<T> = std::result::Result<T, String>;
+/// The tables, in the order in which they are written.
+const TABLES: [&str; 6] = ["settings", "type", "alias", "function", "static", "constant"];
 
-/// One target's types.
-#[derive(Default)]
-pub struct TargetPins {
-    by_id: BTreeMap<String, Pin>,
-    /// The ids given to records with no name, by their address.
-    unnamed: HashMap<usize, String>,
-    items: Vec<Written>,
-    system_headers: Option<SystemHeaders>,
-}
-
-#[derive(Clone, Default, PartialEq, Eq, Hash)]
-struct Pin {
-    /// The `names` line, and the lines after `targets`.
-    names: String,
+/// A table of one target.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Table {
+    /// Its position in [`TABLES`].
+    kind: usize,
+    /// The name by which it is sorted.
+    name: String,
+    /// The lines before `targets`, and those after.
+    head: String,
     body: String,
-    /// The ids of the types that it holds.
-    holds: Vec<String>,
 }
 
-impl TargetPins {
-    /// A type with no layout is an error, unless it was not `asked_for`, and is merely declared or is
-    /// a C++ class that is not plain.
-    pub fn new(
-        catalog: &Catalog,
-        asked_for: bool,
-        interface: Option<(&Interface, &[Exception])>,
-    ) -> Result<Self> {
-        let items =
-            interface.map(|(interface, exceptions)| items::write(interface, exceptions)).unwrap_or_default();
-        let mut pins = Self { items, system_headers: catalog.system_headers.clone(), ..Self::default() };
-        let paths: BTreeSet<&str> = catalog.entries.iter().map(|entry| entry.path.as_str()).collect();
-        for entry in &catalog.entries {
-            match &entry.layout {
-                Ok(layout) => {
-                    let names: Vec<_> = std::iter::once(&entry.name).chain(&entry.other_names).collect();
-                    pins.add(&entry.path, format!("names = {}\n", list(names, false)?), layout, &paths)?;
-                }
-                Err(cause)
-                    if matches!(cause.kind, UnresolvedKind::Incomplete | UnresolvedKind::NoRepr)
-                        && !asked_for => {}
-                Err(cause) => return Err(format!("cannot pin `{}`: {}", entry.name, cause.reason)),
-            }
-        }
-        if pins.by_id.is_empty() && interface.is_none_or(|(interface, _)| interface.items.is_empty()) {
-            return Err("the headers define no type to pin".into());
-        }
-        Ok(pins)
-    }
-
-    fn add(&mut self, id: &str, names: String, layout: &Layout, paths: &BTreeSet<&str>) -> Result<()> {
-        let mut pin = Pin { names, ..Pin::default() };
-        let extent = format!("size = {}\nalign = {}\n", layout.size, layout.align);
-        if let LayoutKind::Record { kind, fields } = &layout.kind {
-            let kind = if *kind == RecordKind::Union { "union" } else { "struct" };
-            let mut body = format!("kind = \"{kind}\"\n{extent}fields = [\n");
-            let mut anonymous = 0;
-            for field in fields {
-                anonymous += usize::from(field.name.is_empty());
-                let inner_id = if field.name.is_empty() {
-                    format!("{id}.{anonymous}")
-                } else {
-                    format!("{id}.{}", field.name)
-                };
-                body += &field_line(field, &self.spell(&field.layout, &inner_id, &mut pin, paths)?)?;
-            }
-            pin.body = body + "]\n";
-        } else {
-            let ty = self.spell(layout, &format!("{id}.0"), &mut pin, paths)?;
-            pin.body = format!("type = {}\n{extent}", quoted(&ty)?);
-        }
-        self.by_id.insert(id.to_owned(), pin);
-        Ok(())
-    }
-
-    /// A type as `holder` refers to it. A record with no name of its own is added as `spare_id`.
-    fn spell(
-        &mut self,
-        mut layout: &Layout,
-        spare_id: &str,
-        holder: &mut Pin,
-        paths: &BTreeSet<&str>,
-    ) -> Result<String> {
-        let mut lengths = String::new();
-        while let LayoutKind::Array { element, len } = &layout.kind {
-            lengths += &format!("[{len}]");
-            layout = element;
-        }
-        if let Some((word, _)) = SCALARS.iter().find(|(_, kind)| Some(*kind) == layout.leaf_kind()) {
-            return Ok(format!("{word}{}{lengths}", layout.size.bytes() * 8));
-        }
-        let id = match [layout.name.clone(), format!("typedef {}", layout.name)]
-            .into_iter()
-            .find(|id| paths.contains(id.as_str()))
-        {
-            Some(id) => id,
-            None => {
-                // `struct { … } a, b;` is one type, which must not be written out once for each use.
-                let address = std::ptr::from_ref(layout).addr();
-                let id = self.unnamed.entry(address).or_insert_with(|| spare_id.to_owned()).clone();
-                if !self.by_id.contains_key(&id) {
-                    self.add(&id, String::new(), layout, paths)?;
-                }
-                id
-            }
-        };
-        holder.holds.push(id.clone());
-        Ok(id + &lengths)
-    }
-}
-
-fn field_line(field: &Field, ty: &str) -> Result<String> {
-    let name =
-        if field.name.is_empty() { String::new() } else { format!("name = {}, ", quoted(&field.name)?) };
-    let bits = field.bits.map(|bits| format!(", bit = {}, width = {}", bits.offset.get() % 8, bits.width));
-    Ok(format!(
-        "  {{ {name}offset = {}, type = {}{} }},\n",
-        field.offset,
-        quoted(ty)?,
-        bits.unwrap_or_default()
-    ))
-}
-
-/// The types of all targets.
+/// Lines of `key = value`.
 #[derive(Default)]
-pub struct Pins {
-    targets: BTreeSet<&'static str>,
-    /// Each distinct layout, told apart also by which layouts it holds, and the targets that have it.
-    indices: HashMap<(String, Pin, Vec<usize>), usize>,
-    targets_of: Vec<BTreeSet<&'static str>>,
-    items: BTreeMap<Written, BTreeSet<&'static str>>,
-    system_headers: BTreeMap<&'static str, SystemHeaders>,
-}
+struct Lines(String);
 
-impl Pins {
-    pub fn add(&mut self, target: &'static Target, pins: &TargetPins) {
-        self.targets.insert(target.triple());
-        self.system_headers.extend(pins.system_headers.clone().map(|headers| (target.triple(), headers)));
-        for item in &pins.items {
-            self.items.entry(item.clone()).or_default().insert(target.triple());
-        }
-        let mut added = HashMap::default();
-        for id in pins.by_id.keys() {
-            self.add_one(target, id, pins, &mut added);
+impl Lines {
+    fn raw(&mut self, key: &str, value: impl fmt::Display) {
+        self.0 += &format!("{key} = {value}\n");
+    }
+
+    fn text(&mut self, key: &str, text: &str) {
+        self.raw(key, quoted(text));
+    }
+
+    /// A flag that is off is left out.
+    fn flag(&mut self, key: &str, is_on: bool) {
+        if is_on {
+            self.raw(key, true);
         }
     }
 
-    fn add_one<'a>(
-        &mut self,
-        target: &'static Target,
-        id: &'a str,
-        pins: &'a TargetPins,
-        added: &mut HashMap<&'a str, usize>,
-    ) -> usize {
-        if let Some(&index) = added.get(id) {
-            return index;
+    /// An empty list is left out.
+    fn list(&mut self, key: &str, texts: &[String]) {
+        if !texts.is_empty() {
+            self.raw(key, on_one_line(texts));
         }
-        let pin = &pins.by_id[id];
-        let held = pin.holds.iter().map(|id| self.add_one(target, id, pins, added)).collect();
-        let index = *self.indices.entry((id.to_owned(), pin.clone(), held)).or_insert(self.targets_of.len());
-        if index == self.targets_of.len() {
-            self.targets_of.push(BTreeSet::new());
-        }
-        self.targets_of[index].insert(target.triple());
-        added.insert(id, index);
-        index
     }
 
-    /// How many types have a name, whatever their number of layouts.
-    pub fn named_types(&self) -> usize {
-        let named = self.indices.keys().filter(|(_, pin, _)| !pin.names.is_empty());
-        named.map(|(id, ..)| id).collect::<BTreeSet<_>>().len()
-    }
-
-    pub fn render(&self, clang: &str, prefixes: &BTreeSet<&String>) -> Result<String> {
-        let version = if self.items.is_empty() { 1 } else { VERSION };
-        let mut text = format!("{BANNER}\nversion = {version}\nclang = {}\n", quoted(clang)?);
-        // Version 1 has no key for these.
-        for (target, SystemHeaders { origin, is_substitute }) in &self.system_headers {
-            let caveat = if *is_substitute { ", a stand-in" } else { "" };
-            text += &format!("# System headers on {target}: {}{caveat}\n", escaped(origin.as_bytes(), ""));
-        }
-        if !prefixes.is_empty() {
-            text += &format!("prefixes = {}\n", list(prefixes, false)?);
-        }
-        text += &format!("targets = {}\n", list(&self.targets, true)?);
-        let mut entries: Vec<_> =
-            self.indices.iter().map(|((id, pin, _), &index)| (id, &self.targets_of[index], pin)).collect();
-        entries.sort_by_key(|&(id, targets, _)| {
-            (id.split_once(' ').map(|(keyword, name)| (name, keyword)), targets)
-        });
-        for (id, targets, Pin { names, body, .. }) in entries {
-            text += &format!(
-                "\n[[type]]\nid = {}\n{names}targets = {}\n{body}",
-                quoted(id)?,
-                list(targets, true)?
-            );
-        }
-        for ((table, id, lines), targets) in &self.items {
-            let targets = if *targets == self.targets {
-                String::new()
-            } else {
-                format!("targets = {}\n", list(targets, true)?)
-            };
-            text += &format!("\n[[{}]]\nid = \"{id}\"\n{targets}{lines}", TABLES[*table]);
-        }
-        Ok(text + "\n[end]\n")
+    /// A list with a line for each of its values, which are written already.
+    fn column(&mut self, key: &str, values: impl IntoIterator<Item = String>) {
+        let lines: String = values.into_iter().map(|value| format!("  {value},\n")).collect();
+        self.raw(key, format!("[\n{lines}]"));
     }
 }
 
-/// The format has no escapes: no C identifier needs one.
-fn quoted(text: &str) -> Result<String> {
-    let is_plain = !text.contains(|c: char| c.is_control() || matches!(c, '"' | '\\'));
-    if !is_plain {
-        return Err(format!("`{}` cannot be written in a pin file", text.escape_debug()));
-    }
-    Ok(format!("\"{text}\""))
+fn quoted(text: &str) -> String {
+    format!("\"{}\"", escaped(text.as_bytes(), ""))
 }
 
-fn list(items: impl IntoIterator<Item = impl AsRef<str>>, one_a_line: bool) -> Result<String> {
-    let items = items.into_iter().map(|item| quoted(item.as_ref())).collect::<Result<Vec<_>>>()?;
-    Ok(if one_a_line {
-        format!("[\n  {},\n]", items.join(",\n  "))
-    } else {
-        format!("[{}]", items.join(", "))
-    })
+fn on_one_line(texts: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    let texts: Vec<_> = texts.into_iter().map(|text| quoted(text.as_ref())).collect();
+    format!("[{}]", texts.join(", "))
+}
+
+fn table(kind: &str, name: &str, head: Lines, body: Lines) -> Table {
+    let kind = TABLES.iter().position(|own| *own == kind).unwrap_or_default();
+    Table { kind, name: name.into(), head: head.0, body: body.0 }
+}
+
+/// It is written in today's version, whatever its own.
+impl fmt::Display for PinFile {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let sorted: BTreeMap<_, _> =
+            self.targets.iter().map(|pinned| (pinned.target.triple(), pinned)).collect();
+        writeln!(f, "{BANNER}\nversion = {VERSION}\nclang = {}", quoted(&self.clang))?;
+        for (triple, pinned) in &sorted {
+            if let Some(headers) = &pinned.c.system_headers {
+                let caveat = if headers.is_substitute { ", a stand-in" } else { "" };
+                writeln!(
+                    f,
+                    "# System headers on {triple}: {}{caveat}",
+                    escaped(headers.origin.as_bytes(), "")
+                )?;
+            }
+        }
+        let mut head = Lines::default();
+        head.column("targets", sorted.keys().map(|triple| quoted(triple)));
+        f.write_str(&head.0)?;
+        for header in self.headers.iter().collect::<BTreeSet<_>>() {
+            writeln!(
+                f,
+                "\n[[header]]\npath = {}\ndigest = \"{:016x}\"",
+                quoted(&header.path),
+                header.digest
+            )?;
+        }
+
+        let targets_line = |triples: &BTreeSet<&str>| match triples.len() == sorted.len() {
+            true => String::new(),
+            false => format!("targets = {}\n", on_one_line(triples)),
+        };
+        let mut tables = BTreeMap::<_, BTreeSet<_>>::new();
+        for (&triple, pinned) in &sorted {
+            for table in tables_of(pinned) {
+                tables.entry(table).or_default().insert(triple);
+            }
+        }
+        for (Table { kind, head, body, .. }, triples) in &tables {
+            write!(f, "\n[[{}]]\n{head}{}{body}", TABLES[*kind], targets_line(triples))?;
+        }
+        for (table, names) in [("unrecorded", unrecorded_names as NamesOf), ("absent", absent_names)] {
+            for (triples, lists) in by_targets(&sorted, names) {
+                let mut lines = Lines::default();
+                for (key, names) in lists {
+                    lines.column(key, names.into_iter().map(quoted));
+                }
+                write!(f, "\n[[{table}]]\n{}{}", targets_line(&triples), lines.0)?;
+            }
+        }
+        f.write_char('\n')?;
+        f.write_str("[end]\n")
+    }
+}
+
+/// Gives names, each with the key of its list.
+type NamesOf = fn(&PinnedTarget) -> Vec<(&'static str, &str)>;
+
+fn unrecorded_names(pinned: &PinnedTarget) -> Vec<(&'static str, &str)> {
+    let items = pinned.c.items.iter().filter(|item| item.is_unrecorded());
+    items.map(|item| (if item.kind.is_type() { "types" } else { "values" }, item.name.as_str())).collect()
+}
+
+fn absent_names(pinned: &PinnedTarget) -> Vec<(&'static str, &str)> {
+    let lists =
+        pinned.c.absent.iter().flat_map(|absent| [("types", &absent.types), ("values", &absent.values)]);
+    lists.flat_map(|(key, names)| names.iter().map(move |name| (key, name.as_str()))).collect()
+}
+
+/// The lists of names that each set of targets has.
+fn by_targets<'a>(
+    targets: &BTreeMap<&'a str, &'a PinnedTarget>,
+    names: NamesOf,
+) -> BTreeMap<BTreeSet<&'a str>, BTreeMap<&'static str, Vec<&'a str>>> {
+    let mut triples_of = BTreeMap::<_, BTreeSet<_>>::new();
+    for (&triple, pinned) in targets {
+        for name in names(pinned) {
+            triples_of.entry(name).or_default().insert(triple);
+        }
+    }
+    let mut lists = BTreeMap::<_, BTreeMap<_, Vec<_>>>::new();
+    for ((key, name), triples) in triples_of {
+        lists.entry(triples).or_default().entry(key).or_default().push(name);
+    }
+    lists
+}
+
+fn tables_of(pinned: &PinnedTarget) -> Vec<Table> {
+    let abi = Abi::of(pinned.target);
+    let mut types = TypeWriter::new(&pinned.c, abi, pinned.rules.all || !pinned.rules.names.is_empty());
+    let mut items: Vec<_> =
+        pinned.c.items.iter().filter(|item| item.kind != ItemKind::Type && !item.is_unrecorded()).collect();
+    items.sort_by_key(|item| &item.name);
+    let mut tables: Vec<_> = items.into_iter().map(|item| item_table(item, abi, &mut types)).collect();
+    tables.extend(types.finish());
+    tables.extend(settings(pinned));
+    tables
+}
+
+fn settings(pinned: &PinnedTarget) -> Option<Table> {
+    let rules = &pinned.rules;
+    let mut body = Lines::default();
+    body.flag("all", rules.all);
+    body.flag("strict", rules.strict);
+    body.flag("deny-unmatched", rules.deny_unmatched);
+    body.list("prefixes", &rules.prefixes);
+    body.list("types", &rules.names);
+    match &pinned.c.absent {
+        None => body.text("other-names", "ignored"),
+        Some(absent) if absent.all_others => body.text("other-names", "absent"),
+        Some(_) => {}
+    }
+    if !rules.exceptions.is_empty() {
+        body.column("rules", rules.exceptions.iter().map(rule));
+    }
+    (!body.0.is_empty()).then(|| table("settings", "", Lines::default(), body))
+}
+
+fn rule(rule: &Rule) -> String {
+    let detail = match &rule.action {
+        Action::Skip(reason) => format!(", reason = {}", quoted(reason)),
+        Action::Rename(name) => format!(", to = {}", quoted(name)),
+        _ => String::new(),
+    };
+    let shared = if rule.is_shared { ", shared = true" } else { "" };
+    format!("{{ {} = {}{detail}{shared} }}", rule.action.name(), quoted(&rule.subject()))
+}
+
+fn item_table<'a>(item: &'a Item, abi: Abi, types: &mut TypeWriter<'a>) -> Table {
+    let mut head = Lines::default();
+    head.text("name", &item.name);
+    let mut body = Lines::default();
+    if item.kind == ItemKind::Alias && item.path != format!("typedef {}", item.name) {
+        body.text("id", &item.path);
+    }
+    if item.declaration.text != item.path {
+        body.text("c", &item.declaration.text);
+    }
+    if let Some(layout) = item.layout() {
+        body.raw("type", format!("\"{}\"", types.spell(layout, &item.name)));
+    }
+    match item.linkage() {
+        Some(Linkage::Internal) => body.flag("internal", true),
+        Some(Linkage::Import(symbol)) if *symbol != abi.decorated(&item.name, "C") => {
+            body.text("symbol", symbol)
+        }
+        _ => {}
+    }
+    match &item.body {
+        Body::Static { is_mutable, is_thread_local, .. } => {
+            body.flag("mutable", *is_mutable);
+            body.flag("thread-local", *is_thread_local);
+        }
+        Body::Constant(value) => body.raw("value", format!("\"{}\"", write_value(value))),
+        Body::RunTime(reason) => body.text("run-time", reason),
+        Body::Unresolved(cause) => body.text("unresolved", &cause.reason),
+        Body::Type(_) | Body::Function { .. } => {}
+    }
+    if let Some(name) = &item.type_name {
+        body.text("read-as", name);
+    }
+    table(item.kind.name(), &item.name, head, body)
 }

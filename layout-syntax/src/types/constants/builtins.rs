@@ -198,7 +198,7 @@ impl Typer<'_, '_> {
             Want::Number(ty) if self.is_single(ty) => Value::Float(f32::from_bits(bits as u32).into(), ty),
             Want::Number(ty) => Value::Float(f64::from_bits(bits as u64), ty),
             Want::Type(ty) => match self.layout(ty, Position::default()).ok()?.kind {
-                layout_model::LayoutKind::Scalar(ScalarKind::Pointer) => self.address(bits),
+                layout_model::LayoutKind::Pointer(_) => self.address(bits),
                 _ => return None,
             },
             _ => return None,

@@ -1,9 +1,7 @@
 //! A constant's value as the model has it, to compare with C's.
 
 use layout_core::Endian;
-use layout_core::scalar::ScalarKind;
-use layout_model::interface::{self as model, Number};
-use layout_model::{Layout, LayoutKind};
+use layout_model::{self as model, Layout, LayoutKind, Number, ScalarClass};
 
 use super::unsupported;
 use super::value::{Loose, Value};
@@ -123,16 +121,16 @@ impl Typer<'_, '_> {
                 }
                 return Ok(());
             }
-            (&Value::Float(value, _), LayoutKind::Scalar(ScalarKind::Float)) if out.len() == 4 => {
+            (&Value::Float(value, _), LayoutKind::Scalar(ScalarClass::Float(_))) if out.len() == 4 => {
                 (value as f32).to_bits().into()
             }
-            (&Value::Float(value, _), LayoutKind::Scalar(ScalarKind::Float)) => value.to_bits().into(),
-            (&Value::Address(address), LayoutKind::Scalar(_)) => address.into(),
+            (&Value::Float(value, _), LayoutKind::Scalar(ScalarClass::Float(_))) => value.to_bits().into(),
+            (&Value::Address(address), LayoutKind::Scalar(_) | LayoutKind::Pointer(_)) => address.into(),
             (
                 &(Value::Integer(bits, _) | Value::Loose(Loose { exact: Some(bits), .. })),
-                LayoutKind::Scalar(_),
+                LayoutKind::Scalar(_) | LayoutKind::Pointer(_),
             ) => bits,
-            (&Value::Variant(bits), LayoutKind::Enum { tag_size, .. }) if *tag_size == layout.size => bits,
+            (&Value::Variant(bits), LayoutKind::Enum { .. }) => bits,
             _ => return Err(unsupported(position, "an address, or a variant with fields, inside a record")),
         };
         out.iter_mut().zip(i128::to_le_bytes(bits)).for_each(|(out, byte)| *out = byte);

@@ -1,0 +1,9 @@
+//! Pin files: what `pin` writes, and that a build with one gives the verdict of `check`.
+
+mod differential;
+mod file;
+mod freshness;
+mod in_the_build;
+mod package;
+mod random;
+mod real_crates;

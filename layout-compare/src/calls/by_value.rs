@@ -1,0 +1,106 @@
+//! Records that are passed by value, where the same bytes are not enough.
+
+use layout_core::Size;
+use layout_model::{Field, Layout, LayoutKind};
+
+use super::contents::{Contents, solid_fields, without_wrappers};
+use super::{Role, compare_scalars, quirks};
+use crate::class::{peeled, scalar_class};
+use crate::comparer::Comparer;
+use crate::difference::{Difference, Found, gravest};
+use crate::limits::INTERFACE_PARTS;
+use crate::{Cause, Level};
+
+impl<'a> Comparer<'a> {
+    /// At least one of the two is a record.
+    pub(super) fn by_value(&mut self, ours: &'a Layout, theirs: &'a Layout, role: Role) -> Found {
+        let (Some(in_rust), Some(in_c)) = (Contents::of(ours), Contents::of(theirs)) else {
+            return Some(Difference::in_rust(Cause::TooManyParts, INTERFACE_PARTS as u64));
+        };
+        if in_rust.groups.iter().any(|group| self.shortened.contains(&group.name)) {
+            return Some(Difference::new(Cause::LongerByValue));
+        }
+        if !peeled(ours).is_record() || !theirs.is_record() {
+            let mut groups = in_rust.groups.iter().chain(&in_c.groups);
+            let has_only_structs = groups.all(|group| !group.is_union() && group.size != Size::ZERO);
+            return self.wrapper_for_scalar(ours, theirs, has_only_structs, role);
+        }
+        let mut found = Vec::from_iter(self.layout(ours, theirs));
+        let may_regroup = in_rust.is_plain()
+            && in_c.is_plain()
+            && in_rust.is_over_aligned == in_c.is_over_aligned
+            && self.abi.arch != "wasm32";
+        if !in_c.has_bit_fields && !may_regroup && !is_same_tree(ours, theirs) {
+            found.push(Difference::new(Cause::ByValue));
+        }
+        let minds_attributes = self.abi.arch == "x86" && self.abi.is_msvc && role == Role::Argument;
+        if minds_attributes && in_rust.asks_alignment() != in_c.asks_alignment() {
+            found.push(Difference::new(Cause::AlignedByValue));
+        }
+        found.extend(quirks::of_record(self.abi, theirs, &in_c, role));
+        // A stand-in may have what C's record lacks.
+        found.extend(quirks::of_record(self.abi, ours, &in_rust, role));
+        found.extend(self.members_within(ours, theirs));
+        gravest(found)
+    }
+
+    /// One side is a record, and the other is not.
+    fn wrapper_for_scalar(
+        &mut self,
+        ours: &'a Layout,
+        theirs: &'a Layout,
+        has_only_structs: bool,
+        role: Role,
+    ) -> Found {
+        let inner = without_wrappers(ours);
+        let c_inner = without_wrappers(theirs);
+        if scalar_class(inner).is_none() || scalar_class(c_inner).is_none() {
+            return Some(Difference::of_types(Cause::Kind, ours, theirs));
+        }
+        let is_plain = has_only_structs && ours.align == inner.align && theirs.align == c_inner.align;
+        let call = match quirks::passes_wrapper_alike(self.abi, c_inner, role) {
+            Some(true) if is_plain => Difference::of_types(Cause::WrapperPassedAlike, ours, theirs),
+            None if is_plain => quirks::unmeasured_target(),
+            _ => Difference::of_types(Cause::Wrapper, ours, theirs),
+        };
+        let inside = compare_scalars(inner, c_inner).or_else(|| self.pointers(inner, c_inner));
+        gravest(inside.into_iter().chain([call]))
+    }
+}
+
+/// Whether two types have the same scalars in the same groups. Both have been counted, so this
+/// visits no more than the square of the limit.
+fn is_same_tree(ours: &Layout, theirs: &Layout) -> bool {
+    let ours = peeled(ours);
+    if ours.size != theirs.size {
+        return false;
+    }
+    match (&ours.kind, &theirs.kind) {
+        (LayoutKind::Array { element, len }, LayoutKind::Array { element: c_element, len: c_len }) => {
+            len == c_len && is_same_tree(element, c_element)
+        }
+        (LayoutKind::Record { .. }, LayoutKind::Record { .. }) => {
+            ours.align == theirs.align
+                && ours.is_union() == theirs.is_union()
+                && has_same_members(ours, theirs)
+        }
+        _ => compare_scalars(ours, theirs).is_none_or(|difference| difference.level() == Level::Warning),
+    }
+}
+
+fn has_same_members(ours: &Layout, theirs: &Layout) -> bool {
+    let members = solid_fields(ours);
+    let mut c_members = solid_fields(theirs);
+    let is_same = |a: &Field, b: &Field| a.offset == b.offset && is_same_tree(&a.layout, &b.layout);
+    if members.len() != c_members.len() {
+        return false;
+    }
+    if !ours.is_union() {
+        return members.iter().zip(&c_members).all(|(a, b)| is_same(a, b));
+    }
+    for member in members {
+        let Some(position) = c_members.iter().position(|other| is_same(member, other)) else { return false };
+        c_members.remove(position);
+    }
+    true
+}

@@ -1,0 +1,181 @@
+//! The table of causes: for each kind of finding, its id, its level, its words and its usual fix.
+
+/// What a finding means for the verdict. The gravest comes first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Level {
+    /// The bits that the other side sees can differ.
+    Mismatch,
+    /// We cannot tell.
+    Refusal,
+    /// The bytes are where they should be. Under `strict` it is a mismatch.
+    Warning,
+}
+
+struct Row {
+    id: &'static str,
+    level: Level,
+    words: &'static str,
+    help: Option<&'static str>,
+}
+
+/// Each row is `Variant: Level "id" "words" "help";`, where the help is optional.
+///
+/// The words follow the finding's subject, or for a refusal, "cannot be checked:". In them `{rust}`
+/// and `{c}` are the two sides' values, and `{rust kind}` and `{c kind}` their kinds of type.
+macro_rules! causes {
+    ($($(#[$doc:meta])* $cause:ident: $level:ident $id:literal $words:literal $($help:expr)?;)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub enum Cause {
+            $($(#[$doc])* $cause,)*
+        }
+
+        const TABLE: &[Row] = &[
+            $(Row { id: $id, level: Level::$level, words: $words, help: causes!(@help $($help)?) },)*
+        ];
+    };
+    (@help) => { None };
+    (@help $help:expr) => { Some($help) };
+}
+
+const STORAGE: &str = "mirror C's type or, if the field is only storage, start its name with an underscore";
+const NO_SYMBOL: &str = "write it in Rust, or export it from a C file of your own";
+const TRANSPARENT: &str = "only `repr(transparent)` is passed as its field";
+
+causes! {
+    // Layouts.
+    Offset: Mismatch "offset" "is at offset {rust} in Rust but at {c} in C";
+    Size: Mismatch "size" "is {rust} in Rust but {c} in C";
+    SizeAndKind: Mismatch "size" "is {rust} in Rust but {c} in C: {rust kind} against {c kind}";
+    Align: Mismatch "align" "is {rust}-aligned in Rust but {c}-aligned in C"
+        "set the alignment with `repr(align(N))` or `repr(packed(N))`";
+    Kind: Mismatch "kind" "is {rust} in Rust but {c} in C";
+    Length: Mismatch "length" "has {rust} in Rust but {c} in C";
+    /// A C member whose bytes Rust does not hold.
+    Missing: Mismatch "missing" "is missing in Rust: C has it at offset {c}";
+    /// A Rust member where C has none.
+    Extra: Mismatch "extra" "is {rust} in Rust, where C has no such member"
+        "remove it or, if it is padding, start its name with an underscore";
+    BitField: Mismatch "bit-field" "is a field of its own in Rust but a bit-field in C"
+        "hold adjacent bit-fields in one field of another name, such as `_bits`";
+    /// Rust does not define the type's layout.
+    Undefined: Mismatch "undefined" "cannot be relied on to match C: {rust}";
+    Sign: Warning "sign" "is {rust} in Rust but {c} in C";
+    Regrouped: Warning "regrouped" "holds the same bytes in Rust and C, but cut into different integers";
+    MissingAlternative: Warning "missing-alternative" "is a member of the C union that the Rust one lacks";
+    ExtraAlternative: Warning "extra-alternative" "is a member of the Rust union that the C one lacks";
+    StandIn: Warning "stand-in" "is {rust} in Rust, which only stands in for {c} in C" STORAGE;
+    StandInOfOneKind: Warning "stand-in" "holds the same bytes in Rust and C, but not as the same scalars" STORAGE;
+    BitStorage: Warning "bit-storage" "holds bits of a C bit-field, whose place in it is not compared" STORAGE;
+    Boundary: Warning "boundary" "is an array in both Rust and C, but does not start and end at the same bytes";
+    Hole: Warning "hole" "has bytes in C where Rust has a hole, which a copy may lose";
+    /// It would be a mismatch, but for a name that filler may have.
+    LikeFiller: Warning "like-filler" "differs between Rust and C, which is harmless only if it is filler";
+    Empty: Warning "empty" "has no bytes in Rust, but has some in C"
+        "mirror C's fields or, if it is a handle, give it `_private: [u8; 0]`";
+    Incomplete: Warning "incomplete" "has bytes in Rust, but C only declares it"
+        "add the header that defines it or, if C never looks inside, `skip` it";
+
+    // Symbols.
+    ItemKind: Mismatch "kind" "is a {rust} in Rust but a {c} in C";
+    Symbol: Mismatch "symbol" "is the symbol `{rust}` in Rust but `{c}` in C"
+        "give C's symbol with `link_name`, or with `export_name` for what Rust defines";
+    OnlyAMacro: Mismatch "symbol" "has no symbol in C, where it is a macro or a constant" NO_SYMBOL;
+    StaticInC: Mismatch "symbol" "has no symbol in C, where it is `static`" NO_SYMBOL;
+    SymbolVersion: Warning "symbol-version" "asks for the version `{rust}` in Rust, which C does not show";
+
+    // Calls.
+    RustConvention: Mismatch "convention" "has Rust's own calling convention, which C cannot use"
+        "write `extern \"C\"`";
+    Convention: Mismatch "convention" "has the convention `{rust}` in Rust but `{c}` in C";
+    VariadicInRust: Mismatch "variadic" "is variadic in Rust but not in C";
+    VariadicInC: Mismatch "variadic" "is variadic in C but not in Rust";
+    Parameters: Mismatch "parameters" "takes {rust} in Rust but {c} in C";
+    Result: Mismatch "result" "returns {rust} in Rust but {c} in C";
+    NoReturn: Warning "noreturn" "never returns in Rust, but C does not say `noreturn`";
+    SignExtended: Mismatch "sign" "is {rust} in Rust but {c} in C, and this target extends it by its sign";
+    BoolForInteger: Warning "kind" "is {rust} in Rust but {c} in C";
+    CMayWrite: Warning "const" "is read-only in Rust, but C may write through it";
+    RustMayWrite: Warning "const" "is `const` in C, but Rust may write through it";
+    Wrapper: Mismatch "wrapper" "is {rust} in Rust but {c} in C" TRANSPARENT;
+    WrapperPassedAlike: Warning "wrapper" "is {rust} in Rust but {c} in C" TRANSPARENT;
+    RecordForScalar: Mismatch "wrapper" "is passed as a record in Rust but as a scalar in C";
+    ByValue: Mismatch "by-value" "is passed by value, and is not made of the same scalars in the same groups as in C"
+        "mirror each of C's members, with no padding";
+    LongerByValue: Mismatch "by-value" "is passed by value, where `c-is-prefix` cannot excuse its further fields";
+    AlignedByValue: Mismatch "by-value"
+        "has an alignment attribute on one side only, and this target passes such a record by address"
+        "give it `repr(align(N))` where C has an attribute";
+    Compilers: Mismatch "compilers" "is {c}, which rustc and clang pass differently on this target"
+        "no Rust declaration is right here; call it through a C function that takes a pointer";
+
+    // Pointers.
+    CodeForData: Mismatch "pointee" "points to code in Rust but to data in C";
+    DataForCode: Mismatch "pointee" "points to data in Rust but to code in C";
+    Indirection: Mismatch "indirection" "has {rust} of indirection in Rust but {c} in C";
+    AnotherRecord: Warning "another-record" "is {rust} in Rust but {c} in C";
+
+    // Statics.
+    ArrayForPointer: Mismatch "kind" "is {rust} in Rust but {c} in C"
+        "an array's symbol is its first element, and holds no address";
+    ThreadLocalInRust: Mismatch "thread-local" "is thread-local in Rust but not in C" "reach it through a C function";
+    ThreadLocalInC: Mismatch "thread-local" "is thread-local in C but not in Rust" "reach it through a C function";
+    MutableInRust: Warning "mutability" "is mutable in Rust but `const` in C";
+    MutableInC: Warning "mutability" "is immutable in Rust, but C may change it";
+
+    // Constants and enums.
+    Value: Mismatch "value" "is {rust} in Rust but {c} in C";
+    EnumeratorValue: Mismatch "value" "is {rust} in Rust but {c} in C (`{c kind}`)";
+    CharacterWidth: Mismatch "value" "has {rust}-byte characters in Rust but {c}-byte ones in C";
+    Unterminated: Mismatch "value" "lacks the zero that ends C's string";
+    Byte: Mismatch "value" "has {rust} in Rust but {c} in C";
+    Wrapped: Warning "wrapped" "is {rust} in Rust but {c} in C, which are equal only after wrapping";
+    Rounded: Warning "rounded" "is {rust} in Rust but {c} in C, which are equal only as `f32`";
+    MissingEnumerator: Warning "missing-enumerator" "lacks C's `{c kind}`, which is {c}"
+        "a value that a Rust `enum` lacks is undefined behaviour; add it, or use constants";
+
+    // What cannot be known.
+    Unresolved: Refusal "unresolved" "{rust}";
+    UnresolvedInC: Refusal "unresolved" "in C, {c}";
+    Unread: Refusal "unread" "{rust}; to check the rest, name the types, or pass `--skip {rust kind}=REASON`";
+    Unrecorded: Refusal "unrecorded" "the pin file does not say what C has for it"
+        "run `target-layout pin` in this package";
+    ReadAsAnotherType: Refusal "unrecorded" "C's initialiser in braces was read as a `{c}`"
+        "run `target-layout pin` again, or `skip` it";
+    Ambiguous: Refusal "ambiguous" "it could be `{rust}` or `{c}`; say which with `rename`";
+    RenamedToNothing: Refusal "renamed" "it is renamed to `{rust}`, which the headers do not have";
+    RenamedToNoMember: Refusal "renamed" "it is renamed to `{rust}`, which is no member of the C type";
+    HandleForDefinedType: Refusal "handle" "it is an opaque handle in Rust, with no bytes to compare, but C defines it";
+    Unmatched: Refusal "unmatched" "the headers have no {rust} of that name";
+    TooComplex: Refusal "too-complex" "it is too large or too deeply nested to compare with C";
+    TooManyParts: Refusal "too-complex" "it has over {rust} parts, which is the limit";
+    TooManyPointers: Refusal "too-complex" "its pointers nest over {rust} deep";
+    NoPrototype: Refusal "no-prototype" "C declares it with `()`, which says nothing of its parameters";
+    OnlyOneIsARecord: Refusal "unresolved" "only one side is a record or an array";
+    Unmeasured: Refusal "unmeasured" "how rustc and clang pass {c} was not measured";
+    UnknownFloats: Refusal "unmeasured" "how C passes a float on this target depends on its compiler's flags";
+}
+
+impl Cause {
+    fn row(self) -> &'static Row {
+        &TABLE[self as usize]
+    }
+
+    /// As JSON gives it. Several causes may share one.
+    pub fn id(self) -> &'static str {
+        self.row().id
+    }
+
+    /// Its level, before `strict` raises that.
+    pub fn level(self) -> Level {
+        self.row().level
+    }
+
+    /// The usual fix, where there is one to give beyond making the two sides equal.
+    pub fn help(self) -> Option<&'static str> {
+        self.row().help
+    }
+
+    pub(crate) fn words(self) -> &'static str {
+        self.row().words
+    }
+}

@@ -1,0 +1,96 @@
+//! The values of constants.
+
+use layout_model::{Body, Item, Layout, LayoutKind, Number, TextEnd, Value, Variant};
+
+use super::outcomes::Draft;
+use crate::difference::{Difference, Found};
+use crate::{Cause, State};
+
+pub(super) fn compare_values(ours: &Value, theirs: &Value) -> Found {
+    let radix = if let Value::Integer { radix, .. } = theirs { *radix } else { 10 };
+    let differ = |cause| Some(Difference::between(cause, ours.show(radix), theirs.show(radix)));
+    match (ours, theirs) {
+        (Value::Integer { number: a, .. }, Value::Integer { number: b, .. }) if a.equals(*b) => None,
+        (Value::Integer { number: a, .. }, Value::Integer { number: b, .. }) => {
+            differ(if a.wraps_to(*b) { Cause::Wrapped } else { Cause::Value })
+        }
+        (Value::Text { width, .. }, Value::Text { width: c_width, .. })
+            if *width != 0 && width != c_width =>
+        {
+            Some(Difference::between(Cause::CharacterWidth, *width, *c_width))
+        }
+        (Value::Text { units, width, end }, Value::Text { units: c_units, width: c_width, .. }) => {
+            let units = if *width == 0 { encoded(units, *c_width) } else { units.clone() };
+            if units == *c_units {
+                return (*end == TextEnd::Cut).then(|| Difference::new(Cause::Unterminated));
+            }
+            let has_same_zero = *end == TextEnd::Zero && c_units.strip_suffix(&[0]) == Some(&units);
+            if has_same_zero { None } else { differ(Cause::Value) }
+        }
+        (Value::Bytes(bytes), Value::Text { width: 1, .. }) => {
+            compare_values(&Value::text(bytes.iter().map(|&byte| byte.into()).collect(), 1, false), theirs)
+        }
+        (Value::Bytes(a), Value::Bytes(b)) if a.len() == b.len() => {
+            let at = a.iter().zip(b).position(|(a, b)| a != b)?;
+            Some(Difference::between(
+                Cause::Byte,
+                format!("{:#04x} at byte {at}", a[at]),
+                format!("{:#04x}", b[at]),
+            ))
+        }
+        (Value::Bytes(_), Value::Bytes(_)) => differ(Cause::Value),
+        (Value::Bytes(_), _) | (_, Value::Bytes(_)) => Some(Difference::new(Cause::OnlyOneIsARecord)),
+        _ => differ(float_difference(ours, theirs)?),
+    }
+}
+
+/// The characters of a `str` as units of this many bytes.
+fn encoded(characters: &[u32], width: u64) -> Vec<u32> {
+    let text = || characters.iter().filter_map(|&unit| char::from_u32(unit)).collect::<String>();
+    match width {
+        1 => text().bytes().map(u32::from).collect(),
+        2 => text().encode_utf16().map(u32::from).collect(),
+        _ => characters.to_vec(),
+    }
+}
+
+fn float_difference(ours: &Value, theirs: &Value) -> Option<Cause> {
+    let as_float = |value: &Value| match *value {
+        Value::Float(value, size) => Some((value, size)),
+        Value::Integer { number, .. } => Some((number.to_f64(), 8)),
+        _ => None,
+    };
+    let (Some((a, size)), Some((b, c_size))) = (as_float(ours), as_float(theirs)) else {
+        return Some(Cause::Value);
+    };
+    if a.to_bits() == b.to_bits() || (a.is_nan() && b.is_nan()) {
+        return None;
+    }
+    let is_same_f32 = (a as f32).to_bits() == (b as f32).to_bits() && a.is_finite() == b.is_finite();
+    Some(if size.min(c_size) == 4 && is_same_f32 { Cause::Rounded } else { Cause::Value })
+}
+
+/// The value of a variant of the enum `of`.
+pub(super) fn value_of(variant: &Variant, of: &Layout) -> Value {
+    let is_signed = matches!(of.kind, LayoutKind::Enum { is_signed: true, .. });
+    Value::Integer {
+        number: Number::new(variant.value as u128, of.size.bytes(), is_signed),
+        radix: variant.radix,
+    }
+}
+
+/// A Rust constant that stands for an enumerator of the C enum `of`.
+pub(super) fn with_enumerator(draft: &mut Draft<'_>, of: &Item, enumerator: &Variant) {
+    match (&draft.rust.body, of.layout()) {
+        (Body::Constant(ours), Some(layout)) => {
+            let Some(mut difference) = compare_values(ours, &value_of(enumerator, layout)) else { return };
+            if difference.cause == Cause::Value {
+                difference.cause = Cause::EnumeratorValue;
+                difference.sides[1].kind = enumerator.name.as_str().into();
+            }
+            draft.add(difference);
+        }
+        (Body::Unresolved(cause), _) => draft.add(Difference::in_rust(Cause::Unresolved, &*cause.reason)),
+        _ => draft.state = Some(State::Unmatched),
+    }
+}

@@ -1,0 +1,187 @@
+//! Takes each Rust item to its partner, and gives it an outcome.
+//!
+//! `types` has structs, unions and enums, with `variants` for an enum's values and `repeats` for
+//! causes that several types share. `symbols` has functions and statics, `aliases` has `type`s, and
+//! `constants` has values. `outcomes` turns what they find into the report.
+
+mod aliases;
+mod constants;
+mod outcomes;
+mod repeats;
+mod symbols;
+mod types;
+mod variants;
+
+use layout_core::Target;
+use layout_model::hash::{Map, Set};
+use layout_model::{Abi, Body, Interface, Item, ItemKind, Layout};
+
+use self::outcomes::Draft;
+use crate::comparer::Comparer;
+use crate::difference::Difference;
+use crate::pairing::{NameIndex, Partner, Partners};
+use crate::records::LayoutComparer;
+use crate::rules::{self, RuleIndex};
+use crate::{Action, Cause, Report, Rules, State};
+
+/// Compares every item of `rust` with its partner in `c`. It recurses as deep as the limits allow.
+pub fn compare(rust: &Interface, c: &Interface, rules: &Rules, target: &'static Target) -> Report {
+    compare_indexed(rust, c, &NameIndex::new(c, &rules.prefixes), rules, target)
+}
+
+/// The same, for a caller that compares many interfaces with one `c`.
+pub(crate) fn compare_indexed(
+    rust: &Interface,
+    c: &Interface,
+    index: &NameIndex,
+    rules: &Rules,
+    target: &'static Target,
+) -> Report {
+    let abi = Abi::of(target);
+    let rule_index = RuleIndex::new(rules);
+    let partners = Partners::new(rust, c, index, &rule_index, abi);
+    let applied = rules::apply(rust, c, &rule_index, &|name| partners.layout_named(name));
+    let pairs: Vec<_> = rust.items.iter().map(|item| Pairing::of(item, &rule_index, &partners)).collect();
+    let cut_short = types::cut_short(&pairs, &applied, &rule_index);
+
+    let mut run = Run {
+        comparer: Comparer {
+            rust: &applied.rust,
+            c: &applied.c,
+            abi,
+            prefixes: &rules.prefixes,
+            layouts: LayoutComparer::default(),
+            shortened: &applied.shortened,
+            items: types::compared_as_items(&pairs, &applied.rust),
+            pointees: Map::default(),
+            pointees_read: Set::default(),
+            depth: 0,
+        },
+        as_written: rust,
+        partners: &partners,
+        rules: &rule_index,
+        cut_short: &cut_short,
+        used_rules: applied.used.clone(),
+    };
+    let mut drafts: Vec<_> =
+        pairs.iter().enumerate().map(|(index, pairing)| run.item(index, pairing)).collect();
+    run.leave_out_members(&mut drafts);
+    repeats::link(&mut drafts);
+
+    let mut outcomes = outcomes::of_unread(rust, &rule_index, &mut run.used_rules);
+    for draft in drafts {
+        draft.finish(rules, &mut outcomes);
+    }
+    outcomes.extend(applied.notes.iter().map(|(field, note)| outcomes::of_field(field, note, rust)));
+    Report {
+        outcomes,
+        used_rules: run.used_rules,
+        searched: partners.searched(),
+        pointees_read: run.comparer.pointees_read,
+    }
+}
+
+enum Pairing<'a> {
+    /// The user left the item out, for this reason.
+    Skipped(&'a str),
+    With(Partner<'a>),
+}
+
+impl<'a> Pairing<'a> {
+    fn of(item: &'a Item, rules: &RuleIndex<'a>, partners: &Partners<'a>) -> Self {
+        rules.reason_to_skip(&item.path).map_or_else(|| Self::With(partners.of(item)), Self::Skipped)
+    }
+
+    /// The partner's index among C's items.
+    fn index(&self) -> Option<usize> {
+        match *self {
+            Self::With(Partner::Item { index, .. } | Partner::Enumerator(index, _)) => Some(index),
+            _ => None,
+        }
+    }
+}
+
+/// One comparison of two interfaces. The comparer has them as the rules leave them.
+struct Run<'a, 'p> {
+    comparer: Comparer<'a>,
+    /// Rust's interface before the rules.
+    as_written: &'a Interface,
+    partners: &'a Partners<'p>,
+    rules: &'a RuleIndex<'p>,
+    /// C's layouts as `rust-is-prefix` leaves them, by the index of the Rust item.
+    cut_short: &'a Map<usize, Layout>,
+    used_rules: Set<usize>,
+}
+
+impl<'a> Run<'a, '_> {
+    fn item(&mut self, index: usize, pairing: &Pairing<'_>) -> Draft<'a> {
+        let rust = &self.comparer.rust.items[index];
+        let c = pairing.index().map(|index| &self.comparer.c.items[index]);
+        let mut draft = Draft::new(index, rust, c);
+        match pairing {
+            Pairing::Skipped(reason) => draft.state = Some(State::Excused((*reason).into())),
+            Pairing::With(Partner::Unclear(difference)) => draft.add((**difference).clone()),
+            Pairing::With(Partner::Wrapper) => {
+                draft.opaque("it has no `repr`, and a type of its name that has one mirrors C");
+            }
+            Pairing::With(Partner::None) if rust.kind == ItemKind::Type => self.type_alone(&mut draft),
+            Pairing::With(Partner::None) => draft.state = Some(State::Unmatched),
+            Pairing::With(Partner::Enumerator(of, enumerator)) => {
+                constants::with_enumerator(&mut draft, &self.comparer.c.items[*of], enumerator);
+            }
+            Pairing::With(Partner::Item { index, is_loose }) => {
+                draft.is_loose = *is_loose;
+                match rust.kind {
+                    ItemKind::Type => self.types(&mut draft, *index),
+                    _ => self.others(&mut draft, &self.comparer.c.items[*index]),
+                }
+            }
+        }
+        self.note_used_rules(&draft);
+        draft
+    }
+
+    /// A function, static, constant or alias, and its partner.
+    fn others(&mut self, draft: &mut Draft<'a>, c: &'a Item) {
+        let rust = draft.rust;
+        match (&rust.body, &c.body) {
+            _ if c.is_unrecorded() => draft.add(Difference::new(Cause::Unrecorded)),
+            (_, Body::RunTime(reason)) if rust.kind == ItemKind::Constant => draft.opaque(reason),
+            (_, Body::Function { .. } | Body::Static { .. }) if rust.kind == ItemKind::Constant => {
+                draft.opaque(&format!("in C it is a {}, whose value the library has", c.kind.name()));
+            }
+            (Body::Unresolved(cause), _) => draft.add(Difference::in_rust(Cause::Unresolved, &*cause.reason)),
+            (Body::Function { .. } | Body::Static { .. }, _) if c.kind == ItemKind::Constant => {
+                draft.add(Difference::new(Cause::OnlyAMacro));
+            }
+            (_, Body::Unresolved(cause)) => draft.add(Difference::unresolved_in_c(cause)),
+            (Body::Constant(ours), Body::Constant(theirs)) => {
+                let type_name =
+                    rust.type_name.as_deref().map(|name| self.rules.renamed(name).unwrap_or(name));
+                match c.type_name.as_deref().filter(|&read_as| Some(read_as) != type_name) {
+                    Some(read_as) => draft.add(Difference::in_c(Cause::ReadAsAnotherType, read_as)),
+                    None => draft.extend(constants::compare_values(ours, theirs)),
+                }
+            }
+            (Body::Type(ours), Body::Type(theirs)) => self.comparer.aliases(draft, ours, theirs),
+            (Body::Function { layout: ours, .. }, Body::Function { layout: theirs, .. }) => {
+                draft.extend(self.comparer.functions(rust, c, ours, theirs));
+            }
+            (Body::Static { .. }, Body::Static { .. }) => draft.extend(self.comparer.statics(rust, c)),
+            _ => draft.add(Difference::between(Cause::ItemKind, rust.kind.name(), c.kind.name())),
+        }
+    }
+
+    fn note_used_rules(&mut self, draft: &Draft<'_>) {
+        for (position, rule) in self.rules.about(&draft.rust.path) {
+            let is_used = match (&rule.action, &rule.field) {
+                (Action::Skip(_) | Action::Rename(_), None) => true,
+                // A type that is not compared gives no cause to doubt the renames of its fields.
+                (Action::Rename(_), Some(_)) => draft.layouts.is_none(),
+                (Action::RustIsPrefix, _) => self.cut_short.contains_key(&draft.index),
+                _ => false,
+            };
+            self.used_rules.extend(is_used.then_some(position));
+        }
+    }
+}

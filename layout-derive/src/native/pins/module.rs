@@ -1,0 +1,129 @@
+//! A module's pin files. For the whole crate, the verdict is that of `target-layout check`.
+
+use layout_compare::pins::VERSION;
+use layout_compare::{Finding, Level, Report, Rules, Verdict, unused_rules};
+use layout_model::Interface;
+use layout_syntax::{Listed, ModulePath, Request};
+
+use super::message::{Errors, details};
+use crate::keys::{Diagnostic, Spot};
+use crate::native::{Crate, Module};
+use crate::pins::Pins;
+
+const NOTHING_COMPARED: &str = "no type in this module is in the pin file, so nothing would be checked";
+
+/// Where an error is shown: the path in the module of the type that it is about, if any, and a spot in that.
+type Position = (Vec<String>, Spot);
+
+impl Crate {
+    /// `types` are those of the module. The file is at `index` among its `pins`.
+    pub(in crate::native) fn check_module_pins(
+        &mut self,
+        module: &Module,
+        types: &[Listed],
+        index: usize,
+        pins: &Pins,
+    ) -> Vec<(Vec<String>, Diagnostic)> {
+        let keys = &module.keys;
+        let path = ModulePath { location: &module.location, path: module.path.as_deref() };
+        // A smaller module may lack what the settings name. An older file did not have the settings.
+        let is_whole = pins.file.version == VERSION && self.views.is_root(path, &keys.context);
+        let has_own_strict = |listed: &&Listed| {
+            !listed.keys.is_empty() && self.keys_of(module, listed).is_some_and(|own| own.is_strict)
+        };
+        let strict_types: Vec<_> = types.iter().filter(has_own_strict).collect();
+
+        let mut errors = Errors::<Position>::new();
+        let mut runs = Vec::new();
+        for pinned in &pins.file.targets {
+            let rules = Rules { strict: pinned.rules.strict || keys.is_strict, ..pinned.rules.clone() };
+            let request = Request { names: &rules.names, all: rules.all, is_for_comparison: true };
+            // `pin` does not look into functions, so it has not said which of their types C lacks.
+            let takes_local_type = |name: &str| pinned.has_type(name);
+            let Some(declared) =
+                self.views.declared(path, &keys.context, pinned.target, &request, &takes_local_type)
+            else {
+                continue;
+            };
+            let mut report = pinned.compare(&declared.interface, &rules);
+            report.excuse_rules_for(declared.left_out.iter().map(|(_, path)| path.as_str()), &rules);
+
+            for outcome in &report.outcomes {
+                let is_strict = strict_types.iter().any(|listed| is_listed_as(listed, &outcome.item.path));
+                for (position, finding) in outcome.findings.iter().enumerate() {
+                    if is_shown(&outcome.findings[..=position], is_strict) {
+                        errors.add(&finding.item.path, finding.message(), pinned.target, || {
+                            let layout = layout_of(finding, &declared.interface);
+                            let later = &outcome.findings[position + 1..];
+                            (
+                                position_of(finding, types),
+                                details(finding, later, layout, pinned.target, &keys.pins[index]),
+                            )
+                        });
+                    }
+                }
+            }
+            for (name, _) in declared.missing.iter().filter(|_| is_whole) {
+                let help = "\nhelp: correct `types` in the settings, and run `target-layout pin` again";
+                errors.add("", format!("there is no item `{name}`"), pinned.target, || {
+                    ((Vec::new(), Spot::Pins(index)), help.into())
+                });
+            }
+            runs.push((pinned.target, rules, report));
+        }
+
+        let at_file = || (Vec::new(), Spot::Pins(index));
+        let is_empty = |report: &Report| report.verdict() == Verdict::NothingCompared;
+        if is_whole || runs.iter().all(|(.., report)| is_empty(report)) {
+            let has_items = |target| runs.iter().any(|(own, _, report)| *own == target && !is_empty(report));
+            for pinned in pins.file.targets.iter().filter(|pinned| !has_items(pinned.target)) {
+                errors.add("", NOTHING_COMPARED.into(), pinned.target, || {
+                    (at_file(), "\nhelp: give a type its C name with `c_name`".into())
+                });
+            }
+        }
+        let mut messages: Vec<_> = errors.into_messages().collect();
+        if is_whole {
+            let runs: Vec<_> = runs.iter().map(|(_, rules, report)| (rules, report)).collect();
+            let unused = unused_rules(&runs, &mut |rule| {
+                rule.may_be_dormant(&|name, field| self.views.may_be_dormant(name, field))
+            });
+            let failing = unused.iter().filter(|unused| unused.fails);
+            messages
+                .extend(failing.map(|unused| {
+                    (at_file(), format!("{unused}\nhelp: then run `target-layout pin` again"))
+                }));
+        }
+        messages.into_iter().map(|((path, spot), message)| (path, Diagnostic::new(spot, message))).collect()
+    }
+}
+
+/// Whether the last of an item's findings so far is an error of its own. One that follows from an
+/// earlier one goes with that, and one that comes from a held type is shown there.
+fn is_shown(findings: &[Finding], is_strict: bool) -> bool {
+    let Some((finding, earlier)) = findings.split_last() else { return false };
+    let group_start =
+        earlier.iter().rposition(|it| !it.may_follow).filter(|_| finding.may_follow).unwrap_or(earlier.len());
+    let is_first_own = earlier[group_start..].iter().all(|it| it.comes_from.is_some());
+    finding.comes_from.is_none()
+        && is_first_own
+        && (finding.fails() || (is_strict && finding.level == Level::Warning))
+}
+
+fn is_listed_as(listed: &Listed, path: &str) -> bool {
+    path.rsplit("::").zip(listed.path.iter().rev()).all(|(a, b)| a == b)
+}
+
+fn layout_of<'a>(finding: &Finding, rust: &'a Interface) -> Option<&'a layout_model::Layout> {
+    let item =
+        rust.items.get(finding.item.index?).filter(|item| item.kind == layout_model::ItemKind::Type)?;
+    item.layout().map(|layout| &**layout)
+}
+
+fn position_of(finding: &Finding, types: &[Listed]) -> Position {
+    let path = &finding.item.path;
+    let listed =
+        types.iter().filter(|listed| is_listed_as(listed, path)).max_by_key(|listed| listed.path.len());
+    let spot = finding.field().map_or(Spot::Name, |field| Spot::Field(field.into()));
+    (listed.map(|listed| listed.path.clone()).unwrap_or_default(), spot)
+}

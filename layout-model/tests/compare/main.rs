@@ -1,9 +1,0 @@
-//! The comparison of Rust types with C types, on layouts written out in a small notation.
-
-mod corners;
-mod handles;
-mod limits;
-mod messages;
-mod names;
-mod notation;
-mod verdicts;

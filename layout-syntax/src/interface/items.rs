@@ -1,0 +1,118 @@
+//! A crate's functions, statics, constants and aliases.
+
+use std::sync::Arc;
+
+use layout_model::{Body, Declaration, Item, ItemKind, Place, Unresolved};
+
+use super::Reach;
+use super::listing::{Listed, Source};
+use crate::grammar::declarations;
+use crate::grammar::signatures;
+use crate::grammar::types::{self, Type};
+use crate::modules::Stage;
+use crate::modules::tree::DefId;
+use crate::refusal::Answer;
+use crate::tokens::{Position, Tokens, print};
+use crate::types::Typer;
+use crate::types::ty::{Scope, Ty};
+
+/// How many tokens of a constant or an alias a report shows.
+const SHOWN_TOKENS: usize = 40;
+
+impl Typer<'_, '_> {
+    pub(super) fn item(&mut self, listed: Listed, reach: &Reach<'_>) -> Item {
+        self.constants.renew_steps();
+        let files = self.modules.files;
+        let unresolved = |reason: String| Body::Unresolved(Unresolved::unknown(reason));
+        let mut item = Item::new(listed.kind, &*self.symbols.text(listed.name), unresolved(String::new()));
+        item.declaration = Declaration::plain(listed.path.clone());
+        let (body, mut valid_for) = self.apart(|this| this.describe_item(&listed, &mut item));
+        valid_for.decisive = valid_for.decisive.or(valid_for.contested).or(listed.assumed);
+        let place = files.place(listed.position);
+        let line = |place: Option<Place>| place.map(|it| (it.file, it.line));
+        let body = match (body, self.doubt(&valid_for, reach)) {
+            (_, Some(doubt)) => unresolved(doubt),
+            (Ok(body), _) => body,
+            (Err(refusal), _) if line(files.place(refusal.position)) == line(place.clone()) => {
+                unresolved(refusal.reason.to_string())
+            }
+            (Err(refusal), _) => unresolved(refusal.located(files)),
+        };
+        Item { path: listed.path, owner: listed.owner, place, body, ..item }
+    }
+
+    fn describe_item(&mut self, listed: &Listed, item: &mut Item) -> Answer<Body> {
+        let (linked, scope) = match &listed.source {
+            Source::Definition(id, owner) => {
+                return self.describe_definition(*id, owner.as_deref(), item);
+            }
+            Source::Linked(linked) => {
+                (linked, self.owned_scope(linked.scope.clone(), linked.owner.as_deref(), listed.position))
+            }
+        };
+        let linkage = linked.linkage.clone()?;
+        let mut rest = linked.rest.cursor();
+        if listed.kind == ItemKind::Function {
+            item.declaration.text = format!("fn {}(", item.name);
+            let signature = signatures::signature(rest)?;
+            let layout = self.function(&scope, &signature, &linked.convention, &mut item.declaration)?;
+            return Ok(Body::Function { layout: Arc::new(layout), linkage });
+        }
+        rest.eat(b':');
+        let start = rest;
+        let ty = types::ty(&mut rest)?;
+        let is_mutable = linked.is_mutable;
+        let written = print(start.up_to(rest).rest(), self.symbols);
+        item.declaration.text =
+            format!("static {}{}: {written}", if is_mutable { "mut " } else { "" }, item.name);
+        let ty = self.lower(&scope, &ty, listed.position);
+        let layout = self.layout_or_unknown(ty, listed.position);
+        let is_mutable = is_mutable || self.is_cell(ty);
+        Ok(Body::Static { layout, linkage, is_mutable, is_thread_local: linked.is_thread_local })
+    }
+
+    /// The scope inside an `impl` for this type.
+    fn owned_scope(&mut self, scope: Scope, owner: Option<&declarations::ImplHeader>, at: Position) -> Scope {
+        Scope { this: owner.map(|header| self.lower(&scope, &header.owner, at)), ..scope }
+    }
+
+    fn describe_definition(
+        &mut self,
+        id: DefId,
+        owner: Option<&declarations::ImplHeader>,
+        item: &mut Item,
+    ) -> Answer<Body> {
+        let position = self.modules.tree[id].position;
+        let tokens = self.modules.tree[id].tokens.clone();
+        let scope = self.owned_scope(self.scope_of(id), owner, position);
+        item.declaration.text = self.shown(&tokens, item);
+        let declaration = self.modules.declaration(id)?;
+        let declarations::Body::Const(written, _) = &declaration.body else {
+            let ty = self.instantiate(&scope, id, &[], position)?;
+            return Ok(Body::Type(self.layout_or_unknown(ty, position)));
+        };
+        let ty = self.lower(&scope, written, position);
+        item.type_name = match (&self.types[ty], written) {
+            (Ty::Defined(id, _), _) => Some(self.modules.tree[*id].name),
+            (_, Type::Path(path)) => path.segments.last().map(|last| last.name),
+            _ => None,
+        }
+        .map(|name| self.symbols.text(name).to_string());
+        self.constant_value(id, &scope, ty).map(Body::Constant)
+    }
+
+    /// The start of a constant or an alias. `tokens` are those after its name.
+    fn shown(&self, tokens: &Tokens, item: &Item) -> String {
+        let start = tokens.cursor();
+        let mut end = tokens.cursor();
+        while !end.is_empty() && start.up_to(end.skipped()).rest().len() <= SHOWN_TOKENS {
+            end.bump();
+        }
+        let (keyword, space) = if item.kind == ItemKind::Alias { ("type", " ") } else { ("const", "") };
+        // `print` takes a leading `=` for no binary operator.
+        let written = print(start.up_to(end).rest(), self.symbols);
+        let written = written.strip_prefix('=').map_or_else(|| written.clone(), |rest| format!("= {rest}"));
+
+        format!("{keyword} {}{space}{written}{}", item.name, if end.is_empty() { "" } else { "…" })
+    }
+}
