@@ -11,6 +11,9 @@ use crate::project::*;
 
 pub const ONE_LINE: &str = "target_layout::assert_layout!(mod crate, pins = \"abi.toml\");";
 
+/// In the place of a target, for an error in the settings.
+const NO_TARGET: &str = "no target";
+
 /// What fails, as targets and messages.
 pub type Findings = BTreeSet<(String, String)>;
 
@@ -111,7 +114,9 @@ fn unmatched(name: &str) -> String {
 
 /// Of a first cause and what follows from it, only the first that is the item's own counts.
 fn checks_findings(check: &Run) -> Findings {
-    let mut findings = Findings::new();
+    let errors = check.stderr.lines().filter_map(|line| line.strip_prefix("error: "));
+    let of_rules = errors.filter(|error| error.starts_with("rename "));
+    let mut findings: Findings = of_rules.map(|error| (NO_TARGET.into(), error.into())).collect();
     for report in check.targets() {
         let target = text(&report["target"]);
         let mut add = |message: String| findings.insert((target.into(), message));
@@ -150,7 +155,7 @@ fn builds_findings(build: &Outcome) -> Findings {
     for error in build.errors() {
         let mut lines = error.lines().map(str::trim);
         let headline = lines.next().unwrap().trim_start_matches("error: ");
-        let targets = lines.next().and_then(|line| line.strip_prefix("on ")).unwrap_or("no target");
+        let targets = lines.next().and_then(|line| line.strip_prefix("on ")).unwrap_or(NO_TARGET);
         let message = match headline.split_once("` cannot be checked: the headers have no ") {
             Some((name, _)) => unmatched(&name[1..]),
             None => headline.into(),
