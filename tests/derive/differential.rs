@@ -91,7 +91,7 @@ fn report(shape: &'static target_layout::__private::Shape, index: usize) -> bool
     use target_layout::__private::*;
     let set = vec![0; TRIPLES.len().div_ceil(8)].leak();
     set[index / 8] = 1 << (index % 8);
-    faulty(&asserted(Slot(shape, Hint::Literal), "", vec![Claim::Same(Targets::Table(set))].leak())).is_none()
+    faulty(&asserted(Slot(shape, WrittenAs::Literal), "", vec![Claim::Same(Targets::Table(set))].leak())).is_none()
 }
 fn print<T: TargetLayout>(index: usize) {
     let (rust, c) = (target_layout::layout_of::<T>(TRIPLES[index]), target_layout::c_layout_of::<T>(TRIPLES[index]));

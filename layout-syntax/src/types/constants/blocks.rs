@@ -195,7 +195,7 @@ impl Typer<'_, '_> {
         let can_ask = is_bare(other) || (frame.locals.is_empty() && !frame.counts_steps);
         match can_ask.then(|| frame.counting(|frame| self.evaluate(frame, other, Want::Any))) {
             Some(Ok(Value::Integer(_, ty) | Value::Float(_, ty))) => self
-                .parse_from_tokens(loose, ty)
+                .typed(loose, ty)
                 .map_or_else(|| frame.counting(|frame| self.evaluate(frame, taken, Want::Number(ty))), Ok),
             Some(Ok(Value::Loose(other))) => {
                 Ok(Value::Loose(Loose { is_shared: loose.is_shared || other.is_shared, ..loose }))

@@ -144,7 +144,7 @@ impl Typer<'_, '_> {
         }
         let value = match (self.deeper(expr.position, |this| this.evaluate_kind(frame, expr, want))?, want) {
             (Value::Loose(loose), Want::Number(ty)) => {
-                self.parse_from_tokens(loose, ty).ok_or_else(|| untyped(expr.position))?
+                self.typed(loose, ty).ok_or_else(|| untyped(expr.position))?
             }
             (value, _) => value,
         };

@@ -43,7 +43,7 @@ impl Typer<'_, '_> {
     }
 
     /// A loose number as a `ty`, unless it must be worked out again for that.
-    pub(super) fn parse_from_tokens(&mut self, loose: Loose, ty: Scalar) -> Option<Value> {
+    pub(super) fn typed(&mut self, loose: Loose, ty: Scalar) -> Option<Value> {
         let width = self.width(ty);
         let value =
             loose.exact.filter(|&value| width.holds(value) && width.holds(loose.largest) && !is_float(ty))?;
@@ -62,7 +62,7 @@ impl Typer<'_, '_> {
             return Ok(Value::Loose(loose));
         }
         let ty = if loose.is_float { Scalar::F64 } else { Scalar::I32 };
-        if let Some(value) = self.parse_from_tokens(loose, ty) {
+        if let Some(value) = self.typed(loose, ty) {
             return Ok(value);
         }
         self.again(frame, writes, expr.position, |this, frame| this.evaluate(frame, expr, Want::Number(ty)))
@@ -255,7 +255,7 @@ impl Typer<'_, '_> {
                 }
             }
             (Value::Loose(a), ref b @ (Value::Integer(_, ty) | Value::Float(_, ty)), _) => {
-                match self.parse_from_tokens(a, ty) {
+                match self.typed(a, ty) {
                     Some(a) => return self.combine(operator, (a, b.clone()), position),
                     None => return Ok(Err(ty)),
                 }
