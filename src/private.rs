@@ -6,7 +6,7 @@ use core::mem::{ManuallyDrop, MaybeUninit};
 pub use core::mem::{align_of, offset_of, size_of};
 pub use core::option::Option::{None, Some};
 
-pub use core::include_bytes;
+pub use core::{include_bytes, module_path};
 pub use layout_check::derived::{
     Claim, Length, Offset, Shape, Slot, Targets, WrittenAs, asserted, at, confirm, described, faulty,
     unless_reported,

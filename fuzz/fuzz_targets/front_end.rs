@@ -4,16 +4,20 @@
 
 use layout_check::derived::{Claim, Compilers, Message, Shape, Targets, check_claim};
 use layout_core::{Target, TargetSet};
-use layout_syntax::{Context, CrateId, CrateRoot, Files, Host, ModulePath, Request, Subject, TargetViews};
+use layout_syntax::{Context, CrateId, CrateRoot, Fact, Files, Host, ModulePath, Request, Subject, TargetViews};
 
 struct NoCargo;
 
 impl Host for NoCargo {
-    fn cfg(&self, _: CrateId, name: &str, _: Option<&str>) -> bool {
-        name == "set"
+    fn option(&self, _: CrateId, (name, _): (&str, Option<&str>), by_default: Option<TargetSet>) -> Fact<TargetSet> {
+        match by_default {
+            Some(targets) => Fact::Known(targets),
+            None if name == "set" => Fact::Known(TargetSet::ALL),
+            None => Fact::unknown("there is no cargo", "do without"),
+        }
     }
 
-    fn env(&self, _: CrateId, _: &str) -> Option<String> {
+fn env(&self, _: CrateId, _: &str) -> Option<String> {
         None
     }
 

@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use layout_core::Target;
 use layout_model::Interface;
-use layout_syntax::Asked;
 
 use crate::header::{self, CPP_EXTENSIONS, HeaderOptions};
 use crate::rust::{RustOptions, RustSource};
@@ -82,11 +81,7 @@ impl<'a> Source<'a> {
     /// The types with these names, or all of them.
     pub fn types(&self, target: &'static Target, names: &[String]) -> Result<Interface> {
         match &self.language {
-            Language::Rust(source) => {
-                let asked = if names.is_empty() { Asked::Types } else { Asked::Named(names.into()) };
-                let options = RustOptions { asked, ..self.options.rust.clone() };
-                source.types(target, &options, names)
-            }
+            Language::Rust(source) => source.types(target, &self.options.rust, names),
             Language::C => header::types(&[PathBuf::from(self.path)], target, &self.options.header, names),
         }
     }

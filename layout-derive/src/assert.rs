@@ -41,7 +41,7 @@ impl Parse for Input {
 pub fn expand(Input { is_module, ty, keys: list }: Input) -> TokenStream {
     let mut errors = Errors::default();
     let options = if is_module {
-        Options::of_module(list.clone(), false, &mut errors)
+        Options::of_module(list.clone(), &mut errors)
     } else {
         Options::from_lists([list.clone()], &mut errors)
     };

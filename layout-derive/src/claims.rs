@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use layout_core::TargetSet;
 
+use crate::build::Arguments;
 use crate::keys::{Diagnostic, Expect, Keys, Named, Spot};
 use crate::pins::Pins;
 
@@ -79,7 +80,24 @@ impl Claims {
             claims.add(None, kind.clone());
             claims.add(Some(Named { triples: claims.resolved, datalayouts }), kind);
         }
+        if let Some(target) = Arguments::dependents_target() {
+            claims.keep_to(target);
+        }
         claims
+    }
+
+    /// Drops what does not involve this build, whose target is `target`.
+    fn keep_to(&mut self, target: TargetSet) {
+        self.named = TargetSet::NONE;
+        for claim in &mut self.list {
+            let is_about_others = !claim.needs_this_build();
+            if let Some(named) = &mut claim.targets {
+                if is_about_others {
+                    *named = Named { triples: named.triples & target, datalayouts: Vec::new() };
+                }
+                self.named |= named.triples;
+            }
+        }
     }
 
     fn add(&mut self, targets: Option<Named>, kind: ClaimKind) {

@@ -46,6 +46,20 @@ pub fn resolved(description: &[u8]) -> TokenStream {
     quote!(__tl::Shape::resolved(#description))
 }
 
+/// The same for a shape that has a description for each of some modules, by their paths.
+pub fn resolved_by_module(descriptions: &[(String, Vec<u8>)]) -> TokenStream {
+    match descriptions {
+        [(_, first), rest @ ..] if rest.iter().all(|(_, other)| other == first) => resolved(first),
+        _ => {
+            let rows = descriptions.iter().map(|(path, bytes)| {
+                let bytes = Literal::byte_string(bytes);
+                quote!((#path, #bytes))
+            });
+            quote!(const { __tl::Shape::by_module(__tl::module_path!(), &[#(#rows),*]) })
+        }
+    }
+}
+
 /// Items that make cargo build again when one of these files changes.
 pub fn watch(files: &[PathBuf]) -> TokenStream {
     let paths = files.iter().map(|file| file.to_string_lossy());

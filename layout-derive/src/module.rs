@@ -38,7 +38,7 @@ pub fn expand(list: TokenStream, item: TokenStream) -> TokenStream {
         return [item, error.into_compile_error()].into_iter().collect();
     }
     let mut errors = Errors::default();
-    let options = Options::of_module(list.clone(), true, &mut errors);
+    let options = Options::of_module(list.clone(), &mut errors);
     let keys = options.keys(&mut errors);
     for diagnostic in Claims::of(&keys, "").diagnostics {
         errors.refuse_at(options.span(&diagnostic.spot).unwrap_or(name.span()), diagnostic.message);

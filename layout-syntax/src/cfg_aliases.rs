@@ -2,6 +2,7 @@
 
 use layout_core::TargetSet;
 
+use crate::fact::Fact;
 use crate::files::Files;
 use crate::grammar::cfg::{self, Truth};
 use crate::grammar::items::{self, Declared, ItemKind};
@@ -9,7 +10,10 @@ use crate::tokens::{Cursor, Delimiter, SyntaxError};
 
 /// Each such option of the script with this text, and the targets that get it. `is_set` is asked
 /// about features and the other options that are the same for every target.
-pub fn cfg_aliases(script: &str, is_set: impl Fn(&str, Option<&str>) -> bool) -> Vec<(String, TargetSet)> {
+pub fn cfg_aliases(
+    script: &str,
+    is_set: impl Fn(&str, Option<&str>) -> Fact<bool>,
+) -> Vec<(String, TargetSet)> {
     let files = Files::default();
     let mut found = Vec::<(String, TargetSet)>::new();
     let Some(Ok(tokens)) = script.contains("cfg_aliases").then(|| files.lex_argument(script)) else {
@@ -21,23 +25,18 @@ pub fn cfg_aliases(script: &str, is_set: impl Fn(&str, Option<&str>) -> bool) ->
         else {
             continue;
         };
-        let truth = cfg::evaluate::<SyntaxError>(
-            predicate,
-            &files.symbols,
-            TargetSet::ALL,
-            &mut |option, value, _| {
-                let text = files.symbols.text(option);
-                let earlier = found
-                    .iter()
-                    .find(|(own, _)| **own == *text && value.is_none())
-                    .map(|(_, targets)| *targets);
-                Ok(match earlier.or_else(|| files.options.targets(&text, value)) {
-                    Some(targets) => Truth::on(targets),
-                    None if cfg::is_neutral(&text) => Truth::everywhere(is_set(&text, value)),
-                    None => Truth::assumed(option, false),
-                })
-            },
-        );
+        let truth = cfg::evaluate::<SyntaxError>(predicate, &files.symbols, &mut |option, value| {
+            let text = files.symbols.text(option);
+            let earlier =
+                found.iter().find(|(own, _)| **own == *text && value.is_none()).map(|(_, targets)| *targets);
+            Ok(match earlier.or_else(|| files.options.targets(&text, value)) {
+                Some(targets) => Truth::on(targets),
+                None => match cfg::is_neutral(&text).then(|| is_set(&text, value)) {
+                    Some(Fact::Known(is_set)) => Truth::everywhere(is_set),
+                    _ => Truth::assumed(option, false),
+                },
+            })
+        });
         let name = files.symbols.text(name);
         // The script may set it in other ways too.
         let is_only_alias = !script.contains(&format!("rustc-cfg={name}"));
@@ -96,7 +95,7 @@ mod tests {
             }
             if probe() { cfg_aliases! { late: { unix } } }
         }"#;
-        let found = super::cfg_aliases(script, |_, value| value == Some("on"));
+        let found = super::cfg_aliases(script, |_, value| super::Fact::Known(value == Some("on")));
         let has = |triple| {
             found
                 .iter()

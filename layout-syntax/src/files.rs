@@ -5,8 +5,9 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use crate::fact::Unknown;
 use crate::limits::RUST_FILE_BYTES;
-use crate::tokens::symbols::{Map, Symbols};
+use crate::tokens::symbols::{Map, Symbol, Symbols, word};
 use crate::tokens::{Position, Tokens};
 use layout_model::Place;
 
@@ -19,6 +20,8 @@ pub struct Files {
     pub symbols: Symbols,
     pub(crate) expander: crate::macros::Expander,
     pub(crate) options: TargetOptions,
+    /// Why each option that was assumed is not known. `OUT_DIR` stands for all that a script generates.
+    pub(crate) unknowns: RefCell<Map<Symbol, Unknown>>,
     texts: RefCell<Vec<Text>>,
     /// Each path as it was asked for, which spares the file system.
     by_path: RefCell<Map<PathBuf, Lexed>>,
@@ -59,6 +62,15 @@ impl Files {
             self.lexed.borrow_mut().entry(canonical).or_insert_with(read).clone()
         });
         entry.clone().map(|(identity, tokens)| SourceFile { identity, tokens })
+    }
+
+    /// The refusal of what depends on an option that was assumed.
+    pub(crate) fn depends_on(&self, option: Symbol) -> String {
+        let unknown = self.unknowns.borrow().get(&option).map(|it| format!(", and {it}")).unwrap_or_default();
+        match option {
+            word::OUT_DIR => format!("it depends on what a build script generates{unknown}"),
+            _ => format!("it depends on `cfg({})`{unknown}", self.symbols.text(option)),
+        }
     }
 
     /// The tokens of text that is in no file.

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use layout_core::TargetSet;
 
+use crate::fact::Fact;
 use crate::tokens::CrateId;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -39,17 +40,23 @@ pub struct CrateRoot {
 
 /// What the build knows and the source does not. Each error is a message for the user.
 pub trait Host {
-    /// Whether a `cfg` option that does not describe the target is set.
-    fn cfg(&self, krate: CrateId, name: &str, value: Option<&str>) -> bool;
+    /// The targets on which a `cfg` option is set. `by_default` has rustc's answer for an option that
+    /// describes the target.
+    fn option(
+        &self,
+        krate: CrateId,
+        option: (&str, Option<&str>),
+        by_default: Option<TargetSet>,
+    ) -> Fact<TargetSet>;
 
-    /// Fails if there is no telling how an option is set. What is unknown is never taken to be off.
-    fn knows_cfg(&self, _krate: CrateId, _name: &str) -> Result<(), String> {
-        Ok(())
+    /// Whether an option is set in the build that is running. Only the macros ask.
+    fn is_set_in_this_build(&self, _krate: CrateId, _option: (&str, Option<&str>)) -> Fact<bool> {
+        Fact::Known(false)
     }
 
-    /// The targets on which an option is set, where the host knows better than the table.
-    fn cfg_by_target(&self, _krate: CrateId, _name: &str, _value: Option<&str>) -> Option<TargetSet> {
-        None
+    /// Known if a build for any target has this variable's value, and the same files where that leads.
+    fn is_portable_variable(&self, _krate: CrateId, _name: &str) -> Fact<()> {
+        Fact::Known(())
     }
 
     /// What `env!` gives.
@@ -58,10 +65,16 @@ pub trait Host {
     /// Whether the crate has a dependency of this name. It must be cheap.
     fn has_dependency(&self, krate: CrateId, name: &str) -> bool;
 
+    /// Whether a dependency's library has this name, unlike its package. It may be slow.
+    fn has_library_named(&self, _krate: CrateId, _name: &str) -> bool {
+        false
+    }
+
     /// Finds a dependency.
     fn dependency(&self, krate: CrateId, name: &str) -> Result<(CrateId, CrateRoot), String>;
 
-    /// Whether a dependency is the published libc, whose names for C's numbers need not be read.
+    /// Whether a dependency is a published libc that takes C's numbers from `core`, so that it need not be
+    /// read for those.
     fn is_libc(&self, _krate: CrateId, _name: &str) -> bool {
         false
     }

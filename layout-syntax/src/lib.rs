@@ -13,6 +13,7 @@
 //! | term | meaning |
 //! |---|---|
 //! | [`Host`] | what the build knows and the source does not: features, variables and dependencies |
+//! | [`Fact`] | one thing that the host knows, or the reason why it does not. An unknown option is tried both ways |
 //! | refusal | why something cannot be resolved, with its place and a fix |
 //! | `ValidFor` | the targets on which an answer is the same. The crate is resolved again only for others |
 //! | [`ItemLocation`] | where an item is written, by which it is found again on each target |
@@ -25,7 +26,9 @@
 #![forbid(unsafe_code)]
 #![allow(missing_docs)]
 
+mod build_script;
 mod cfg_aliases;
+mod fact;
 mod files;
 mod grammar;
 mod host;
@@ -43,15 +46,15 @@ mod tokens;
 mod types;
 mod valid_for;
 
-pub use cfg_aliases::cfg_aliases;
+pub use build_script::BuildScript;
+pub use fact::{Fact, Unknown};
 pub use files::{Files, read_text};
-pub use grammar::cfg::is_rustcs_option;
+pub use grammar::cfg::{is_neutral, is_rustcs_option};
 pub use grammar::nesting::nests_too_deep;
 pub use host::{CrateRoot, Edition, Host};
 pub use interface::{Declared, Request};
 pub use macros::expand_text;
 pub use modules::conditions::varying_attribute;
-pub use modules::options_off::{Asked, OptionsOff};
 pub use modules::reprs::reprs_of_text;
 pub use per_target::*;
 pub use query::Resolver;

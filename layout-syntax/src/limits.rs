@@ -33,6 +33,10 @@ pub const CONSTANT_ELEMENTS: usize = 65_536;
 /// How many modules and imports may be visited in search of names, for one target.
 pub const NAME_SEARCH_STEPS: usize = 50_000_000;
 
+/// How many more times a crate is read to try unknown `cfg` options both ways: for one target's items,
+/// and for all of the macros' single types.
+pub const OPTION_TRIALS: usize = 64;
+
 /// How many tokens the macros read again, in all, to resolve types for targets that no key names.
 /// Only `layout_of` and dependent crates ask about those.
 pub const UNNAMED_TARGET_TOKENS: usize = 3_000_000;

@@ -6,9 +6,8 @@ use layout_core::Target;
 
 use crate::files::Files;
 use crate::host::{CrateRoot, Host};
-use crate::interface::{Declared, Reach, Request};
+use crate::interface::{Declared, Reach, Request, Trial};
 use crate::modules::Modules;
-use crate::modules::options_off::OptionsOff;
 use crate::tokens::CrateId;
 use crate::types::Typing;
 
@@ -16,6 +15,7 @@ use crate::types::Typing;
 /// so it needs a large stack.
 pub struct Resolver<'a> {
     modules: Modules<'a>,
+    root: CrateRoot,
 }
 
 impl<'a> Resolver<'a> {
@@ -28,12 +28,20 @@ impl<'a> Resolver<'a> {
     ) -> Result<Self, String> {
         let mut modules = Modules::new(host, files, target);
         modules.collect_crate(CrateId::MAIN, root)?;
-        Ok(Self { modules })
+        Ok(Self { modules, root: root.clone() })
     }
 
     pub fn read(&mut self, request: &Request<'_>) -> Declared {
-        let reach = Reach { top: None, takes_local_type: &|_| false, doubt: &|_, _| None };
-        Typing::new(self.modules.target).over(&mut self.modules).declared(request, &reach)
+        let reach = Reach { top: None, takes_local_type: &|_| false, is_unknown: &|_, _| true };
+        let Modules { host, files, target, .. } = self.modules;
+        let first = Typing::new(target).over(&mut self.modules).declared(request, &reach);
+        first.tried_both_ways(&mut |trial: &Trial| {
+            let mut modules = Modules::new(host, files, target);
+            modules.shows_hidden = trial.shows_hidden;
+            modules.define_options(&trial.options);
+            modules.collect_crate(CrateId::MAIN, &self.root).ok()?;
+            Some(Typing::new(target).over(&mut modules).declared(request, &reach))
+        })
     }
 
     /// Whether a type, or a field of it, may be there under other features or on another target.
@@ -49,10 +57,5 @@ impl<'a> Resolver<'a> {
     /// What could not be read, and so may hide types.
     pub fn warnings(&self) -> &[String] {
         &self.modules.warnings
-    }
-
-    /// The `cfg` options that were off where it mattered.
-    pub fn options_off(&self) -> OptionsOff<'_> {
-        OptionsOff(&self.modules)
     }
 }

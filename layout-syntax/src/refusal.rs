@@ -5,8 +5,7 @@ use std::rc::Rc;
 use layout_model::{Unresolved, UnresolvedKind};
 
 use crate::files::Files;
-use crate::tokens::symbols::Symbols;
-use crate::tokens::{Cursor, Position, SyntaxError};
+use crate::tokens::{Position, SyntaxError};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Refusal {
@@ -17,7 +16,7 @@ pub(crate) struct Refusal {
     pub field: Option<Rc<str>>,
     /// How many fields lead there.
     pub depth: usize,
-    /// A pointer to an unresolved type is taken for a thin one, unless this gives cause to doubt it.
+    /// The type may have no size, even where rustc confirms that a pointer to it is thin in this build.
     pub may_be_unsized: bool,
     pub cause: RefusalCause,
     /// The refusals of the outermost type's later fields.
@@ -26,7 +25,7 @@ pub(crate) struct Refusal {
     pub through_derived: Vec<Position>,
 }
 
-/// What the macros need to tell apart among the refusals of unknown kind.
+/// What must be told apart among the refusals of unknown kind.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum RefusalCause {
     Other,
@@ -34,19 +33,10 @@ pub(crate) enum RefusalCause {
     Missing,
     /// `as` or `aliases` says what the definition contradicts.
     Contradicted,
-    /// A constant that cannot be evaluated asks about the target.
-    Varying,
-}
-
-impl RefusalCause {
-    pub fn of_unevaluated(tokens: Cursor<'_>, symbols: &Symbols) -> Self {
-        let words = ["size_of", "align_of", "size_of_val", "offset_of", "BITS", "cfg", "consts"];
-        if tokens.mentions(&words.map(|word| symbols.intern(word))) { Self::Varying } else { Self::Other }
-    }
-
-    pub fn or(self, other: Self) -> Self {
-        if self == Self::Other { other } else { self }
-    }
+    /// The name may be declared by source that could not be read.
+    Unread,
+    /// The same, where that source is libc's, in which every type has a size.
+    UnreadLibc,
 }
 
 pub(crate) type Answer<T> = Result<T, Refusal>;

@@ -44,6 +44,8 @@ const MODULES: &[&str] = &[
     "cmp",
     "collections",
     "ffi",
+    "ffi::c_str",
+    "ffi::os_str",
     "marker",
     "mem",
     "num",
@@ -76,6 +78,7 @@ const MACROS: &[&str] = &[
     "debug_assert",
     "env",
     "include",
+    "matches",
     "panic",
     "stringify",
     "thread_local",
@@ -122,7 +125,7 @@ pub(crate) fn is_known(path: &str, namespace: Namespace) -> bool {
     match namespace {
         Namespace::Type => MODULES.contains(&path) || classify(path).is_some(),
         Namespace::Value => matches!(path, "mem::size_of" | "mem::align_of"),
-        Namespace::Macro => MACROS.contains(&path),
+        Namespace::Macro => MACROS.contains(&path) || path == "mem::offset_of",
     }
 }
 

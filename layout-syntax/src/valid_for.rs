@@ -2,40 +2,20 @@
 
 use layout_core::TargetSet;
 
-use crate::tokens::CrateId;
-use crate::tokens::symbols::Symbol;
+use crate::tokens::symbols::{Symbol, word};
 
 /// The `cfg` predicates that let an item in, or kept it out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Condition {
     /// The targets on which they come out as they did.
     pub targets: TargetSet,
-    /// An option that mattered, and that a build script may set otherwise on another target.
+    /// An option that mattered, and whose setting is not known.
     pub assumed: Option<Symbol>,
-    /// For the program, the options that were off and that might turn them round.
-    pub off: Options,
-    /// Those of them that kept out something that may declare a type.
-    pub hiding_types: Options,
 }
 
-/// A set of `cfg` options. Two may share a bit, so it can seem to hold more than it does, never less.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Options(u128);
-
-impl Options {
-    pub const NONE: Self = Self(0);
-
-    pub fn of(krate: CrateId, name: &str) -> Self {
-        Self(1 << (layout_core::text::hash(name).wrapping_add(krate.0.into()) % 127))
-    }
-
-    pub fn with(self, other: Self) -> Self {
-        Self(self.0 | other.0)
-    }
-
-    pub fn meets(self, other: Self) -> bool {
-        self.0 & other.0 != 0
-    }
+/// One of two assumed options. Generated code goes first, since no trial of an option settles it.
+pub(crate) fn either(a: Option<Symbol>, b: Option<Symbol>) -> Option<Symbol> {
+    if b == Some(word::OUT_DIR) { b } else { a.or(b) }
 }
 
 impl Default for Condition {
@@ -45,16 +25,10 @@ impl Default for Condition {
 }
 
 impl Condition {
-    pub const ALWAYS: Self =
-        Self { targets: TargetSet::ALL, assumed: None, off: Options::NONE, hiding_types: Options::NONE };
+    pub const ALWAYS: Self = Self { targets: TargetSet::ALL, assumed: None };
 
     pub fn and(self, other: Self) -> Self {
-        Self {
-            targets: self.targets & other.targets,
-            assumed: self.assumed.or(other.assumed),
-            off: self.off.with(other.off),
-            hiding_types: self.hiding_types.with(other.hiding_types),
-        }
+        Self { targets: self.targets & other.targets, assumed: either(self.assumed, other.assumed) }
     }
 }
 
@@ -74,7 +48,7 @@ pub(crate) struct ValidFor {
     pub has_rival: bool,
     /// An option that was assumed on the way to a name.
     pub assumed: Option<Symbol>,
-    /// The same, where it chose between two definitions in a crate with a build script.
+    /// The same, where it may have chosen between two definitions.
     pub contested: Option<Symbol>,
     /// An assumed option that decided a field, a `repr` or a number, so that no other target is known.
     pub decisive: Option<Symbol>,
@@ -82,8 +56,8 @@ pub(crate) struct ValidFor {
     pub explanation: Option<Symbol>,
     /// `as` or `aliases` was taken at its word.
     pub is_hinted: bool,
-    /// For the program, the options that were off and that might change the answer.
-    pub off: Options,
+    /// A name in it leads nowhere.
+    pub is_broken: bool,
 }
 
 impl ValidFor {
@@ -99,7 +73,7 @@ impl ValidFor {
         decisive: None,
         explanation: None,
         is_hinted: false,
-        off: Options::NONE,
+        is_broken: false,
     };
 
     pub fn add(&mut self, other: &Self) {
@@ -110,9 +84,9 @@ impl ValidFor {
         self.crates |= other.crates;
         self.has_rival |= other.has_rival;
         self.is_hinted |= other.is_hinted;
-        self.off = self.off.with(other.off);
-        self.assumed = self.assumed.or(other.assumed);
-        self.contested = self.contested.or(other.contested);
+        self.is_broken |= other.is_broken;
+        self.assumed = either(self.assumed, other.assumed);
+        self.contested = either(self.contested, other.contested);
         if self.decisive.is_none() {
             (self.decisive, self.explanation) = (other.decisive, other.explanation);
         }
@@ -122,19 +96,17 @@ impl ValidFor {
     pub fn add_name(&mut self, condition: &Condition) {
         self.names &= condition.targets;
         self.likely_names &= condition.targets;
-        self.off = self.off.with(condition.off);
-        self.assumed = self.assumed.or(condition.assumed);
+        self.assumed = either(self.assumed, condition.assumed);
     }
 
     /// A field or a constant depends on this.
     pub fn add_value(&mut self, condition: &Condition) {
         self.values &= condition.targets;
-        self.off = self.off.with(condition.off);
         self.decisive = self.decisive.or(condition.assumed);
     }
 
     /// What the names alone rest on.
     pub fn condition(&self) -> Condition {
-        Condition { targets: self.names, assumed: self.assumed, off: self.off, ..Condition::ALWAYS }
+        Condition { targets: self.names, assumed: self.assumed }
     }
 }

@@ -18,6 +18,11 @@ const PREDICATES: [&str; 9] = [
     "target_vendor = \"apple\"",
 ];
 
+/// Options that the crate's build script must set for Unix, and for 64-bit targets.
+const SCRIPTS_OPTIONS: [&str; 3] = ["posix", "wide", "any(windows, not(wide))"];
+/// Types that the crate's root must have: a generated one, and one that a dependency's feature chooses.
+const OUTSIDE_TYPES: [&str; 2] = ["crate::Generated", "crate::ByFeature"];
+
 /// Where a file has the derive, if it is to have one.
 pub const DERIVE: &str = "/* derive */";
 
@@ -53,12 +58,17 @@ struct Generator {
     /// The items of the module in hand.
     items: String,
     count: usize,
+    has_unknowns: bool,
 }
 
 /// A crate with about `count` items, each small enough for a 16-bit target.
-pub fn generate(seed: u64, count: usize) -> RandomCrate {
+///
+/// With `has_unknowns`, it also uses what the macros cannot know for another target: a build script's
+/// options and files, a feature, a constant that is not evaluated, and a macro `pass!` that may be procedural.
+pub fn generate(seed: u64, count: usize, has_unknowns: bool) -> RandomCrate {
     let (types, constants, macros, items) = Default::default();
-    let mut generator = Generator { rng: Rng::with_seed(seed), types, constants, macros, items, count: 0 };
+    let mut generator =
+        Generator { rng: Rng::with_seed(seed), types, constants, macros, items, count: 0, has_unknowns };
     let root = format!(
         "macro_rules! record {{ ($(#[$meta:meta])* $name:ident {{ $($body:tt)* }}) => {{\n\
          {DERIVE} #[repr(C)] $(#[$meta])* pub struct $name {{ $($body)* }} }} }}\n\
@@ -95,11 +105,22 @@ pub fn generate(seed: u64, count: usize) -> RandomCrate {
 }
 
 impl Generator {
+    /// True one time in `n`, if the crate is to have unknown facts.
+    fn is_unknown(&mut self, n: u8) -> bool {
+        self.has_unknowns && self.rng.u8(..n) == 0
+    }
+
     fn predicate(&mut self) -> &'static str {
+        if self.is_unknown(4) {
+            return SCRIPTS_OPTIONS[self.rng.usize(..SCRIPTS_OPTIONS.len())];
+        }
         PREDICATES[self.rng.usize(..PREDICATES.len())]
     }
 
     fn scalar(&mut self) -> &'static str {
+        if self.is_unknown(25) {
+            return OUTSIDE_TYPES[self.rng.usize(..OUTSIDE_TYPES.len())];
+        }
         SCALARS[self.rng.usize(..SCALARS.len())]
     }
 
@@ -122,6 +143,9 @@ impl Generator {
 
     /// An expression of at most 7.
     fn length(&mut self) -> String {
+        if self.is_unknown(8) {
+            return "{ const fn own() -> usize { (size_of::<usize>() + 1) & 7 } own() }".into();
+        }
         match self.rng.u8(..6) {
             0 | 1 => {
                 let (module, name) = self.constants[self.rng.usize(..self.constants.len())].clone();
@@ -174,7 +198,10 @@ impl Generator {
                 3 => (format!("macro_rules! {name} {{ () => {{ {} }} }}", self.scalar()), 0),
                 _ => self.structure(&name),
             };
-            (self.items, bound) = (format!("{}{condition}{item}\n", self.items), bound.max(size));
+            let item = format!("{condition}{item}");
+            let is_passed = kind > 3 && !item.contains("record!") && self.is_unknown(6);
+            self.items += &if is_passed { format!("crate::pass! {{ {item} }}\n") } else { item + "\n" };
+            bound = bound.max(size);
         }
         match kind {
             2 => self.constants.push((module, name.clone())),
@@ -200,7 +227,9 @@ impl Generator {
         match self.rng.u8(..4) {
             0 => (format!("record! {{ {packed} {name} {{ {fields} }} }}"), bound),
             // Some are held without the derive.
-            1 => (format!("#[repr(C)] {packed} pub struct {name} {{ {fields} }}"), bound),
+            1 if !self.has_unknowns => {
+                (format!("#[repr(C)] {packed} pub struct {name} {{ {fields} }}"), bound)
+            }
             _ => (format!("{packed} {DERIVE} #[repr(C)] pub struct {name} {{ {fields} }}"), bound),
         }
     }

@@ -178,6 +178,8 @@ fn for_32_bit_linux() {
         published("x11", "2.21.0"),
         Published { features: &["read"], ..published("object", "0.41.1") },
         published("multiboot2", "0.28.0"),
+        published("goblin", "0.10.7"),
+        published("zlib-rs", "0.6.10"),
         Published {
             features: &["net", "fs", "signal", "time", "event", "uio"],
             ..published("nix", "0.32.0")

@@ -102,9 +102,14 @@ fn the_manuals_line_checks_what_bindgen_writes() {
     let header = |ty: &str| {
         format!("typedef {ty} count; struct frame {{ unsigned kind : 3; count n; char data[]; }};")
     };
-    let scratch = Scratch::new(&format!("#![allow(warnings)]\n{}", snippet("```rust,ignore")))
-        .with_bindgen()
-        .file("api.h", header("int"));
+    let source =
+        |keys: &str| format!("#![allow(warnings)]\n{}", snippet("```rust,ignore").replace("sys);", keys));
+    let scratch = Scratch::new(&source("sys);")).with_bindgen().file("api.h", header("int"));
+    scratch.check().assert_passed();
+    let scratch = scratch.file("src/lib.rs", source("sys, target = \"i686-unknown-linux-gnu\");"));
+    scratch.check().assert_one_error(&["what a build script generates", "assume_portable"]);
+    let scratch =
+        scratch.file("src/lib.rs", source("sys, target = \"i686-unknown-linux-gnu\", assume_portable);"));
     scratch.check().assert_passed();
     scratch.file("api.h", header("long")).check().assert_one_error(&["`frame::n`"]);
 }

@@ -2,6 +2,7 @@
 
 mod adoption;
 mod builds;
+mod cargo_records;
 mod confirmation;
 mod corners;
 mod differential;
@@ -14,6 +15,7 @@ mod readme;
 mod real_crates;
 mod resolution;
 mod tools;
+mod unknown_facts;
 mod values;
 mod verdicts;
 mod whole_crates;

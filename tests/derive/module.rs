@@ -120,9 +120,12 @@ fn a_long_flat_module_is_not_deep() {
 }
 
 #[test]
-fn a_build_scripts_option_is_taken_at_this_builds_value() {
+fn a_build_scripts_option_needs_a_word_from_the_user() {
     assert_verdicts(
-        r#"#[module(expect(target = "avr-none", size = 1))] mod sys { #[repr(C)] struct Small(u8, #[cfg(big)] u64); }"#,
+        r#"
+        #[module(expect(target = "avr-none", size = 1))] mod sys { #[repr(C)] struct Small(u8, #[cfg(big)] u64); } // `cfg(big)`
+        #[module(expect(target = "avr-none", size = 1), assume_portable)] mod sure { #[repr(C)] struct Small(u8, #[cfg(big)] u64); }
+        "#,
     );
 }
 

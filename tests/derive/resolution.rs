@@ -94,7 +94,7 @@ fn independent_faults_come_in_one_build() {
 fn a_build_scripts_option_is_unknown_until_it_is_explained() {
     let script = r#"fn main() { println!("cargo:rustc-cfg=has_uid"); }"#;
     let cases = r#"
-        D #[layout(WINDOWS(8))] struct Unexplained(u32, #[cfg(has_uid)] u32); // `cfg(has_uid)` decides
+        D #[layout(WINDOWS(8))] struct Unexplained(u32, #[cfg(has_uid)] u32); // it depends on `cfg(has_uid)`
         D #[layout(WINDOWS(4), I686(8), cfg(has_uid = all(unix, not(target_os = "aix"))))] struct Explained(u32, #[cfg(has_uid)] u32);
         D #[layout(WINDOWS(4))] struct Holder(Explained);
         D #[layout(WINDOWS(8), assume_portable)] struct Assumed(u32, #[cfg(has_uid)] u32);

@@ -197,6 +197,15 @@ impl<'a> ShapeNode<'a> {
         }
     }
 
+    /// Whether the enclosing record's parameter at this position is given the same on every target.
+    pub(super) const fn is_literal_argument(mut self, position: usize) -> bool {
+        self.written_as = WrittenAs::Parameter(position);
+        while let WrittenAs::Parameter(position) = self.written_as {
+            self.bind(position);
+        }
+        matches!(self.written_as, WrittenAs::Literal)
+    }
+
     /// Replaces a parameter's spelling by its argument's.
     const fn bind(&mut self, position: usize) {
         (self.written_as, self.scope) = match self.scope {

@@ -3,6 +3,7 @@
 use layout_core::record::Extent;
 use layout_core::rules::EnumValues;
 use layout_core::scalar::Scalar;
+use layout_core::text;
 use layout_core::{Align, Size};
 
 use super::encoding::{Encoded, header};
@@ -76,6 +77,8 @@ pub(super) struct Described {
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Undefined {
     NotDerived,
+    /// It is not derived, and its definition could not be read for this cause.
+    Unread(&'static str),
     WidePointer,
     NoNiche,
     TooLarge,
@@ -243,6 +246,30 @@ impl Shape {
 
     pub const fn not_derived<T>() -> Self {
         Self::undefined(Undefined::NotDerived, real_extent::<T>())
+    }
+
+    /// `self` or, if the type has no `TargetLayout` impl, a refusal with this cause.
+    pub const fn unless_derived(&self, cause: &'static str) -> Self {
+        match self.kind {
+            ShapeKind::Undefined(Undefined::NotDerived) => {
+                Self::undefined(Undefined::Unread(cause), self.extent)
+            }
+            _ => *self,
+        }
+    }
+
+    /// The shape with the description for the module that has this `module_path!`. Each path in
+    /// `descriptions` lacks the crate's name.
+    pub const fn by_module(module: &str, mut descriptions: &'static [(&'static str, &'static [u8])]) -> Self {
+        let (_, below) = module.split_at(text::split_once(module, b':').0.len());
+        while let [(path, description), rest @ ..] = descriptions {
+            if text::equal(path, below) {
+                return Self::resolved(description);
+            }
+            descriptions = rest;
+        }
+        let cause = "a macro makes it in several modules, and this one is not among those that can be read";
+        Self::undefined(Undefined::Unread(cause), Extent::MARKER)
     }
 
     /// `self`, unless the type has no `TargetLayout` impl.

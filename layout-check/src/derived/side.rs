@@ -190,7 +190,7 @@ impl<'a> Side<'a> {
 
     const fn evaluate(&mut self, length: &Length, array: &Array<'_>) -> Result<u64, NoExtent> {
         Ok(match *length {
-            Length::Value(value) => value,
+            Length::Value(value) | Length::Parameter(_, value) => value,
             Length::SizeOf(operand) => {
                 const_try!(self.extent(ShapeNode::operand(array, operand))).size.bytes()
             }
@@ -206,7 +206,7 @@ impl<'a> Side<'a> {
                     Err(_) => return Err(NoExtent::BadLength),
                 }
             }
-            Length::Unknown(_) => array.len,
+            Length::Unknown(..) => array.len,
         })
     }
 }

@@ -22,7 +22,7 @@ pub enum WrittenAs {
     Generic(&'static str, &'static [WrittenAs], u64),
     /// The enclosing record's parameter at this position.
     Parameter(usize),
-    /// A const argument, as written, that depends on the target.
+    /// A const argument, as written, that may depend on the target.
     Varying(&'static str),
     /// The macro resolved it, to this.
     Resolved(&'static Shape),
@@ -39,6 +39,8 @@ pub enum Length {
     SizeOf(Slot),
     AlignOf(Slot),
     Binary(Op, &'static Length, &'static Length),
-    /// An expression, as written, that depends on the target in a way we cannot follow.
-    Unknown(&'static str),
+    /// The enclosing record's const parameter at this position, and its value in this build.
+    Parameter(usize, u64),
+    /// An expression as it is written, and why it has no value for another target.
+    Unknown(&'static str, &'static str),
 }

@@ -15,6 +15,8 @@ pub type CfgOption = (String, Option<String>);
 #[derive(Default)]
 pub struct Flags {
     cfg: Vec<CfgOption>,
+    /// The options that the user says are off.
+    denied: Vec<CfgOption>,
     /// What `-C panic` says.
     pub panic: Option<String>,
     /// Each `-C target-cpu` and `-C target-feature`.
@@ -49,7 +51,10 @@ impl Flags {
             };
         }
         for option in given {
-            flags.cfg.push(parse_cfg(option)?);
+            match option.trim().strip_prefix("not(").and_then(|rest| rest.strip_suffix(')')) {
+                Some(denied) => flags.denied.push(parse_cfg(denied)?),
+                None => flags.cfg.push(parse_cfg(option)?),
+            }
         }
         Ok(flags)
     }
@@ -65,7 +70,8 @@ impl Flags {
                 RustcFlag::Processor(option) => flags.processor.push(format!("-C{option}")),
                 RustcFlag::DebugAssertions(is_on) => {
                     flags.cfg.retain(|(name, _)| name != "debug_assertions");
-                    flags.cfg.extend(is_on.then(|| ("debug_assertions".into(), None)));
+                    if is_on { &mut flags.cfg } else { &mut flags.denied }
+                        .push(("debug_assertions".into(), None));
                 }
                 RustcFlag::Operand(word) | RustcFlag::Other(_, word) if word.starts_with('@') => {
                     bail!("`rustflags` has `{word}`, and no file of arguments is read; write its flags out");
@@ -84,8 +90,13 @@ impl Flags {
         self.cfg.iter().map(|(name, _)| name.clone())
     }
 
-    pub fn mentions(&self, name: &str) -> bool {
-        self.cfg.iter().any(|(own, _)| own == name)
+    pub fn denies(&self, (name, value): (&str, Option<&str>)) -> bool {
+        self.denied.iter().any(|(own, own_value)| own == name && own_value.as_deref() == value)
+    }
+
+    /// Whether the user says that an option is off, or gives it another value.
+    pub fn rules_out(&self, name: &str, value: Option<&str>) -> bool {
+        self.denies((name, value)) || self.denies((name, None)) || self.cfg.iter().any(|(own, _)| own == name)
     }
 
     /// The flags again, for cargo to choose dependencies by.
@@ -145,7 +156,10 @@ fn rustflags(config: &Config, target: &Target, cfg: Option<&[Cfg]>) -> Vec<Strin
         (Ok(Platform::Cfg(predicate)), Some(cfg)) => predicate.matches(cfg),
         _ => false,
     };
-    let tables = [target.triple()].into_iter().chain(config.platforms().filter(holds));
-    let for_target: Vec<_> = tables.flat_map(|key| config.words(&["target", key, "rustflags"])).collect();
+    // A dot in a triple separates keys.
+    let own = ["target"].into_iter().chain(target.triple().split('.')).chain(["rustflags"]).collect();
+    let tables =
+        [own].into_iter().chain(config.platforms().filter(holds).map(|key| vec!["target", key, "rustflags"]));
+    let for_target: Vec<_> = tables.flat_map(|keys: Vec<_>| config.words(&keys)).collect();
     if for_target.is_empty() { config.words(&["build", "rustflags"]) } else { for_target }
 }

@@ -50,7 +50,7 @@ impl RustSource {
         let (root, session) = self.session(target, options)?;
         let mut resolver =
             Resolver::new(&session, &self.files, target, &root).map_err(|reason| anyhow!(reason))?;
-        let layout_syntax::Declared { mut interface, left_out, missing } = resolver.read(request);
+        let layout_syntax::Declared { mut interface, left_out, missing, .. } = resolver.read(request);
         match missing.first() {
             Some((name, Some(reason))) => return Err(anyhow!("`{name}` is no type's name: {reason}")),
             Some((name, None)) => {
@@ -58,7 +58,7 @@ impl RustSource {
             }
             None => {}
         }
-        interface.warnings.extend(session.cfg_warnings(resolver.options_off()));
+        interface.warnings.extend(session.script_failures.take());
         let is_dormant = |rule: &&Rule| {
             matches!(rule.action, Action::Rename(_))
                 && rule.may_be_dormant(&|name, field| resolver.may_be_dormant(name, field))

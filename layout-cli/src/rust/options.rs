@@ -1,7 +1,5 @@
 //! What a user says about how to read Rust source.
 
-use layout_syntax::Asked;
-
 use crate::limits::BUILD_SCRIPT_SECONDS;
 
 /// What cargo and a build script would tell rustc.
@@ -17,7 +15,7 @@ pub struct RustOptions {
     /// Leave the `default` feature off
     #[arg(long)]
     pub no_default_features: bool,
-    /// Set a `cfg` option, as a build script would
+    /// Set a `cfg` option, as a build script would; `not(NAME)` says that it is off
     #[arg(long, value_name = "NAME[=\"VALUE\"]")]
     pub cfg: Vec<String>,
     /// Give `env!` a value, such as OUT_DIR=target/generated
@@ -25,9 +23,6 @@ pub struct RustOptions {
     pub env: Vec<String>,
     #[command(flatten)]
     pub cargo: CargoOptions,
-    /// It decides which of a build script's options are worth a warning.
-    #[arg(skip)]
-    pub asked: Asked,
 }
 
 /// What may be run and downloaded. No file can set these, since the file may be a stranger's.

@@ -8,7 +8,6 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use layout_compare::Rules;
 use layout_core::{Target, text};
-use layout_syntax::Asked;
 
 use self::file::{Layer, Role};
 pub use self::packages::{PackageOptions, manifest_of, member_manifest, nearest_manifest};
@@ -131,11 +130,6 @@ impl Settings {
                 "no header is given for {target}; pass `--header`, set `headers` in \
                  [package.metadata.target-layout], or run `target-layout init`"
             );
-            job.rust.asked = match (&job.rules.names[..], job.rules.all) {
-                ([], false) => Asked::Types,
-                (names, false) => Asked::Named(names.into()),
-                (_, true) => Asked::Everything,
-            };
             Ok((target, job))
         };
         targets.into_iter().map(job).collect()

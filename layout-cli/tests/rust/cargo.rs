@@ -45,6 +45,13 @@ impl Case {
             .file(".cargo/config.toml", VENDORED)
     }
 
+    /// Why the program gives `S` no layout.
+    fn refusal(&self) -> String {
+        let output = self.command(env!("CARGO_BIN_EXE_target-layout"), "show . S").output().unwrap();
+        assert_eq!(output.status.code(), Some(2));
+        String::from_utf8(output.stderr).unwrap()
+    }
+
     fn command(&self, program: &str, args: &str) -> Command {
         let mut command = limited(program, 200, 8);
         command.args(args.split_whitespace()).current_dir(self.0.path().join("app"));
@@ -190,12 +197,11 @@ fn a_target_feature_brings_those_that_it_implies() {
 }
 
 #[test]
-fn the_panic_strategy_is_the_release_profiles() {
+fn the_panic_strategy_is_known_where_the_profiles_agree() {
     let fields = "u8, #[cfg(panic = \"abort\")] u8";
     let case = Case::new("[profile.release]\npanic = \"abort\"", fields);
-    case.agrees(2);
-    assert_has(&case.warnings(""), "the `dev` profile differs");
-    Case::new("", fields).file(".cargo/config.toml", "profile.release.panic = \"abort\"").agrees(2);
+    assert_has(&case.refusal(), "profiles differ");
+    case.file(".cargo/config.toml", "profile.dev.panic = \"abort\"").agrees(2);
     Case::new("", fields).agrees_with("", &[("RUSTFLAGS", "-Cpanic=abort")], 2);
 }
 
@@ -212,13 +218,13 @@ fn env_gives_cargos_variables_and_the_configurations() {
 }
 
 #[test]
-fn a_build_script_that_turns_features_on_gets_a_warning() {
+fn a_feature_that_a_build_script_may_turn_on_is_unknown() {
     let case = Case::new("[features]\nmore = []", "u8, #[cfg(feature = \"more\")] u8");
     let case = case.file("app/build.rs", "fn main() { println!(\"cargo:rustc-cfg=other\") }");
     assert_eq!(case.warnings(""), "");
     let case =
         case.file("app/build.rs", "fn main() { println!(\"cargo::rustc-cfg=feature={:?}\", \"more\") }");
-    assert_has(&case.warnings(""), "the build script of `app` turns features on");
+    assert_has(&case.refusal(), "the build script of `app` may set that");
     assert_eq!(case.warnings("-F more"), "");
 }
 
@@ -290,4 +296,34 @@ fn a_package_that_depends_on_itself_for_tests_gains_features_under_resolver_1() 
         let case = Case::new(&manifest, "").file("app/src/lib.rs", &library);
         case.file("app/src/main.rs", &format!("use app::S; {MAIN}")).agrees(size);
     }
+}
+
+#[test]
+fn debug_assertions_are_unknown_until_they_are_given() {
+    let case = Case::new("[profile.release]\ndebug-assertions = true", "u8, #[cfg(debug_assertions)] u8");
+    assert_has(&case.refusal(), "`cfg(debug_assertions)`");
+    case.agrees_with("", &[("RUSTFLAGS", "-Cdebug-assertions=yes")], 2);
+    case.agrees_with("", &[("RUSTFLAGS", "-Cdebug-assertions=no")], 1);
+}
+
+#[test]
+fn the_configuration_may_stand_for_a_build_script() {
+    let host = stdout_of(Command::new("rustc").arg("--print=host-tuple"));
+    let config = format!("[target.{}.thing]\nrustc-cfg = [\"wide\"]", host.trim());
+    let case = Case::new("links = \"thing\"", "u8, #[cfg(wide)] u8").file("app/build.rs", "fn main() {}");
+    case.file(".cargo/config.toml", &config).agrees(2);
+}
+
+#[test]
+fn a_dot_in_a_triple_separates_keys_of_the_configuration() {
+    let config = "[target.thumbv8m.main-none-eabihf]\nrustflags = [\"--cfg\", \"wide\"]";
+    let case = Case::new("", "u8, #[cfg(wide)] u8").file(".cargo/config.toml", config);
+    let mut show = case.command(env!("CARGO_BIN_EXE_target-layout"), "show . S -t thumbv8m.main-none-eabihf");
+    assert_has(&stdout_of(&mut show), "size 2,");
+}
+
+#[test]
+fn a_dependency_is_known_by_its_librarys_name() {
+    let case = Case::new("[dependencies]\nshapes-rs = \"1\"", "shapes::T");
+    case.vendor("shapes-rs", "1.0.0", "[lib]\nname = \"shapes\"", "pub type T = [u8; 3];").agrees(3);
 }

@@ -86,18 +86,16 @@ fn features_are_cargos() {
 }
 
 #[test]
-fn a_build_scripts_options_are_off_with_a_warning() {
+fn an_option_with_a_value_is_unknown_if_a_build_script_may_set_it() {
     let source = "#[cfg(only_for_code)] fn f() {} #[cfg(test)] mod tests {} #[repr(C)] struct S(u8, #[cfg(time = \"64\")] u8);";
+    let script = r#"fn main() { println!("cargo:rustc-cfg=time=\"64\"") }"#;
     let directory =
-        tree(&[("Cargo.toml", &package("built", "")), ("build.rs", "fn main() {}"), ("src/lib.rs", source)]);
+        tree(&[("Cargo.toml", &package("built", "")), ("build.rs", script), ("src/lib.rs", source)]);
     let off = types_in(directory.path(), LINUX, &RustOptions::default());
-    assert_eq!(
-        off.warnings,
-        [
-            "the build script of `built` is not run, so these are off unless `--cfg` sets them: `time`; `--run-build-scripts` runs it"
-        ]
+    assert_has(
+        &refusal(&off, "S").reason,
+        "`cfg(time = \"64\")`, and the build script of `built` may set that",
     );
-    assert_eq!(size(&off, "S"), 1);
     for option in ["time=\"64\"", "time=64"] {
         let on = types_in(
             directory.path(),
@@ -142,11 +140,15 @@ fn dependencies_give_types_and_macros_with_their_features_unified() {
 fn a_dependency_that_cannot_be_read_spoils_only_what_needs_it() {
     let directory = tree(&[
         ("Cargo.toml", &package("main", "[dependencies]\ngone = { path = \"gone\" }")),
-        ("src/lib.rs", "#[repr(C)] struct Needs(gone::T); #[repr(C)] struct Points(*mut gone::T);"),
+        (
+            "src/lib.rs",
+            "#[repr(C)] struct Needs(gone::T); #[repr(C)] struct Points(*mut gone::T); #[repr(C)] struct Apart(*mut u8);",
+        ),
     ]);
     let read = types_in(directory.path(), LINUX, &RustOptions::default());
     assert_has(&refusal(&read, "Needs").reason, "cannot read the crate `gone`");
-    assert_eq!(size(&read, "Points"), 8);
+    assert_has(&refusal(&read, "Points").reason, "a pointer is wide if its pointee has no size");
+    assert_eq!(size(&read, "Apart"), 8);
 }
 
 #[test]

@@ -150,11 +150,7 @@ fn macros_are_looked_up_in_rustcs_order() {
 
     let source =
         "#[macro_use] extern crate a; #[macro_use] extern crate b; #[repr(C)] struct Both([u8; number!()]);";
-    compare(
-        &[("main", "2021", source), ("a", "2021", &a), ("b", "2021", &b)],
-        &[],
-        &[("Both", "two crates")],
-    );
+    compare(&[("main", "2021", source), ("a", "2021", &a), ("b", "2021", &b)], &["Both"], &[]);
 }
 
 #[test]

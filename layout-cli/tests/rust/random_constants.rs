@@ -33,7 +33,11 @@ const INTEGER_FORMS: &str = "(@ + @) ¦ (@ - @) ¦ (@ * @) ¦ (@ / @) ¦ (@ % @)
     (@ as $).wrapping_mul(@) ¦ (@ as $).swap_bytes() ¦ (@ as $).rotate_left(5) ¦ ((@ as $).leading_zeros() as $) ¦ \
     $::from_be_bytes((@ as $).to_le_bytes()) ¦ (sum(? % 60) as $) ¦ pick(&[@, @], 3) ¦ (Pair { a: ?, ..PAIR }.a as $) ¦ \
     { let mut all = [0; 3]; all[1] = @; all[1] ^= @; all[1] } ¦ { const X: $ = @; X } ¦ { let x: $ = ? as _; x } ¦ \
-    { let x: $ = # as _; x } ¦ ((? + 1u8) as $) ¦ (b\"a\\xff\"[1] as $) ¦ { let (x, _) = (@, 1); x }";
+    { let x: $ = # as _; x } ¦ ((? + 1u8) as $) ¦ (b\"a\\xff\"[1] as $) ¦ { let (x, _) = (@, 1); x } ¦ \
+    (match @ as $ { 0 | 7 => @, n @ 1..=9 if n > 2 => n, $::MAX => 1, 100.. => @, _ => @ }) ¦ \
+    ((match # { _ if ? < ? => { ? } _ => 200 }) as $) ¦ (matches!(@ as $, ..=3 | 127) as $) ¦ \
+    (match (@ as $).checked_mul(@) { Some(1) => 2, Some(n) => n, None => @ }) ¦ \
+    (if let Some(n) = (@ as $).checked_shl(? % 70) { n } else { @ }) ¦ ((@ as $).checked_rem(@).is_some() as $)";
 const FLOAT_FORMS: &str = "(@ + @) ¦ (@ - @) ¦ (@ * @) ¦ (@ / @) ¦ (@ % @) ¦ -@ ¦ (# as $) ¦ (? as $) ¦ (0.1 as $) ¦ \
     ((0.1 + 16777217.0) as $) ¦ $::MAX ¦ $::EPSILON ¦ (if (@ as $) < @ { @ } else { @ }) ¦ same!(@)";
 const UNTYPED_FORMS: &str = "(? + ?) ¦ (? - ?) ¦ (? * ?) ¦ (? / ?) ¦ (? << 7) ¦ (1 << 31) ¦ (? >> 1) ¦ !? ¦ { ? } ¦ same!(?) ¦ (? | ?)";

@@ -44,7 +44,7 @@ fn members_without_a_defined_layout() {
 fn each_kind_of_type_without_a_layout_says_which_it_is() {
     let read = of_source(
         "struct Plain(u8); #[repr(packed)] struct Packed(u8); enum Never {} #[repr(C)] struct Ring<T>(T);
-         #[repr(C)] struct Lost { a: missing::Type } #[repr(C)] struct Points(*mut missing::Type, core::marker::PhantomData<Missing>);",
+         #[repr(C)] struct Lost { a: missing::Type } #[repr(C)] struct Points(*mut libc::FILE, core::marker::PhantomData<Missing>);",
         LINUX,
     );
     let kinds = ["Plain", "Packed", "Never", "Ring", "Lost"].map(|name| refusal(&read, name).kind);

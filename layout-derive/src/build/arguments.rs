@@ -1,8 +1,9 @@
 //! The compiler's command line, which is the macro's own.
 
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
-use layout_core::Target;
+use layout_core::{Target, TargetSet};
 use layout_syntax::{CrateRoot, Edition, RustcFlag};
 
 use super::{Cfg, parse_cfg};
@@ -19,15 +20,23 @@ pub struct Arguments {
     pub externs: Vec<(String, PathBuf)>,
     /// `-C panic`.
     pub panic: Option<String>,
-    /// Flags have changed the target's features.
-    pub has_own_features: bool,
+    /// Each `target-cpu=…` and `target-feature=…`.
+    pub processor: Vec<String>,
+    /// rustc is making code, so cargo may have started it before its dependencies are done.
+    pub is_pipelined: bool,
+    /// Cargo caps the lints of what comes from a registry or from git.
+    caps_lints: bool,
 }
 
 impl Arguments {
     /// `None` where no compiler runs the macro, as in an editor.
     pub fn of_this_process() -> Option<Self> {
-        let mut all = std::env::args_os().map(|argument| argument.to_string_lossy().into_owned());
+        let mut all = command_line().into_iter();
         let program = all.next()?;
+        // Cargo hands over what follows `cargo clippy --` in a variable.
+        let for_clippy = std::env::var("CLIPPY_ARGS").ok().filter(|_| stem(&program) == "clippy-driver");
+        let for_clippy = for_clippy.iter().flat_map(|all| all.split_terminator("__CLIPPY_HACKERY__"));
+        let all = all.chain(for_clippy.filter(|word| *word != "--no-deps").map(String::from));
         let expand = |argument: String| match argument.strip_prefix('@') {
             Some(file) => {
                 std::fs::read_to_string(file).ok().map(|text| text.lines().map(String::from).collect())
@@ -57,12 +66,14 @@ impl Arguments {
                 RustcFlag::Operand(_) => {}
                 RustcFlag::Cfg(option) => found.cfg.push(parse_cfg(&option)),
                 RustcFlag::Panic(strategy) => found.panic = Some(strategy),
-                RustcFlag::Processor(_) => found.has_own_features = true,
+                RustcFlag::Processor(flag) => found.processor.push(flag),
                 RustcFlag::DebugAssertions(is_on) => asserts = Some(is_on),
                 RustcFlag::Optimised(is_on) => is_optimised = is_on,
                 RustcFlag::Other(name, value) => match name.as_str() {
                     "--test" => is_test = true,
                     "--edition" => edition = Edition::of_year(&value),
+                    "--emit" => found.is_pipelined |= value.contains("link"),
+                    "--cap-lints" => found.caps_lints = true,
                     "--target" => found.target = Some(value),
                     "--crate-type" if value == "proc-macro" => found.set("proc_macro"),
                     "--extern" => found.add_extern(&value),
@@ -97,6 +108,17 @@ impl Arguments {
         self.cfg.push((option.into(), None));
     }
 
+    /// If cargo is building this crate as someone's dependency, the one target that matters to them.
+    pub fn dependents_target() -> Option<TargetSet> {
+        static TARGET: LazyLock<Option<TargetSet>> = LazyLock::new(|| {
+            let is_dependency =
+                std::env::var_os("CARGO").is_some() && std::env::var_os("CARGO_PRIMARY_PACKAGE").is_none();
+            let arguments = is_dependency.then(Arguments::of_this_process)?.filter(|it| it.caps_lints)?;
+            Some(arguments.target().into_iter().collect())
+        });
+        *TARGET
+    }
+
     /// The target being built, if the table has it.
     pub fn target(&self) -> Option<&'static Target> {
         match &self.target {
@@ -108,6 +130,16 @@ impl Arguments {
     /// A macro is built for the machine that runs it.
     pub fn host() -> Option<&'static Target> {
         Target::BEING_BUILT.map(|(index, _)| &Target::all()[index])
+    }
+}
+
+/// With musl or on a BSD, the standard library gives a loaded library no arguments.
+fn command_line() -> Vec<String> {
+    let given: Vec<_> = std::env::args_os().map(|argument| argument.to_string_lossy().into_owned()).collect();
+    let mut files = ["/proc/self/cmdline", "/proc/curproc/cmdline"].into_iter().filter(|_| given.is_empty());
+    match files.find_map(|file| std::fs::read(file).ok()) {
+        Some(bytes) => String::from_utf8_lossy(&bytes).split_terminator('\0').map(String::from).collect(),
+        None => given,
     }
 }
 

@@ -1,101 +1,93 @@
 //! A dependency's source, from the `.d` file that rustc left beside its compiled form.
 
 use std::cell::OnceCell;
-use std::fs::read_to_string;
 use std::path::{Path, PathBuf};
 
-use layout_syntax::{CrateRoot, Edition};
+use layout_syntax::{CrateRoot, Edition, Fact, read_text};
 
 use super::fingerprint::Record;
+use super::package::Package;
+
+const BUILD_AGAIN: &str = "run `cargo clean` and build again";
+const PROCEDURAL: &str = "it holds procedural macros, and none is run";
 
 pub struct Dependency {
     /// Its `.d` file.
     pub sources: PathBuf,
     pub root: CrateRoot,
-    /// The directory of its `Cargo.toml`.
-    pub package: Option<PathBuf>,
-    pub is_libc: bool,
+    pub package: Option<Package>,
+    /// It is a published libc that takes C's numbers from `core`.
+    pub has_cores_numbers: bool,
     /// The variables that it read.
     pub env: Vec<(String, String)>,
-    pub record: OnceCell<Option<Record>>,
+    pub record: OnceCell<Fact<Record>>,
 }
 
 impl Dependency {
     /// The `.d` file of a library that `--extern` gives.
     pub fn sources_of(compiled: &Path) -> Result<PathBuf, String> {
-        match compiled.extension().and_then(|extension| extension.to_str()) {
-            Some("rlib" | "rmeta") => {
-                let name = compiled.file_name().unwrap_or_default().to_string_lossy();
-                Ok(compiled.with_file_name(name.strip_prefix("lib").unwrap_or(&name)).with_extension("d"))
-            }
-            _ => Err("it is no plain library; if it holds procedural macros, none is run".into()),
-        }
+        let name = compiled.file_name().ok_or("rustc was not told which file it is in")?.to_string_lossy();
+        let has_prefix = compiled.extension().is_some_and(|extension| extension != "dll");
+        let name = name.strip_prefix("lib").filter(|_| has_prefix).unwrap_or(&name);
+        Ok(compiled.with_file_name(name).with_extension("d"))
     }
 
-    pub fn read(sources: PathBuf) -> Result<Self, String> {
-        const LOST: &str = "the build does not say where its source is";
-        let text = read_to_string(&sources).map_err(|_| LOST)?;
-        let files =
-            text.lines().next().and_then(|line| line.split_once(": ")).ok_or(LOST)?.1.replace("\\ ", "\0");
-        let file = PathBuf::from(files.split(' ').next().unwrap_or_default().replace('\0', " "));
-        let manifests = || {
-            file.ancestors()
-                .skip(1)
-                .filter_map(|above| Some((above, read_to_string(above.join("Cargo.toml")).ok()?)))
-        };
-        let (package, manifest) = manifests().next().unzip();
-        let setting = |table, key| setting(manifest.as_deref()?, table, key);
-
-        // A relative path starts where that build ran, which may not be where this one does.
-        let stem = sources.file_stem().unwrap_or_default().to_string_lossy();
-        let name = setting("lib", "name").or_else(|| setting("package", "name"));
-        let is_it = |name: &str| stem.rsplit_once('-').is_none_or(|(own, _)| own == name.replace('-', "_"));
-        if !file.is_file() || (file.is_relative() && !name.is_none_or(is_it)) {
-            return Err(LOST.into());
+    /// `nearby` has directories in which its package may be, if that does not hold its source.
+    pub fn read(sources: PathBuf, nearby: &dyn Fn() -> Vec<PathBuf>) -> Result<Self, String> {
+        let lost = || format!("{} does not say where its source is; {BUILD_AGAIN}", sources.display());
+        let text = read_text(&sources).map_err(|_| lost())?;
+        let files = text.lines().next().and_then(|line| line.split_once(": ")).ok_or_else(lost)?.1;
+        let files = files.replace("\\ ", "\0");
+        let first = PathBuf::from(files.split(' ').next().ok_or_else(lost)?.replace('\0', " "));
+        let stem = sources.file_stem().ok_or_else(lost)?.to_string_lossy();
+        let library = stem.split_once('-').map_or(&*stem, |(library, _)| library);
+        let (file, package) = locate(&first, library, &sources, nearby).ok_or_else(lost)?;
+        if package.as_ref().is_some_and(Package::holds_procedural_macros) {
+            return Err(PROCEDURAL.into());
         }
-        let edition = match setting("package", "edition") {
-            Some(year) if year.starts_with('2') => Edition::of_year(year),
-            Some(_) => (manifests().find_map(|(_, text)| {
-                self::setting(&text, "workspace.package", "edition").map(Edition::of_year)
-            }))
-            .unwrap_or(Edition::Unknown),
-            None if name.is_some() => Edition::Rust2015,
-            None => Edition::Unknown,
-        };
         let variable = |line: &str| {
             let (name, value) = line.strip_prefix("# env-dep:")?.split_once('=')?;
             Some((name.into(), value.replace(r"\\", r"\")))
         };
+        let takes_numbers_from_core = |libc: &Package| {
+            read_text(&libc.directory.join("src/primitives.rs"))
+                .is_ok_and(|text| text.contains("use core::ffi"))
+        };
         Ok(Self {
-            is_libc: name == Some("libc")
-                && setting("package", "version").is_some_and(|it| it.starts_with("0.2."))
-                && package.is_some_and(is_published),
-            package: package.and_then(|package| std::path::absolute(package.join(".")).ok()),
+            has_cores_numbers: package.as_ref().is_some_and(|it| it.is_libc() && takes_numbers_from_core(it)),
             env: text.lines().filter_map(variable).collect(),
-            root: CrateRoot { file, edition },
+            root: CrateRoot { file, edition: package.as_ref().map_or(Edition::Unknown, Package::edition) },
+            package,
             sources,
             record: OnceCell::new(),
         })
     }
 }
 
-/// Whether a package is cargo's copy of a published one, which nobody edits.
-pub fn is_published(package: &Path) -> bool {
-    [".cargo-ok", ".cargo-checksum.json"].iter().any(|mark| package.join(mark).exists())
-}
-
-/// What follows a key that starts a line of a manifest's table, without quotes. The derive may not
-/// depend on a TOML parser, and cargo writes what it publishes in just this way.
-fn setting<'a>(manifest: &'a str, table: &str, key: &str) -> Option<&'a str> {
-    let mut lines = manifest
-        .trim_start_matches('\u{feff}')
-        .lines()
-        .map(|line| line.split('#').next().unwrap_or(line).trim());
-    lines.find(|line| {
-        line.strip_prefix('[').and_then(|line| line.strip_suffix(']')).is_some_and(|own| own.trim() == table)
-    })?;
-    let mut values =
-        lines.take_while(|line| !line.starts_with('[')).filter_map(|line| line.strip_prefix(key));
-    let value = values.find(|rest| rest.trim_start().starts_with(['=', '.']))?;
-    Some(value.trim_matches(['=', ' ', '\t', '"', '\'']))
+/// The root file of a library, and its package if it has one. `first` is the file as `sources` has it.
+fn locate(
+    first: &Path,
+    library: &str,
+    sources: &Path,
+    nearby: &dyn Fn() -> Vec<PathBuf>,
+) -> Option<(PathBuf, Option<Package>)> {
+    let package_in =
+        |directory: &Path| Package::read(directory).filter(|it| it.library().as_deref() == Some(library));
+    let with_package = |start: &Path| {
+        let file = Some(start.join(first)).filter(|file| file.is_file())?;
+        let package = file.ancestors().skip(1).find_map(package_in)?;
+        Some((file, Some(package)))
+    };
+    // A relative path starts at the root of cargo's workspace, which may not be where this rustc runs.
+    let shell = std::env::var_os("PWD").map(PathBuf::from);
+    let mut starts = [Path::new("")]
+        .into_iter()
+        .chain(shell.iter().flat_map(|it| it.ancestors()))
+        .chain(sources.ancestors());
+    starts.find_map(with_package).or_else(|| {
+        let package = nearby().iter().find_map(|directory| package_in(directory));
+        // Other build systems have no manifests, and run every rustc in one directory.
+        let is_sure = package.is_some() || first.is_absolute() || std::env::var_os("CARGO").is_none();
+        (is_sure && first.is_file()).then(|| (first.into(), package))
+    })
 }

@@ -8,15 +8,26 @@
 
 use std::fs::read_to_string;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
+
+use layout_syntax::Fact;
 
 use super::{Arguments, Cfg, parse_cfg};
 use crate::limits::DEPENDENCY_WAIT_SECONDS;
 
 const WAIT: Duration = Duration::from_secs(DEPENDENCY_WAIT_SECONDS);
 
+/// How long a wrapper and cargo may take to record a unit once its code is there.
+const RECORDING: Duration = Duration::from_secs(30);
+/// A wait that is longer gets a note.
+const SILENCE: Duration = Duration::from_secs(5);
+
 /// Every unit that cargo has built for one profile and target.
-pub struct Units(Vec<Unit>);
+pub struct Units {
+    all: Vec<Unit>,
+    /// Whether cargo may still be making the code of a dependency.
+    is_pipelined: bool,
+}
 
 #[derive(Clone)]
 struct Unit {
@@ -25,16 +36,22 @@ struct Unit {
     fingerprint: PathBuf,
     compiled: PathBuf,
     printed: PathBuf,
+    out_dir: PathBuf,
 }
 
 /// What a library was built with.
 pub struct Record {
     /// Its features, and the options of `RUSTFLAGS`.
     pub cfg: Vec<Cfg>,
-    /// The options of its build script, if it has one.
-    pub script: Option<Vec<Cfg>>,
+    pub script: Option<ScriptRun>,
     /// Each dependency's name in the code, and the hash of its fingerprint.
     pub dependencies: Vec<(String, u64)>,
+}
+
+/// What a build script gave.
+pub struct ScriptRun {
+    pub cfg: Vec<Cfg>,
+    pub out_dir: PathBuf,
 }
 
 fn entries(directory: &Path) -> impl Iterator<Item = (String, PathBuf)> + use<> {
@@ -44,7 +61,7 @@ fn entries(directory: &Path) -> impl Iterator<Item = (String, PathBuf)> + use<> 
 
 impl Units {
     /// Those beside the one that made this `.d` file.
-    pub fn around(sources: &Path) -> Self {
+    pub fn around(sources: &Path, is_pipelined: bool) -> Self {
         let above = |levels| sources.ancestors().nth(levels).unwrap_or(Path::new(""));
         if above(2).join("fingerprint").is_dir() {
             let compiled = above(1).file_name().unwrap_or_default();
@@ -55,9 +72,10 @@ impl Units {
                     fingerprint: unit.join("fingerprint"),
                     compiled: unit.join(compiled),
                     printed: unit.join("run/stdout"),
+                    out_dir: unit.join("out"),
                 })
             };
-            return Self(entries(above(4)).flat_map(of_package).collect());
+            return Self { all: entries(above(4)).flat_map(of_package).collect(), is_pipelined };
         }
         let unit = |(name, fingerprint): (String, PathBuf)| {
             let (package, hash) = name.rsplit_once('-')?;
@@ -67,17 +85,35 @@ impl Units {
                 hash: hash.into(),
                 fingerprint,
                 compiled: above(1).into(),
+                out_dir: printed.with_file_name("out"),
                 printed,
             })
         };
-        Self(entries(&above(2).join(".fingerprint")).filter_map(unit).collect())
+        Self { all: entries(&above(2).join(".fingerprint")).filter_map(unit).collect(), is_pipelined }
     }
 
     /// Of the library that made this `.d` file.
-    pub fn record(&self, sources: &Path) -> Option<Record> {
-        let (_, hash) = sources.file_stem()?.to_str()?.rsplit_once('-')?;
-        let unit = self.0.iter().find(|unit| unit.hash == hash)?;
-        unit.wait(WAIT);
+    pub fn record(&self, sources: &Path) -> Fact<Record> {
+        let stem = sources.file_stem().unwrap_or_default().to_string_lossy();
+        match self.read_record(&stem) {
+            Some(record) => Fact::Known(record),
+            None => Fact::unknown(
+                format!("cargo's build directory does not say how `{stem}` was built"),
+                "run `cargo clean` and build again",
+            ),
+        }
+    }
+
+    /// `stem` is the library's name and hash. A library that is also a `cdylib` or a `dylib` has no hash there.
+    fn read_record(&self, stem: &str) -> Option<Record> {
+        let is_it = |unit: &&Unit| match stem.split_once('-') {
+            Some((_, hash)) => unit.hash == hash,
+            None => {
+                unit.fingerprint.join(format!("lib-{stem}")).exists() && !unit.file(stem, "", "d").exists()
+            }
+        };
+        let unit = self.all.iter().filter(is_it).max_by_key(|unit| modified(&unit.started()))?;
+        self.wait_for(&[unit], stem.split('-').next()?, || unit.is_done().then_some(()));
         let (_, json) = unit.files("lib-").find(|(name, _)| name.ends_with(".json"))?;
         let json = read_to_string(json).ok()?;
         let strings = |text: &str| text.split('"').skip(1).step_by(2).map(String::from).collect::<Vec<_>>();
@@ -102,28 +138,56 @@ impl Units {
         Some(Record { cfg, script, dependencies })
     }
 
-    fn script(&self, package: &str, hash: u64) -> Option<Vec<Cfg>> {
+    fn script(&self, package: &str, hash: u64) -> Option<ScriptRun> {
         let unit =
-            self.0.iter().find(|unit| unit.package == package && unit.named("run-", hash).is_some())?;
+            self.all.iter().find(|unit| unit.package == package && unit.named("run-", hash).is_some())?;
         let printed = String::from_utf8_lossy(&std::fs::read(&unit.printed).ok()?).into_owned();
         let option = |line: &str| {
-            Some(parse_cfg(line.strip_prefix("cargo:")?.trim_start_matches(':').strip_prefix("rustc-cfg=")?))
+            Some(parse_cfg(
+                line.trim().strip_prefix("cargo:")?.trim_start_matches(':').strip_prefix("rustc-cfg=")?,
+            ))
         };
-        Some(printed.lines().filter_map(option).collect())
+        Some(ScriptRun { cfg: printed.lines().filter_map(option).collect(), out_dir: unit.out_dir.clone() })
     }
 
     /// The `.d` file of the library whose fingerprint has this hash. `name` is likely its package's.
     pub fn sources(&self, name: &str, hash: u64) -> Option<PathBuf> {
         let sources = |unit: &Unit| {
-            Some(unit.compiled.join(format!(
-                "{}-{}.d",
-                unit.named("lib-", hash)?.replace('-', "_"),
-                unit.hash
-            )))
+            let library = unit.named("lib-", hash)?.replace('-', "_");
+            let without_hash = unit.compiled.join(format!("{library}.d"));
+            let with_hash = unit.file(&library, "", "d");
+            Some(if without_hash.exists() && !with_hash.exists() { without_hash } else { with_hash })
         };
-        let likely = || self.0.iter().filter(|unit| unit.package.replace('-', "_") == name);
-        likely().chain(&self.0).chain(likely().inspect(|unit| unit.wait(WAIT))).find_map(sources)
+        let likely: Vec<_> = self.all.iter().filter(|unit| unit.package.replace('-', "_") == name).collect();
+        let among_likely = || likely.iter().copied().find_map(sources);
+        among_likely()
+            .or_else(|| self.all.iter().find_map(sources))
+            .or_else(|| self.wait_for(&likely, name, among_likely))
     }
+
+    /// Waits until `look` finds something, but only while one of `units` is having its code made.
+    /// `cargo build` starts on a crate once its dependencies have their metadata, but writes their
+    /// fingerprints only when they have their code too.
+    fn wait_for<T>(&self, units: &[&Unit], library: &str, look: impl Fn() -> Option<T>) -> Option<T> {
+        let start = Instant::now();
+        let mut has_spoken = false;
+        loop {
+            let is_running = self.is_pipelined && units.iter().any(|unit| unit.is_making_code(library));
+            match look() {
+                None if is_running && start.elapsed() < WAIT => std::thread::sleep(Duration::from_millis(20)),
+                found => return found,
+            }
+            if start.elapsed() > SILENCE && !std::mem::replace(&mut has_spoken, true) {
+                eprintln!(
+                    "note: target-layout is waiting for cargo to finish `{library}`, to read its features"
+                );
+            }
+        }
+    }
+}
+
+fn modified(file: &Path) -> Option<SystemTime> {
+    file.metadata().and_then(|metadata| metadata.modified()).ok()
 }
 
 impl Unit {
@@ -139,27 +203,35 @@ impl Unit {
         Some(name[prefix.len()..].into())
     }
 
-    /// `cargo build` starts on a crate once its dependencies have their metadata, but writes their
-    /// fingerprints only when they have their code too.
-    fn wait(&self, limit: Duration) {
-        let start = Instant::now();
-        let is_running = || {
-            let has = |is_it: fn(&str, &str) -> bool| {
-                entries(&self.fingerprint)
-                    .any(|(name, path)| read_to_string(path).is_ok_and(|text| is_it(&name, &text)))
-            };
-            // cargo empties the file with the hash when it starts on a unit again.
-            let is_done = has(|name, text| !name.starts_with("dep-") && text.len() == 16)
-                && has(|name, text| name.ends_with(".json") && text.ends_with('}'));
-            let started = self.fingerprint.join("invoked.timestamp").metadata().and_then(|it| it.modified());
-            // What an interrupted build left behind will never be done.
-            !is_done
-                && started.is_ok_and(|started| started.elapsed().is_ok_and(|age| age < limit))
-                && !has(|name, text| name.starts_with("output-") && text.contains(r#""level":"error""#))
-        };
-        while start.elapsed() < limit && is_running() {
-            std::thread::sleep(Duration::from_millis(20));
-        }
+    fn file(&self, library: &str, prefix: &str, extension: &str) -> PathBuf {
+        self.compiled.join(format!("{prefix}{library}-{}.{extension}", self.hash))
+    }
+
+    fn started(&self) -> PathBuf {
+        self.fingerprint.join("invoked.timestamp")
+    }
+
+    fn has(&self, is_it: fn(&str, &str) -> bool) -> bool {
+        entries(&self.fingerprint)
+            .any(|(name, path)| read_to_string(path).is_ok_and(|text| is_it(&name, &text)))
+    }
+
+    /// Cargo empties the file with the hash when it starts on a unit again.
+    fn is_done(&self) -> bool {
+        self.has(|name, text| !name.starts_with("dep-") && text.len() == 16)
+            && self.has(|name, text| name.ends_with(".json") && text.ends_with('}'))
+    }
+
+    /// Whether its latest run has made its metadata, has not failed, and has yet to be recorded.
+    fn is_making_code(&self, library: &str) -> bool {
+        let started = modified(&self.started());
+        let made =
+            |extension| modified(&self.file(library, "lib", extension)).filter(|made| Some(*made) >= started);
+        let is_recent = |time: SystemTime, limit| time.elapsed().is_ok_and(|age| age < limit);
+        !self.is_done()
+            && made("rmeta").is_some_and(|metadata| is_recent(metadata, WAIT))
+            && made("rlib").is_none_or(|code| is_recent(code, RECORDING))
+            && !self.has(|name, text| name.starts_with("output-") && text.contains(r#""level":"error""#))
     }
 }
 
@@ -168,14 +240,19 @@ fn between<'a>(text: &'a str, start: &str, end: &str) -> Option<&'a str> {
 }
 
 #[test]
-fn the_wait_for_a_unit_that_never_finishes_ends_at_its_limit() {
+fn only_a_unit_with_fresh_metadata_and_no_old_code_is_waited_for() {
     let directory = tempfile::tempdir().unwrap();
-    let fingerprint = directory.path().to_owned();
-    let limit = Duration::from_millis(100);
-    let started = fingerprint.join("invoked.timestamp");
-    std::fs::write(&started, "").unwrap();
-    let compiled = PathBuf::new();
-    let printed = PathBuf::new();
-    Unit { package: String::new(), hash: String::new(), fingerprint, compiled, printed }.wait(limit);
-    assert!(started.metadata().unwrap().modified().unwrap().elapsed().unwrap() >= limit);
+    let path = || directory.path().to_owned();
+    let (package, hash) = (String::new(), "1".into());
+    let unit =
+        Unit { package, hash, fingerprint: path(), compiled: path(), printed: path(), out_dir: path() };
+    let write = |file: PathBuf, seconds_ago| {
+        let time = SystemTime::now() - Duration::from_secs(seconds_ago);
+        std::fs::File::create(file).unwrap().set_modified(time).unwrap();
+        unit.is_making_code("a")
+    };
+    assert!(!write(unit.started(), 1000));
+    assert!(!write(unit.file("a", "lib", "rmeta"), 900));
+    assert!(write(unit.file("a", "lib", "rmeta"), 60));
+    assert!(!write(unit.file("a", "lib", "rlib"), 50));
 }

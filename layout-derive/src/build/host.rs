@@ -1,30 +1,32 @@
-//! The resolver's host: this build's options and dependencies.
+//! The resolver's host: this build's crates, and what is known of each.
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use layout_core::{Target, TargetSet};
-use layout_syntax::libc::Script;
-use layout_syntax::{CrateId, CrateRoot, Host, cfg_aliases, is_rustcs_option, read_text};
+use layout_syntax::{BuildScript, CrateId, CrateRoot, Fact, Host};
 
-use super::dependency::{Dependency, is_published};
+use super::Arguments;
+use super::dependency::Dependency;
 use super::fingerprint::{Record, Units};
-use super::{Arguments, Cfg};
+use super::package::Package;
+
+type ByCrate<T> = RefCell<BTreeMap<CrateId, T>>;
 
 pub struct Build {
-    arguments: Arguments,
-    target: &'static Target,
+    pub(super) arguments: Arguments,
+    pub(super) target: &'static Target,
+    /// The package being built.
+    package: OnceCell<Option<Package>>,
     /// The crate with id 1 comes first.
     dependencies: RefCell<Vec<Rc<Dependency>>>,
     by_name: RefCell<BTreeMap<(u32, String), Result<CrateId, String>>>,
-    scripted: RefCell<BTreeMap<CrateId, BTreeMap<String, TargetSet>>>,
+    pub(super) scripted: ByCrate<Rc<BTreeMap<String, TargetSet>>>,
+    /// Known where a crate has the same features on every target.
+    pub(super) features: ByCrate<Fact<()>>,
     units: OnceCell<Units>,
-}
-
-fn has(options: &[Cfg], name: &str, value: Option<&str>) -> bool {
-    options.iter().any(|(own, own_value)| own == name && own_value.as_deref() == value)
 }
 
 impl Build {
@@ -32,75 +34,72 @@ impl Build {
         Self {
             arguments,
             target,
+            package: OnceCell::new(),
             dependencies: RefCell::default(),
             by_name: RefCell::default(),
             scripted: RefCell::default(),
+            features: RefCell::default(),
             units: OnceCell::new(),
         }
     }
 
     /// Whether a crate's files may change.
     pub fn is_editable(&self, krate: CrateId) -> bool {
-        self.get(krate).is_none_or(|it| !it.package.as_deref().is_some_and(is_published))
+        self.get(krate).is_none_or(|it| !it.package.as_ref().is_some_and(Package::is_published))
     }
 
     /// `None` for the crate being built.
-    fn get(&self, krate: CrateId) -> Option<Rc<Dependency>> {
+    pub(super) fn get(&self, krate: CrateId) -> Option<Rc<Dependency>> {
         self.dependencies.borrow().get((krate.0 as usize).checked_sub(1)?).cloned()
     }
 
+    /// How many dependencies have been found so far.
+    pub(super) fn count(&self) -> u32 {
+        self.dependencies.borrow().len() as u32
+    }
+
+    pub(super) fn cached<T: Clone>(&self, cache: &ByCrate<T>, krate: CrateId, find: impl FnOnce() -> T) -> T {
+        cache.borrow_mut().entry(krate).or_insert_with(find).clone()
+    }
+
+    /// `None` if the crate's manifest is not found.
+    pub(super) fn with_package<T>(&self, krate: CrateId, read: impl FnOnce(&Package) -> T) -> Option<T> {
+        let own = || Package::read(Path::new(&std::env::var_os("CARGO_MANIFEST_DIR")?));
+        match self.get(krate) {
+            Some(dependency) => dependency.package.as_ref().map(read),
+            None => self.package.get_or_init(own).as_ref().map(read),
+        }
+    }
+
+    /// `None` if the crate has no build script, or its manifest is not found.
+    pub(super) fn with_script<T>(&self, krate: CrateId, read: impl FnOnce(&BuildScript) -> T) -> Option<T> {
+        self.env(krate, "OUT_DIR")?;
+        self.with_package(krate, |package| read(package.script()))
+    }
+
     fn units(&self, dependency: &Dependency) -> &Units {
-        self.units.get_or_init(|| Units::around(&dependency.sources))
+        self.units.get_or_init(|| Units::around(&dependency.sources, self.arguments.is_pipelined))
     }
 
-    fn record<'d>(&self, dependency: &'d Dependency) -> Option<&'d Record> {
-        dependency.record.get_or_init(|| self.units(dependency).record(&dependency.sources)).as_ref()
-    }
-
-    /// The options that a crate's build script is known to set, each with the targets that get it.
-    fn scripted(&self, krate: CrateId) -> BTreeMap<String, TargetSet> {
-        let package = self.env(krate, "OUT_DIR").and(self.env(krate, "CARGO_MANIFEST_DIR"));
-        let Some(Ok(script)) = package.map(|package| read_text(&PathBuf::from(package).join("build.rs")))
-        else {
-            return BTreeMap::new();
-        };
-        let known = match self.get(krate).filter(|it| it.is_libc) {
-            Some(libc) => {
-                self.record(&libc).and_then(|record| self.libc_options(&script, record)).unwrap_or_default()
-            }
-            None => cfg_aliases(&script, |name, value| self.cfg(krate, name, value)),
-        };
-        // Each counts only if this build bears it out.
-        known
-            .into_iter()
-            .filter(|(name, targets)| targets.contains(self.target) == self.cfg(krate, name, None))
-            .collect()
-    }
-
-    /// `None` if the table lacks this script, or the user has steered it.
-    fn libc_options(&self, script: &str, record: &Record) -> Option<Vec<(String, TargetSet)>> {
-        let script = Script::find(script)?;
-        let set = record.script.iter().flatten().map(|(name, _)| name.as_str());
-        let variables = std::env::vars_os().map(|(name, _)| name.to_string_lossy().into_owned());
-        let is_steered = variables
-            .chain(record.cfg.iter().map(|(name, _)| name.clone()))
-            .any(|name| Script::is_steered_by(&name));
-        let options = script
-            .options()
-            .filter(|name| !has(&record.cfg, name, None))
-            .filter_map(|name| Some((name.into(), script.targets(name)?)));
-        (!is_steered && script.sets(self.target, &set.collect::<Vec<_>>())).then(|| options.collect())
+    pub(super) fn record<'d>(&self, dependency: &'d Dependency) -> Fact<&'d Record> {
+        match dependency.record.get_or_init(|| self.units(dependency).record(&dependency.sources)) {
+            Fact::Known(record) => Fact::Known(record),
+            Fact::Unknown(unknown) => Fact::Unknown(unknown.clone()),
+        }
     }
 
     fn find(&self, krate: CrateId, name: &str) -> Result<CrateId, String> {
         let find = || {
             let sources = self.sources(krate, name)?;
-            let mut all = self.dependencies.borrow_mut();
-            let index = all.iter().position(|known| known.sources == sources).unwrap_or(all.len());
-            if index == all.len() {
-                all.push(Rc::new(Dependency::read(sources)?));
+            let known = self.dependencies.borrow().iter().position(|known| known.sources == sources);
+            if let Some(index) = known {
+                return Ok(CrateId(index as u32 + 1));
             }
-            Ok(CrateId(index as u32 + 1))
+            let nearby =
+                || self.with_package(krate, Package::local_dependencies).into_iter().flatten().collect();
+            let dependency = Dependency::read(sources, &nearby)?;
+            self.dependencies.borrow_mut().push(Rc::new(dependency));
+            Ok(CrateId(self.count()))
         };
         self.by_name.borrow_mut().entry((krate.0, name.into())).or_insert_with(find).clone()
     }
@@ -112,70 +111,71 @@ impl Build {
                 &self.arguments.externs.iter().find(|(own, _)| own == name).ok_or(NONE)?.1,
             );
         };
-        let (_, hash) = self
-            .record(&dependent)
-            .and_then(|it| it.dependencies.iter().find(|(own, _)| own == name))
-            .ok_or(NONE)?;
-        let sources = self
-            .units(&dependent)
-            .sources(name, *hash)
-            .ok_or("the build does not say where its source is")?;
-        let stem = sources.file_stem().unwrap_or_default().to_string_lossy();
-        let is_library = sources.with_file_name(format!("lib{stem}.rmeta")).exists();
-        if is_library { Ok(sources) } else { Dependency::sources_of(&sources) }
+        let record = match self.record(&dependent) {
+            Fact::Known(record) => record,
+            Fact::Unknown(unknown) => return Err(unknown.to_string()),
+        };
+        let (_, hash) = record.dependencies.iter().find(|(own, _)| own == name).ok_or(NONE)?;
+        self.units(&dependent).sources(name, *hash).ok_or_else(|| {
+            "cargo's build directory has no record of it, as it has none of procedural macros; if it holds \
+             none, run `cargo clean` and build again"
+                .into()
+        })
     }
 }
 
 impl Host for Build {
-    fn cfg(&self, krate: CrateId, name: &str, value: Option<&str>) -> bool {
-        let Some(dependency) = self.get(krate).filter(|_| name != "miri") else {
-            return has(&self.arguments.cfg, name, value);
-        };
-        let is_set = |record: &Record| {
-            record.script.iter().chain([&record.cfg]).any(|options| has(options, name, value))
-        };
-        // The target's own options need no record, and asking for one may mean waiting.
-        (name == "feature" || !is_rustcs_option(name)) && self.record(&dependency).is_some_and(is_set)
+    fn option(
+        &self,
+        krate: CrateId,
+        option: (&str, Option<&str>),
+        by_default: Option<TargetSet>,
+    ) -> Fact<TargetSet> {
+        self.targets_with(krate, option, by_default)
     }
 
-    fn knows_cfg(&self, krate: CrateId, name: &str) -> Result<(), String> {
-        let is_known = match (name, self.get(krate)) {
-            ("target_feature", _) => !self.arguments.has_own_features,
-            (_, None) => true,
-            // A profile may set this for one package.
-            ("debug_assertions", _) => false,
-            (_, Some(dependency)) => {
-                (name != "feature" && is_rustcs_option(name)) || self.record(&dependency).is_some()
-            }
-        };
-        if is_known { Ok(()) } else { Err(format!("the build does not say how `cfg({name})` is set there")) }
+    fn is_set_in_this_build(&self, krate: CrateId, option: (&str, Option<&str>)) -> Fact<bool> {
+        self.is_set_here(krate, option)
     }
 
-    fn cfg_by_target(&self, krate: CrateId, name: &str, value: Option<&str>) -> Option<TargetSet> {
-        if let Some(strategy) = self.arguments.panic.as_deref().filter(|_| name == "panic") {
-            return Some(if value == Some(strategy) { TargetSet::ALL } else { TargetSet::NONE });
+    fn is_portable_variable(&self, krate: CrateId, name: &str) -> Fact<()> {
+        let is_cargos = name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_");
+        let is_scripts = name == "OUT_DIR" || (!is_cargos && self.env(krate, "OUT_DIR").is_some());
+        if !is_scripts || self.with_script(krate, BuildScript::is_portable) == Some(true) {
+            return Fact::Known(());
         }
-        (value.is_none() && !is_rustcs_option(name)).then_some(())?;
-        self.scripted.borrow_mut().entry(krate).or_insert_with(|| self.scripted(krate)).get(name).copied()
+        Fact::unknown(
+            "the script has run only for this build's target",
+            "check the other targets with `target-layout check --run-build-scripts`, or add `assume_portable` \
+             if it generates the same for each",
+        )
     }
 
     fn env(&self, krate: CrateId, name: &str) -> Option<String> {
         let Some(dependency) = self.get(krate) else { return std::env::var(name).ok() };
-        let read = dependency.env.iter().find(|(own, _)| own == name).map(|(_, value)| value.clone());
-        read.or_else(|| match name {
-            "CARGO_MANIFEST_DIR" => Some(dependency.package.as_ref()?.to_string_lossy().into()),
-            // It did not read this, so all that counts is that it has a script.
-            "OUT_DIR" => self.record(&dependency)?.script.as_ref().map(|_| String::new()),
+        let read = || dependency.env.iter().find(|(own, _)| own == name).map(|(_, value)| value.clone());
+        let path = match name {
+            "CARGO_MANIFEST_DIR" => dependency.package.as_ref().map(|package| package.directory.clone()),
+            // The build directory may have been moved since the crate read this.
+            "OUT_DIR" if read().is_none_or(|read| !Path::new(&read).exists()) => {
+                match self.record(&dependency) {
+                    Fact::Known(record) => record.script.as_ref().map(|script| script.out_dir.clone()),
+                    Fact::Unknown(_) => None,
+                }
+            }
             _ => None,
-        })
+        };
+        path.map(|path| path.to_string_lossy().into()).or_else(read)
     }
 
     fn has_dependency(&self, krate: CrateId, name: &str) -> bool {
-        match self.get(krate) {
-            None => self.arguments.externs.iter().any(|(own, _)| own == name),
-            Some(dependent) => {
-                self.record(&dependent).is_some_and(|it| it.dependencies.iter().any(|(own, _)| own == name))
-            }
+        let Some(dependent) = self.get(krate) else {
+            return self.arguments.externs.iter().any(|(own, _)| own == name);
+        };
+        match self.record(&dependent) {
+            Fact::Known(record) => record.dependencies.iter().any(|(own, _)| own == name),
+            // Reading it then fails for that cause.
+            Fact::Unknown(_) => dependent.package.as_ref().is_some_and(|package| package.may_depend_on(name)),
         }
     }
 
@@ -185,6 +185,6 @@ impl Host for Build {
     }
 
     fn is_libc(&self, krate: CrateId, name: &str) -> bool {
-        self.find(krate, name).is_ok_and(|found| self.get(found).is_some_and(|it| it.is_libc))
+        self.find(krate, name).is_ok_and(|found| self.get(found).is_some_and(|it| it.has_cores_numbers))
     }
 }

@@ -6,6 +6,10 @@ mod arguments;
 mod dependency;
 mod fingerprint;
 mod host;
+mod options;
+mod package;
+mod processor;
+mod toml;
 
 pub use arguments::Arguments;
 pub use host::Build;

@@ -7,6 +7,8 @@ use quote::{ToTokens, quote};
 use syn::{BinOp, Expr, GenericArgument, Type};
 
 use super::Shapes;
+use super::shape::with_help;
+use super::written_as::WrittenAs;
 use crate::emit::{self, lex};
 use crate::native::Leaf;
 use crate::spelling::{arguments, last_segment, mentions, spell};
@@ -19,31 +21,38 @@ impl Shapes<'_> {
         }
         let tokens = len.to_token_stream();
         let text = spell(len.to_token_stream());
-        let unknown = || quote!(&__tl::Length::Unknown(#text));
-        match self.leaf(quote!([::core::primitive::u8; #len])) {
-            Leaf::Resolved { description, .. } => {
-                let bytes = emit::resolved(&description);
-                Some(quote!(&__tl::Length::SizeOf(__tl::Slot(&#bytes, __tl::WrittenAs::Literal))))
-            }
-            leaf if !varies(tokens.clone()) => {
-                matches!(leaf, Leaf::AroundSlot { varies: true, .. }).then(unknown)
-            }
-            _ if self.options.assume_portable
-                && !mentions(tokens, &|name| name != "cfg" && is_target_word(name)) =>
-            {
-                None
-            }
-            _ => Some(self.expression(len).unwrap_or_else(unknown)),
+        if let Some(position) =
+            self.parameters.iter().position(|own| own == text.trim_matches(['{', '}', ' ']))
+        {
+            return Some(quote!(&__tl::Length::Parameter(#position, const { #len as u64 })));
         }
+        let leaf = self.leaf(quote!([::core::primitive::u8; #len]));
+        if let Leaf::Resolved { descriptions, .. } = &leaf {
+            let bytes = emit::resolved_by_module(descriptions);
+            return Some(quote!(&__tl::Length::SizeOf(__tl::Slot(&#bytes, __tl::WrittenAs::Literal))));
+        }
+        let asks_target = mentions(tokens.clone(), &|name| name != "cfg" && is_target_word(name));
+        if is_literal(tokens.clone()) || (self.options.assume_portable && !asks_target) {
+            return None;
+        }
+        let cause = with_help(
+            leaf.cause().unwrap_or(UNSEEN),
+            "write a number, or add `assume_portable` if it is the same on every target",
+        );
+        let expression = varies(tokens).then(|| self.expression(len)).flatten();
+        Some(expression.unwrap_or_else(|| quote!(&__tl::Length::Unknown(#text, #cause))))
     }
 
-    /// Whether a generic argument is a constant that depends on the target.
-    pub(super) fn constant_varies(&mut self, argument: &GenericArgument) -> bool {
-        match (self.leaf(quote!([::core::primitive::u8; (#argument) as usize])), argument) {
-            (Leaf::Resolved { varies, .. } | Leaf::AroundSlot { varies: varies @ true, .. }, _) => varies,
-            (_, GenericArgument::Type(_)) => false,
-            _ => varies(argument.to_token_stream()),
-        }
+    /// What a generic argument is, if it is a constant and that is known.
+    pub(super) fn constant_argument(&mut self, argument: &GenericArgument) -> Option<WrittenAs> {
+        let tokens = argument.to_token_stream();
+        let varies = match (self.leaf(quote!([::core::primitive::u8; (#argument) as usize])), argument) {
+            (Leaf::Resolved { varies, .. }, _) => varies,
+            (_, GenericArgument::Type(_)) => return None,
+            _ => !is_literal(tokens.clone()) && (!self.options.assume_portable || varies(tokens.clone())),
+        };
+        let text = spell(tokens);
+        Some(if varies { WrittenAs::Other(quote!(Varying(#text))) } else { WrittenAs::Literal })
     }
 
     fn expression(&mut self, expr: &Expr) -> Option<TokenStream> {
@@ -108,6 +117,13 @@ impl Shapes<'_> {
         let slot = self.slot(ty);
         quote!(&__tl::Length::#variant(#slot))
     }
+}
+
+const UNSEEN: &str = "the derive cannot read the source here, as it cannot in a doctest";
+
+/// Whether these tokens have only literals and operators.
+pub(super) fn is_literal(tokens: TokenStream) -> bool {
+    !mentions(tokens, &|name| !matches!(name, "true" | "false"))
 }
 
 /// Whether these tokens ask anything of the target.

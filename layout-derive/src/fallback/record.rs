@@ -10,6 +10,7 @@ use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, quote};
 use syn::{Data, DataEnum, Fields, Type};
 
+use super::length::is_literal;
 use super::{Shapes, claims};
 use crate::emit::{self, accessor, lex};
 use crate::errors::Errors;
@@ -42,6 +43,8 @@ pub fn record(item: &Item<'_>, frame: &Frame, shapes: &mut Shapes<'_>, errors: &
     for (targets, refusal) in
         if frame.variants.is_empty() { frame_of_tokens(item, shapes) } else { frame.variants.clone() }
     {
+        let refusal =
+            refusal.or_else(|| unevaluated_discriminant(item).filter(|_| !shapes.options.assume_portable));
         let node = refusal.as_ref().map_or(node, |cause| description.refusal(cause));
         description.define(targets, node);
     }
@@ -79,6 +82,19 @@ fn frame_of_tokens(item: &Item<'_>, shapes: &Shapes<'_>) -> Vec<(TargetSet, Opti
         )
     });
     vec![(TargetSet::ALL, refusal)]
+}
+
+/// The refusal for a `repr(C)` enum whose width depends on a value that only this build's rustc knows.
+fn unevaluated_discriminant(item: &Item<'_>) -> Option<String> {
+    let Data::Enum(data) = &item.input.data else { return None };
+    let values =
+        data.variants.iter().filter_map(|variant| Some(variant.discriminant.as_ref()?.1.to_token_stream()));
+    let value = values.filter(|_| item.reprs.int.is_none()).find(|value| !is_literal(value.clone()))?;
+    Some(format!(
+        "its width depends on `{}`, which is known only for this build\n\
+         help: write a number, give the enum an integer `repr`, or add `assume_portable`",
+        spell(value)
+    ))
 }
 
 /// rustc's size and alignment of `Self`, or zeros if it may have none, and then the offsets.

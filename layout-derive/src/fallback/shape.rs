@@ -68,10 +68,15 @@ impl<'a> Shapes<'a> {
         emit::watch(&files).into_iter().chain(import.into_iter().flatten()).collect()
     }
 
+    /// Whether the resolver can look names up where the item is.
+    pub(super) fn sees_source(&self) -> bool {
+        !self.locations.is_empty()
+    }
+
     /// What the resolver makes of a type that has none of the item's parameters.
     pub(super) fn leaf(&mut self, ty: TokenStream) -> Leaf {
         let is_closed = !self.locations.is_empty() && !self.mentions_parameter(ty.clone());
-        let Some(text) = source(ty.clone()).filter(|_| is_closed) else { return Leaf::Unknown };
+        let Some(text) = source(ty.clone()).filter(|_| is_closed) else { return Leaf::default() };
         if let Some(known) = self.leaves.get(&text) {
             return known.clone();
         }
@@ -112,9 +117,9 @@ impl<'a> Shapes<'a> {
         let ty = peel(ty);
         let is_pointer =
             matches!(option_of(ty).unwrap_or(ty), Type::FnPtr(_) | Type::Ptr(_) | Type::Reference(_));
-        match if is_pointer { Leaf::Unknown } else { self.leaf(ty.to_token_stream()) } {
-            Leaf::Resolved { description, is_unsized, .. } => {
-                let shape = emit::resolved(&description);
+        match if is_pointer { Leaf::default() } else { self.leaf(ty.to_token_stream()) } {
+            Leaf::Resolved { descriptions, is_unsized, .. } => {
+                let shape = emit::resolved_by_module(&descriptions);
                 if is_unsized || is_in_attribute {
                     quote!(&#shape)
                 } else {
@@ -166,7 +171,14 @@ impl<'a> Shapes<'a> {
             // A type that may lack an impl gets a shape that says so, and with it our error, not rustc's.
             _ => {
                 self.has_probe = true;
-                quote!(__tl::Probe::<#ty>::SHAPE.or(__tl::FunctionProbe::<#ty, _>::SHAPE))
+                let shape = quote!(__tl::Probe::<#ty>::SHAPE.or(__tl::FunctionProbe::<#ty, _>::SHAPE));
+                match self.leaf(ty.to_token_stream()).cause() {
+                    Some(cause) => {
+                        let cause = with_help(cause, NOT_READ);
+                        quote!(&#shape.unless_derived(#cause))
+                    }
+                    None => shape,
+                }
             }
         }
     }
@@ -181,6 +193,14 @@ impl<'a> Shapes<'a> {
         !self.parameters.is_empty()
             && mentions(tokens, &|name| name == "Self" || self.parameters.iter().any(|own| own == name))
     }
+}
+
+const NOT_READ: &str =
+    "derive `TargetLayout` for its type, or mark the field `#[layout(as = …)]` or `#[layout(opaque)]`";
+
+/// A cause, with this fix unless it has its own.
+pub(super) fn with_help(cause: &str, fix: &str) -> String {
+    if cause.contains("\nhelp: ") { cause.into() } else { format!("{cause}\nhelp: {fix}") }
 }
 
 /// Whether `ty` has an impl whatever its pointee is.

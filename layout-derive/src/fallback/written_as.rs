@@ -48,9 +48,9 @@ impl Shapes<'_> {
     fn written_as_in(&mut self, ty: &Type, is_argument: bool) -> WrittenAs {
         let ty = peel(ty);
         if matches!(ty, Type::Array(_) | Type::Path(_) | Type::Macro(_))
-            && let Leaf::Resolved { description, .. } = self.leaf(ty.to_token_stream())
+            && let Leaf::Resolved { descriptions, .. } = self.leaf(ty.to_token_stream())
         {
-            let shape = emit::resolved(&description);
+            let shape = emit::resolved_by_module(&descriptions);
             return if is_argument {
                 WrittenAs::Other(quote!(Resolved(&#shape)))
             } else {
@@ -102,7 +102,12 @@ impl Shapes<'_> {
             (Some(_), _) => self.unknown(name),
             _ if first.ident == "Self" => self.unknown(name),
             _ if arguments(last).next().is_some() => self.generic(name, last),
-            (_, Some(number)) => WrittenAs::Scalar(number),
+            // Where the source shows no definition of a name such as `size_t`, it may be anything.
+            (_, Some(number))
+                if !self.sees_source() || number.name() == name || name.starts_with(char::is_uppercase) =>
+            {
+                WrittenAs::Scalar(number)
+            }
             _ => self.unknown(name),
         }
     }
@@ -129,9 +134,8 @@ impl Shapes<'_> {
         // A constant's name reads as a type's.
         let written_as =
             if let GenericArgument::Type(ty) = argument { self.written_as_in(ty, true) } else { NOTHING };
-        if matches!(written_as, WrittenAs::Unknown(_)) && self.constant_varies(argument) {
-            let text = spell(argument.to_token_stream());
-            return WrittenAs::Other(quote!(Varying(#text)));
+        if matches!(written_as, WrittenAs::Unknown(_)) {
+            return self.constant_argument(argument).unwrap_or(written_as);
         }
         written_as
     }

@@ -4,7 +4,7 @@ use std::mem::discriminant;
 
 use layout_check::derived::{self as check, LaidOut, Message, Offset, Shape, Site, Slot, Targets, WrittenAs};
 use layout_core::{DataLayout, TargetSet};
-use layout_syntax::{Fault, FaultKind, Held, Outcome, PerTarget, Resolved, Subject};
+use layout_syntax::{Fault, FaultKind, Held, Mention, Outcome, PerTarget, Resolved, Subject};
 
 use super::Crate;
 use crate::claims::{Claim, ClaimKind, Claims};
@@ -283,6 +283,14 @@ impl Crate {
             !verdicts.contains(&Some(true))
         });
     }
+}
+
+/// Says where the instance that a diagnostic is about is named.
+pub(super) fn with_mention(mut diagnostic: Diagnostic, Mention { held, place, .. }: &Mention) -> Diagnostic {
+    diagnostic
+        .message
+        .extend(place.iter().map(|place| format!("\nnote: `{}` is named at {place}", held.name)));
+    diagnostic
 }
 
 pub(super) fn unresolved_other(name: &str) -> Diagnostic {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use layout_core::TargetSet;
 use layout_syntax::{FaultKind, ItemLocation, Outcome, Outline, PerTarget, Resolved, Subject};
 
-use super::checks::{Case, refusal};
+use super::checks::{Case, refusal, with_mention};
 use super::{Crate, SourcePosition};
 use crate::claims::Claims;
 use crate::keys::{Diagnostic, Keys, Spot};
@@ -88,10 +88,15 @@ impl Crate {
                 match (found.filter(|found| !found.is_empty()), name) {
                     (Some(found), _) => self.look_at_item(found, *is_generic, question),
                     // A procedural macro made it.
-                    (None, Some(SourcePosition(file, place))) => Resolution {
-                        locations: self.views.locate_around(file, *place),
-                        ..Resolution::default()
-                    },
+                    (None, Some(SourcePosition(file, place))) => {
+                        let (locations, attributes): (_, Vec<_>) =
+                            self.views.locate_around(file, *place).into_iter().unzip();
+                        let attribute =
+                            attributes.into_iter().flatten().next().filter(|_| !question.keys.is_portable);
+                        let frame =
+                            attribute.map(|attribute| self.frame_in_call(&attribute)).unwrap_or_default();
+                        Resolution { locations, frame, ..Resolution::default() }
+                    }
                     (None, None) => Resolution::default(),
                 }
             }
@@ -263,21 +268,33 @@ impl Crate {
             self.verdicts.insert(location.key(), !diagnostics.is_empty());
             return Resolution { diagnostics, has_checked_pins: true, ..Resolution::default() };
         }
-        let mut diagnostics = run_checks(self, &Subject::item(location)).unwrap_or_default();
-        for (held, place) in self.views.instances_of(location) {
-            let note =
-                place.map(|place| format!("\nnote: `{}` is named at {place}", held.name)).unwrap_or_default();
-            let is_new =
-                |diagnostic: &Diagnostic| diagnostics.iter().all(|earlier| earlier.spot != diagnostic.spot);
-            let found: Vec<_> =
-                self.check_instance(&held, &held.name, keys).into_iter().filter(is_new).collect();
-            diagnostics.extend(
-                found
-                    .into_iter()
-                    .map(|diagnostic| Diagnostic { message: diagnostic.message + &note, ..diagnostic }),
+        let with_defaults = run_checks(self, &Subject::item(location));
+        let mentions = self.views.instances_of(location);
+        let is_unused = with_defaults.is_none() && mentions.is_empty() && !keys.are_a_modules;
+        let mut diagnostics = with_defaults.unwrap_or_default();
+        if is_unused && !self.views.may_have_other_instances(location) {
+            let message = format!(
+                "`{name}` is generic and this crate names no instance of it, so nothing would be checked\n\
+                 help: name one, as in `assert_layout!({name}<…>)`"
             );
+            diagnostics.push(Diagnostic::new(Spot::Name, message));
+        }
+        for mention in mentions.iter().filter(|mention| !mention.has_derived_holder) {
+            let mut found = self.check_instance(&mention.held, &mention.held.name, keys);
+            found.retain(|diagnostic| diagnostics.iter().all(|earlier| earlier.spot != diagnostic.spot));
+            diagnostics.extend(found.into_iter().map(|diagnostic| with_mention(diagnostic, mention)));
         }
         Resolution { diagnostics, ..Resolution::default() }
+    }
+
+    /// For an item that a procedural macro made from input with this attribute in it.
+    fn frame_in_call(&self, attribute: &str) -> Frame {
+        let cause = format!(
+            "a procedural macro makes it from input that has `{attribute}`, and is run for this build only\n\
+             help: move it out of the macro's call, or add `assume_portable` if it is the same on every target"
+        );
+        let here = TargetSet::of(self.views.build());
+        Frame { variants: vec![(here, None), (TargetSet::ALL - here, Some(cause))], absent: TargetSet::NONE }
     }
 
     fn frame(&mut self, locations: &[ItemLocation], Question { keys, claims, .. }: &Question) -> Frame {

@@ -4,10 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use layout_core::TargetSet;
-use layout_syntax::{Access, Fault, FaultKind, ItemLocation, Listed, Outcome, PerTarget, Subject};
+use layout_syntax::{Access, Fault, FaultKind, Held, ItemLocation, Listed, Outcome, PerTarget, Subject};
 
-use super::checks::{Case, field_of, refusal, unresolved_other};
+use super::checks::{Case, field_of, refusal, unresolved_other, with_mention};
 use super::{Crate, Numbers, SourcePosition};
+use crate::build::Arguments;
 use crate::claims::Claims;
 use crate::keys::{Diagnostic, Keys, Spot};
 use crate::pins::Pins;
@@ -82,13 +83,16 @@ impl Crate {
         let pinned = pins.iter().fold(TargetSet::NONE, |all, (_, pins)| all | pins.targets);
         // With no other key, the comparison alone decides what is a fault, as it does for `check`.
         let has_only_pins = !pins.is_empty() && common.list.is_empty();
-        diagnostics.extend(common.diagnostics);
-        let named = common.named | pinned | module.named;
+        diagnostics.extend_from_slice(&common.diagnostics);
+        let named =
+            common.named | (pinned & Arguments::dependents_target().unwrap_or(TargetSet::ALL)) | module.named;
         match self.views.list(&module.location, module.path.as_deref(), &module.keys.context, named) {
             Ok(listing) if diagnostics.is_empty() => {
                 let claims_something = !has_only_pins && (!module.text.is_empty() || module.path.is_some());
                 diagnostics
                     .extend(listing.unread.iter().filter(|_| claims_something).map(|cause| unread(cause)));
+                let hidden = listing.hidden.iter().filter(|_| claims_something && !common.named.is_empty());
+                diagnostics.extend(hidden.map(|(name, cause)| hidden_type(name, cause)));
                 let types = self.check_types(
                     module,
                     &listing.types,
@@ -143,6 +147,11 @@ impl Crate {
                 Some(pinned) => self.confirm_type(listed, (&keys, claims), pinned, report),
                 None => self.check_type(listed, (&keys, claims), report),
             };
+            if listed.is_generic && listed.is_in_this_build && verdict.is_none() && only_pins.is_none() {
+                let (checked, diagnostics) = self.check_module_instances(listed, &keys);
+                count += checked;
+                report.diagnostics.extend(diagnostics.into_iter().map(|it| (listed.path.clone(), it)));
+            }
             count += usize::from(verdict.is_some());
             verdicts.extend(verdict);
         }
@@ -163,6 +172,7 @@ impl Crate {
                 .and_modify(|depth: &mut usize| *depth = fault.depth.min(*depth))
                 .or_insert(fault.depth);
         }
+        let mut unknowns = BTreeSet::new();
         for Verdict { listed, subject, per_target, diagnostics } in verdicts {
             for mut diagnostic in diagnostics {
                 let field = diagnostic.spot.field();
@@ -180,6 +190,17 @@ impl Crate {
                 {
                     continue;
                 }
+                // One unknown fact may stop every type in the module, and has one fix.
+                let is_cause = |it: &&Fault| {
+                    it.kind == FaultKind::Varying && diagnostic.message.contains(&it.explanation())
+                };
+                if per_target
+                    .faults()
+                    .find(is_cause)
+                    .is_some_and(|fault| !unknowns.insert(fault.reason.clone()))
+                {
+                    continue;
+                }
                 if let Some(place) = &listed.place {
                     diagnostic.message +=
                         &match field.and_then(|field| self.views.place_of_field(listed, field)) {
@@ -194,6 +215,25 @@ impl Crate {
             }
         }
         count
+    }
+
+    /// Checks the instances of a generic type that nothing else in the module holds. Gives how many.
+    fn check_module_instances(&mut self, listed: &Listed, keys: &Keys) -> (usize, Vec<Diagnostic>) {
+        let mut mentions =
+            if listed.has_repr { self.views.instances_of(&listed.location) } else { Vec::new() };
+        mentions.retain(|mention| !mention.has_holder);
+        let mut diagnostics = Vec::new();
+        for mention in &mentions {
+            let Held { subject, name, .. } = &mention.held;
+            let claims = Claims::of(keys, &listed.name);
+            let per_target = self.per_target(subject, keys, claims.resolved);
+            let case = Case { subject, name, keys, claims, has_fields: true };
+            let found = self
+                .run_checks(case, &per_target)
+                .map_or_else(|| vec![unresolved_other(name)], |it| it.diagnostics);
+            diagnostics.extend(found.into_iter().map(|diagnostic| with_mention(diagnostic, mention)));
+        }
+        (mentions.len(), diagnostics)
     }
 
     /// `None` if its own are wrong, which its derive reports where it is built.
@@ -325,6 +365,11 @@ fn outside_the_table(name: &str) -> Diagnostic {
          help: derive `TargetLayout` for it, or use `expect` with a `target`"
     );
     Diagnostic::new(Spot::Name, message)
+}
+
+fn hidden_type(name: &str, cause: &str) -> Diagnostic {
+    let message = format!("`{name}` cannot be checked, and another target may have it\ncause: {cause}");
+    Diagnostic::new(Spot::Name, message.replacen("; ", "\nhelp: ", 1))
 }
 
 fn unread(cause: &str) -> Diagnostic {

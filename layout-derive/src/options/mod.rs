@@ -59,8 +59,6 @@ pub struct Options {
 pub struct Module {
     /// If it is in no file: its index among the modules parsed from tokens, and the type's path in it.
     pub parsed_from_tokens: Option<(usize, Vec<String>)>,
-    /// It has the attribute, which takes a build script's options at this build's value.
-    pub is_attribute: bool,
     /// The type has no keys of its own.
     pub is_alone: bool,
     /// How many of the `pins` are the module's.
@@ -117,14 +115,13 @@ impl Options {
     }
 
     /// Takes them for those of a whole module.
-    pub fn of_module(keys: TokenStream, is_attribute: bool, errors: &mut Errors) -> Self {
+    pub fn of_module(keys: TokenStream, errors: &mut Errors) -> Self {
         let mut options = Self::from_lists([keys.clone()], errors);
         if let Some(c_name) = &options.c_name {
             errors.mistake(c_name.span(), "`c_name` goes on a type, not on a module");
         }
         options.module = Some(Module {
             parsed_from_tokens: None,
-            is_attribute,
             is_alone: true,
             pins: options.pins.len(),
             module_aliases: options.module_aliases(&keys),
@@ -175,8 +172,8 @@ impl Options {
                     .map(|(option, predicate, _)| (option.clone(), predicate.clone()))
                     .collect(),
                 module_aliases: module.map(|module| module.module_aliases.clone()).unwrap_or_default(),
-                takes_options: self.assume_portable || module.is_some_and(|module| module.is_attribute),
-                follows_pointers: false,
+                takes_options: self.assume_portable,
+                ..Default::default()
             },
             are_a_modules: module.is_some_and(|module| module.is_alone),
             package: None,
@@ -245,7 +242,6 @@ impl Options {
             .map(|index| (index, path.value().split("::").map(String::from).collect()));
         self.module = Some(Module {
             parsed_from_tokens,
-            is_attribute: true,
             is_alone,
             pins: self.pins.len(),
             module_aliases: self.module_aliases(&keys),

@@ -92,14 +92,12 @@ impl TargetOptions {
     }
 }
 
-/// Says where one option is set, given its name, its value, and the targets on which the answer
-/// is still open when it is reached.
-pub type Options<'a, E> = dyn FnMut(Symbol, Option<&str>, TargetSet) -> Result<Truth, E> + 'a;
+/// Says where one option is set, given its name and its value.
+pub type Options<'a, E> = dyn FnMut(Symbol, Option<&str>) -> Result<Truth, E> + 'a;
 
 pub fn evaluate<E: From<SyntaxError>>(
     mut predicate: Cursor<'_>,
     symbols: &Symbols,
-    open: TargetSet,
     option: &mut Options<'_, E>,
 ) -> Result<Truth, E> {
     predicate = predicate.unwrapped();
@@ -125,7 +123,7 @@ pub fn evaluate<E: From<SyntaxError>>(
             if all.maybe.is_empty() {
                 break;
             }
-            let operand = evaluate(operand, symbols, open & all.holds, option)?;
+            let operand = evaluate(operand, symbols, option)?;
             all = all.and(if name == word::ANY { operand.not() } else { operand });
         }
         return Ok(if name == word::ALL_OF { all } else { all.not() });
@@ -137,5 +135,5 @@ pub fn evaluate<E: From<SyntaxError>>(
     if let Some(TokenKind::Word(word::TRUE | word::FALSE)) = start.peek() {
         return Ok(Truth::everywhere(name == word::TRUE));
     }
-    option(name, value.as_deref(), open)
+    option(name, value.as_deref())
 }

@@ -2,7 +2,7 @@
 
 use super::expressions::{self, Expr, each};
 use super::items;
-use super::statements::{self, Pattern};
+use super::patterns::{self, Pattern};
 use super::types::{self, Argument, Path, Type};
 use crate::tokens::symbols::{Symbol, word};
 use crate::tokens::{Cursor, Delimiter, Parsed, Position, TokenKind, Tokens};
@@ -214,7 +214,7 @@ fn function(cursor: &mut Cursor<'_>) -> Parsed<Body> {
     let Some(inside) = cursor.group(Delimiter::Paren) else { return cursor.error("`(`") };
     let inputs = each(inside, |inside| {
         inside.eat(b'&');
-        Ok((statements::pattern(inside)?, inside.eat(b':').then(|| types::ty(inside)).transpose()?))
+        Ok((patterns::binding(inside)?, inside.eat(b':').then(|| types::ty(inside)).transpose()?))
     })?;
     let output = types::return_type(cursor)?;
     skip_where(cursor);

@@ -1,7 +1,8 @@
 //! The expressions that constants are made of.
 
 use super::items;
-use super::statements::{self, Pattern, Statement};
+use super::patterns::{self, Arm, Pattern};
+use super::statements::{self, Statement};
 use super::types::{self, MacroCall, Path, PathStyle, Type};
 use crate::tokens::symbols::{Symbol, word};
 use crate::tokens::{Cursor, Delimiter, Fragment, Parsed, Position, SyntaxError, TokenKind, Tokens};
@@ -39,6 +40,7 @@ pub enum ExprKind {
     /// `let` in a condition.
     Matches(Pattern, Box<Expr>),
     If(Box<[Expr; 3]>),
+    Match(Box<Expr>, Vec<Arm>),
     While(Box<[Expr; 2]>),
     Break,
     Return(Box<Expr>),
@@ -197,6 +199,11 @@ pub(super) fn primary(cursor: &mut Cursor<'_>, structs: bool) -> Parsed<ExprKind
         Some(TokenKind::Literal(text)) => Ok(ExprKind::Literal(text)),
         Some(TokenKind::Word(value @ (word::TRUE | word::FALSE))) => Ok(ExprKind::Bool(value == word::TRUE)),
         Some(TokenKind::Word(word::IF)) => conditional(cursor),
+        Some(TokenKind::Word(word::MATCH)) => {
+            let subject = expression(cursor, false)?;
+            let inside = cursor.group(Delimiter::Brace).map_or_else(|| cursor.error("`{`"), Ok)?;
+            Ok(ExprKind::Match(Box::new(subject), patterns::arms(inside)?))
+        }
         Some(TokenKind::Word(word::WHILE)) => {
             Ok(ExprKind::While(Box::new([condition(cursor)?, braces(cursor)?])))
         }
@@ -238,7 +245,7 @@ fn condition(cursor: &mut Cursor<'_>) -> Parsed<Expr> {
     if !cursor.eat_word(word::LET) {
         return expression(cursor, false);
     }
-    let pattern = statements::pattern(cursor)?;
+    let pattern = patterns::refutable(cursor)?;
     if !cursor.eat_operator("=") {
         return cursor.error("`=`");
     }
@@ -260,7 +267,7 @@ fn conditional(cursor: &mut Cursor<'_>) -> Parsed<ExprKind> {
     Ok(ExprKind::If(Box::new([condition, then, otherwise])))
 }
 
-fn braces(cursor: &mut Cursor<'_>) -> Parsed<Expr> {
+pub(super) fn braces(cursor: &mut Cursor<'_>) -> Parsed<Expr> {
     let start = *cursor;
     match cursor.any_group() {
         Some((Delimiter::Brace | Delimiter::Fragment(Fragment::Block), _)) => Ok(whole(start.up_to(*cursor))),

@@ -10,6 +10,7 @@ pub mod fragments;
 pub mod items;
 pub mod literals;
 pub mod nesting;
+pub mod patterns;
 pub mod signatures;
 pub mod statements;
 pub mod types;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use layout_model::{Body, Declaration, Item, ItemKind, Place, Unresolved};
 
-use super::Reach;
+use super::Found;
 use super::listing::{Listed, Source};
 use crate::grammar::declarations;
 use crate::grammar::signatures;
@@ -15,30 +15,30 @@ use crate::refusal::Answer;
 use crate::tokens::{Position, Tokens, print};
 use crate::types::Typer;
 use crate::types::ty::{Scope, Ty};
+use crate::valid_for::either;
 
 /// How many tokens of a constant or an alias a report shows.
 const SHOWN_TOKENS: usize = 40;
 
 impl Typer<'_, '_> {
-    pub(super) fn item(&mut self, listed: Listed, reach: &Reach<'_>) -> Item {
+    pub(super) fn item(&mut self, listed: Listed) -> Found {
         self.constants.renew_steps();
         let files = self.modules.files;
         let unresolved = |reason: String| Body::Unresolved(Unresolved::unknown(reason));
         let mut item = Item::new(listed.kind, &*self.symbols.text(listed.name), unresolved(String::new()));
         item.declaration = Declaration::plain(listed.path.clone());
         let (body, mut valid_for) = self.apart(|this| this.describe_item(&listed, &mut item));
-        valid_for.decisive = valid_for.decisive.or(valid_for.contested).or(listed.assumed);
+        valid_for.contested = either(valid_for.contested, listed.assumed);
         let place = files.place(listed.position);
         let line = |place: Option<Place>| place.map(|it| (it.file, it.line));
-        let body = match (body, self.doubt(&valid_for, reach)) {
-            (_, Some(doubt)) => unresolved(doubt),
-            (Ok(body), _) => body,
-            (Err(refusal), _) if line(files.place(refusal.position)) == line(place.clone()) => {
+        let body = match body {
+            Ok(body) => body,
+            Err(refusal) if line(files.place(refusal.position)) == line(place.clone()) => {
                 unresolved(refusal.reason.to_string())
             }
-            (Err(refusal), _) => unresolved(refusal.located(files)),
+            Err(refusal) => unresolved(refusal.located(files)),
         };
-        Item { path: listed.path, owner: listed.owner, place, body, ..item }
+        (Item { path: listed.path, owner: listed.owner, place, body, ..item }, valid_for)
     }
 
     fn describe_item(&mut self, listed: &Listed, item: &mut Item) -> Answer<Body> {

@@ -12,7 +12,6 @@ use crate::grammar::{literals, signatures};
 use crate::modules::Stage;
 use crate::modules::attributes::Attributes;
 use crate::modules::collect::Site;
-use crate::modules::conditions::Asker;
 use crate::modules::macro_calls::Expanded;
 use crate::modules::tree::{DefId, ModuleId};
 use crate::refusal::{Answer, Refusal};
@@ -20,6 +19,7 @@ use crate::tokens::symbols::{Symbol, word};
 use crate::tokens::{CrateId, Cursor, Position, Tokens};
 use crate::types::Typer;
 use crate::types::ty::Scope;
+use crate::valid_for::either;
 
 pub(super) struct Listed {
     pub kind: ItemKind,
@@ -27,7 +27,7 @@ pub(super) struct Listed {
     pub path: String,
     pub owner: Option<String>,
     pub position: Position,
-    /// An option that chose between two definitions or two symbols, and that a build script may set.
+    /// An unknown option that lets it in, or that chooses its symbol.
     pub assumed: Option<Symbol>,
     pub source: Source,
 }
@@ -63,18 +63,11 @@ struct Within {
 struct Listing<'u> {
     items: Vec<Listed>,
     unread: &'u mut Vec<Unread>,
-    /// Whether a `cfg` that is off is worth a warning.
-    matters: bool,
 }
 
 impl Typer<'_, '_> {
     /// In source order.
-    pub(super) fn list_items(
-        &mut self,
-        top: Option<ModuleId>,
-        unread: &mut Vec<Unread>,
-        matters: bool,
-    ) -> Vec<Listed> {
+    pub(super) fn list_items(&mut self, top: Option<ModuleId>, unread: &mut Vec<Unread>) -> Vec<Listed> {
         self.modules.expand_pending_in_crate(CrateId::MAIN, &|_| true);
         self.modules.index_impls();
         let is_inside = |this: &Self, module| this.is_inside(module, top);
@@ -89,7 +82,7 @@ impl Typer<'_, '_> {
         let ids = (0..self.modules.tree.definitions.len() as u32).map(DefId);
         let ids: Vec<_> = ids.filter(|&id| is_inside(self, self.modules.tree[id].module)).collect();
         let items = ids.into_iter().filter_map(|id| self.listed_definition(id, owners.get(&id))).collect();
-        let mut listing = Listing { items, unread, matters };
+        let mut listing = Listing { items, unread };
         for (site, tokens) in self.modules.tree.linked.clone() {
             if is_inside(self, site.module) {
                 self.list_linked(&site, tokens.cursor(), &Within::default(), &mut listing);
@@ -115,10 +108,15 @@ impl Typer<'_, '_> {
             Some((Type::Path(path), None, [])) => {
                 Some(self.symbols.text(path.segments.last()?.name).to_string())
             }
-            None if !is_generic && !self.modules.tree[module].is_in_block => None,
+            None if !is_generic
+                && !self.modules.tree[id].is_associated
+                && !self.modules.tree[module].is_in_block =>
+            {
+                None
+            }
             _ => return None,
         };
-        let assumed = self.modules.tree[module].absent.get(&name).and_then(|rival| rival.assumed);
+        let assumed = self.modules.tree[id].condition.and(self.modules.tree[module].condition).assumed;
         let mut path = self.modules.path_text(module, name);
         if let Some(owner) = &owner {
             path.insert_str(path.len() - self.symbols.text(name).len(), &format!("{owner}::"));
@@ -171,12 +169,13 @@ impl Typer<'_, '_> {
         if !may_be_linked {
             return Ok(());
         }
-        let asker = Asker { matters: listing.matters, ..self.asker(site.module) };
+        let asker = self.asker(site.module);
         let mut attributes = Attributes::default();
         self.modules.read_attributes(site.module, list, asker, &mut attributes);
         if attributes.disabled {
             return Ok(());
         }
+        let site = &Site { condition: site.condition.and(attributes.condition), ..site.clone() };
         let rewritten = self.modules.tree[site.module].rewritten.clone();
         let fault = attributes.fault.or(attributes.rewritten).or(within.fault.clone()).or(rewritten);
         let mut keyword = item.tokens;
@@ -242,7 +241,10 @@ impl Typer<'_, '_> {
                     path,
                     owner: None,
                     position,
-                    assumed: found.assumed,
+                    assumed: either(
+                        site.condition.and(self.modules.tree[site.module].condition).assumed,
+                        found.assumed,
+                    ),
                     source: Source::Linked(linked.into()),
                 });
             }

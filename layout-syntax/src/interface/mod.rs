@@ -1,8 +1,10 @@
 //! A crate's items, as the model's [`Interface`]. The program and the macros both read it here.
 //!
 //! `types` has the structs, unions and enums. `listing` finds the other items, with `linkage` for
-//! their symbols, and `items` describes them. `pointees` follows their pointers.
+//! their symbols, and `items` describes them. `pointees` follows their pointers. `both_ways` finds
+//! which items an unknown `cfg` option changes.
 
+mod both_ways;
 mod items;
 mod linkage;
 mod listing;
@@ -11,12 +13,16 @@ mod types;
 
 use std::collections::BTreeSet;
 
+use layout_model::hash::{Map, Set};
 use layout_model::{Interface, Item, ItemKind};
 
+use self::both_ways::{Doubt, Key, key};
+pub(crate) use self::both_ways::{Trial, are_same_layouts};
 use crate::modules::tree::ModuleId;
 use crate::tokens::CrateId;
+use crate::tokens::symbols::{Symbol, word};
 use crate::types::Typer;
-use crate::valid_for::ValidFor;
+use crate::valid_for::{ValidFor, either};
 
 /// Which items to read.
 #[derive(Clone, Copy, Default)]
@@ -36,6 +42,11 @@ pub struct Declared {
     pub left_out: Vec<(ItemKind, String)>,
     /// The names that no item has, each with the reason if it could be no type's.
     pub missing: Vec<(String, Option<String>)>,
+    doubts: Map<Key, Doubt>,
+    /// The items that are unresolved because a name in them leads nowhere.
+    broken: Set<Key>,
+    /// Whether an unknown option decides which items there are.
+    may_hide_items: bool,
 }
 
 /// Where the macros see a crate otherwise than the program does.
@@ -44,10 +55,13 @@ pub(crate) struct Reach<'r> {
     pub top: Option<ModuleId>,
     /// Whether to read a type of this name that is in a function's body.
     pub takes_local_type: &'r dyn Fn(&str) -> bool,
-    /// Why something is unknown that depends on this option of a build script's, if it is. It is also
-    /// given the predicate that a type's `cfg(…)` key has for the option.
-    pub doubt: &'r dyn Fn(&str, Option<&str>) -> Option<String>,
+    /// Whether an option that was assumed is unknown on this target. It is also given the predicate
+    /// that a type's `cfg(…)` key has for the option.
+    pub is_unknown: &'r dyn Fn(&str, Option<&str>) -> bool,
 }
+
+/// An item, and what that answer rests on.
+type Found = (Item, ValidFor);
 
 impl Request<'_> {
     pub(crate) fn follows_pointers(&self) -> bool {
@@ -80,56 +94,75 @@ impl Typer<'_, '_> {
             interface.pointees = self.pointee_layouts(reach);
         }
         interface.warnings.clone_from(&self.modules.warnings);
+        let hiding = self.modules.tree.condition.assumed;
+        declared.may_hide_items =
+            hiding.is_some_and(|option| (reach.is_unknown)(&self.symbols.text(option), None));
         declared
     }
 
     fn read_everything(&mut self, request: &Request<'_>, reach: &Reach<'_>, declared: &mut Declared) {
-        let Declared { interface, left_out, .. } = declared;
-        interface.items = self.all_types(reach);
+        self.all_types(reach).into_iter().for_each(|found| self.add(found, reach, declared));
         let mut hidden = Vec::new();
         if request.all {
-            for listed in self.list_items(reach.top, &mut hidden, true) {
-                interface.items.push(self.item(listed, reach));
+            for listed in self.list_items(reach.top, &mut hidden) {
+                let found = self.item(listed);
+                self.add(found, reach, declared);
             }
         }
+        let Declared { interface, left_out, .. } = declared;
         let is_read = |module| self.is_inside(module, reach.top) && !self.modules.tree.is_block(module);
         let unread = self.modules.unread.iter().filter(|(module, _)| is_read(*module));
         interface.unread = unread.map(|(_, unread)| unread.clone()).chain(hidden).collect();
         if request.is_for_comparison && !request.all {
-            let listed = self.list_items(reach.top, &mut Vec::new(), false);
+            let listed = self.list_items(reach.top, &mut Vec::new());
             *left_out = listed.into_iter().map(|listed| (listed.kind, listed.path)).collect();
         }
     }
 
     fn read_named(&mut self, request: &Request<'_>, reach: &Reach<'_>, declared: &mut Declared) {
-        let Declared { interface, missing, .. } = declared;
         let mut seen = BTreeSet::new();
         for name in request.names {
             let is_new =
-                |item: &Item| seen.insert((item.path.clone(), item.layout().map(|it| it.name.clone())));
+                |(item, _): &Found| seen.insert((item.path.clone(), item.layout().map(|it| it.name.clone())));
             match self.modules.files.lex_argument(name).and_then(|query| self.find_types(&query)) {
-                Ok(found) if !found.is_empty() => interface.items.extend(found.into_iter().filter(is_new)),
-                other => missing.push((name.clone(), other.err())),
+                Ok(found) if !found.is_empty() => {
+                    found.into_iter().filter(is_new).for_each(|found| self.add(found, reach, declared))
+                }
+                other => declared.missing.push((name.clone(), other.err())),
             }
         }
-        if !request.is_for_comparison || (!request.all && missing.is_empty()) {
+        if !request.is_for_comparison || (!request.all && declared.missing.is_empty()) {
             return;
         }
-        let sought: Vec<_> = request
-            .names
-            .iter()
-            .filter(|&name| request.all || missing.iter().any(|(own, _)| own == name))
-            .collect();
-        for listed in self.list_items(reach.top, &mut Vec::new(), true) {
+        let is_sought = |name: &&String| request.all || declared.missing.iter().any(|(own, _)| own == *name);
+        let sought: Vec<_> = request.names.iter().filter(is_sought).collect();
+        for listed in self.list_items(reach.top, &mut Vec::new()) {
             if sought.iter().any(|name| is_named(&listed.path, name)) {
-                missing.retain(|(name, _)| !is_named(&listed.path, name));
+                declared.missing.retain(|(name, _)| !is_named(&listed.path, name));
                 // An alias was found as a type too.
                 if listed.kind == ItemKind::Alias {
-                    interface.items.retain(|item| item.kind != ItemKind::Type || item.path != listed.path);
+                    declared
+                        .interface
+                        .items
+                        .retain(|item| item.kind != ItemKind::Type || item.path != listed.path);
                 }
-                interface.items.push(self.item(listed, reach));
+                let found = self.item(listed);
+                self.add(found, reach, declared);
             }
         }
+    }
+
+    fn add(&self, (item, valid_for): Found, reach: &Reach<'_>, declared: &mut Declared) {
+        if let Some(option) = self.unknown_option(&valid_for, reach) {
+            let name = Some(self.symbols.text(option).to_string()).filter(|_| option != word::OUT_DIR);
+            declared
+                .doubts
+                .insert(key(&item), Doubt { option: name, reason: self.modules.files.depends_on(option) });
+        }
+        if valid_for.is_broken {
+            declared.broken.insert(key(&item));
+        }
+        declared.interface.items.push(item);
     }
 
     /// Whether a module is the main crate's, and is `top` or below it.
@@ -139,9 +172,10 @@ impl Typer<'_, '_> {
             && top.is_none_or(|top| tree.ancestors(module).any(|outer| outer == top))
     }
 
-    /// Why an answer is not to be trusted on this target, if it is not.
-    fn doubt(&self, valid_for: &ValidFor, reach: &Reach<'_>) -> Option<String> {
+    /// An option that an answer depends on, and that is not known on this target.
+    fn unknown_option(&self, valid_for: &ValidFor, reach: &Reach<'_>) -> Option<Symbol> {
         let predicate = valid_for.explanation.map(|predicate| self.symbols.text(predicate));
-        (reach.doubt)(&self.symbols.text(valid_for.decisive?), predicate.as_deref())
+        either(valid_for.decisive, valid_for.contested)
+            .filter(|&option| (reach.is_unknown)(&self.symbols.text(option), predicate.as_deref()))
     }
 }

@@ -30,7 +30,10 @@ impl Typer<'_, '_> {
                     )
                 }
             });
-            if let Some(doubt) = self.doubt(&valid_for, reach).filter(|_| layout.unresolved().is_none()) {
+            if let Some(option) =
+                self.unknown_option(&valid_for, reach).filter(|_| layout.unresolved().is_none())
+            {
+                let doubt = self.modules.files.depends_on(option);
                 let identifiers = layout.identifiers.clone();
                 layout = Arc::new(Layout { identifiers, ..Layout::unknown(Unresolved::unknown(doubt)) });
             }

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use layout_model::{Body, Declaration, Item, ItemKind, Layout, Unresolved};
+use layout_model::{Body, Declaration, Item, ItemKind, Layout};
 
-use super::Reach;
+use super::{Found, Reach};
 use crate::grammar::items::Declared;
 use crate::grammar::types::{self, Argument};
 use crate::modules::Stage;
@@ -15,10 +15,11 @@ use crate::tokens::{CrateId, Position, Tokens, print};
 use crate::types::Typer;
 use crate::types::hints::Hints;
 use crate::types::ty::{Scope, Ty, TyId};
+use crate::valid_for::either;
 
 impl Typer<'_, '_> {
     /// In source order.
-    pub(super) fn all_types(&mut self, reach: &Reach<'_>) -> Vec<Item> {
+    pub(super) fn all_types(&mut self, reach: &Reach<'_>) -> Vec<Found> {
         self.modules.expand_pending_in_crate(CrateId::MAIN, &|_| true);
         let scope = self.query_scope();
         let mut items = Vec::new();
@@ -33,56 +34,69 @@ impl Typer<'_, '_> {
             if !definition.is_type() || !self.is_inside(definition.module, reach.top) || !is_taken() {
                 continue;
             }
-            let (item, valid_for) = self.apart(|this| {
+            items.push(self.found(Some(id), |this| {
                 let ty = this.check_reprs(id).and_then(|()| this.instantiate(&scope, id, &[], position));
                 this.named_definition(id, ty)
-            });
-            self.modules.valid_for.add(&valid_for);
-            items.push(match self.doubt(&valid_for, reach).filter(|_| item.unresolved().is_none()) {
-                Some(doubt) => {
-                    Item { body: Body::Type(Arc::new(Layout::unknown(Unresolved::unknown(doubt)))), ..item }
-                }
-                None => item,
-            });
+            }));
         }
         items
     }
 
+    /// Describes an item, which has this definition if it is the crate's own.
+    fn found(&mut self, id: Option<DefId>, describe: impl FnOnce(&mut Self) -> Item) -> Found {
+        let (item, mut valid_for) = self.apart(describe);
+        self.modules.valid_for.add(&valid_for);
+        if let Some(definition) = id.map(|id| &self.modules.tree[id]) {
+            let presence = definition.condition.and(self.modules.tree[definition.module].condition);
+            // Whether plain Rust is there is no concern of C's.
+            let presence =
+                presence.assumed.filter(|_| !item.unresolved().is_some_and(|it| it.kind.lacks_repr()));
+            valid_for.contested =
+                either(valid_for.contested, presence.or(definition.attribute_condition.assumed));
+        }
+        (item, valid_for)
+    }
+
     /// The types that `query` names: a path or its end, with or without generic arguments. It fails
     /// if that is no type's name, and gives nothing if no type has it.
-    pub(super) fn find_types(&mut self, query: &Tokens) -> Result<Vec<Item>, String> {
+    pub(super) fn find_types(&mut self, query: &Tokens) -> Result<Vec<Found>, String> {
         let written =
             types::whole_type(query.cursor()).map_err(|error| format!("expected {}", error.expected))?;
         let scope = self.query_scope();
         let position = query.cursor().position();
         let text = print(query.cursor().rest(), self.symbols);
         let types::Type::Path(path) = &written else {
-            let ty = self.lower(&scope, &written, position);
-            return Ok(vec![self.named(text.clone(), text, position, Ok(ty))]);
+            return Ok(vec![self.found(None, |this| {
+                let ty = this.lower(&scope, &written, position);
+                this.named(text.clone(), text, position, Ok(ty))
+            })]);
         };
         let arguments = path.segments.last().map_or(&[][..], |last| &last.arguments);
-        let mut found: Vec<(Option<TyId>, Item)> = Vec::new();
+        let mut found: Vec<(Option<TyId>, Found)> = Vec::new();
         let mut matches = self.modules.definitions_named(path);
         // An alias of a type that also matches adds nothing.
         matches.sort_by_key(|&id| self.modules.tree[id].declared == Declared::Alias);
         for id in matches {
-            let ty = self.instantiate_query(&scope, id, arguments);
-            if !found.iter().any(|(earlier, _)| earlier.is_some() && *earlier == ty.as_ref().ok().copied()) {
-                found.push((ty.as_ref().ok().copied(), self.named_definition(id, ty)));
+            let mut own = None;
+            let item = self.found(Some(id), |this| {
+                let ty = this.instantiate_query(&scope, id, arguments);
+                own = ty.as_ref().ok().copied();
+                this.named_definition(id, ty)
+            });
+            if own.is_none() || found.iter().all(|(earlier, _)| *earlier != own) {
+                found.push((own, item));
             }
         }
         // A re-export may have another name or path than the definition, or come from another crate.
         if found.is_empty() {
-            let (ty, position) = match self.modules.resolve(scope.module, path, Namespace::Type) {
+            let (unread, position) = match self.modules.resolve(scope.module, path, Namespace::Type) {
                 Ok((Meaning::Definition(id), _)) if self.modules.tree[id].declared == Declared::Trait => {
                     return Ok(Vec::new());
                 }
-                Ok((Meaning::Definition(id), _)) => {
-                    (self.lower_path(&scope, path), self.modules.tree[id].position)
-                }
-                Ok((Meaning::Standard(_), _)) => (self.lower_path(&scope, path), position),
+                Ok((Meaning::Definition(id), _)) => (None, self.modules.tree[id].position),
+                Ok((Meaning::Standard(_), _)) => (None, position),
                 _ => match self.modules.unread_declaration(path) {
-                    Some(refusal) => (Err(refusal.clone()), refusal.position),
+                    Some(refusal) => (Some(refusal.clone()), refusal.position),
                     None => return Ok(Vec::new()),
                 },
             };
@@ -92,7 +106,11 @@ impl Typer<'_, '_> {
                 .last()
                 .filter(|_| !is_generic)
                 .map(|last| self.symbols.text(last.name).to_string());
-            found.push((None, self.named(name.unwrap_or_else(|| text.clone()), text, position, ty)));
+            let item = self.found(None, |this| {
+                let ty = unread.map_or_else(|| this.lower_path(&scope, path), Err);
+                this.named(name.unwrap_or_else(|| text.clone()), text, position, ty)
+            });
+            found.push((None, item));
         }
         Ok(found.into_iter().map(|(_, named)| named).collect())
     }

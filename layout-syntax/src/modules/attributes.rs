@@ -77,8 +77,8 @@ pub(crate) struct Attributes {
 
 impl Modules<'_> {
     /// Asks about an item of this module.
-    pub(crate) fn asker(&self, module: ModuleId, matters: bool) -> Asker {
-        Asker { krate: self.tree[module].krate, target: self.target, matters }
+    pub(crate) fn asker(&self, module: ModuleId) -> Asker {
+        Asker { krate: self.tree[module].krate, target: self.target }
     }
 
     /// Adds an item's attributes to `found`.
@@ -86,13 +86,12 @@ impl Modules<'_> {
         &mut self,
         module: ModuleId,
         list: &[Cursor<'_>],
-        matters: bool,
         found: &mut Attributes,
     ) {
         if list.is_empty() {
             return;
         }
-        let asker = self.asker(module, matters);
+        let asker = self.asker(module);
         self.read_attributes(module, list, asker, found);
         if asker.krate == CrateId::MAIN {
             self.tree.condition = self.tree.condition.and(found.condition).and(found.attribute_condition);
@@ -153,8 +152,7 @@ impl Modules<'_> {
                 };
                 let decides_item = mentions(&[word::PATH, word::CFG, word::MACRO_USE, word::MACRO_EXPORT]);
                 let decides_layout = mentions(&[word::REPR]);
-                let matters = asker.matters && (decides_item || decides_layout);
-                let (holds, condition) = match self.cfg(predicate, Asker { matters, ..asker }) {
+                let (holds, condition) = match self.cfg(predicate, asker) {
                     // An option that we do not know spoils only what it decides.
                     Err(refusal) if refusal.may_be_unsized && !decides_item && !decides_layout => {
                         return Ok(());
@@ -238,6 +236,7 @@ impl Modules<'_> {
         let Some(name) = path.single() else { return self.is_among(path.segments[0].name, TOOLS) };
         self.is_among(name, INERT)
             || self.symbols.text(name).starts_with("rustc_")
-            || (has_custom_derive && self.imports_of(module, name).is_empty())
+            || (has_custom_derive
+                && self.imports_of(module, name).iter().all(|&it| self.tree.imports[it].is_of_module(name)))
     }
 }

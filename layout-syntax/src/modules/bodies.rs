@@ -58,7 +58,7 @@ impl Modules<'_> {
             let mut list = Vec::new();
             let mut attributes = Attributes::default();
             let Ok(member) = items::item(&mut members, &mut list) else { continue };
-            self.read_item_attributes(site.module, &list, false, &mut attributes);
+            self.read_item_attributes(site.module, &list, &mut attributes);
             if !attributes.disabled {
                 self.note_body(
                     &Site { condition: site.condition.and(attributes.condition), ..site.clone() },
@@ -134,7 +134,7 @@ impl Modules<'_> {
         let mut list = Vec::new();
         let mut attributes = Attributes::default();
         items::attributes(code, |attribute| list.push(attribute));
-        self.read_item_attributes(site.module, &list, false, &mut attributes);
+        self.read_item_attributes(site.module, &list, &mut attributes);
         let start = *code;
         while let Some(kind) = code.peek() {
             code.bump();

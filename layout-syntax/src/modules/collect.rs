@@ -94,7 +94,8 @@ impl Modules<'_> {
 
     fn collect_root(&mut self, mut site: Site, mut items: Cursor<'_>) {
         let mut attributes = Attributes::default();
-        self.read_item_attributes(site.module, &items::inner_attributes(&mut items), true, &mut attributes);
+        self.read_item_attributes(site.module, &items::inner_attributes(&mut items), &mut attributes);
+        self.tree[site.module].tokens = Some(items.to_tokens());
         self.tree[site.module].rewritten = attributes.fault;
         (self.tree[site.module].complete, site.condition) = (attributes.condition, attributes.condition);
         if !attributes.disabled {
@@ -124,13 +125,8 @@ impl Modules<'_> {
         list: &[Cursor<'_>],
         tokens: Cursor<'_>,
     ) {
-        let matters = !matches!(
-            parsed,
-            Ok(Item { kind: ItemKind::Named(Declared::Function | Declared::Static, ..), .. }
-                | Item { kind: ItemKind::Impl(_) | ItemKind::ExternBlock(_), .. })
-        );
         let mut attributes = Attributes::default();
-        self.read_item_attributes(site.module, list, matters, &mut attributes);
+        self.read_item_attributes(site.module, list, &mut attributes);
         if let Ok(item) = &parsed {
             self.note_interface(site, (&item.kind, list), tokens, attributes.disabled);
         }
@@ -264,7 +260,7 @@ impl Modules<'_> {
             let Ok(item) = items::item(&mut block, &mut list) else { continue };
             let ItemKind::Named(declared, name, _) = item.kind else { continue };
             let mut attributes = Attributes::default();
-            self.read_item_attributes(module, &list, false, &mut attributes);
+            self.read_item_attributes(module, &list, &mut attributes);
             if !attributes.disabled {
                 let namespace = if declared == Declared::Alias { Namespace::Type } else { Namespace::Value };
                 let reach = self.reach(module, item.visibility);
@@ -318,7 +314,7 @@ impl Modules<'_> {
         };
         let mut items = source.as_ref().ok().map(|(tokens, _)| tokens.cursor());
         if let Some(items) = &mut items {
-            self.read_item_attributes(site.module, &items::inner_attributes(items), true, &mut attributes);
+            self.read_item_attributes(site.module, &items::inner_attributes(items), &mut attributes);
         }
         if attributes.disabled {
             return self.note_absent(site, (Some(&ItemKind::Module(name, None)), &[]), attributes.condition);
@@ -327,12 +323,13 @@ impl Modules<'_> {
         let module = self.tree.add_module(self.tree[site.module].krate, Some(site.module), Some(name));
         self.tree[module].condition = self.tree[module].condition.and(site.condition);
         self.tree[module].position = position;
+        self.tree[module].tokens = items.map(Cursor::to_tokens);
         self.tree[module].is_checked |= attributes.is_checked;
-        self.declare(site, (name, Namespace::Type), Meaning::Module(module), reach, position);
         if let Some(fault) = attributes.fault.or(attributes.rewritten.filter(|_| !self.is_for_macro)) {
             self.note_unseen(module, fault.clone());
             self.tree[module].rewritten = Some(fault);
         }
+        self.declare(site, (name, Namespace::Type), Meaning::Module(module), reach, position);
         let collected = source.as_ref().map_err(Refusal::clone).and_then(|(_, files)| {
             let mut inner =
                 Site { module, files: files.clone(), condition: Condition::ALWAYS, ..site.clone() };

@@ -21,12 +21,14 @@ pub(crate) struct Impls {
     /// The values of `const _`, where macros hide their `impl`s.
     blocks: Vec<(Site, Tokens)>,
     pub members: Map<(Symbol, Namespace), Vec<ImplMember>>,
+    /// Every `impl` that has been parsed.
+    pub all: Vec<(Site, Rc<Impl>)>,
     /// The `impl` that each member is in.
     pub homes: Map<DefId, Rc<Impl>>,
     /// The macro calls among members, which wait until a member is missed. Each is `None` once expanded.
     pub calls: Vec<Option<Rc<MemberCall>>>,
-    /// The traits that declare each member, and whether they give it a default.
-    pub of_traits: Map<(Symbol, Namespace), Vec<(DefId, bool)>>,
+    /// The traits that declare each member.
+    pub of_traits: Map<(Symbol, Namespace), Vec<TraitMember>>,
     /// How many definitions have been searched for traits.
     searched: usize,
 }
@@ -57,6 +59,9 @@ impl Impl {
 fn namespace_of(declared: Declared) -> Namespace {
     if declared == Declared::Alias { Namespace::Type } else { Namespace::Value }
 }
+
+/// A trait, and its default if the member is a constant that has one.
+type TraitMember = (DefId, Option<DefId>);
 
 type ImplMember = (Rc<ImplHeader>, DefId);
 
@@ -95,11 +100,9 @@ impl Modules<'_> {
         }
         for (site, tokens) in std::mem::take(&mut self.impls.unparsed) {
             if let Ok((header, inside)) = declarations::impl_block(tokens.cursor()) {
-                self.add_members(
-                    &site,
-                    &Rc::new(Impl { header: Rc::new(header), tokens: tokens.clone() }),
-                    inside,
-                );
+                let home = Rc::new(Impl { header: Rc::new(header), tokens: tokens.clone() });
+                self.add_members(&site, &home, inside);
+                self.impls.all.push((site, home));
             }
         }
     }
@@ -110,8 +113,7 @@ impl Modules<'_> {
             let mut list = Vec::new();
             let mut attributes = Attributes::default();
             let Ok(item) = items::item(&mut inside, &mut list) else { continue };
-            let matters = matches!(item.kind, ItemKind::Named(Declared::Const | Declared::Alias, ..));
-            self.read_item_attributes(site.module, &list, matters, &mut attributes);
+            self.read_item_attributes(site.module, &list, &mut attributes);
             let site = Site { condition: site.condition.and(attributes.condition), ..site.clone() };
             match item.kind {
                 _ if attributes.disabled => {}
@@ -172,24 +174,41 @@ impl Modules<'_> {
     /// Brings [`Impls::of_traits`] up to date.
     pub(crate) fn index_traits(&mut self) {
         let first = std::mem::replace(&mut self.impls.searched, self.tree.definitions.len());
-        for (definition, index) in self.tree.definitions[first..].iter().zip(first as u32..) {
-            if definition.declared != Declared::Trait {
-                continue;
+        for id in (first as u32..self.tree.definitions.len() as u32).map(DefId) {
+            if self.tree[id].declared == Declared::Trait {
+                self.index_trait(id);
             }
-            let mut rest = definition.tokens.cursor();
-            while !rest.skipped().is_empty() {
-                rest.bump();
-            }
-            let Some(mut inside) = rest.group(Delimiter::Brace) else { continue };
-            while !inside.is_empty() {
-                let member = items::item(&mut inside, &mut Vec::new()).map(|item| item.kind);
-                if let Ok(ItemKind::Named(declared, name, rest)) = member {
-                    let has_default = declared == Declared::Const
-                        && rest.rest().iter().any(|token| token.kind == TokenKind::Punct(b'=', false));
-                    let key = (name, namespace_of(declared));
-                    self.impls.of_traits.entry(key).or_default().push((DefId(index), has_default));
+        }
+    }
+
+    fn index_trait(&mut self, id: DefId) {
+        let tokens = self.tree[id].tokens.clone();
+        let mut rest = tokens.cursor();
+        let is_generic = rest.is(b'<');
+        while !rest.skipped().is_empty() {
+            rest.bump();
+        }
+        let Some(mut inside) = rest.group(Delimiter::Brace) else { return };
+        let site = Site { macros: self.tree[id].macros, ..Site::new(self.tree[id].module) };
+        while !inside.is_empty() {
+            let mut list = Vec::new();
+            let Ok(item) = items::item(&mut inside, &mut list) else { continue };
+            let ItemKind::Named(declared, name, rest) = item.kind else { continue };
+            let has_default = declared == Declared::Const
+                && rest.rest().iter().any(|token| token.kind == TokenKind::Punct(b'=', false));
+            let default = has_default.then(|| {
+                let mut attributes = Attributes::default();
+                self.read_item_attributes(site.module, &list, &mut attributes);
+                if is_generic || attributes.disabled {
+                    let reason =
+                        "this default of a trait's is not evaluated; give the constant in the `impl`";
+                    attributes.fault = Some(Refusal::unknown(item.position, reason));
                 }
-            }
+                let site = Site { condition: attributes.condition, ..site.clone() };
+                let definition = self.definition(&site, (declared, name, rest), item.position, attributes);
+                self.tree.add_definition(Definition { is_associated: true, ..definition })
+            });
+            self.impls.of_traits.entry((name, namespace_of(declared))).or_default().push((id, default));
         }
     }
 }

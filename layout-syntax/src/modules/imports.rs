@@ -18,7 +18,7 @@ use crate::refusal::{Answer, Refusal, RefusalCause};
 use crate::standard::Namespace;
 use crate::tokens::symbols::{Set, Symbol, word};
 use crate::tokens::{CrateId, Position};
-use crate::valid_for::{Condition, ValidFor};
+use crate::valid_for::{Condition, ValidFor, either};
 
 pub(crate) struct Import {
     pub path: Rc<Path>,
@@ -29,6 +29,13 @@ pub(crate) struct Import {
     condition: Condition,
     /// By namespace.
     states: [State; 3],
+}
+
+impl Import {
+    /// Whether it can only be of a crate or a module, as `use serde;` and `use serde::{self}` are.
+    pub fn is_of_module(&self, name: Symbol) -> bool {
+        self.types_only || self.path.single() == Some(name)
+    }
 }
 
 #[derive(Clone, Default)]
@@ -43,6 +50,10 @@ enum State {
 /// A part of a module that was not read, and that may declare the name we look for.
 type Doubt = Refusal;
 
+/// A module to look in, the module that holds every importer on the way to it, and the first doubt and
+/// the first assumed option on that way.
+type Visit = (ModuleId, Option<ModuleId>, Option<Doubt>, Option<Symbol>);
+
 /// One search for a name through a module's globs, and theirs.
 struct Walk {
     /// Where it began, unless another search began it.
@@ -51,9 +62,11 @@ struct Walk {
     namespace: Namespace,
     standing: Standing,
     position: Position,
-    /// A module to look in, the module that holds every importer on the way to it, and the first
-    /// doubt on that way.
-    to_visit: Vec<(ModuleId, Option<ModuleId>, Option<Doubt>)>,
+    to_visit: Vec<Visit>,
+    /// The first assumed option on the way to the module in hand.
+    assumed: Option<Symbol>,
+    /// The same, on the way to what was found.
+    contested: Option<Symbol>,
     visited: Set<(ModuleId, Option<ModuleId>, bool)>,
     found: Vec<Meaning>,
     /// Whether something was found that an unread item may shadow.
@@ -63,6 +76,7 @@ struct Walk {
 
 impl Walk {
     fn add(&mut self, meaning: Meaning, doubt: &Option<Doubt>) {
+        self.contested = either(self.contested, self.assumed);
         if doubt.is_some() {
             self.found_in_doubt = true;
         } else if !self.found.contains(&meaning) {
@@ -137,27 +151,33 @@ impl Modules<'_> {
             namespace,
             standing: self.standing(module, name, namespace),
             position,
-            to_visit: vec![(module, Some(module), None)],
+            to_visit: vec![(module, Some(module), None, None)],
+            assumed: None,
+            contested: None,
             visited: Set::default(),
             found: Vec::new(),
             found_in_doubt: false,
             doubt: None,
         };
-        while let Some((module, viewer, doubt)) = walk.to_visit.pop() {
+        while let Some((module, viewer, doubt, assumed)) = walk.to_visit.pop() {
+            walk.assumed = assumed;
             if walk.visited.insert((module, viewer, doubt.is_some())) {
                 self.visit(&mut walk, module, viewer, doubt)?;
             }
         }
+        self.contest(walk.contested);
         // Two globs that both offer a name make it an error to use, so one sure find is the answer.
         let text = self.symbols.text(name);
         match (&walk.found[..], walk.doubt) {
             ([], None) => Ok(None),
             ([], Some(cause)) => {
                 let reason = format!("`{text}` may be declared by what could not be read: {}", cause.reason);
-                // The fallback takes a constant at this build's value, unless it hears otherwise.
-                let varies = namespace == Namespace::Value && cause.cause == RefusalCause::Varying;
                 let refusal = Refusal::unknown(cause.position, reason).unsized_if(walk.found_in_doubt);
-                Err(refusal.because(if varies { RefusalCause::Varying } else { RefusalCause::Other }))
+                Err(refusal.because(if cause.cause == RefusalCause::UnreadLibc {
+                    cause.cause
+                } else {
+                    RefusalCause::Unread
+                }))
             }
             ([first, others @ ..], _) if others.iter().all(|other| self.are_same(*first, *other)) => {
                 Ok(Some(*first))
@@ -208,8 +228,10 @@ impl Modules<'_> {
             doubt = if self.is_for_macro { cause } else { remote }.cloned();
             walk.doubt = walk.doubt.take().or_else(|| remote.cloned());
         }
+        let assumed = walk.assumed;
         for index in 0..self.tree[module].globs.len() {
             let glob = self.tree[module].globs[index];
+            walk.assumed = either(assumed, self.tree.imports[glob].condition.assumed);
             self.step(walk.position)?;
             if self.tree.can_see(viewer, self.tree.imports[glob].reach)
                 && let Err(cause) = self.follow_glob(walk, glob, viewer, &doubt)
@@ -243,6 +265,9 @@ impl Modules<'_> {
         }
         match self.open(source, position) {
             Ok(Meaning::Module(source)) => {
+                if !self.tree.ancestors(self.tree.imports[glob].module).any(|outer| outer == source) {
+                    walk.assumed = either(walk.assumed, self.tree[source].condition.assumed);
+                }
                 let viewer = viewer
                     .and_then(|viewer| self.tree.common_ancestor(viewer, self.tree.imports[glob].module));
                 let viewer = viewer.filter(|&viewer| self.tree[viewer].krate == self.tree[source].krate);
@@ -252,7 +277,7 @@ impl Modules<'_> {
                     && self.search.collecting == 0;
                 match is_ancestor.then(|| self.lookup_in_ancestor(source, walk)) {
                     Some(Ok(found)) => found.into_iter().for_each(|found| walk.add(found, doubt)),
-                    _ => walk.to_visit.push((source, viewer, doubt.clone())),
+                    _ => walk.to_visit.push((source, viewer, doubt.clone(), walk.assumed)),
                 }
             }
             Ok(Meaning::Standard(source)) => {
@@ -309,6 +334,9 @@ impl Modules<'_> {
         let binding = self.tree[module].names.get(&(name, namespace))?;
         self.valid_for.add_name(&binding.condition);
         let found = binding.meaning.clone().map(|meaning| (meaning, binding.reach));
+        // Without the item, a glob might offer the name.
+        let has_globs = !self.tree[module].globs.is_empty() || self.tree[module].complete.assumed.is_some();
+        self.contest(binding.condition.assumed.filter(|&option| has_globs || option == word::OUT_DIR));
         self.note_rival(module, name);
         Some(found)
     }
@@ -321,9 +349,12 @@ impl Modules<'_> {
             return;
         };
         self.valid_for.has_rival |= krate == CrateId::MAIN;
-        if rival.assumed.is_some() && self.host.env(krate, "OUT_DIR").is_some() {
-            self.valid_for.contested = self.valid_for.contested.or(rival.assumed);
-        }
+        self.contest(rival.assumed);
+    }
+
+    /// Notes that an option may choose another meaning for the name in hand.
+    fn contest(&mut self, option: Option<Symbol>) {
+        self.valid_for.contested = either(self.valid_for.contested, option);
     }
 
     /// An item or a named import of the module itself.

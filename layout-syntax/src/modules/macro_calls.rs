@@ -213,12 +213,15 @@ impl Modules<'_> {
                     .iter()
                     .any(|token| matches!(token.kind, TokenKind::Word(word::MACRO_RULES | word::MOD)))
         };
+        let must_wait =
+            above.is_none() && is_urgent() && name.is_some_and(|it| self.is_imported_later(site.module, it));
         let mut find = |this: &mut Self| {
             let meaning;
             (meaning, valid_for) = this.apart(|this| this.find_macro(site, &path).ok());
             meaning
         };
         let meaning = above.or_else(|| match is_urgent() {
+            _ if must_wait => None,
             true => find(self),
             // A macro that calls itself by path must count as one call.
             false if site.expanding.is_some() => self.without_dependencies(find),
@@ -236,6 +239,26 @@ impl Modules<'_> {
             return;
         }
         self.postpone(PendingCall { site: site.clone(), path, input: input.to_tokens() });
+    }
+
+    /// Whether a `use` of this name is yet to come in the module.
+    fn is_imported_later(&self, module: ModuleId, name: Symbol) -> bool {
+        let module = &self.tree[module];
+        let Some(tokens) = module.tokens.as_ref().filter(|_| !module.imports.contains_key(&name)) else {
+            return false;
+        };
+        let mut rest = tokens.cursor();
+        while !rest.is_empty() {
+            let (start, is_import) = (rest, rest.eat_word(word::USE));
+            while is_import && !rest.is_empty() && !rest.is(b';') {
+                rest.bump();
+            }
+            if start.up_to(rest).mentions(&[name]) {
+                return true;
+            }
+            rest.bump();
+        }
+        false
     }
 
     fn postpone(&mut self, call: PendingCall) {
@@ -375,8 +398,7 @@ impl Modules<'_> {
             && !self.expansion.is_abandoned()
         {
             let reason = format!("cannot expand `{}!`: {}", self.written(path), refusal.reason);
-            let cause = RefusalCause::of_unevaluated(input, self.symbols).or(refusal.cause);
-            let refusal = Refusal { reason: reason.into(), position, cause, ..refusal };
+            let refusal = Refusal { reason: reason.into(), position, cause: RefusalCause::Unread, ..refusal };
             self.note_unread(site, input.rest(), &refusal);
             self.tree[site.module].gaps.unexpanded.get_or_insert(refusal);
         }

@@ -13,7 +13,6 @@ mod imports;
 mod linked;
 mod listing;
 pub(crate) mod macro_calls;
-pub(crate) mod options_off;
 pub(crate) mod paths;
 pub(crate) mod reprs;
 mod standard_macros;
@@ -39,6 +38,8 @@ pub(crate) struct Modules<'a> {
     pub is_for_macro: bool,
     /// The predicate that stands for each of these options.
     pub cfg_definitions: Vec<(Symbol, Tokens)>,
+    /// Whether to take in each item that an unknown option might let in, if only to list it.
+    pub shows_hidden: bool,
     pub tree: tree::Tree,
     pub expansion: macro_calls::Expansion,
     pub search: paths::Search,
@@ -61,6 +62,7 @@ impl<'a> Modules<'a> {
             target,
             is_for_macro: false,
             cfg_definitions: Vec::new(),
+            shows_hidden: false,
             tree: tree::Tree::default(),
             expansion: macro_calls::Expansion::default(),
             search: paths::Search::default(),

@@ -145,7 +145,9 @@ impl Modules<'_> {
         match &self.search.dependencies[&(krate, name)] {
             Ok(root) => Ok(Meaning::Module(*root)),
             Err(reason) => {
-                Err(Refusal::unknown(position, format!("cannot read the crate `{text}`: {reason}")))
+                let cause = if is_libc(meaning) { RefusalCause::UnreadLibc } else { RefusalCause::Unread };
+                Err(Refusal::unknown(position, format!("cannot read the crate `{text}`: {reason}"))
+                    .because(cause))
             }
         }
     }
@@ -293,6 +295,12 @@ impl Modules<'_> {
         if found.is_none() && may_start_at_root && (module != root || is_global) {
             found = self.lookup(root, name, namespace, position)?;
         }
+        let may_be_crate = namespace == Namespace::Type && (is_import || path.segments.len() > 1);
+        if found.is_none() && may_be_crate && !self.expansion.without_dependencies {
+            let krate = self.tree[module].krate;
+            let is_library = self.host.has_library_named(krate, &self.symbols.text(name));
+            found = is_library.then_some(Meaning::Dependency(krate, name));
+        }
         Ok(found)
     }
 
@@ -341,26 +349,21 @@ impl Modules<'_> {
         name: Symbol,
         position: Position,
     ) -> Answer<Option<Meaning>> {
-        let mut found = None;
         let mut failure = None;
-        for source in self.tree.crate_of(module).macro_sources.clone() {
+        // A later crate's macro hides an earlier one's.
+        for source in self.tree.crate_of(module).macro_sources.clone().into_iter().rev() {
             match self.open(source, position) {
-                Ok(Meaning::Module(root)) => match self.lookup(root, name, Namespace::Macro, position)? {
-                    Some(other) if *found.get_or_insert(other) != other => {
-                        let name = self.symbols.text(name);
-                        let reason = format!(
-                            "two crates under `#[macro_use]` have a `{name}!`; import the one you mean with `use`"
-                        );
-                        return Err(Refusal::unknown(position, reason));
+                Ok(Meaning::Module(root)) => {
+                    if let Some(found) = self.lookup(root, name, Namespace::Macro, position)? {
+                        return Ok(Some(found));
                     }
-                    _ => {}
-                },
+                }
                 Ok(_) => {}
                 Err(refusal) if self.expansion.without_dependencies => return Err(refusal),
                 Err(refusal) => failure = Some(refusal),
             }
         }
-        failure.filter(|_| found.is_none()).map_or(Ok(found), Err)
+        failure.map_or(Ok(None), Err)
     }
 }
 

@@ -4,6 +4,7 @@ use super::collect::Site;
 use super::conditions::Asker;
 use super::macro_calls::Expanded;
 use super::{Modules, Stage};
+use crate::fact::Fact;
 use crate::grammar::{literals, types};
 use crate::refusal::{Answer, Refusal};
 use crate::tokens::symbols::word;
@@ -24,17 +25,18 @@ impl Modules<'_> {
         match name {
             "include" => {
                 let (file, valid_for) = self.apart(|this| this.string_argument(site, input));
-                if valid_for.condition() != Condition::ALWAYS {
-                    self.note_absent(site, (None, &[]), valid_for.condition());
-                    site.condition = site.condition.and(valid_for.condition());
-                }
+                let condition = valid_for.condition();
+                // What a script generates spoils only the names that it declares in this build.
+                let assumed = condition.assumed.filter(|&option| option != word::OUT_DIR);
+                self.note_absent(site, (None, &[]), Condition { assumed, ..condition });
+                site.condition = site.condition.and(condition);
                 let included = file.and_then(|file| {
                     self.collect_included(site, &site.files.include_base.join(file), position)
                 });
                 included.unwrap_or_else(|refusal| self.note_unseen(site.module, refusal));
             }
             "cfg_select" => {
-                let (chosen, condition) = self.select_branch(self.asker(site.module, true), input)?;
+                let (chosen, condition) = self.select_branch(self.asker(site.module), input)?;
                 self.tree.condition = self.tree.condition.and(condition);
                 self.note_absent(site, (None, &[]), condition);
                 site.condition = site.condition.and(condition);
@@ -89,17 +91,30 @@ impl Modules<'_> {
         self.string(site, input.split_commas().next().unwrap_or(input))
     }
 
+    /// A literal that is no string, as `concat!` writes it.
+    fn concatenated(&self, mut literal: Cursor<'_>) -> Option<String> {
+        let sign = if literal.eat(b'-') { "-" } else { "" };
+        let [token] = literal.rest() else { return None };
+        let (TokenKind::Literal(text) | TokenKind::Word(text @ (word::TRUE | word::FALSE))) = token.kind
+        else {
+            return None;
+        };
+        let text = self.symbols.text(text);
+        match (literals::integer(&text), literals::quoted(&text)) {
+            (Some((number, _)), _) => Some(format!("{sign}{number}")),
+            (_, Some(literals::Quoted::Char(char))) => Some(char.into()),
+            _ => matches!(token.kind, TokenKind::Word(_)).then(|| text.to_string()),
+        }
+    }
+
     /// A literal, or a macro call that gives one.
     pub(crate) fn string(&mut self, site: &Site, expression: Cursor<'_>) -> Answer<String> {
         let start = expression.unwrapped();
         if let Some(text) = literals::string(start, self.symbols) {
             return Ok(text);
         }
-        if let [token] = start.rest()
-            && let TokenKind::Literal(text) = token.kind
-            && let Some((number, _)) = literals::integer(&self.symbols.text(text))
-        {
-            return Ok(number.to_string());
+        if let Some(text) = self.concatenated(start) {
+            return Ok(text);
         }
         let mut cursor = start;
         let call = types::plain_path(&mut cursor).ok().and_then(|path| types::macro_call(&path, &mut cursor));
@@ -113,6 +128,10 @@ impl Modules<'_> {
                 "stringify" => Ok(print(input.rest(), this.symbols)),
                 "env" => {
                     let name = this.string_argument(site, input)?;
+                    if let Fact::Unknown(unknown) = this.host.is_portable_variable(this.tree[site.module].krate, &name) {
+                        this.files.unknowns.borrow_mut().insert(word::OUT_DIR, unknown);
+                        this.valid_for.add_name(&Condition { assumed: Some(word::OUT_DIR), ..Condition::ALWAYS });
+                    }
                     this.host.env(this.tree[site.module].krate, &name).ok_or_else(|| {
                         let reason = match this.is_for_macro {
                             true => format!("`{name}` is not set in this build"),

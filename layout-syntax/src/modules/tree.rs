@@ -1,6 +1,5 @@
 //! The modules of each crate, and the names that they declare.
 
-use std::collections::BTreeSet;
 use std::collections::hash_map::Entry;
 use std::ops::{Index, IndexMut};
 use std::rc::Rc;
@@ -57,8 +56,6 @@ pub(crate) struct Tree {
     pub modules: Vec<Module>,
     pub definitions: Vec<Definition>,
     pub imports: Vec<Import>,
-    /// The `cfg` options that were off and that decided whether something counts.
-    pub options_off: BTreeSet<(CrateId, String)>,
     /// Every `cfg` of the main crate's items so far.
     pub condition: Condition,
     /// For the macros, the main crate's types and its calls of other crates' macros, by position.
@@ -100,6 +97,8 @@ pub(crate) struct Module {
     /// `None` for a crate's root, and for the block of a `const _`.
     pub name: Option<Symbol>,
     pub depth: u32,
+    /// Its items as they are written, unless it is a block.
+    pub tokens: Option<Tokens>,
     /// Whether it is a block, or inside one, where no path leads.
     pub is_in_block: bool,
     pub names: Map<(Symbol, Namespace), Binding>,
@@ -203,6 +202,7 @@ impl Tree {
             name,
             depth: parent.map_or(0, |parent| self[parent].depth + 1),
             is_in_block: parent.is_some_and(|parent| name.is_none() || self[parent].is_in_block),
+            tokens: None,
             names: Map::default(),
             imports: Map::default(),
             globs: Vec::new(),
@@ -301,6 +301,12 @@ impl Modules<'_> {
         reach: Reach,
         position: Position,
     ) {
+        // Where a `cfg` is unknown, both rivals are taken in, and that is the cause.
+        let fault = match meaning {
+            Meaning::Definition(id) => self.tree[id].fault.as_deref().cloned(),
+            Meaning::Module(id) => self.tree[id].rewritten.clone(),
+            _ => None,
+        };
         match self.tree[site.module].names.entry(key) {
             Entry::Vacant(vacant) => {
                 vacant.insert(Binding { meaning: Ok(meaning), reach, condition: site.condition });
@@ -308,7 +314,7 @@ impl Modules<'_> {
             Entry::Occupied(mut taken) => {
                 let reason = format!("`{}` is defined twice in one module", self.symbols.text(key.0));
                 taken.get_mut().condition = taken.get().condition.and(site.condition);
-                taken.get_mut().meaning = Err(Refusal::stopped(position, reason));
+                taken.get_mut().meaning = Err(fault.unwrap_or_else(|| Refusal::stopped(position, reason)));
             }
         }
     }

@@ -6,11 +6,13 @@ use std::rc::Rc;
 use layout_model::{Place, TypeId, TypeKind};
 
 use super::{Context, ItemLocation, Outcome, Resolved, Subject, TargetViews};
-use crate::grammar::declarations::Body;
-use crate::grammar::items::Declared;
-use crate::grammar::types::{Argument, Type};
+use crate::grammar::declarations::{self, Body};
+use crate::grammar::items::{self, Declared, ItemKind};
+use crate::grammar::signatures::{self, Signature};
+use crate::grammar::types::{self, Argument, Type};
+use crate::modules::Modules;
 use crate::modules::tree::DefId;
-use crate::tokens::{CrateId, Cursor, TokenKind, print};
+use crate::tokens::{CrateId, Cursor, TokenKind, Tokens, print};
 use crate::types::ty::Ty;
 
 /// A struct, union or enum that a subject is, or holds by value.
@@ -35,8 +37,16 @@ pub struct Held {
     ty: TypeId,
 }
 
-/// An instance of a generic type with keys, and where the crate names it.
-pub(super) type Mention = (Held, Option<Place>);
+/// An instance of a generic type that the crate names.
+#[derive(Clone)]
+pub struct Mention {
+    pub held: Held,
+    pub place: Option<Place>,
+    /// Whether a type with the derive holds it by value, and so checks its keys.
+    pub has_derived_holder: bool,
+    /// Whether any type with a defined layout does.
+    pub has_holder: bool,
+}
 
 impl TargetViews<'_> {
     /// The instances of generic types with `#[layout(…)]` that a subject is or holds, each once.
@@ -102,12 +112,23 @@ impl TargetViews<'_> {
         found
     }
 
-    /// The instances of a generic type that the crate's own fields and aliases name, and where. One
-    /// that a derived type holds by value is left to that type's derive.
-    pub fn instances_of(&mut self, generic: &ItemLocation) -> Vec<(Held, Option<Place>)> {
+    /// The instances of a generic type that the crate's fields, aliases, statics and signatures name.
+    pub fn instances_of(&mut self, generic: &ItemLocation) -> Vec<Mention> {
         let mentions = self.mentions.clone().unwrap_or_else(|| self.find_mentions());
         self.mentions = Some(mentions.clone());
-        mentions.iter().filter(|(held, _)| held.key == generic.key()).cloned().collect()
+        mentions.iter().filter(|mention| mention.held.key == generic.key()).cloned().collect()
+    }
+
+    /// Whether a macro call, or an item whose `cfg` is off, may name an instance that is not among those.
+    pub fn may_have_other_instances(&mut self, generic: &ItemLocation) -> bool {
+        let home = self.tree(&Context::default(), self.build);
+        let (tree, name) = (&self.trees[home].modules.tree, generic.name.as_slice());
+        let is_naming = |tokens: &Tokens| {
+            let all = tokens.cursor().rest();
+            tokens.cursor().mentions(name) && all.iter().all(|token| token.position != generic.position)
+        };
+        tree.foreign_calls.iter().any(|(.., input)| is_naming(input))
+            || tree.dormant.iter().any(|item| item.as_ref().is_none_or(is_naming))
     }
 
     fn find_mentions(&mut self) -> Rc<[Mention]> {
@@ -120,52 +141,110 @@ impl TargetViews<'_> {
         });
         modules.open_bodies();
         let mut found = Vec::new();
-        let mut left_to_holders = BTreeSet::new();
+        let (mut in_derived, mut in_any) = (BTreeSet::new(), BTreeSet::new());
         let instances =
             |this: &mut Self, subject: &Subject| match this.ask(home, build, subject, &context).outcome {
-                Outcome::Type(resolved) => this.keyed_instances(subject, &resolved),
+                Outcome::Type(resolved) => {
+                    this.held(subject, &resolved, None).into_iter().filter(|it| it.is_generic).collect()
+                }
                 _ => Vec::new(),
             };
-        for id in (0..modules.tree.definitions.len() as u32).map(DefId) {
+        let mut written = Vec::new();
+        for (site, tokens) in modules.tree.linked.clone() {
+            let steps = self.trees[home].steps_to(site.module);
+            let location = ItemLocation {
+                steps,
+                name: None,
+                position: tokens.cursor().position(),
+                exported_by: Vec::new(),
+            };
+            let mut types = Vec::new();
+            types_in_signatures(tokens.cursor(), &mut types);
+            written.push((location, types));
+        }
+        for id in (0..self.trees[home].modules.tree.definitions.len() as u32).map(DefId) {
             let modules = &mut self.trees[home].modules;
             let definition = &modules.tree[id];
-            let is_derived = definition.is_derived;
-            let position = definition.position;
-            let has_types = definition.is_type() || definition.declared == Declared::Alias;
-            if !has_types || definition.is_associated || !modules.is_in_main_crate(definition.module) {
+            if definition.is_associated || !modules.is_in_main_crate(definition.module) {
                 continue;
             }
-            let Ok(declaration) = modules.declaration(id) else { continue };
-            let mut written = Vec::new();
-            match &declaration.body {
-                Body::Alias(ty) => with_arguments(ty, &mut written),
-                Body::Fields(fields) => {
-                    fields.iter().for_each(|field| with_arguments(&field.ty, &mut written))
-                }
-                Body::Variants(variants) => {
-                    variants
-                        .iter()
-                        .flat_map(|variant| &variant.fields)
-                        .for_each(|field| with_arguments(&field.ty, &mut written));
-                }
-                _ => {}
+            let (is_derived, is_type) = (definition.is_derived, definition.is_type());
+            let is_generic = definition.tokens.cursor().is(b'<');
+            let types = types_in(modules, id);
+            let mut with_instances = Vec::new();
+            types.iter().for_each(|ty| with_arguments(ty, &mut with_instances));
+            if with_instances.is_empty() && !is_derived {
+                continue;
             }
             let location = self.trees[home].location_of(id);
-            if is_derived && declaration.parameters.is_empty() {
-                left_to_holders.extend(instances(self, &Subject::item(&location)).iter().map(|held| held.ty));
+            let held =
+                if is_type && !is_generic { instances(self, &Subject::item(&location)) } else { Vec::new() };
+            for held in held {
+                in_any.insert(held.ty);
+                in_derived.extend(is_derived.then_some(held.ty));
             }
-            for ty in written {
-                let place =
-                    self.files.place(if let Type::Path(path) = ty { path.position } else { position });
-                found.extend(
-                    instances(self, &Subject::parsed(&location, ty.clone()))
-                        .into_iter()
-                        .map(|held| (held, place.clone())),
-                );
+            written.push((location, types));
+        }
+        for (location, types) in written {
+            let mut with_instances = Vec::new();
+            types.iter().for_each(|ty| with_arguments(ty, &mut with_instances));
+            for ty in with_instances {
+                let place = self.files.place(if let Type::Path(path) = ty {
+                    path.position
+                } else {
+                    location.position
+                });
+                found.extend(instances(self, &Subject::parsed(&location, ty.clone())).into_iter().map(
+                    |held| Mention {
+                        has_derived_holder: in_derived.contains(&held.ty),
+                        has_holder: in_any.contains(&held.ty),
+                        held,
+                        place: place.clone(),
+                    },
+                ));
             }
         }
-        found.retain(|(held, _)| left_to_holders.insert(held.ty));
+        let mut seen = BTreeSet::new();
+        found.retain(|mention| seen.insert(mention.held.ty));
         found.into()
+    }
+}
+
+/// The types that are written in a definition, its body aside.
+fn types_in(modules: &mut Modules<'_>, id: DefId) -> Vec<Type> {
+    let mut types = Vec::new();
+    if modules.tree[id].declared == Declared::Function {
+        types.extend(types_of_signature(modules.tree[id].tokens.cursor()));
+    } else if let Ok(declaration) = modules.declaration(id) {
+        match &declaration.body {
+            Body::Alias(ty) | Body::Const(ty, _) => types.push(ty.clone()),
+            Body::Fields(fields) => types.extend(fields.iter().map(|field| field.ty.clone())),
+            Body::Variants(all) => {
+                types.extend(all.iter().flat_map(|it| &it.fields).map(|field| field.ty.clone()))
+            }
+            Body::Function { .. } => {}
+        }
+    }
+    types
+}
+
+fn types_of_signature(rest: Cursor<'_>) -> Vec<Type> {
+    let Ok(Signature { inputs, output }) = signatures::signature(rest) else { return Vec::new() };
+    inputs.into_iter().filter_map(|input| input.ty).chain(output.map(|(ty, _)| ty)).collect()
+}
+
+/// Adds the types of the functions and statics in `extern` blocks and `impl`s.
+fn types_in_signatures(mut tokens: Cursor<'_>, found: &mut Vec<Type>) {
+    while !tokens.is_empty() {
+        match items::item(&mut tokens, &mut Vec::new()).map(|item| item.kind) {
+            Ok(ItemKind::ExternBlock(block)) => types_in_signatures(block, found),
+            Ok(ItemKind::Impl(rest)) => declarations::impl_block(rest)
+                .into_iter()
+                .for_each(|(_, block)| types_in_signatures(block, found)),
+            Ok(ItemKind::Named(Declared::Function, _, rest)) => found.extend(types_of_signature(rest)),
+            Ok(ItemKind::Named(Declared::Static, _, rest)) => found.extend(types::ty(&mut rest.skipped())),
+            _ => {}
+        }
     }
 }
 

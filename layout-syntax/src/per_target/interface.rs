@@ -6,7 +6,7 @@ use std::sync::Arc;
 use layout_core::Target;
 use layout_model::Layout;
 
-use super::{Context, Fault, ItemLocation, Outcome, Resolved, Subject, TargetViews};
+use super::{Context, ItemLocation, Outcome, Resolved, Subject, TargetViews};
 use crate::interface::{Declared, Reach, Request};
 use crate::modules::tree::ModuleId;
 use crate::tokens::CrateId;
@@ -20,9 +20,9 @@ pub struct ModulePath<'a> {
     pub path: Option<&'a str>,
 }
 
-/// Why something is unknown on `target` that a build script's option decides, if it is.
-fn doubt(option: &str, context: &Context, target: &Target, build: &Target) -> Option<String> {
-    (!context.takes_options && !std::ptr::eq(target, build)).then(|| Fault::assumed(option).reason)
+/// Whether the options that were assumed are unknown on `target`. In this build they are known.
+fn are_options_unknown(context: &Context, target: &Target, build: &Target) -> bool {
+    !context.takes_options && !std::ptr::eq(target, build)
 }
 
 impl TargetViews<'_> {
@@ -37,34 +37,50 @@ impl TargetViews<'_> {
         takes_local_type: &dyn Fn(&str) -> bool,
     ) -> Option<Declared> {
         let mut context = context.clone();
+        let first = self.declared_once(module, &mut context, target, request, takes_local_type)?;
+        Some(first.tried_both_ways(&mut |trial| {
+            let mut context = Context { shows_hidden: trial.shows_hidden, ..context.clone() };
+            context.cfg_definitions.extend_from_slice(&trial.options);
+            self.declared_once(module, &mut context, target, request, takes_local_type)
+        }))
+    }
+
+    /// `context` gains what the types' own `cfg(…)` keys say.
+    fn declared_once(
+        &mut self,
+        module: ModulePath<'_>,
+        context: &mut Context,
+        target: &'static Target,
+        request: &Request<'_>,
+        takes_local_type: &dyn Fn(&str) -> bool,
+    ) -> Option<Declared> {
         // Modules that give every name the same meaning spare collecting them again. Of pointees and
         // signatures, nothing keeps track of that.
         let mut may_share = !request.follows_pointers();
         loop {
             let is_alike = |tree: &super::Tree<'_>| {
-                tree.cfg_definitions == context.cfg_definitions
-                    && tree.modules.tree.condition.targets.contains(target)
+                tree.is_for(context) && tree.modules.tree.condition.targets.contains(target)
             };
             let shared = self.trees.iter().position(is_alike).filter(|_| may_share);
-            let tree = shared.unwrap_or_else(|| self.tree(&context, target));
-            let top = self.find_module(tree, module, &context)?;
+            let tree = shared.unwrap_or_else(|| self.tree(context, target));
+            let top = self.find_module(tree, module, context)?;
 
             let learned = RefCell::new(None);
             let build = self.build;
-            let doubt = |option: &str, predicate: Option<&str>| {
+            let is_unknown = |option: &str, predicate: Option<&str>| {
                 if let Some(predicate) =
                     predicate.filter(|_| context.cfg_definitions.iter().all(|(own, _)| own != option))
                 {
                     learned.replace(Some((option.to_owned(), predicate.to_owned())));
                 }
-                doubt(option, &context, target, build)
+                are_options_unknown(context, target, build)
             };
-            let mut typing = self.new_typing(target, &context);
+            let mut typing = self.new_typing(target, context);
             let modules = &mut self.trees[tree].modules;
             modules.valid_for = ValidFor::EVERYWHERE;
             let declared = typing
                 .over(modules)
-                .declared(request, &Reach { top: Some(top), takes_local_type, doubt: &doubt });
+                .declared(request, &Reach { top: Some(top), takes_local_type, is_unknown: &is_unknown });
             let holds = std::ptr::eq(modules.target, target)
                 || (modules.valid_for.names & modules.tree.condition.targets).contains(target);
             match learned.into_inner() {
@@ -107,7 +123,7 @@ impl TargetViews<'_> {
         let reach = Reach {
             top: None,
             takes_local_type: &|_| false,
-            doubt: &|option, _| doubt(option, &context, target, build),
+            is_unknown: &|_, _| are_options_unknown(&context, target, build),
         };
         let pointees =
             self.views[resolved.view].typing.over(&mut self.trees[tree].modules).pointee_layouts(&reach);

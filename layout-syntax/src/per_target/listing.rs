@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use layout_core::TargetSet;
+use layout_core::{Target, TargetSet};
 use layout_model::Place;
 
 use super::generics::source_text;
@@ -15,7 +15,7 @@ use crate::grammar::types;
 use crate::modules::Modules;
 use crate::modules::tree::{DefId, Meaning, ModuleId};
 use crate::standard::Namespace;
-use crate::tokens::symbols::Set;
+use crate::tokens::symbols::{Set, Symbol};
 use crate::tokens::{CrateId, Position};
 
 #[derive(Default)]
@@ -24,6 +24,8 @@ pub struct Listing {
     pub types: Vec<Listed>,
     /// What could not be read, and may hide more.
     pub unread: BTreeSet<String>,
+    /// The types that an unknown option may add on another target, each with its refusal.
+    pub hidden: BTreeSet<(String, String)>,
     /// Whether code that names them may meet `#[deprecated]`.
     pub has_deprecated: bool,
 }
@@ -43,6 +45,8 @@ pub struct Listed {
     pub keys: Vec<String>,
     pub access: Option<Access>,
     declaration: Option<Rc<Declaration>>,
+    /// An unknown option that lets it in.
+    option: Option<Symbol>,
 }
 
 /// How the macro call's own code can name a type.
@@ -68,6 +72,7 @@ impl TargetViews<'_> {
         let mut seen = Set::default();
         let mut steps = path.is_none().then(|| call.steps.clone());
         let mut failure = None;
+        let mut may_hide = Vec::new();
         let mut open = named;
         let mut next = Some(self.build);
         while let Some(target) = next {
@@ -87,13 +92,43 @@ impl TargetViews<'_> {
                 steps.get_or_insert_with(|| self.trees[tree].steps_to(module));
                 let caller = caller.filter(|_| std::ptr::eq(target, self.build));
                 self.list_module(tree, (module, caller), &mut listing, &mut seen);
+                may_hide.push((tree, module));
             }
             open = open - self.trees[tree].modules.tree.condition.targets - TargetSet::of(target);
             next = self.next_target(context, open, &[]);
         }
+        for (tree, module) in may_hide.into_iter().filter(|_| !context.takes_options) {
+            let (condition, steps) =
+                (self.trees[tree].modules.tree.condition, self.trees[tree].steps_to(module));
+            let others = (condition.targets | TargetSet::of(self.trees[tree].modules.target))
+                & (named - TargetSet::of(self.build));
+            if let Some(target) = others.first().filter(|_| condition.assumed.is_some()) {
+                self.list_hidden(&steps, (context, target), &mut listing, &mut seen);
+            }
+        }
         match (steps, failure) {
             (None, Some(reason)) => Err(reason),
             _ => Ok(listing),
+        }
+    }
+
+    /// Notes each type with a `repr` that only an unknown option lets into the module at `steps`.
+    fn list_hidden(
+        &mut self,
+        steps: &[Step],
+        (context, target): (&Context, &'static Target),
+        listing: &mut Listing,
+        seen: &mut Set<(Vec<Step>, Position)>,
+    ) {
+        let tree = self.tree(&Context { shows_hidden: true, ..context.clone() }, target);
+        let Ok(Some(module)) = self.module_at(tree, steps) else { return };
+        let mut hidden = Listing::default();
+        self.list_module(tree, (module, None), &mut hidden, seen);
+        // A rival of a type that is listed is tried with that type.
+        let is_new = |it: &&Listed| it.has_repr && listing.types.iter().all(|known| known.path != it.path);
+        for listed in hidden.types.iter().filter(is_new) {
+            let reason = listed.option.map(|option| self.files.depends_on(option));
+            listing.hidden.extend(reason.map(|reason| (listed.name.clone(), reason)));
         }
     }
 
@@ -181,6 +216,7 @@ impl TargetViews<'_> {
                 keys: definition.keys.iter().map(|keys| source_text(keys.cursor(), symbols)).collect(),
                 access,
                 declaration,
+                option: definition.condition.and(modules.tree[definition.module].condition).assumed,
             });
         }
     }

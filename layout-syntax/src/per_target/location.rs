@@ -7,6 +7,7 @@ use layout_model::{Place, Reprs};
 use super::{Context, TargetViews, Tree};
 use crate::grammar::declarations::Body;
 use crate::grammar::items::Declared;
+use crate::modules::conditions::first_varying_attribute;
 use crate::modules::tree::{DefId, Meaning, ModuleId};
 use crate::modules::{Modules, Stage};
 use crate::refusal::Answer;
@@ -115,8 +116,13 @@ impl TargetViews<'_> {
         locations
     }
 
-    /// The calls of another crate's macro that were given the token at this place.
-    pub fn locate_around(&mut self, file: &Path, (line, column): (usize, usize)) -> Vec<ItemLocation> {
+    /// The calls of another crate's macro that were given the token at this place. With each goes the
+    /// first attribute in its input that may come out otherwise on another target.
+    pub fn locate_around(
+        &mut self,
+        file: &Path,
+        (line, column): (usize, usize),
+    ) -> Vec<(ItemLocation, Option<String>)> {
         let Some((home, token)) = self.reach(file, line, column, |_, _| Some(true)) else {
             return Vec::new();
         };
@@ -130,7 +136,9 @@ impl TargetViews<'_> {
             position,
             exported_by: Vec::new(),
         };
-        around.map(location).collect()
+        around
+            .map(|call| (location(call), first_varying_attribute(call.2.cursor(), &self.files.symbols)))
+            .collect()
     }
 
     /// The inline module whose `mod` is at this place, if just one is.
@@ -159,6 +167,14 @@ impl TargetViews<'_> {
         self.detached.push((self.files.lex_argument(items)?, None));
         let steps = vec![Step::Detached(self.detached.len() - 1)];
         Ok(ItemLocation { steps, name: None, position: Position::default(), exported_by: Vec::new() })
+    }
+
+    /// What `module_path!` gives at a location, without the crate's name.
+    pub fn module_path(&self, location: &ItemLocation) -> String {
+        let name = |step: &Step| {
+            if let Step::Name(name) = step { Some(self.files.symbols.text(*name)) } else { None }
+        };
+        location.steps.iter().filter_map(name).map(|name| format!("::{name}")).collect()
     }
 
     pub fn place(&self, location: &ItemLocation) -> Option<Place> {

@@ -4,6 +4,7 @@
 //! lays them out. This build's view is asked first. Each answer says which targets it is valid for,
 //! and another view is made only for the rest. So a crate with no `cfg` has one view for all targets.
 
+mod both_ways;
 mod describe;
 mod generics;
 mod interface;
@@ -16,14 +17,15 @@ use std::rc::Rc;
 
 use layout_core::{Target, TargetSet};
 
-pub use self::generics::Held;
+pub use self::generics::{Held, Mention};
 pub use self::interface::ModulePath;
 pub use self::listing::{Access, Listed, Listing};
 pub use self::location::{ItemLocation, Outline};
 pub use self::subject::{Fault, FaultKind, Outcome, Resolved, Subject};
+use crate::fact::Fact;
 use crate::files::Files;
 use crate::host::{CrateRoot, Edition, Host};
-use crate::limits::UNNAMED_TARGET_TOKENS;
+use crate::limits::{OPTION_TRIALS, UNNAMED_TARGET_TOKENS};
 use crate::modules::Modules;
 use crate::modules::tree::ModuleId;
 use crate::refusal::Refusal;
@@ -50,9 +52,11 @@ pub struct TargetViews<'a> {
     detached: Vec<(Tokens, Option<(PathBuf, usize)>)>,
     /// What is left of [`UNNAMED_TARGET_TOKENS`].
     spare_tokens: usize,
+    /// What is left of [`OPTION_TRIALS`].
+    trials_left: usize,
     /// The files that cargo watches, or has been asked to.
     watched: Set<PathBuf>,
-    /// Each type in the crate's fields and aliases that has generic arguments.
+    /// Each instance of a generic type that the crate names.
     mentions: Option<Rc<[generics::Mention]>>,
 }
 
@@ -62,6 +66,12 @@ struct Tree<'a> {
     detached: Map<usize, ModuleId>,
     /// How many of its files have been looked at for `watched`.
     files_seen: usize,
+}
+
+impl Tree<'_> {
+    fn is_for(&self, context: &Context) -> bool {
+        self.cfg_definitions == context.cfg_definitions && self.modules.shows_hidden == context.shows_hidden
+    }
 }
 
 struct TargetView {
@@ -81,6 +91,8 @@ pub struct Context {
     pub takes_options: bool,
     /// Whether to keep what pointers point to.
     pub follows_pointers: bool,
+    /// Whether to take in each item that an unknown option might let in, if only to list it.
+    pub shows_hidden: bool,
 }
 
 /// What a type is in this build, and on each target that is known.
@@ -136,6 +148,7 @@ impl<'a> TargetViews<'a> {
             views: Vec::new(),
             detached: Vec::new(),
             spare_tokens: UNNAMED_TARGET_TOKENS,
+            trials_left: OPTION_TRIALS,
             watched: Set::default(),
             mentions: None,
         }
@@ -165,7 +178,8 @@ impl<'a> TargetViews<'a> {
         self.build
     }
 
-    /// Fails with what a held type says that an option means, which is news to `context`.
+    /// If a field's type defines a `cfg(…)` option that `context` lacks, fails with it, so that the caller
+    /// can add it and retry.
     fn try_per_target(
         &mut self,
         subject: &Subject,
@@ -196,7 +210,7 @@ impl<'a> TargetViews<'a> {
         loop {
             let settled = open & reach(&reply.valid_for) & reply.valid_for.values;
             open = open - settled;
-            self.settle(&mut per_target, (subject, context), reply, settled)?;
+            self.settle(&mut per_target, (subject, context), reply, (settled, named))?;
             reply = loop {
                 let wanted = if (open & named).is_empty() { open } else { open & named };
                 let Some(target) = self.next_target(context, wanted, &tried) else { return Ok(per_target) };
@@ -233,11 +247,13 @@ impl<'a> TargetViews<'a> {
         per_target: &mut PerTarget,
         (subject, context): (&Subject, &Context),
         reply: Reply,
-        mut targets: TargetSet,
+        (mut targets, named): (TargetSet, TargetSet),
     ) -> Result<(), (String, String)> {
         let home = self.tree(context, self.build);
         let followed = &self.trees[home].modules.search.followed;
         let is_lacking = match &reply.outcome {
+            // Another setting of an option may give it a definition.
+            _ if reply.valid_for.decisive.is_some() && !context.takes_options => false,
             Outcome::Absent => true,
             // A path that this build follows too: not one into a crate that only that target has.
             Outcome::Faults(faults) => {
@@ -249,37 +265,50 @@ impl<'a> TargetViews<'a> {
             per_target.absent |= targets;
         }
         if !is_lacking || matches!(per_target.here, Outcome::Absent) {
-            return self.record(per_target, context, reply, targets);
+            return self.record(per_target, (subject, context), reply, (targets, named));
         }
         while let Some(target) = targets.first() {
             let reply = self.ask(home, target, subject, context);
             let settled = targets & (reply.valid_for.values | TargetSet::of(target));
             targets = targets - settled;
-            self.record(per_target, context, reply, settled)?;
+            self.record(per_target, (subject, context), reply, (settled, named))?;
         }
         Ok(())
     }
 
+    /// Records one answer for `targets`, unless it rests on an option that is not known there.
     fn record(
-        &self,
+        &mut self,
         per_target: &mut PerTarget,
-        context: &Context,
-        reply: Reply,
-        targets: TargetSet,
+        (subject, context): (&Subject, &Context),
+        Reply { mut outcome, valid_for }: Reply,
+        (mut targets, named): (TargetSet, TargetSet),
     ) -> Result<(), (String, String)> {
-        let Reply { mut outcome, valid_for } = reply;
         let text = |symbol| self.files.symbols.text(symbol).to_string();
-        if let (Some(option), Outcome::Type(_)) = (valid_for.decisive.map(text), &outcome) {
-            match valid_for.explanation {
-                Some(predicate) if context.cfg_definitions.iter().all(|(own, _)| *own != option) => {
-                    return Err((option, text(predicate)));
+        let mut add = |targets: TargetSet, outcome| {
+            per_target.variants.extend((!targets.is_empty()).then_some((targets, outcome)))
+        };
+        // Any other fault is there whatever the option is, or else rustc may know better.
+        let is_decided = !matches!(outcome, Outcome::Faults(_)) || valid_for.is_broken;
+        if let Some(option) = valid_for.decisive.filter(|_| is_decided) {
+            let is_new = context.cfg_definitions.iter().all(|(own, _)| *own != text(option));
+            if let Some(predicate) = valid_for.explanation.filter(|_| is_new) {
+                return Err((text(option), text(predicate)));
+            }
+            if !context.takes_options {
+                // This build's own options are known.
+                add(targets & TargetSet::of(self.build), outcome);
+                targets = targets - TargetSet::of(self.build);
+                for (unchanged, resolved) in self.unchanged_by(option, (subject, context), targets & named) {
+                    per_target.storage |= resolved.storage();
+                    add(unchanged, Outcome::Type(resolved));
+                    targets = targets - unchanged;
                 }
-                _ if context.takes_options => {}
-                _ => outcome = Outcome::Faults([Fault::assumed(&option)].into()),
+                outcome = Outcome::Faults([Fault::assumed(self.files.depends_on(option))].into());
             }
         }
+        add(targets, outcome);
         per_target.storage |= valid_for.storage;
-        per_target.variants.extend((!targets.is_empty()).then_some((targets, outcome)));
         Ok(())
     }
 
@@ -291,11 +320,8 @@ impl<'a> TargetViews<'a> {
         tried: &[(usize, TargetSet)],
     ) -> Option<&'static Target> {
         let with_modules = tried.iter().map(|(_, names)| *names & wanted).find_map(TargetSet::first);
-        let mut collected = self
-            .trees
-            .iter()
-            .filter(|tree| tree.cfg_definitions == context.cfg_definitions)
-            .map(|tree| tree.modules.target);
+        let mut collected =
+            self.trees.iter().filter(|tree| tree.is_for(context)).map(|tree| tree.modules.target);
         with_modules.or_else(|| collected.find(|target| wanted.contains(target))).or_else(|| wanted.first())
     }
 
@@ -306,9 +332,7 @@ impl<'a> TargetViews<'a> {
     }
 
     fn find_tree(&self, context: &Context, target: &Target) -> Option<usize> {
-        self.trees.iter().position(|tree| {
-            std::ptr::eq(tree.modules.target, target) && tree.cfg_definitions == context.cfg_definitions
-        })
+        self.trees.iter().position(|tree| std::ptr::eq(tree.modules.target, target) && tree.is_for(context))
     }
 
     fn tree(&mut self, context: &Context, target: &'static Target) -> usize {
@@ -317,10 +341,8 @@ impl<'a> TargetViews<'a> {
         }
         let mut modules = Modules::new(self.host, self.files, target);
         modules.is_for_macro = true;
-        let definition = |(option, predicate): &(String, String)| {
-            Some((self.files.symbols.intern(option), self.files.lex_argument(predicate).ok()?))
-        };
-        modules.cfg_definitions = context.cfg_definitions.iter().filter_map(definition).collect();
+        modules.shows_hidden = context.shows_hidden;
+        modules.define_options(&context.cfg_definitions);
         let collected = self.root.as_ref().ok_or_else(|| "the crate's source is in no file".to_owned());
         if let Err(reason) = collected.and_then(|root| modules.collect_crate(CrateId::MAIN, root)) {
             let root = modules.tree.add_crate(CrateId::MAIN, Edition::Unknown);
@@ -366,10 +388,13 @@ impl<'a> TargetViews<'a> {
         let tokens = self.files.lex_argument(predicate)?;
         let home = self.tree(&Context::default(), self.build);
         let modules = &mut self.trees[home].modules;
-        let asker = modules.asker(modules.tree.crates[&CrateId::MAIN].root, false);
+        let asker = modules.asker(modules.tree.crates[&CrateId::MAIN].root);
         let truth =
             modules.truth(tokens.cursor(), asker, false).map_err(|refusal| refusal.reason.to_string())?;
-        Ok(truth.holds.contains(self.build) == self.host.cfg(CrateId::MAIN, option, None))
+        match self.host.is_set_in_this_build(CrateId::MAIN, (option, None)) {
+            Fact::Known(is_set) => Ok(truth.holds.contains(self.build) == is_set),
+            Fact::Unknown(unknown) => Err(unknown.to_string()),
+        }
     }
 
     /// The files that were read only for other targets, and not given by an earlier call.

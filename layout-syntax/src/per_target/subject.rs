@@ -19,7 +19,7 @@ use crate::types::Typer;
 use crate::types::build::Built;
 use crate::types::hints::Hints;
 use crate::types::ty::{Arg, Scope, Ty, TyId};
-use crate::valid_for::{Condition, ValidFor};
+use crate::valid_for::{Condition, ValidFor, either};
 
 #[derive(Clone, Debug)]
 pub struct Subject {
@@ -82,7 +82,7 @@ pub struct Fault {
 pub enum FaultKind {
     /// The subject itself has no `repr`.
     NoRepr,
-    /// It has neither that nor members, as a handle has not.
+    /// No `repr` and no fields, like the opaque handle `enum Foo {}`.
     Empty,
     /// It holds something that has no defined layout.
     Undefined,
@@ -90,7 +90,7 @@ pub enum FaultKind {
     Contradicted,
     /// Its layout depends on its arguments.
     Generic,
-    /// It depends on the target in a way that is not known.
+    /// It depends on an option that is not known.
     Varying,
     /// It could not be resolved, and rustc may know better.
     Unknown,
@@ -139,12 +139,7 @@ impl Resolved {
 }
 
 impl Fault {
-    pub(super) fn assumed(option: &str) -> Self {
-        let reason = format!(
-            "`cfg({option})` decides a field, a `repr` or a number in it, and a build script may set that otherwise \
-             for another target; say what it means with `cfg({option} = …)`, or add `assume_portable` if it is the \
-             same on every target"
-        );
+    pub(super) fn assumed(reason: String) -> Self {
         Self {
             kind: FaultKind::Varying,
             ..Self::new(&Refusal::unknown(Position::default(), reason), None, "".into())
@@ -158,7 +153,6 @@ impl Fault {
             (UnresolvedKind::UndefinedMember, _) => FaultKind::Undefined,
             (UnresolvedKind::Generic, _) => FaultKind::Generic,
             (_, RefusalCause::Contradicted) => FaultKind::Contradicted,
-            (_, RefusalCause::Varying) => FaultKind::Varying,
             _ => FaultKind::Unknown,
         };
         Self {
@@ -213,8 +207,9 @@ impl TargetViews<'_> {
             (Some(name), _) => self.meaning_at(tree, location, name),
         };
         let typer = &mut self.views[view].typing.over(&mut self.trees[tree].modules);
-        // Whatever `cfg` chose the item itself, it is the one that is asked about.
-        (typer.modules.valid_for.assumed, typer.modules.valid_for.contested) = (None, None);
+        // An option that only lets the item in changes nothing. One that may choose another item does.
+        typer.modules.valid_for.assumed = None;
+        let contested = typer.modules.valid_for.contested.take();
         let mut lowered = None;
         let built = found.and_then(|found| {
             found
@@ -222,6 +217,7 @@ impl TargetViews<'_> {
                 .transpose()
         });
         let mut valid_for = typer.modules.valid_for;
+        valid_for.decisive = either(valid_for.decisive, contested.or(valid_for.contested));
         let outcome = match built.map(Option::flatten) {
             Ok(None) => Outcome::Absent,
             Ok(Some(built)) => {

@@ -89,5 +89,5 @@ words! {
     ALL_OF "all" ANY "any" NOT "not" CFG "cfg" CFG_ATTR "cfg_attr" DERIVE "derive" DOC "doc" FEATURE "feature"
     INCLUDE "include" MACRO_EXPORT "macro_export" MACRO_USE "macro_use" PATH "path" REPR "repr"
     LAYOUT "layout" ASSERT_LAYOUT "assert_layout" DEPRECATED "deprecated"
-    ALLOC "alloc" CORE "core" LIBC "libc" STD "std"
+    ALLOC "alloc" CORE "core" LIBC "libc" STD "std" OUT_DIR "OUT_DIR"
 }

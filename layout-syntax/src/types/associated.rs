@@ -5,13 +5,20 @@ use std::rc::Rc;
 use super::Typer;
 use super::ty::{Arg, Scope, Ty, TyId};
 use crate::grammar::declarations::{Body, ImplHeader};
-use crate::grammar::types::{Argument, Segment};
+use crate::grammar::types::{Argument, Path, Segment};
 use crate::modules::Stage;
 use crate::modules::tree::{DefId, Meaning};
 use crate::refusal::{Answer, Refusal};
 use crate::standard::{Namespace, Standard};
 use crate::tokens::Position;
 use crate::tokens::symbols::Symbol;
+
+/// The trait that a path takes a member from.
+pub(crate) struct OfTrait {
+    pub meaning: Meaning,
+    /// Its arguments, if the path writes them out.
+    pub arguments: Option<Rc<[Arg]>>,
+}
 
 /// The members of one name in the `impl`s that may be for a type.
 #[derive(Default)]
@@ -20,7 +27,7 @@ struct Candidates {
     of_traits: Vec<(DefId, Scope)>,
     /// Those of `impl<T> Trait for T`.
     blanket: Vec<(DefId, Scope)>,
-    /// Whether there is one of a trait with arguments, which are not compared.
+    /// Whether there is one of a trait whose arguments cannot be compared.
     has_unknown: bool,
 }
 
@@ -29,7 +36,7 @@ impl Typer<'_, '_> {
     pub(crate) fn associated(
         &mut self,
         owner: TyId,
-        of_trait: Option<Meaning>,
+        of_trait: Option<&OfTrait>,
         key: (Symbol, Namespace),
         position: Position,
     ) -> Answer<(DefId, Scope)> {
@@ -45,6 +52,12 @@ impl Typer<'_, '_> {
         let count = found.inherent.len() + found.of_traits.len() + found.blanket.len();
         if count != 1 {
             self.modules.valid_for.add_name(&self.modules.tree.condition);
+        }
+        if count == 0
+            && !found.has_unknown
+            && let Some(default) = self.default_member(owner, of_trait, key, position)
+        {
+            return Ok(default);
         }
         let is_absent = count == 0 || (count == found.blanket.len() && count == 1);
         self.choose(found, of_trait, key).ok_or_else(|| {
@@ -63,11 +76,35 @@ impl Typer<'_, '_> {
         })
     }
 
+    /// A trait's default for a constant, if `owner` has an `impl` that can be seen not to replace it.
+    fn default_member(
+        &mut self,
+        owner: TyId,
+        of_trait: Option<&OfTrait>,
+        key: (Symbol, Namespace),
+        position: Position,
+    ) -> Option<(DefId, Scope)> {
+        self.modules.index_traits();
+        let is_meant =
+            |(id, _): &&(DefId, _)| of_trait.is_none_or(|it| it.meaning == Meaning::Definition(*id));
+        let declaring: Vec<_> = self.modules.impls.of_traits.get(&key)?.iter().filter(is_meant).collect();
+        let [&(declaring, Some(default))] = declaring[..] else { return None };
+        let wanted = OfTrait { meaning: Meaning::Definition(declaring), arguments: None };
+        let (site, _) = self.modules.impls.all.clone().into_iter().find(|(site, home)| {
+            let scope = Scope::new(site.module, site.macros);
+            !home.has_bounds()
+                && self.impl_scope(&home.header, scope, owner, Some(&wanted), position).is_some()
+        })?;
+        self.modules.valid_for.add_name(&site.condition.and(self.modules.tree[site.module].condition));
+        self.modules.valid_for.add_name(&self.modules.tree[default].condition);
+        Some((default, Scope { this: Some(owner), ..self.scope_of(default) }))
+    }
+
     /// The candidate that rustc picks, if that follows without checking a bound.
     fn choose(
         &mut self,
         found: Candidates,
-        of_trait: Option<Meaning>,
+        of_trait: Option<&OfTrait>,
         key: (Symbol, Namespace),
     ) -> Option<(DefId, Scope)> {
         self.modules.index_traits();
@@ -75,7 +112,7 @@ impl Typer<'_, '_> {
         let is_sure = |(id, _): &(DefId, Scope)| !impls.homes[id].has_bounds();
         // A trait that is in scope may give its default where another's `impl` has a value.
         let declaring = impls.of_traits.get(&key).map_or(&[][..], |traits| traits);
-        let has_default = of_trait.is_none() && declaring.iter().any(|(_, has_default)| *has_default);
+        let has_default = of_trait.is_none() && declaring.iter().any(|(_, default)| default.is_some());
         let chosen = match (&found.inherent[..], &found.of_traits[..], &found.blanket[..]) {
             ([only], [], []) if !found.has_unknown && !has_default => only,
             ([only], ..) if is_sure(only) => only,
@@ -91,7 +128,7 @@ impl Typer<'_, '_> {
     fn candidates(
         &mut self,
         owner: TyId,
-        of_trait: Option<Meaning>,
+        of_trait: Option<&OfTrait>,
         key: (Symbol, Namespace),
         position: Position,
     ) -> Answer<Candidates> {
@@ -106,14 +143,11 @@ impl Typer<'_, '_> {
             let definition = &self.modules.tree[id];
             let condition = definition.condition.and(self.modules.tree[definition.module].condition);
             self.modules.valid_for.add_name(&condition);
-            let is_not_lifetime = |argument: &Argument| !matches!(argument, Argument::Lifetime);
-            match &header.of_trait {
+            let written = header.of_trait.as_ref().map(|own| written_arguments(own).count());
+            let wanted = of_trait.and_then(|wanted| wanted.arguments.as_ref()).map_or(0, |all| all.len());
+            match written {
                 None => found.inherent.push((id, scope)),
-                Some(own)
-                    if own.segments.iter().flat_map(|segment| &segment.arguments).any(is_not_lifetime) =>
-                {
-                    found.has_unknown = true;
-                }
+                Some(count) if count != wanted => found.has_unknown = true,
                 Some(_) if is_blanket => found.blanket.push((id, scope)),
                 Some(_) => found.of_traits.push((id, scope)),
             }
@@ -122,7 +156,7 @@ impl Typer<'_, '_> {
     }
 
     /// Expands the macro calls that may give `owner` members.
-    fn expand_members(&mut self, owner: TyId, of_trait: Option<Meaning>, position: Position) -> Answer<()> {
+    fn expand_members(&mut self, owner: TyId, of_trait: Option<&OfTrait>, position: Position) -> Answer<()> {
         if let Ty::Defined(id, _) = self.types[owner] {
             let krate = self.modules.tree[self.modules.tree[id].module].krate;
             self.modules.expand_pending_in_crate(krate, &|_| true);
@@ -148,12 +182,12 @@ impl Typer<'_, '_> {
         header: &ImplHeader,
         mut scope: Scope,
         owner: TyId,
-        wanted: Option<Meaning>,
+        wanted: Option<&OfTrait>,
         position: Position,
     ) -> Option<(Scope, bool)> {
         if let Some(wanted) = wanted
             && self.modules.resolve_whole(scope.module, header.of_trait.as_ref()?, Namespace::Type).ok()?
-                != wanted
+                != wanted.meaning
         {
             return None;
         }
@@ -164,10 +198,18 @@ impl Typer<'_, '_> {
         }
         let pattern = self.lower(&scope, &header.owner, position);
         let is_blanket = matches!(self.types[pattern], Ty::Parameter(_));
+        let mut pairs = vec![(Arg::Type(pattern), Arg::Type(owner))];
+        if let (Some(own), Some(actual)) = (&header.of_trait, wanted.and_then(|it| it.arguments.as_ref()))
+            && written_arguments(own).count() == actual.len()
+        {
+            let patterns = self.loose_arguments(&scope, &own.segments.last()?.arguments, false, position);
+            pairs.extend(patterns.iter().copied().zip(actual.iter().copied()));
+        }
         scope = Scope { generics: Vec::new(), this: Some(owner), ..scope };
-        self.unify(Arg::Type(pattern), Arg::Type(owner), &mut scope, position)
-            .ok()?
-            .then_some((scope, is_blanket))
+        for (pattern, actual) in pairs {
+            self.unify(pattern, actual, &mut scope, position).ok()?.then_some(())?;
+        }
+        Some((scope, is_blanket))
     }
 
     /// Whether `actual` fits `pattern`, whose parameters are given their arguments in `scope`.
@@ -213,15 +255,22 @@ impl Typer<'_, '_> {
     pub(crate) fn associated_type(
         &mut self,
         owner: TyId,
-        of_trait: Option<Meaning>,
-        member: &Segment,
+        of_trait: Option<&OfTrait>,
+        (caller, member): (&Scope, &Segment),
         position: Position,
     ) -> Answer<TyId> {
-        let (id, scope) = self.associated(owner, of_trait, (member.name, Namespace::Type), position)?;
+        let (id, mut scope) = self.associated(owner, of_trait, (member.name, Namespace::Type), position)?;
         let declaration = self.modules.declaration(id)?;
-        match &declaration.body {
-            Body::Alias(ty) if declaration.parameters.is_empty() => Ok(self.lower(&scope, ty, position)),
-            _ => Err(Refusal::unknown(position, "a generic associated type is not resolved")),
-        }
+        let Body::Alias(ty) = &declaration.body else {
+            return Err(Refusal::unknown(position, "expected a type"));
+        };
+        self.bind((caller, &member.arguments), (&mut scope, id), position)?;
+        Ok(self.lower(&scope, ty, position))
     }
+}
+
+/// A trait's arguments, lifetimes aside.
+fn written_arguments(of_trait: &Path) -> impl Iterator<Item = &Argument> {
+    let all = of_trait.segments.iter().flat_map(|segment| &segment.arguments);
+    all.filter(|argument| !matches!(argument, Argument::Lifetime))
 }

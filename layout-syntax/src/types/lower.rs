@@ -14,12 +14,13 @@ use crate::modules::Stage;
 use crate::modules::macro_calls::Expanded;
 use crate::modules::paths::is_primitive;
 use crate::modules::tree::{DefId, Meaning};
-use crate::refusal::{Answer, Refusal};
+use crate::refusal::{Answer, Refusal, RefusalCause};
 use crate::standard::Namespace;
 use crate::standard::{self, Standard};
 use crate::tokens::symbols::{Symbol, word};
 use crate::tokens::{Cursor, Position};
 use crate::types::Typer;
+use crate::types::associated::OfTrait;
 use crate::types::ty::{Arg, Scope, Ty, TyId};
 
 impl Typer<'_, '_> {
@@ -28,11 +29,14 @@ impl Typer<'_, '_> {
             self.apart(|this| this.deeper(position, |this| this.try_lower(scope, ty, position)));
         let lowered = lowered.unwrap_or_else(|refusal| self.types.refused(refusal));
         let matters = |option: &Symbol| Some(*option) != scope.assumed;
-        let assumed =
-            valid_for.assumed.take().filter(matters).filter(|_| self.is_aliased_number(ty, lowered));
-        // Where `cfg` defines a derived type twice, each definition answers for itself.
-        let contested =
-            valid_for.contested.take().filter(matters).filter(|_| !self.names_derived(ty, lowered));
+        let is_missing = self.types.resolved(lowered).is_err_and(|it| it.cause == RefusalCause::Missing);
+        valid_for.is_broken |= is_missing;
+        let assumed = valid_for
+            .assumed
+            .take()
+            .filter(matters)
+            .filter(|_| is_missing || self.is_aliased_number(ty, lowered));
+        let contested = valid_for.contested.take().filter(matters);
         valid_for.decisive = valid_for.decisive.or(assumed).or(contested);
         self.modules.valid_for.add(&valid_for);
         lowered
@@ -47,12 +51,6 @@ impl Typer<'_, '_> {
         let well_known =
             segments.last().and_then(|last| standard::known_number(&self.symbols.text(last.name)));
         matches!(self.types[ty], Ty::Standard(Some(Standard::Scalar(number)), ..) if Some(number) != well_known)
-    }
-
-    fn names_derived(&self, written: &Type, ty: TyId) -> bool {
-        let (Type::Path(path), Ty::Defined(id, _)) = (written, &self.types[ty]) else { return false };
-        let definition = &self.modules.tree[*id];
-        definition.is_derived && path.segments.last().is_some_and(|last| last.name == definition.name)
     }
 
     fn try_lower(&mut self, scope: &Scope, ty: &Type, position: Position) -> Answer<TyId> {
@@ -129,7 +127,7 @@ impl Typer<'_, '_> {
         };
         for (index, member) in members.iter().enumerate() {
             let of_trait = self.trait_of(scope, path).transpose()?.filter(|_| index == 0);
-            let found = self.associated_type(ty, of_trait, member, path.position);
+            let found = self.associated_type(ty, of_trait.as_ref(), (scope, member), path.position);
             ty = found.map_err(|refusal| refusal.unsized_if(true))?;
         }
         Ok(ty)
@@ -148,9 +146,16 @@ impl Typer<'_, '_> {
     }
 
     /// The trait in `<T as Trait>::Member`, or the bound that gives a parameter `T::Member`.
-    pub(crate) fn trait_of(&mut self, scope: &Scope, path: &Path) -> Option<Answer<Meaning>> {
-        let Root::Qualified(_, Some(of_trait)) = &path.root else { return self.bounding_trait(scope, path) };
-        Some(self.modules.resolve_whole(scope.module, of_trait, Namespace::Type))
+    pub(crate) fn trait_of(&mut self, scope: &Scope, path: &Path) -> Option<Answer<OfTrait>> {
+        let Root::Qualified(_, Some(of_trait)) = &path.root else {
+            return Some(
+                self.bounding_trait(scope, path)?.map(|meaning| OfTrait { meaning, arguments: None }),
+            );
+        };
+        let arguments =
+            Some(self.loose_arguments(scope, &of_trait.segments.last()?.arguments, false, path.position));
+        let meaning = self.modules.resolve_whole(scope.module, of_trait, Namespace::Type);
+        Some(meaning.map(|meaning| OfTrait { meaning, arguments }))
     }
 
     /// The type that the first `used` segments of `path` name.
@@ -196,7 +201,7 @@ impl Typer<'_, '_> {
     }
 
     /// The arguments of a type whose parameters we cannot see.
-    fn loose_arguments(
+    pub(super) fn loose_arguments(
         &mut self,
         scope: &Scope,
         written: &[Argument],

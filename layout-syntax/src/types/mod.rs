@@ -81,7 +81,7 @@ impl<'a> Stage<'a> for Typer<'_, 'a> {
 
 impl Typer<'_, '_> {
     pub(crate) fn asker(&self, module: ModuleId) -> Asker {
-        Asker { target: self.target, ..self.modules.asker(module, true) }
+        Asker { target: self.target, ..self.modules.asker(module) }
     }
 
     /// What is inside each `#[layout(…)]` of a field, variant or parameter, if it is there at all.

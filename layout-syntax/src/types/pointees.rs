@@ -9,14 +9,20 @@ use crate::grammar::declarations::Body;
 use crate::grammar::items::Declared;
 use crate::grammar::types::Type;
 use crate::modules::Stage;
-use crate::refusal::Answer;
+use crate::refusal::{Answer, Refusal, RefusalCause};
 use crate::standard::Standard;
 use crate::tokens::Position;
 use crate::valid_for::ValidFor;
 
 impl Typer<'_, '_> {
     pub(super) fn lower_pointee(&mut self, scope: &Scope, ty: &Type, position: Position) -> TyId {
-        self.aside(|this| this.lower(scope, ty, position))
+        let (pointee, option) =
+            self.aside(|this| (this.lower(scope, ty, position), this.modules.valid_for.decisive));
+        // Where pointees are compared, the option that chooses one is part of the answer.
+        if self.types.pointees.is_some() {
+            self.modules.valid_for.add(&ValidFor { decisive: option, ..ValidFor::EVERYWHERE });
+        }
+        pointee
     }
 
     pub(super) fn is_thin(&mut self, pointee: TyId, position: Position) -> Answer<bool> {
@@ -55,6 +61,15 @@ impl Typer<'_, '_> {
                     Ty::Slice(_) | Ty::Dyn | Ty::Standard(Some(Standard::Unsized), ..)
                 )),
                 Err(refusal) if refusal.may_be_unsized => Err(refusal),
+                // For the macros, rustc confirms that the pointer is thin.
+                Err(refusal)
+                    if !this.modules.is_for_macro
+                        && matches!(refusal.cause, RefusalCause::Missing | RefusalCause::Unread) =>
+                {
+                    let reason =
+                        format!("a pointer is wide if its pointee has no size, and {}", refusal.reason);
+                    Err(Refusal::unknown(refusal.position, reason))
+                }
                 Err(_) => Ok(true),
             })
         }));

@@ -7,9 +7,10 @@ use layout_core::{Target, TargetSet};
 use layout_model::{Engine, Layout, LayoutError, TypeId, Types};
 
 use super::Typer;
-use super::ty::TyId;
+use super::ty::{Scope, TyId};
+use crate::grammar::types;
 use crate::refusal::{Answer, Refusal};
-use crate::tokens::Position;
+use crate::tokens::{Cursor, Position, print};
 
 /// The targets on which rustc has each set of rules, and one of them.
 pub(super) static BY_RULES: LazyLock<Vec<(TargetSet, &Target)>> = LazyLock::new(|| {
@@ -42,13 +43,20 @@ impl Typer<'_, '_> {
         types: [TypeId; N],
         question: impl Fn([Extent; N]) -> T,
     ) -> Result<T, LayoutError> {
+        self.measure_layouts(types, |layouts| {
+            question(std::array::from_fn(|at| Extent::new(layouts[at].size, layouts[at].align)))
+        })
+    }
+
+    fn measure_layouts<const N: usize, T: PartialEq>(
+        &mut self,
+        types: [TypeId; N],
+        question: impl Fn(&[Arc<Layout>]) -> T,
+    ) -> Result<T, LayoutError> {
         let mut ask = |target| {
-            let mut extents = [Extent::MARKER; N];
-            for (extent, ty) in extents.iter_mut().zip(types) {
-                let layout = self.sizes.layout(self.model, ty, target)?;
-                *extent = Extent::new(layout.size, layout.align);
-            }
-            Ok(question(extents))
+            let layouts: Result<Vec<_>, _> =
+                types.iter().map(|&ty| self.sizes.layout(self.model, ty, target)).collect();
+            layouts.map(|layouts| question(&layouts))
         };
         let answer = ask(self.target);
         if self.modules.is_for_macro {
@@ -65,6 +73,25 @@ impl Typer<'_, '_> {
         self.sizes
             .layout(self.model, built.ty, self.target)
             .map_err(|error| Refusal::unknown(position, error.to_string()))
+    }
+
+    /// `offset_of!` with this input.
+    pub(crate) fn offset_of(&mut self, scope: &Scope, mut input: Cursor<'_>) -> Answer<u64> {
+        let position = input.position();
+        let ty = self.lower(scope, &types::ty(&mut input)?, position);
+        let fields = print(input.rest(), self.symbols).replace("r#", "").replace([' ', ','], "");
+        let built = self.build(ty, position)?;
+        self.modules.valid_for.storage |= built.inside.storage;
+        let offset = self.measure_layouts([built.ty], |layouts| {
+            let (offset, _) = fields.split('.').try_fold((0, &layouts[0]), |(offset, outer), name| {
+                let field = outer.fields().iter().find(|field| field.name == name)?;
+                Some((offset + field.offset.bytes(), &field.layout))
+            })?;
+            Some(offset)
+        });
+        offset
+            .map_err(|error| Refusal::unknown(position, error.to_string()))?
+            .ok_or_else(|| Refusal::unknown(position, format!("`offset_of!` finds no field `{fields}`")))
     }
 
     /// `size_of` or `align_of`.

@@ -90,7 +90,7 @@ impl Search<'_> {
             if let WrittenAs::Varying(written) = argument {
                 return self.cannot_check(
                     path,
-                    "the const argument `{}` depends on the target, and here the derive sees only its value in this build\n\
+                    "the const argument `{}` may depend on the target, and here the derive sees only its value in this build\n\
                      help: write a number",
                     &[Arg::Text(written)],
                 );
@@ -111,11 +111,17 @@ impl Search<'_> {
                 const_try!(self.length(left, array, path));
                 self.length(right, array, path)
             }
-            Length::Unknown(written) => self.cannot_check(
+            Length::Parameter(position, _) if array.element.is_literal_argument(position) => Ok(()),
+            Length::Parameter(..) => self.cannot_check(
                 path,
-                "the array length `{}` depends on the target in a way that a derive cannot evaluate\n\
-                 help: write it with `size_of`, `align_of`, `BITS`, constants and arithmetic alone",
-                &[Arg::Text(written)],
+                "its length is a const argument that is known only for this build\n\
+                 help: write the type out with a number where it is used, or add `assume_portable` there",
+                &[],
+            ),
+            Length::Unknown(written, cause) => self.cannot_check(
+                path,
+                "the array length `{}` is known only for this build: {}",
+                &[Arg::Text(written), Arg::Text(cause)],
             ),
         }
     }
@@ -176,6 +182,7 @@ impl Search<'_> {
                  mark the field `#[layout(as = …)]` or `#[layout(opaque)]`",
                 &[subject, written],
             ),
+            Undefined::Unread(cause) => self.cannot_check(path, "{}", &[Arg::Text(cause)]),
             Undefined::WidePointer => self.out.fail(
                 path,
                 "`{}` has no defined layout: `{}` is a wide pointer\nhelp: hold a thin pointer, and the length in a field of its own",

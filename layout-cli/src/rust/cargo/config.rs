@@ -6,6 +6,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use layout_core::Target;
 use toml::{Table, Value};
 
 use super::command::cargo_home;
@@ -99,6 +100,12 @@ impl Config {
         };
         words.extend(from_environment(keys).unwrap_or_default().split_whitespace().map(Into::into));
         words
+    }
+
+    /// An entry of a target's table. A dot in a triple separates keys, as it does for cargo.
+    pub fn of_target(&self, target: &Target, key: &str) -> Option<&Value> {
+        let keys: Vec<_> = ["target"].into_iter().chain(target.triple().split('.')).chain([key]).collect();
+        get(&self.merged, &keys)
     }
 
     /// The triples and `cfg(…)`s that have a `[target]` table.

@@ -6,7 +6,6 @@
 mod environment;
 mod output;
 mod process;
-mod text;
 
 use std::cell::OnceCell;
 use std::collections::BTreeSet;
@@ -19,7 +18,6 @@ use anyhow::{Context, Result};
 use tempfile::TempDir;
 
 pub use self::output::Output;
-pub use self::text::sets_features;
 use super::cargo::{Build, ScriptBuilder};
 use super::manifest::Manifest;
 use super::package::Package;

@@ -43,6 +43,29 @@ impl Output {
         Ok(output)
     }
 
+    /// What a `[target.TRIPLE.LINKS]` table of cargo's configuration gives in the place of a script.
+    pub fn configured(table: &toml::Value) -> Result<Self> {
+        let mut output = Self::default();
+        for (key, value) in table.as_table().into_iter().flatten() {
+            let text = |value: &toml::Value| {
+                value.as_str().map(String::from).with_context(|| format!("`{key}` must have text"))
+            };
+            match (key.as_str(), value) {
+                ("rustc-cfg", toml::Value::Array(options)) => {
+                    output.cfg =
+                        options.iter().map(|option| parse_cfg(&text(option)?)).collect::<Result<_>>()?
+                }
+                ("rustc-env", toml::Value::Table(all)) => {
+                    output.variables =
+                        all.iter().map(|(name, it)| Ok((name.clone(), text(it)?))).collect::<Result<_>>()?
+                }
+                _ if key.starts_with("rustc-") => {}
+                _ => output.metadata.push((key.clone(), text(value)?)),
+            }
+        }
+        Ok(output)
+    }
+
     pub fn sets(&self, name: &str, value: Option<&str>) -> bool {
         self.cfg.iter().any(|(own, own_value)| own == name && own_value.as_deref() == value)
     }

@@ -1,4 +1,4 @@
-//! `--run-build-scripts`, and the warnings without it.
+//! `--run-build-scripts`, and the refusals without it.
 
 use std::collections::BTreeMap;
 use std::process::Command;
@@ -136,9 +136,9 @@ fn a_script_that_fails_or_hangs_voids_its_target() {
 }
 
 #[test]
-fn a_warning_needs_an_option_that_decided_what_was_asked() {
+fn only_a_type_that_an_unknown_option_changes_is_refused() {
     let project = with_script(
-        "",
+        r#"println!("cargo::rustc-cfg=of_{}", 1);"#,
         "#[cfg(of_constant)] const UNUSED: u8 = 1;
          #[cfg(of_alias)] type Word = u64; #[cfg(not(of_alias))] type Word = u8;
          #[cfg(of_length)] const LEN: usize = 1; #[cfg(not(of_length))] const LEN: usize = 2;
@@ -147,18 +147,21 @@ fn a_warning_needs_an_option_that_decided_what_was_asked() {
          #[cfg(of_type)] #[repr(C)] struct Absent(u8);
          #[cfg(not(of_rival))] #[repr(C)] struct Rival(u8);
          #[repr(C)] struct Plain(u8); #[repr(C)] struct Aliased(Word); #[repr(C)] struct Long([u8; LEN]);
+         #[cfg(of_spelling)] type Code = i32; #[cfg(not(of_spelling))] type Code = core::ffi::c_int;
+         #[cfg(all(of_first, of_second))] type Both = u8; #[cfg(not(all(of_first, of_second)))] type Both = u16;
+         #[repr(C)] struct Same(Code, #[cfg(of_missing)] Missing, #[cfg(unrelated)] u8); #[repr(C)] struct Deep(Both);
          #[repr(C)] struct Made(ty!()); #[repr(C)] struct Holder(Aliased);
          #[repr(C)] #[cfg_attr(of_repr, repr(packed))] struct Packed(u8, #[cfg(of_field)] u16);",
     );
-    let named = |types: &str| {
-        let stderr = project.run(&format!("show . {types}")).exits(0).stderr;
-        assert_eq!(stderr.contains("--run-build-scripts"), !stderr.is_empty());
-        stderr.split('`').filter_map(|word| word.strip_prefix("of_")).collect::<Vec<_>>().join(" ")
-    };
-    assert_eq!(
-        ["Plain", "Holder", "Long", "Made", "Rival", "Packed", ""].map(named),
-        ["", "alias", "length", "macro", "rival", "field repr", "alias field length macro repr rival type"]
-    );
+    project.run("show . Plain Same").exits(0);
+    let rows = "Holder alias, Long length, Made macro, Rival rival, Packed field, Absent type, Deep second";
+    for (ty, option) in rows.split(", ").filter_map(|row| row.split_once(' ')) {
+        let run = project.run(&format!("show . {ty}")).exits(2);
+        run.complains(&format!("`cfg(of_{option})`")).complains("--run-build-scripts");
+    }
+    project.run("show . Holder --cfg of_alias").exits(0).prints("size 8,");
+    project.run("show . Holder --cfg not(of_alias)").exits(0).prints("size 1,");
+    project.run("show . Holder --run-build-scripts").exits(0).prints("size 1,");
 }
 
 #[test]

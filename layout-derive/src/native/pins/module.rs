@@ -6,6 +6,7 @@ use layout_model::Interface;
 use layout_syntax::{Listed, ModulePath, Request};
 
 use super::message::{Errors, details};
+use crate::build::Arguments;
 use crate::keys::{Diagnostic, Spot};
 use crate::native::{Crate, Module};
 use crate::pins::Pins;
@@ -27,7 +28,9 @@ impl Crate {
         let keys = &module.keys;
         let path = ModulePath { location: &module.location, path: module.path.as_deref() };
         // A smaller module may lack what the settings name. An older file did not have the settings.
-        let is_whole = pins.file.version == VERSION && self.views.is_root(path, &keys.context);
+        let only = Arguments::dependents_target();
+        let is_whole =
+            only.is_none() && pins.file.version == VERSION && self.views.is_root(path, &keys.context);
         let has_own_strict = |listed: &&Listed| {
             !listed.keys.is_empty() && self.keys_of(module, listed).is_some_and(|own| own.is_strict)
         };
@@ -35,7 +38,7 @@ impl Crate {
 
         let mut errors = Errors::<Position>::new();
         let mut runs = Vec::new();
-        for pinned in &pins.file.targets {
+        for pinned in pins.file.targets.iter().filter(|it| only.is_none_or(|only| only.contains(it.target))) {
             let rules = Rules { strict: pinned.rules.strict || keys.is_strict, ..pinned.rules.clone() };
             let request = Request { names: &rules.names, all: rules.all, is_for_comparison: true };
             // `pin` does not look into functions, so it has not said which of their types C lacks.
@@ -74,7 +77,7 @@ impl Crate {
 
         let at_file = || (Vec::new(), Spot::Pins(index));
         let is_empty = |report: &Report| report.verdict() == Verdict::NothingCompared;
-        if is_whole || runs.iter().all(|(.., report)| is_empty(report)) {
+        if is_whole || (only.is_none() && runs.iter().all(|(.., report)| is_empty(report))) {
             let has_items = |target| runs.iter().any(|(own, _, report)| *own == target && !is_empty(report));
             for pinned in pins.file.targets.iter().filter(|pinned| !has_items(pinned.target)) {
                 errors.add("", NOTHING_COMPARED.into(), pinned.target, || {

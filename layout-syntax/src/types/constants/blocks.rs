@@ -7,7 +7,7 @@ use layout_core::scalar::Scalar;
 use super::value::{Loose, Value, Want};
 use super::{unsupported, untyped};
 use crate::grammar::expressions::{Expr, ExprKind};
-use crate::grammar::statements::{Pattern, Statement, StatementKind};
+use crate::grammar::statements::{Statement, StatementKind};
 use crate::grammar::types::Path;
 use crate::refusal::{Answer, Refusal};
 use crate::tokens::symbols::Symbol;
@@ -79,36 +79,6 @@ fn is_bare(expr: &Expr) -> bool {
 }
 
 impl Typer<'_, '_> {
-    /// Declares a pattern's variables, if the value matches it.
-    pub(super) fn bind_pattern(
-        &mut self,
-        frame: &mut Frame<'_>,
-        pattern: &Pattern,
-        value: Value,
-        at: Position,
-    ) -> Answer<bool> {
-        match (pattern, value) {
-            // It may as well name a constant or a variant.
-            (Pattern::Name(name, _), _) if self.symbols.text(*name).starts_with(char::is_uppercase) => {
-                Err(unsupported(at, "this pattern"))
-            }
-            (&Pattern::Name(name, mark), value) => {
-                frame.locals.push(Local { name, mark: Some(mark), value: Ok(value) });
-                Ok(true)
-            }
-            (Pattern::Tuple(patterns), Value::Tuple(values)) if patterns.len() == values.len() => {
-                let mut parts = patterns.iter().zip(&*values);
-                parts.try_fold(true, |all, (pattern, value)| {
-                    Ok(all && self.bind_pattern(frame, pattern, value.read(), at)?)
-                })
-            }
-            (Pattern::Call(name, inner), Value::Option(value)) if &*self.symbols.text(*name) == "Some" => {
-                value.map_or(Ok(false), |value| self.bind_pattern(frame, inner, value.read(), at))
-            }
-            _ => Err(unsupported(at, "this pattern")),
-        }
-    }
-
     pub(super) fn block(
         &mut self,
         frame: &mut Frame<'_>,
@@ -160,7 +130,11 @@ impl Typer<'_, '_> {
         Some(scope)
     }
 
-    fn statement(&mut self, frame: &mut Frame<'_>, Statement { kind, value, .. }: &Statement) -> Answer<()> {
+    fn statement(
+        &mut self,
+        frame: &mut Frame<'_>,
+        Statement { kind, value, otherwise, .. }: &Statement,
+    ) -> Answer<()> {
         match kind {
             StatementKind::Const(..) => Ok(()),
             // With a `cfg`, a block's last expression looks like a statement.
@@ -172,7 +146,11 @@ impl Typer<'_, '_> {
                 let ty = ty.as_ref().map(|ty| self.lower(frame.scope, ty, value.position));
                 let want = ty.map_or(Ok(Want::Any), |ty| self.want(ty))?;
                 let own = self.evaluate(frame, value, want)?;
-                self.bind_pattern(frame, pattern, own, value.position).map(drop)
+                let fits = self.bind_pattern(frame, pattern, own, value.position)?;
+                otherwise
+                    .iter()
+                    .filter(|_| !fits)
+                    .try_for_each(|it| self.evaluate(frame, it, Want::Any).map(drop))
             }
         }
     }

@@ -7,7 +7,7 @@ use super::value::{Value, Want, is_float};
 use super::{Frame, floats, unsupported};
 use crate::grammar::expressions::Expr;
 use crate::grammar::types::Argument;
-use crate::refusal::{Answer, Refusal, RefusalCause};
+use crate::refusal::{Answer, Refusal};
 use crate::standard::{self, Standard};
 use crate::tokens::Position;
 use crate::types::Typer;
@@ -85,8 +85,7 @@ impl Typer<'_, '_> {
             ("mem", "size_of" | "align_of", [], _) if types.len() == 1 => {
                 let bytes = self.size_or_align(types[0], name == "size_of", position).map_err(|refusal| {
                     let reason = format!("`{name}` has no answer: {}", refusal.reason);
-                    Refusal::unknown(refusal.position, reason)
-                        .because(refusal.cause.or(RefusalCause::Varying))
+                    Refusal::unknown(refusal.position, reason).because(refusal.cause)
                 })?;
                 Value::Integer(bytes.into(), Scalar::Usize)
             }
@@ -231,7 +230,23 @@ impl Typer<'_, '_> {
             (Value::Pointer(_) | Value::Address(_), "cast" | "cast_mut" | "cast_const", []) => {
                 receiver.clone()
             }
-            (Value::Option(Some(inner)), "unwrap", []) => inner.read(),
+            (Value::Option(Some(inner)), "unwrap", []) | (Value::Option(Some(inner)), "expect", [_]) => {
+                inner.read()
+            }
+            (Value::Option(inner), "is_some" | "is_none", []) => {
+                Value::truth(inner.is_some() == (name == "is_some"))
+            }
+            (&Value::Integer(value, ty), _, [] | [_]) if name.starts_with("checked_") => {
+                self.note_width(ty);
+                let name = &name["checked_".len()..];
+                let wanted = if matches!(name, "pow" | "shl" | "shr") { Scalar::U32 } else { ty };
+                let argument =
+                    arguments.first().map(|it| self.number(frame, it, Some(wanted))).transpose()?;
+                let Some(result) = self.width(ty).checked(name, value, argument.map(|it| it.0)) else {
+                    return Ok(None);
+                };
+                Value::Option(result.map(|result| Value::Integer(result, ty).into()))
+            }
             (&Value::Float(value, ty), "abs", []) => {
                 Value::Float(floats::narrowed(value.abs(), self.is_single(ty)), ty)
             }

@@ -77,7 +77,7 @@ impl Typer<'_, '_> {
             }
             _ => {}
         }
-        let (id, scope) = self.associated(owner, of_trait, (member, Namespace::Value), position)?;
+        let (id, scope) = self.associated(owner, of_trait.as_ref(), (member, Namespace::Value), position)?;
         Ok(Target::Item(id, scope))
     }
 
@@ -137,18 +137,9 @@ impl Typer<'_, '_> {
                 ((Err(refusal), _), &Ty::Array(_, len)) => Ok(Value::Unread(len as usize, refusal.into())),
                 (found, _) => this.rely_on(&found),
             }
-            .map_err(|refusal| this.in_definition(id, refusal))
         }));
         self.constants.values.insert(key, Some(known.clone()));
         self.rely_on(&known)
-    }
-
-    /// What cannot be evaluated may still be seen to ask about the target.
-    fn in_definition(&self, id: DefId, refusal: Refusal) -> Refusal {
-        let cause = refusal
-            .cause
-            .or(RefusalCause::of_unevaluated(self.modules.tree[id].tokens.cursor(), self.symbols));
-        refusal.because(cause)
     }
 
     pub(super) fn call(
@@ -215,7 +206,7 @@ impl Typer<'_, '_> {
             self.bind_pattern(&mut own, pattern, value, position)?;
         }
         self.evaluate(&mut own, value, result)
-            .or_else(|refusal| own.leaving.flatten().ok_or_else(|| self.in_definition(id, refusal)))
+            .or_else(|refusal| own.leaving.flatten().ok_or(refusal))
             .map(|value| value.read())
     }
 

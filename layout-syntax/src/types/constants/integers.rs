@@ -134,6 +134,26 @@ impl Width {
         value.filter(|&value| self.holds(value))
     }
 
+    /// What `checked_NAME` gives. The outer `None` is for a method that we do not know.
+    pub fn checked(self, name: &str, a: i128, argument: Option<i128>) -> Option<Option<i128>> {
+        let operator = match name {
+            "add" => "+",
+            "sub" => "-",
+            "mul" => "*",
+            "div" => "/",
+            "shl" => "<<",
+            "shr" => ">>",
+            // The remainder fails where the quotient does.
+            "rem" => return Some(self.operate("/", a, argument?).and(self.operate("%", a, argument?))),
+            "neg" => return Some(self.operate("-", 0, a)),
+            "pow" | "abs" | "next_multiple_of" | "next_power_of_two" if !self.is_u128() => {
+                return Some(self.method(name, a, argument)?.0);
+            }
+            _ => return None,
+        };
+        Some(self.operate(operator, a, argument?))
+    }
+
     /// A method's result, and whether it is a count of bits, which is a `u32`. The outer `None` is
     /// for a method that we do not know, and the inner for overflow.
     pub fn method(self, name: &str, a: i128, argument: Option<i128>) -> Option<(Option<i128>, bool)> {

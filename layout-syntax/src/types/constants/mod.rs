@@ -10,6 +10,7 @@ mod export;
 mod floats;
 mod integers;
 mod numbers;
+mod patterns;
 mod records;
 mod value;
 
@@ -188,6 +189,7 @@ impl Typer<'_, '_> {
                 self.bind_pattern(frame, pattern, value, position).map(Value::truth)
             }
             ExprKind::If(parts) => self.conditional(frame, parts, want),
+            ExprKind::Match(subject, arms) => self.matching_arm(frame, subject, arms, want),
             ExprKind::While(parts) => self.repeat_while(frame, parts),
             ExprKind::Break => Err(frame.leave(None, position)),
             ExprKind::Return(value) => {
@@ -225,6 +227,14 @@ impl Typer<'_, '_> {
                 "cfg_select" => {
                     let branch = expressions::whole(this.select_branch(scope, input)?);
                     this.evaluate(frame, &branch, want)
+                }
+                "matches" => {
+                    let kind = crate::grammar::patterns::matches_call(input)?;
+                    this.evaluate(frame, &Expr { kind, position }, want)
+                }
+                "offset_of" => {
+                    let offset = this.offset_of(scope, input)?;
+                    Ok(Value::Integer(offset.into(), Scalar::Usize))
                 }
                 "concat" => {
                     let parts = input.split_commas().map(|part| this.modules.string(&site, part));

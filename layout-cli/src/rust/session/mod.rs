@@ -1,5 +1,7 @@
 //! The resolver's host for one target and one set of options.
 
+mod options;
+
 use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -8,21 +10,18 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use layout_core::{Target, TargetSet};
-use layout_syntax::libc::Script;
-use layout_syntax::{Asked, CrateId, CrateRoot, Host, OptionsOff, read_text};
+use layout_syntax::{CrateId, CrateRoot, Fact, Host};
 
+use self::options::UnrunScript;
 use super::cargo::{Build, Graph};
 use super::features::Features;
 use super::flags::Flags;
 use super::package::Package;
 use super::project::Project;
 use super::remembered::{Remembered, remember};
-use super::script::{self, Output, Run};
-use super::{CargoOptions, RUN_SCRIPTS, RustOptions};
+use super::script::{Output, Run};
+use super::{CargoOptions, RustOptions};
 use crate::limits::BUILD_SCRIPT_SECONDS;
-
-/// The options that rustc, cargo and their tools set, and that no build script does.
-const TOOL_OPTIONS: &[&str] = &["clippy", "doc", "docsrs", "doctest", "miri", "rustfmt", "test"];
 
 pub struct Session<'a> {
     /// `None` for a lone file.
@@ -32,15 +31,16 @@ pub struct Session<'a> {
     env: BTreeMap<String, String>,
     /// The main package's.
     features: Features,
+    /// Why more of them may be on.
+    features_doubt: Option<String>,
     /// Asked of cargo when a name first leads into a dependency.
     graph: OnceCell<Result<Rc<Graph>, String>>,
     cargo: CargoOptions,
-    asked: Asked,
     /// What the build scripts that were run said.
     outputs: Remembered<CrateId, Output>,
-    libc_scripts: RefCell<BTreeMap<CrateId, Option<&'static Script>>>,
-    /// Why an answer that was given may not be a real build's.
-    doubts: RefCell<BTreeSet<String>>,
+    unrun_scripts: RefCell<BTreeMap<CrateId, Option<Rc<UnrunScript>>>>,
+    /// Why the scripts of some dependencies gave no result.
+    pub script_failures: RefCell<BTreeSet<String>>,
 }
 
 fn parse_env(setting: &str) -> Result<(String, String)> {
@@ -63,12 +63,12 @@ impl<'a> Session<'a> {
                 Some(project) => Features::of_package(&project.manifest, options)?,
                 None => Features::of_file(options)?,
             },
+            features_doubt: None,
             graph: OnceCell::new(),
             cargo: options.cargo,
-            asked: options.asked.clone(),
             outputs: RefCell::default(),
-            libc_scripts: RefCell::default(),
-            doubts: RefCell::default(),
+            unrun_scripts: RefCell::default(),
+            script_failures: RefCell::default(),
         };
         let CargoOptions { run_build_scripts, locked, .. } = options.cargo;
         ensure!(
@@ -82,50 +82,11 @@ impl<'a> Session<'a> {
             match session.graph().map(|graph| Some(graph.crates.get(&CrateId::MAIN)?.features.clone())) {
                 Ok(Some(features)) => session.features.on = features,
                 Ok(None) => {}
-                Err(error) => {
-                    session.doubt(format!("the features may not be those of a real build: {error}"))
-                }
+                Err(error) => session.features_doubt = Some(error),
             }
         }
         session.run_script(CrateId::MAIN)?;
         Ok(session)
-    }
-
-    /// What a real build may set otherwise, among the options that decided what was asked.
-    pub fn cfg_warnings(&self, options_off: OptionsOff<'_>) -> Vec<String> {
-        let mut by_crate = BTreeMap::<_, Vec<_>>::new();
-        let mut warnings = self.doubts.take();
-        for (krate, name) in options_off.deciding(&self.asked) {
-            let unrun = self.package(krate).filter(|_| !self.cargo.run_build_scripts);
-            let unrun = unrun.and_then(|package| Some((&package.name, package.build_script.as_ref()?)));
-            match (name, unrun) {
-                ("feature", Some((package, script))) if script::sets_features(script) => {
-                    warnings.insert(format!(
-                        "the build script of `{package}` turns features on, and is not run; {RUN_SCRIPTS}, or \
-                         name each that you need with `--features`"
-                    ));
-                }
-                _ if name == "feature" || self.flags.mentions(name) || TOOL_OPTIONS.contains(&name) => {}
-                ("debug_assertions", _) => warnings.extend((krate == CrateId::MAIN).then(|| {
-                    "`debug_assertions` is off, as in a release build; `--cfg debug_assertions` sets it"
-                        .into()
-                })),
-                (_, Some((package, _))) => by_crate.entry(package).or_default().push(format!("`{name}`")),
-                (_, None) => {}
-            }
-        }
-        warnings.extend(by_crate.into_iter().map(|(package, names)| {
-            let names = names.join(", ");
-            format!(
-                "the build script of `{package}` is not run, so these are off unless `--cfg` sets them: {names}; \
-                 {RUN_SCRIPTS}"
-            )
-        }));
-        warnings.into_iter().collect()
-    }
-
-    fn doubt(&self, warning: String) {
-        self.doubts.borrow_mut().insert(warning);
     }
 
     fn build<'s>(&'s self, project: &'s Project) -> Result<Build<'s>> {
@@ -142,11 +103,7 @@ impl<'a> Session<'a> {
 
     fn graph(&self) -> Result<&Graph, String> {
         let project = self.project.ok_or("a lone file has no dependencies; give the crate's directory")?;
-        let ask = || {
-            let graph = project.graphs.of(&self.build(project)?)?;
-            self.doubts.borrow_mut().extend(graph.doubt.clone());
-            anyhow::Ok(graph)
-        };
+        let ask = || project.graphs.of(&self.build(project)?);
         let graph = self.graph.get_or_init(|| ask().map_err(|error| format!("{error:#}")));
         graph.as_deref().map_err(String::clone)
     }
@@ -159,11 +116,18 @@ impl<'a> Session<'a> {
         }
     }
 
-    /// Runs the crate's build script, once, if it has one and the user has asked for that.
+    /// Runs the crate's build script, once, if it has one and the user has asked for that. Cargo's
+    /// configuration may give its output instead.
     fn run_script(&self, krate: CrateId) -> Result<Option<Rc<Output>>> {
-        let project = self.project.filter(|_| self.cargo.run_build_scripts);
-        let Some((project, package)) = project.zip(self.package(krate)) else { return Ok(None) };
+        let Some((project, package)) = self.project.zip(self.package(krate)) else { return Ok(None) };
         let Some(script) = &package.build_script else { return Ok(None) };
+        if let Some(table) =
+            package.links.as_ref().and_then(|links| project.config.of_target(self.target, links))
+        {
+            return remember(&self.outputs, krate, || Output::configured(table)).map(Some);
+        } else if !self.cargo.run_build_scripts {
+            return Ok(None);
+        }
         let run = || {
             // Cargo resolves every optional dependency, so it is not asked where none is on.
             let mut listed = project.manifest.dependency_lists().flat_map(|[normal, ..]| normal);
@@ -194,77 +158,16 @@ impl<'a> Session<'a> {
     fn output(&self, krate: CrateId) -> Option<Rc<Output>> {
         self.outputs.borrow().get(&krate)?.clone().ok()
     }
-
-    fn script_sets(&self, krate: CrateId, name: &str, value: Option<&str>) -> bool {
-        self.output(krate).is_some_and(|output| output.sets(name, value))
-    }
-
-    /// What the crate's build script sets, if it is one of libc's that we know, and the user does not steer it.
-    fn libc_script(&self, krate: CrateId) -> Option<&'static Script> {
-        let is_unrun_libc = |package: &&Package| package.name == "libc" && !self.cargo.run_build_scripts;
-        let script = self.package(krate).filter(is_unrun_libc)?.build_script.as_ref()?;
-        *self.libc_scripts.borrow_mut().entry(krate).or_insert_with(|| {
-            let configured =
-                self.project.into_iter().flat_map(|project| project.config.variables()).map(|(name, _)| name);
-            let inherited = std::env::vars_os().map(|(name, _)| name.to_string_lossy().into_owned());
-            let mut names =
-                self.flags.options().chain(self.env.keys().cloned()).chain(configured).chain(inherited);
-            Script::find(&read_text(script).ok()?).filter(|_| !names.any(|name| Script::is_steered_by(&name)))
-        })
-    }
-
-    fn has_feature(&self, krate: CrateId, feature: &str) -> bool {
-        let is_on = match krate {
-            CrateId::MAIN => self.features.on.contains(feature) || self.flags.sets("feature", Some(feature)),
-            _ => self
-                .graph()
-                .is_ok_and(|it| it.crates.get(&krate).is_some_and(|it| it.features.contains(feature))),
-        };
-        is_on || self.script_sets(krate, "feature", Some(feature))
-    }
-
-    /// What `cfg(panic = "…")` is in a release build.
-    fn panic_strategy(&self) -> Result<&str> {
-        if let Some(strategy) = &self.flags.panic {
-            return Ok(strategy);
-        }
-        let own =
-            self.target.cfg().find_map(|(name, value)| value.filter(|_| name == "panic")).unwrap_or("unwind");
-        let Some(project) = self.project.filter(|_| own != "abort") else { return Ok(own) };
-        let aborts = project.aborts_in("release")?;
-        let strategy = if aborts { "abort" } else { own };
-        if aborts != project.aborts_in("dev")? {
-            self.doubt(format!("`panic` is `{strategy}`, as in a release build; the `dev` profile differs"));
-        }
-        Ok(strategy)
-    }
 }
 
 impl Host for Session<'_> {
-    fn cfg(&self, krate: CrateId, name: &str, value: Option<&str>) -> bool {
-        let of_build = match (name, value) {
-            ("feature", Some(feature)) => return self.has_feature(krate, feature),
-            ("test", None) if krate != CrateId::MAIN => return false,
-            ("panic", Some(strategy)) => self.panic_strategy().map(|own| own == strategy),
-            ("target_feature", Some(feature)) => {
-                self.flags.target_features(self.target).map(|all| all.iter().any(|own| own == feature))
-            }
-            _ => Ok(false),
-        };
-        let of_build = of_build.unwrap_or_else(|error| {
-            self.doubt(format!("`{name}` is the target's default, since {error:#}"));
-            self.target.cfg().any(|own| own == (name, value))
-        });
-        of_build || self.flags.sets(name, value) || self.script_sets(krate, name, value)
-    }
-
-    fn cfg_by_target(&self, krate: CrateId, name: &str, value: Option<&str>) -> Option<TargetSet> {
-        if let Some(targets) = self.libc_script(krate).and_then(|script| script.targets(name)) {
-            return Some(targets).filter(|_| value.is_none() && !self.flags.mentions(name));
-        }
-        // A build can take these from the target as well as add them.
-        let is_set = matches!(name, "panic" | "target_feature").then(|| self.cfg(krate, name, value))?;
-        Some(if is_set { TargetSet::ALL } else { TargetSet::NONE })
+    fn option(
+        &self,
+        krate: CrateId,
+        option: (&str, Option<&str>),
+        by_default: Option<TargetSet>,
+    ) -> Fact<TargetSet> {
+        self.is_set(krate, option, by_default.map(|targets| targets.contains(self.target))).everywhere()
     }
 
     fn env(&self, krate: CrateId, name: &str) -> Option<String> {
@@ -287,6 +190,13 @@ impl Host for Session<'_> {
             || (krate == CrateId::MAIN && project.manifest.may_depend_on(name))
     }
 
+    fn has_library_named(&self, krate: CrateId, name: &str) -> bool {
+        let may_have = self
+            .project
+            .is_some_and(|it| it.manifest.dependency_lists().any(|[normal, ..]| !normal.is_empty()));
+        may_have && self.graph().is_ok() && self.has_dependency(krate, name)
+    }
+
     fn dependency(&self, krate: CrateId, name: &str) -> Result<(CrateId, CrateRoot), String> {
         let built = self.graph()?.crates.get(&krate);
         if built.is_some_and(|built| built.procedural_macros.contains(name)) {
@@ -296,7 +206,7 @@ impl Host for Session<'_> {
         let (found, package) = (found.and_then(|found| Some((found, self.package(found)?))))
             .ok_or("it is no dependency for this target and these features")?;
         if let Err(error) = self.run_script(found) {
-            self.doubt(format!("on {}: {error:#}", self.target));
+            self.script_failures.borrow_mut().insert(format!("on {}: {error:#}", self.target));
             return Err("its build script gave no result".into());
         }
         Ok((found, package.root().map_err(|error| error.to_string())?))
