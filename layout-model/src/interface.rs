@@ -1,5 +1,6 @@
 //! All that one source, Rust or C, declares on one target.
 
+use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock};
 
 use crate::hash::Set;
@@ -15,6 +16,8 @@ pub struct Interface {
     pub unread: Vec<Unread>,
     /// Why the items may not be those of a real build.
     pub warnings: Vec<String>,
+    /// The `cfg` options of a build script's or the user's that Rust was read with, each with its setting.
+    pub options: BTreeMap<String, bool>,
     /// The C library that the headers were read with, if they include any of it.
     pub system_headers: Option<SystemHeaders>,
     /// Present if this is only a part of what the headers declare, as a pin file is. A name that no

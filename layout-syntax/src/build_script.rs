@@ -2,11 +2,14 @@
 
 use std::path::Path;
 
-use layout_core::TargetSet;
+use layout_core::{Target, TargetSet};
 
 use crate::cfg_aliases::cfg_aliases;
 use crate::fact::Fact;
-use crate::files::read_text;
+use crate::files::{Files, read_text};
+use crate::host::{CrateRoot, Edition, Host};
+use crate::modules::Modules;
+use crate::tokens::CrateId;
 
 /// The build dependencies that are known to set no `cfg` option by themselves.
 const QUIET_HELPERS: &str = "anyhow autotools bindgen cbindgen cc cmake dunce flate2 fs_extra glob jobserver libc \
@@ -26,22 +29,44 @@ pub struct BuildScript {
 }
 
 impl BuildScript {
-    pub fn read(file: &Path, helpers: Vec<String>) -> Self {
-        let mut whole = with_modules(file, file.parent().unwrap_or(Path::new("")));
+    /// `has_feature` is asked about the package's features.
+    pub fn read(file: &Path, helpers: Vec<String>, has_feature: &dyn Fn(&str) -> Fact<bool>) -> Self {
+        let mut whole = with_modules(file, &Features(has_feature));
         whole.iter_mut().for_each(|text| text.retain(|char| !char.is_whitespace()));
-        let whole = whole.filter(|text| !text.contains("#[path") && !text.contains("include!("));
+        let whole = whole.filter(|text| !text.contains("include!("));
         Self { main: read_text(file).ok(), whole, helpers }
     }
 
-    /// Whether it may set a `cfg` option of this name.
-    pub fn may_set(&self, option: &str) -> bool {
-        let Some(text) = &self.whole else { return true };
-        if option == "feature" {
-            // It may be a string of its own, or be put together from a name and a value.
-            return text.contains("rustc-cfg=feature")
-                || (text.contains("rustc-cfg")
-                    && (text.contains("\"feature=") || text.contains("\"feature\"")));
+    /// Whether it may set an option with this name and value.
+    pub fn may_set_option(&self, option: (&str, Option<&str>)) -> bool {
+        if let ("feature", Some(feature)) = option {
+            self.may_turn_on(feature)
+        } else {
+            self.may_set(option.0)
         }
+    }
+
+    /// Whether its text shows that it may turn this feature on.
+    fn may_turn_on(&self, feature: &str) -> bool {
+        let Some(text) = self.whole.as_ref().or(self.main.as_ref()) else { return true };
+        let may_name_it = |rest: &str| {
+            let rest = rest.trim_start_matches(['=', '\\', '"']);
+            let after = rest.trim_start_matches(|char: char| char.is_alphanumeric() || "_-".contains(char));
+            let written = &rest[..rest.len() - after.len()];
+            if !written.is_empty() && after.starts_with(['"', '\\']) {
+                feature == written
+            } else {
+                feature.starts_with(written)
+            }
+        };
+        // The option may be a string of its own, or be put together from a name and a value.
+        text.split("rustc-cfg=feature").skip(1).any(may_name_it)
+            || (text.contains("rustc-cfg") && (text.contains("\"feature=") || text.contains("\"feature\"")))
+    }
+
+    /// Whether it may set another `cfg` option of this name.
+    fn may_set(&self, option: &str) -> bool {
+        let Some(text) = &self.whole else { return true };
         let by_helper = |helper: &String| match helper.as_str() {
             "system-deps" => option.starts_with("system_deps_"),
             "cfg_aliases" => text.contains(&format!("{option}:")),
@@ -81,20 +106,38 @@ impl BuildScript {
     }
 }
 
-/// The text of a file and of the modules that it declares, which are in `directory`.
-fn with_modules(file: &Path, directory: &Path) -> Option<String> {
-    let mut text = read_text(file).ok()?;
-    let words: Vec<_> = text.split_whitespace().collect();
-    let declared = words.windows(2).filter(|pair| pair[0] == "mod");
-    let names: Vec<_> = declared.filter_map(|pair| Some(pair[1].split_once(';')?.0.to_owned())).collect();
-    for name in names {
-        // A name with a dot could lead back up, without end.
-        name.chars().all(|char| char.is_alphanumeric() || char == '_').then_some(())?;
-        let inner = directory.join(Some(&name).filter(|name| !name.is_empty())?);
-        let beside = inner.with_extension("rs");
-        text += &with_modules(&if beside.exists() { beside } else { inner.join("mod.rs") }, &inner)?;
+/// All that is known of how a script is compiled.
+struct Features<'a>(&'a dyn Fn(&str) -> Fact<bool>);
+
+impl Host for Features<'_> {
+    fn option(&self, _: CrateId, option: (&str, Option<&str>), _: Option<TargetSet>) -> Fact<TargetSet> {
+        match option {
+            ("feature", Some(feature)) => self.0(feature).everywhere(),
+            _ => Fact::unknown("the script is compiled for the machine that builds", "run it"),
+        }
     }
-    Some(text)
+
+    fn env(&self, _: CrateId, _: &str) -> Option<String> {
+        None
+    }
+
+    fn has_dependency(&self, _: CrateId, _: &str) -> bool {
+        false
+    }
+
+    fn dependency(&self, _: CrateId, _: &str) -> Result<(CrateId, CrateRoot), String> {
+        Err("a script's dependencies are not read".into())
+    }
+}
+
+/// The text of a file, and of each module that it may have.
+fn with_modules(file: &Path, host: &dyn Host) -> Option<String> {
+    let files = Files::default();
+    let mut modules = Modules::new(host, &files, Target::all().first()?);
+    (modules.is_for_macro, modules.shows_hidden) = (true, true);
+    modules.collect_crate(CrateId::MAIN, &CrateRoot { file: file.into(), edition: Edition::Unknown }).ok()?;
+    modules.tree.modules.iter().all(|module| module.gaps.unseen.is_none()).then_some(())?;
+    modules.tree.files.iter().map(|(_, file)| read_text(file).ok()).collect()
 }
 
 #[cfg(test)]
@@ -124,6 +167,13 @@ mod tests {
                 "{text}"
             );
         }
+    }
+
+    #[test]
+    fn a_feature_that_is_written_out_is_the_only_one_turned_on() {
+        let turned_on = |text| ["dlopen", "std"].map(|feature| script(text, &[]).may_turn_on(feature));
+        assert_eq!(turned_on(r#"println!("cargo:rustc-cfg=feature=\"dlopen\"")"#), [true, false]);
+        assert_eq!(turned_on(r#"println!("cargo:rustc-cfg=feature={:?}", name)"#), [true, true]);
     }
 
     #[test]

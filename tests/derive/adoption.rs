@@ -113,6 +113,11 @@ impl Published {
             };
             let (sizes, others): (Vec<_>, Vec<_>) = errors.iter().partition(|error| size(error).is_some());
             let sizes: Vec<_> = sizes.into_iter().filter_map(size).collect();
+            // That a type holds a `String` or the like is a verdict, and no refusal.
+            let (undefined, others): (Vec<_>, Vec<_>) =
+                others.into_iter().partition(|error| error.contains("` has no defined layout\ncause: "));
+            let is_undefined =
+                |name: &str| undefined.iter().any(|error| error.starts_with(&format!("`{name}::")));
             // rustc has no size for a generic type, which may share its name with one that is not.
             let is_generic =
                 |name: &str, size| text.contains(&format!("struct {name}<E")) && !real[name].contains(size);
@@ -136,8 +141,10 @@ impl Published {
             assert!(wrong.is_empty(), "{}, {way}: {wrong:?}", self.name);
             assert!(!known.is_empty() && others.len() * 19 <= sizes.len(), "{}, {way}", self.name);
             let seen: BTreeSet<_> = known.iter().map(|(name, _)| name).collect();
-            let missed: Vec<_> =
-                real.keys().filter(|name| way == "one line" && !seen.contains(name)).collect();
+            let missed: Vec<_> = real
+                .keys()
+                .filter(|name| way == "one line" && !seen.contains(name) && !is_undefined(name))
+                .collect();
             assert!(missed.len() * 20 <= real.len(), "{} lacks {missed:?}", self.name);
         }
     }

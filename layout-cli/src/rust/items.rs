@@ -58,6 +58,7 @@ impl RustSource {
             }
             None => {}
         }
+        interface.options = session.settings.take();
         interface.warnings.extend(session.script_failures.take());
         let is_dormant = |rule: &&Rule| {
             matches!(rule.action, Action::Rename(_))

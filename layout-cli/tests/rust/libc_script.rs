@@ -6,7 +6,7 @@ use layout_syntax::libc::Script;
 use testkit::compiled::Dependent;
 use testkit::crates::fetch;
 
-use crate::support::{LINUX, assert_has, package, size, tree, try_types};
+use crate::support::{LINUX, assert_has, package, refusal, size, tree, try_types};
 
 const RISCV_MUSL: &str = "riscv32gc-unknown-linux-musl";
 const DEPENDENCY: &str = "libc = { version = \"=0.2.192\", default-features = false }";
@@ -32,7 +32,10 @@ fn types_that_the_script_decides_equal_rustcs() {
 #[test]
 #[ignore = "fetches libc"]
 fn what_the_building_machine_decides_is_not_vouched_for() {
-    assert_has(&holding("stat", "wasm32-unknown-emscripten").warnings.concat(), "emscripten_old_stat_abi");
+    assert_has(
+        &refusal(&holding("stat", "wasm32-unknown-emscripten"), "S").reason,
+        "emscripten_old_stat_abi",
+    );
 
     let text = std::fs::read_to_string(fetch("libc", "0.2.192").join("build.rs")).unwrap();
     let script = Script::find(&text.replace('\n', "\r\n")).unwrap();
@@ -52,5 +55,5 @@ fn a_script_that_the_user_steers_is_not_vouched_for() {
     ]);
     let options = RustOptions { cfg: vec!["libc_unstable_time64".into()], ..RustOptions::default() };
     let read = try_types(directory.path(), "i686-unknown-linux-gnu", &options, &[]).unwrap();
-    assert_has(&read.warnings.concat(), "build script of `libc`");
+    assert_has(&refusal(&read, "S").reason, "build script of `libc`");
 }

@@ -42,6 +42,7 @@ mod values;
 #[cfg(feature = "program")]
 mod write;
 
+use std::collections::BTreeMap;
 use std::fmt;
 
 use layout_core::Target;
@@ -75,12 +76,14 @@ pub struct PinnedTarget {
     pub target: &'static Target,
     pub c: Interface,
     pub rules: Rules,
+    /// The settings of the `cfg` options that a build cannot tell for another target.
+    pub options: BTreeMap<String, bool>,
     index: NameIndex,
 }
 
 impl PinnedTarget {
     pub fn new(target: &'static Target, c: Interface, rules: Rules) -> Self {
-        Self { target, index: NameIndex::new(&c, &rules.prefixes), c, rules }
+        Self { target, index: NameIndex::new(&c, &rules.prefixes), c, rules, options: BTreeMap::new() }
     }
 
     /// As [`compare`](crate::compare). `rules` must have this target's prefixes.

@@ -37,6 +37,7 @@ struct Contents<'a> {
     headers: Vec<HeaderDigest>,
     /// With no absent names, the build ignores a name that the file lacks.
     settings: Vec<(TargetSet, Rules, Option<AbsentNames>)>,
+    options: Vec<(TargetSet, String, bool)>,
     absent: Vec<(TargetSet, AbsentNames)>,
 }
 
@@ -152,7 +153,12 @@ impl<'a> Contents<'a> {
             "settings" if self.settings.iter().any(|(earlier, ..)| !(*earlier & targets).is_empty()) => {
                 return Err(PinError::damaged(line, "a target has two `[[settings]]`"));
             }
-            "settings" => self.settings.push((targets, rules(table)?, other_names(table)?)),
+            "settings" => {
+                for (key, is_set) in [("cfg-on", true), ("cfg-off", false)] {
+                    self.options.extend(strings(table, key)?.into_iter().map(|name| (targets, name, is_set)));
+                }
+                self.settings.push((targets, rules(table)?, other_names(table)?));
+            }
             "absent" => {
                 let names = AbsentNames {
                     types: strings(table, "types")?,
@@ -212,7 +218,9 @@ impl<'a> Contents<'a> {
             }
         }
         c.absent = absent;
-        Ok(PinnedTarget::new(target, c, rules))
+        let options = self.options.iter().filter(|(targets, ..)| targets.contains(target));
+        let options = options.map(|(_, name, is_set)| (name.clone(), *is_set)).collect();
+        Ok(PinnedTarget { options, ..PinnedTarget::new(target, c, rules) })
     }
 }
 

@@ -75,7 +75,9 @@ pub fn record(
             leave_out_system_pointees(&mut recorded, &pointees_read);
         }
     }
-    PinnedTarget::new(target, recorded, rules.clone())
+    // The first build is that of the settings.
+    let options = rust.iter().rev().flat_map(|rust| rust.options.clone()).collect();
+    PinnedTarget { options, ..PinnedTarget::new(target, recorded, rules.clone()) }
 }
 
 /// The system's items that a search for a recorded one would find too. With only their names in the

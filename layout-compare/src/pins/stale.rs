@@ -40,6 +40,11 @@ impl PinnedTarget {
             stale.insert("settings".to_owned());
         }
 
+        let has_changed = |(name, is_set)| self.options.get(name) != Some(is_set);
+        if version == VERSION && new.options.iter().any(has_changed) {
+            stale.insert("cfg".to_owned());
+        }
+
         let today = by_path(live);
         let mut answers = Answers::new(&self.c, live, version);
         for old in self.c.items.iter().filter(|item| !item.is_unrecorded()) {

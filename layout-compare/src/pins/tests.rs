@@ -94,6 +94,8 @@ all = true
 strict = true
 deny-unmatched = true
 prefixes = ["api_"]
+cfg-on = ["wide"]
+cfg-off = ["feature = %22dlopen%22"]
 rules = [
   { rename = "Node.ty", to = "type" },
   { skip = "Old*", reason = "100%25 unused", shared = true },

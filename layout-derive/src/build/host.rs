@@ -74,7 +74,9 @@ impl Build {
     /// `None` if the crate has no build script, or its manifest is not found.
     pub(super) fn with_script<T>(&self, krate: CrateId, read: impl FnOnce(&BuildScript) -> T) -> Option<T> {
         self.env(krate, "OUT_DIR")?;
-        self.with_package(krate, |package| read(package.script()))
+        self.with_package(krate, |package| {
+            read(package.script(&|feature| self.is_set_here(krate, ("feature", Some(feature)))))
+        })
     }
 
     fn units(&self, dependency: &Dependency) -> &Units {

@@ -12,6 +12,8 @@ use super::{Build, Cfg, processor};
 /// An option's name and value.
 type Asked<'a> = (&'a str, Option<&'a str>);
 
+const PORTABLE: &str = "add `assume_portable` if it is the same on every target";
+
 fn has(options: &[Cfg], (name, value): Asked<'_>) -> bool {
     options.iter().any(|(own, own_value)| own == name && own_value.as_deref() == value)
 }
@@ -53,6 +55,9 @@ impl Build {
             (_, Some(targets), _) => {
                 self.is_set_here(krate, option).map(|is_set| if is_set { TargetSet::ALL } else { targets })
             }
+            (("feature", Some(feature)), ..) if self.is_scripts_feature(krate, feature) => {
+                Fact::unknown("a build script may turn that on for some targets only", PORTABLE)
+            }
             (("feature", _), ..) => {
                 match self.cached(&self.features, krate, || self.are_features_portable(krate)) {
                     Fact::Known(()) => self.is_set_here(krate, option).everywhere(),
@@ -76,9 +81,8 @@ impl Build {
         }
     }
 
-    /// Known if nothing that can be seen gives a crate other features on another target.
+    /// Known if no manifest that has been read gives a crate other features on another target.
     fn are_features_portable(&self, krate: CrateId) -> Fact<()> {
-        const FIX: &str = "add `assume_portable` if it is the same on every target";
         let name = self.with_package(krate, |package| package.name().map(String::from)).flatten();
         for dependent in (0..=self.count()).map(CrateId) {
             let varying = self.with_package(dependent, |package| {
@@ -88,13 +92,16 @@ impl Build {
                 })
             });
             if let Some(cause) = varying.flatten() {
-                return Fact::unknown(cause, format!("ask for the same features on each, or {FIX}"));
+                return Fact::unknown(cause, format!("ask for the same features on each, or {PORTABLE}"));
             }
         }
-        match self.with_script(krate, |script| script.may_set("feature") && !script.is_portable()) {
-            Some(true) => Fact::unknown("a build script may turn that on for some targets only", FIX),
-            Some(false) | None => Fact::Known(()),
-        }
+        Fact::Known(())
+    }
+
+    fn is_scripts_feature(&self, krate: CrateId, feature: &str) -> bool {
+        self.with_script(krate, |script| {
+            script.may_set_option(("feature", Some(feature))) && !script.is_portable()
+        }) == Some(true)
     }
 
     /// The options that a crate's build script is known to set, each with the targets that get it.

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use layout_syntax::{BuildScript, Edition, read_text};
+use layout_syntax::{BuildScript, Edition, Fact, read_text};
 
 use super::toml::Toml;
 
@@ -80,12 +80,16 @@ impl Package {
     }
 
     /// Its build script, given that it has one.
-    pub fn script(&self) -> &BuildScript {
+    pub fn script(&self, has_feature: &dyn Fn(&str) -> Fact<bool>) -> &BuildScript {
         self.script.get_or_init(|| {
             let file = self.manifest.get(&["package", "build"]).filter(|file| *file != "true");
             let helpers = self.dependencies("build-dependencies").into_iter();
             let helpers = helpers.map(|((key, _), entry)| entry.package.unwrap_or(key).into());
-            BuildScript::read(&self.directory.join(file.unwrap_or("build.rs")), helpers.collect())
+            BuildScript::read(
+                &self.directory.join(file.unwrap_or("build.rs")),
+                helpers.collect(),
+                has_feature,
+            )
         })
     }
 

@@ -97,15 +97,15 @@ impl Modules<'_> {
         cfg::evaluate(predicate, symbols, &mut |name: Symbol, value| {
             let text = symbols.text(name);
             let option = value.map_or(name, |value| symbols.intern(&format!("{text} = {value:?}")));
-            let definition = self.cfg_definitions.iter().find(|(own, _)| *own == option);
-            if let Some((_, definition)) = definition.filter(|_| with_definitions) {
-                return self.truth(definition.clone().cursor(), asker, false);
-            }
             let unknown = match host.option(asker.krate, (&text, value), files.options.targets(&text, value))
             {
                 Fact::Known(targets) => return Ok(Truth::on(targets)),
                 Fact::Unknown(unknown) => unknown,
             };
+            let definition = self.cfg_definitions.iter().find(|(own, _)| *own == option);
+            if let Some((_, definition)) = definition.filter(|_| with_definitions) {
+                return self.truth(definition.clone().cursor(), asker, false);
+            }
             files.unknowns.borrow_mut().insert(option, unknown);
             // This setting is only the first to be tried.
             match host.is_set_in_this_build(asker.krate, (&text, value)) {

@@ -383,16 +383,26 @@ impl<'a> TargetViews<'a> {
         typing
     }
 
-    /// Whether an option is set in this build as its meaning says. It fails if that is no predicate.
-    pub fn agrees_with_build(&mut self, option: &str, predicate: &str) -> Result<bool, String> {
+    /// Whether a `cfg` predicate is known to hold in the crate being built.
+    pub fn holds_in_this_build(&mut self, predicate: &str) -> bool {
+        self.truth_in_this_build(predicate) == Ok(true)
+    }
+
+    fn truth_in_this_build(&mut self, predicate: &str) -> Result<bool, String> {
         let tokens = self.files.lex_argument(predicate)?;
         let home = self.tree(&Context::default(), self.build);
         let modules = &mut self.trees[home].modules;
         let asker = modules.asker(modules.tree.crates[&CrateId::MAIN].root);
         let truth =
             modules.truth(tokens.cursor(), asker, false).map_err(|refusal| refusal.reason.to_string())?;
+        Ok(truth.holds.contains(self.build))
+    }
+
+    /// Whether an option is set in this build as its meaning says. It fails if that is no predicate.
+    pub fn agrees_with_build(&mut self, option: &str, predicate: &str) -> Result<bool, String> {
+        let holds = self.truth_in_this_build(predicate)?;
         match self.host.is_set_in_this_build(CrateId::MAIN, (option, None)) {
-            Fact::Known(is_set) => Ok(truth.holds.contains(self.build) == is_set),
+            Fact::Known(is_set) => Ok(holds == is_set),
             Fact::Unknown(unknown) => Err(unknown.to_string()),
         }
     }

@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use layout_core::{Target, TargetSet};
-use layout_syntax::{CrateId, CrateRoot, Fact, Host};
+use layout_syntax::{BuildScript, CrateId, CrateRoot, Fact, Host};
 
 use self::options::UnrunScript;
 use super::cargo::{Build, Graph};
@@ -38,6 +38,9 @@ pub struct Session<'a> {
     cargo: CargoOptions,
     /// What the build scripts that were run said.
     outputs: Remembered<CrateId, Output>,
+    main_script: OnceCell<Option<BuildScript>>,
+    /// The main crate's options that a build cannot tell for another target, each with its setting.
+    pub settings: RefCell<BTreeMap<String, bool>>,
     unrun_scripts: RefCell<BTreeMap<CrateId, Option<Rc<UnrunScript>>>>,
     /// Why the scripts of some dependencies gave no result.
     pub script_failures: RefCell<BTreeSet<String>>,
@@ -67,6 +70,8 @@ impl<'a> Session<'a> {
             graph: OnceCell::new(),
             cargo: options.cargo,
             outputs: RefCell::default(),
+            main_script: OnceCell::new(),
+            settings: RefCell::default(),
             unrun_scripts: RefCell::default(),
             script_failures: RefCell::default(),
         };
@@ -167,7 +172,11 @@ impl Host for Session<'_> {
         option: (&str, Option<&str>),
         by_default: Option<TargetSet>,
     ) -> Fact<TargetSet> {
-        self.is_set(krate, option, by_default.map(|targets| targets.contains(self.target))).everywhere()
+        let is_set = self.is_set(krate, option, by_default.map(|targets| targets.contains(self.target)));
+        if let (Fact::Known(is_set), CrateId::MAIN) = (&is_set, krate) {
+            self.note_setting(option, *is_set);
+        }
+        is_set.everywhere()
     }
 
     fn env(&self, krate: CrateId, name: &str) -> Option<String> {

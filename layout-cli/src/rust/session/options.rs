@@ -5,7 +5,7 @@ use std::rc::Rc;
 use anyhow::Result;
 use layout_core::TargetSet;
 use layout_syntax::libc::Script;
-use layout_syntax::{BuildScript, CrateId, Fact};
+use layout_syntax::{BuildScript, CrateId, Fact, is_rustcs_option};
 
 use super::Session;
 use crate::rust::RUN_SCRIPTS;
@@ -60,6 +60,19 @@ impl Session<'_> {
         }
     }
 
+    /// Keeps the setting of one of the main crate's options, if a build cannot tell it for another target.
+    pub(super) fn note_setting(&self, option: (&str, Option<&str>), is_set: bool) {
+        let is_scripts = match option {
+            ("feature", Some(feature)) => !self.features.on.contains(feature),
+            (name, _) => !is_rustcs_option(name) && !TOOL_OPTIONS.contains(&name),
+        };
+        let script = || self.main_script.get_or_init(|| self.script_text(CrateId::MAIN)).as_ref();
+        if is_scripts && (option.0 != "feature" || script().is_some_and(|it| it.may_set_option(option))) {
+            let name = option.1.map_or(option.0.into(), |value| format!("{} = {value:?}", option.0));
+            self.settings.borrow_mut().insert(name, is_set);
+        }
+    }
+
     fn has_feature(&self, krate: CrateId, feature: &str) -> Fact<bool> {
         let (is_on, doubt) = match (krate, (krate != CrateId::MAIN).then(|| self.graph())) {
             (_, Some(Ok(graph))) => (
@@ -82,7 +95,7 @@ impl Session<'_> {
         let Some(script) = self.unrun_script(krate) else { return Fact::Known(false) };
         match script.known.iter().find(|(own, _)| (own.as_str(), None) == option) {
             Some((_, targets)) => Fact::Known(targets.contains(self.target)),
-            None if script.text.may_set(option.0) => Fact::unknown(
+            None if script.text.may_set_option(option) => Fact::unknown(
                 format!("the build script of `{}` may set that", script.package),
                 format!("{RUN_SCRIPTS}, or {}", give(option)),
             ),
@@ -94,16 +107,25 @@ impl Session<'_> {
         if let Some(known) = self.unrun_scripts.borrow().get(&krate) {
             return known.clone();
         }
-        // A `cfg_aliases!` may ask about features, and so about this script.
+        // Reading it asks about features, and so about this script.
         self.unrun_scripts.borrow_mut().insert(krate, None);
         let script = self.read_script(krate).map(Rc::new);
         self.unrun_scripts.borrow_mut().insert(krate, script.clone());
         script
     }
 
+    fn script_text(&self, krate: CrateId) -> Option<BuildScript> {
+        let package = self.package(krate)?;
+        Some(BuildScript::read(
+            package.build_script.as_ref()?,
+            build_dependencies(&package.manifest),
+            &|feature| self.has_feature(krate, feature),
+        ))
+    }
+
     fn read_script(&self, krate: CrateId) -> Option<UnrunScript> {
         let package = self.package(krate).filter(|_| self.output(krate).is_none())?;
-        let text = BuildScript::read(package.build_script.as_ref()?, build_dependencies(&package.manifest));
+        let text = self.script_text(krate)?;
         let known = match text.main.as_deref().and_then(Script::find).filter(|_| !self.is_libc_steered()) {
             Some(libc) => {
                 libc.options().filter_map(|name| Some((name.into(), libc.targets(name)?))).collect()

@@ -186,3 +186,23 @@ fn a_damaged_or_newer_file_stops_the_build() {
     project.write("abi.toml", text.replace("version = 3", "version = 4"));
     project.build("").assert_one_error(&["abi.toml", "version 4", "upgrade"]);
 }
+
+#[test]
+#[ignore = "needs libclang"]
+fn what_a_build_script_sets_for_each_target_is_pinned() {
+    let rust = "#[repr(C)] pub struct cell { #[cfg(wide)] a: i64, #[cfg(not(wide))] a: i32 }";
+    let project =
+        Project::package(rust, "struct cell { long a; };", &format!("targets = ['{X86_64}', '{I686}']"));
+    let script = r#"fn main() { if std::env::var("CARGO_CFG_TARGET_POINTER_WIDTH").unwrap() == "64" { println!("cargo:rustc-cfg=wide") } }"#;
+    project.write("build.rs", script);
+    project.run("check").exits(2).prints("`cfg(wide)`");
+    project.run("pin").exits(0);
+    project.build("").assert_one_error(&["`cfg(wide)`", I686]);
+
+    project.run("check --run-build-scripts").exits(0);
+    project.run("pin --check --run-build-scripts").exits(1).prints("`cfg`");
+    project.run("pin --run-build-scripts").exits(0);
+    project.build("").assert_passed();
+    project.edit("src/lib.rs", "a: i32", "a: i16");
+    project.build("").assert_one_error(&["`cell::a` is 2 bytes", I686]);
+}

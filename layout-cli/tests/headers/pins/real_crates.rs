@@ -87,8 +87,9 @@ fn glib() {
 }
 
 fn fontconfig_for(targets: &[&str]) -> Project {
-    let settings =
-        format!("headers = ['fontconfig/fontconfig.h']\npkg-config = ['fontconfig']\ntargets = {targets:?}");
+    let settings = format!(
+        "headers = ['fontconfig/fontconfig.h']\npkg-config = ['fontconfig']\ncfg = ['not(feature=\"dlopen\")']\ntargets = {targets:?}"
+    );
     with_the_one_line("yeslogic-fontconfig-sys", "6.0.2", &settings)
 }
 

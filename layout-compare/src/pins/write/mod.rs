@@ -186,6 +186,10 @@ fn settings(pinned: &PinnedTarget) -> Option<Table> {
     body.flag("deny-unmatched", rules.deny_unmatched);
     body.list("prefixes", &rules.prefixes);
     body.list("types", &rules.names);
+    for (key, wanted) in [("cfg-on", true), ("cfg-off", false)] {
+        let options = pinned.options.iter().filter(|(_, is_set)| **is_set == wanted);
+        body.list(key, &options.map(|(name, _)| name.clone()).collect::<Vec<_>>());
+    }
     match &pinned.c.absent {
         None => body.text("other-names", "ignored"),
         Some(absent) if absent.all_others => body.text("other-names", "absent"),

@@ -17,6 +17,15 @@ const NOTHING_COMPARED: &str = "no type in this module is in the pin file, so no
 type Position = (Vec<String>, Spot);
 
 impl Crate {
+    /// Whether this build has the `cfg` options that the file records for its target. If not, something
+    /// has steered the build script, and those of the other targets are not to be trusted either.
+    fn agrees_with_pinned_options(&mut self, pins: &Pins) -> bool {
+        let own = pins.file.targets.iter().find(|pinned| pinned.target == self.views.build());
+        own.iter().flat_map(|pinned| &pinned.options).all(|(name, is_set)| {
+            self.views.holds_in_this_build(&if *is_set { name.clone() } else { format!("not({name})") })
+        })
+    }
+
     /// `types` are those of the module. The file is at `index` among its `pins`.
     pub(in crate::native) fn check_module_pins(
         &mut self,
@@ -36,6 +45,7 @@ impl Crate {
         };
         let strict_types: Vec<_> = types.iter().filter(has_own_strict).collect();
 
+        let has_options = self.agrees_with_pinned_options(pins);
         let mut errors = Errors::<Position>::new();
         let mut runs = Vec::new();
         for pinned in pins.file.targets.iter().filter(|it| only.is_none_or(|only| only.contains(it.target))) {
@@ -43,8 +53,12 @@ impl Crate {
             let request = Request { names: &rules.names, all: rules.all, is_for_comparison: true };
             // `pin` does not look into functions, so it has not said which of their types C lacks.
             let takes_local_type = |name: &str| pinned.has_type(name);
+            let mut context = keys.context.clone();
+            let options =
+                pinned.options.iter().filter(|_| has_options && pinned.target != self.views.build());
+            context.cfg_definitions.extend(options.map(|(name, is_set)| (name.clone(), is_set.to_string())));
             let Some(declared) =
-                self.views.declared(path, &keys.context, pinned.target, &request, &takes_local_type)
+                self.views.declared(path, &context, pinned.target, &request, &takes_local_type)
             else {
                 continue;
             };
