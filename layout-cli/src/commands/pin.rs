@@ -15,7 +15,7 @@ use crate::header::HeaderOptions;
 use crate::listing::some_of;
 use crate::output::{self, count, safe};
 use crate::pin::{self, Existing, Measured, real_path};
-use crate::rust;
+use crate::rust::{self, RustOptions};
 use crate::settings::{self, Job, PackageOptions, Settings, SharedOptions};
 use crate::status::Status;
 
@@ -46,6 +46,9 @@ pub struct Args {
 
     #[command(flatten)]
     packages: PackageOptions,
+
+    #[command(flatten)]
+    rust: RustOptions,
 
     #[command(flatten)]
     c: HeaderOptions,
@@ -128,8 +131,12 @@ fn pin_one(
             settings.targets = old.targets(&path)?;
         }
     }
-    let given =
-        Job { c: args.c.clone(), rules: Rules { all: args.all, ..Rules::default() }, ..Job::default() };
+    let given = Job {
+        c: args.c.clone(),
+        rust: args.rust.clone(),
+        rules: Rules { all: args.all, ..Rules::default() },
+        ..Job::default()
+    };
     let jobs = settings.jobs(&args.shared, given)?;
     let packages = package.map(|package| users_of(&path, package, args)).unwrap_or_default();
     let request =
