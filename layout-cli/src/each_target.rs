@@ -7,7 +7,7 @@ use anyhow::{Context, Result, anyhow};
 use layout_core::Target;
 
 use crate::header::Parsed;
-use crate::progress::Progress;
+use crate::output::progress::Progress;
 use crate::settings::Job;
 
 /// Gives `finish` each job's parsed headers, on all cores, and returns its results in order.

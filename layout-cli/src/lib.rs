@@ -25,7 +25,6 @@ pub mod limits;
 mod listing;
 pub mod output;
 pub mod pin;
-pub mod progress;
 mod query;
 mod report;
 pub mod rust;

@@ -9,7 +9,7 @@ use layout_model::{Item, Layout};
 use serde::Serialize;
 
 use crate::output;
-use crate::progress::Progress;
+use crate::output::progress::Progress;
 use crate::report::names;
 use crate::source::{Source, SourceOptions};
 use crate::status::Status;

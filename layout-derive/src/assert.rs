@@ -12,7 +12,8 @@ use crate::errors::Errors;
 use crate::fallback::{self, Shapes};
 use crate::item::flatten;
 use crate::keys::{Diagnostic, Keys};
-use crate::native::{self, Module, ModuleReport, Numbers, Question, SourcePosition, TypeOrigin};
+use crate::native::{self, Module, ModuleReport, Question, SourcePosition, TypeOrigin};
+use crate::numbers::Numbers;
 use crate::options::Options;
 use crate::spelling::{last_segment, source, spell, unraw};
 
@@ -53,7 +54,7 @@ pub fn expand(Input { is_module, ty, keys: list }: Input) -> TokenStream {
         (_, true) => check_module((&ty, span), (&options, keys, spell(list)), &mut errors),
     };
     let errors = errors.into_tokens(&options.facade());
-    emit::scoped(&options, may_use_deprecated, quote!(#code #errors))
+    emit::scoped(options.crate_path.as_ref(), may_use_deprecated, quote!(#code #errors))
 }
 
 fn check_type(

@@ -11,7 +11,8 @@ use crate::errors::Errors;
 use crate::fallback::{self, Shapes};
 use crate::item::Item;
 use crate::keys::Diagnostic;
-use crate::native::{self, Frame, Numbers, Question, Resolution, SourcePosition, TypeOrigin};
+use crate::native::{self, Frame, Question, Resolution, SourcePosition, TypeOrigin};
+use crate::numbers::Numbers;
 use crate::options::{Options, suggest};
 use crate::{emit, input, skim};
 
@@ -36,7 +37,7 @@ fn expand_item(input: &DeriveInput, tokens: TokenStream) -> TokenStream {
     report(&claims.diagnostics, &item, &options, &mut errors);
     let finish = |code: TokenStream, errors: Errors| {
         let errors = errors.into_tokens(&options.facade());
-        emit::scoped(&options, item.may_use_deprecated(), quote!(#code #errors))
+        emit::scoped(options.crate_path.as_ref(), item.may_use_deprecated(), quote!(#code #errors))
     };
     let placeholder = || implementation(input, &[], shape(quote!(__tl::Shape::REPORTED)));
     if !errors.is_empty() {

@@ -5,14 +5,13 @@ use std::path::PathBuf;
 use proc_macro2::{Literal, Span, TokenStream};
 use quote::{quote, quote_spanned};
 
-use crate::native::{FieldNumbers, Numbers};
-use crate::options::Options;
+use crate::numbers::{FieldNumbers, Numbers};
 
 /// Wraps generated code in an anonymous constant.
-pub fn scoped(options: &Options, may_use_deprecated: bool, code: TokenStream) -> TokenStream {
+pub fn scoped(crate_path: Option<&syn::Path>, may_use_deprecated: bool, code: TokenStream) -> TokenStream {
     // An unconditional `allow(deprecated)` would be an error under `forbid(deprecated)`.
     let head = lex(if may_use_deprecated { "#[allow(deprecated)] const _: () =" } else { "const _: () =" });
-    let import = match &options.crate_path {
+    let import = match crate_path {
         Some(facade) => quote!(use #facade::__private as __tl;),
         None => lex("use ::target_layout::__private as __tl;"),
     };

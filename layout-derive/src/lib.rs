@@ -40,6 +40,7 @@ mod limits;
 #[cfg(feature = "module")]
 mod module;
 mod native;
+mod numbers;
 mod options;
 mod pins;
 mod skim;

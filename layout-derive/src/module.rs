@@ -95,7 +95,7 @@ pub fn expand(list: TokenStream, item: TokenStream) -> TokenStream {
         may_use_deprecated = report.has_deprecated;
     }
     code.extend(errors.into_tokens(&options.facade()));
-    items.extend(emit::scoped(&options, may_use_deprecated, code));
+    items.extend(emit::scoped(options.crate_path.as_ref(), may_use_deprecated, code));
     tokens.pop();
     tokens.into_iter().chain([regroup(&body, items)]).collect()
 }

@@ -4,6 +4,7 @@
 //! unless the stream is a terminal. Pass whatever a user wrote through [`safe`] first.
 
 mod json;
+pub mod progress;
 mod stream;
 pub mod style;
 mod table;

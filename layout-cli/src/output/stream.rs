@@ -6,8 +6,8 @@ use std::io::{self, BufWriter, Write};
 use anstream::{AutoStream, ColorChoice};
 use anstyle::Style;
 
+use super::progress;
 use super::{safe_lines, style};
-use crate::progress;
 
 /// Buffered standard output. Call `flush` at the end, so that a full disk is an error.
 ///

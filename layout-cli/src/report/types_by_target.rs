@@ -12,8 +12,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::names;
 use super::rows::Rows;
 use super::shape::{Shape, Shapes};
+use crate::output::progress::Progress;
 use crate::output::{self, count};
-use crate::progress::Progress;
 use crate::source::Source;
 
 pub struct TypesByTarget {

@@ -22,8 +22,16 @@ pub use coercion::{Coercion, coercion};
 pub use isomorphism::{Difference, DifferenceKind, first_difference};
 
 use crate::DataLayout;
-use crate::fold::Signedness;
 use crate::ir::{Lane, Type};
+
+/// Whether an integer's top bit is its sign. LLVM's integers do not say.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Signedness {
+    /// Two's complement.
+    Signed,
+    /// Never negative.
+    Unsigned,
+}
 
 /// A cast instruction. It prints as LLVM spells it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -4,16 +4,8 @@ use alloc::vec;
 use alloc::vec::Vec;
 use core::cmp::Ordering;
 
+use crate::cast::Signedness;
 use crate::{Bits, Endian};
-
-/// Whether an integer's top bit is its sign. LLVM's integers do not say.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Signedness {
-    /// Two's complement.
-    Signed,
-    /// Never negative.
-    Unsigned,
-}
 
 /// An integer of any width. It prints as unsigned; see [`signed`](Self::signed).
 #[derive(Clone, PartialEq, Eq, Hash)]

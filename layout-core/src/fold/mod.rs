@@ -61,7 +61,9 @@ pub use cast::cast;
 pub use constant::{Constant, Error, ErrorKind};
 pub use encode::{Encoded, encode};
 pub use float::Float;
-pub use int::{Int, Signedness};
+pub use int::Int;
+
+pub use crate::cast::Signedness;
 pub use intrinsic::{Intrinsic, intrinsic};
 pub use lanes::{Predicate, binary, compare, negate};
 #[cfg(feature = "std")]

@@ -9,6 +9,7 @@ use super::checks::{Case, refusal, with_mention};
 use super::{Crate, SourcePosition};
 use crate::claims::Claims;
 use crate::keys::{Diagnostic, Keys, Spot};
+use crate::numbers::{FieldNumbers, Numbers};
 
 /// How to find a type in the source.
 #[derive(Clone)]
@@ -53,23 +54,6 @@ pub struct Frame {
     /// The targets that have this build's, and those that do not, with the cause. Empty if unknown.
     pub variants: Vec<(TargetSet, Option<String>)>,
     pub absent: TargetSet,
-}
-
-/// The engine's numbers for this build, which rustc is to confirm.
-pub struct Numbers {
-    /// The size and the alignment, unless it has no size.
-    pub extent: Option<[u64; 2]>,
-    /// Those that rustc can tell.
-    pub fields: Vec<FieldNumbers>,
-}
-
-#[derive(Clone)]
-pub struct FieldNumbers {
-    pub name: String,
-    pub offset: u64,
-    pub size: u64,
-    /// Its type, unless that has no name which the resolver could have taken for another.
-    pub named_type: Option<String>,
 }
 
 impl Crate {

@@ -7,10 +7,11 @@ use layout_core::TargetSet;
 use layout_syntax::{Access, Fault, FaultKind, Held, ItemLocation, Listed, Outcome, PerTarget, Subject};
 
 use super::checks::{Case, field_of, refusal, unresolved_other, with_mention};
-use super::{Crate, Numbers, SourcePosition};
+use super::{Crate, SourcePosition};
 use crate::build::Arguments;
 use crate::claims::Claims;
 use crate::keys::{Diagnostic, Keys, Spot};
+use crate::numbers::Numbers;
 use crate::pins::Pins;
 
 const NOTHING_TO_CHECK: &str = "this module has no type with a defined layout, so nothing would be checked\n\

@@ -19,7 +19,7 @@ use layout_core::Target;
 use layout_syntax::{Files, ItemLocation, TargetViews};
 use proc_macro2::Span;
 
-pub use self::item::{FieldNumbers, Frame, Numbers, Question, Resolution, TypeOrigin};
+pub use self::item::{Frame, Question, Resolution, TypeOrigin};
 pub use self::leaf::Leaf;
 pub use self::listing::{Module, ModuleReport};
 use crate::build::{Arguments, Build};

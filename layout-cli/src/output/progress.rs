@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-use crate::output;
+use super::text::safe;
 
 /// A run shorter than this shows nothing.
 const PATIENCE: Duration = Duration::from_millis(400);
@@ -49,7 +49,7 @@ impl Progress {
         if self.painter.is_some() {
             let mut state = lock(&self.state);
             state.step += 1;
-            state.label = output::safe(&label.to_string()).into_owned();
+            state.label = safe(&label.to_string()).into_owned();
         }
     }
 }
