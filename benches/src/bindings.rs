@@ -123,8 +123,12 @@ impl Bindings {
     /// Writes a pin file for eight targets, and gives its path and its text.
     pub fn pin(&self) -> Result<(PathBuf, String)> {
         let file = self.header.with_extension("toml");
+        let package = format!("pinned-{}", self.name);
+        scratch::Package::new(&package, "", &[("src/lib.rs", &self.plain)])?;
         let mut pin = scratch::program()?();
         pin.arg("pin")
+            .arg("--manifest-path")
+            .arg(scratch::root().join(package).join("Cargo.toml"))
             .arg("--header")
             .arg(&self.header)
             .arg("-I")

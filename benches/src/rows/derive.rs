@@ -50,8 +50,11 @@ impl Keys {
             Self::Pins => {
                 // bindgen's helpers and the handles have no definition in C.
                 let (file, text) = bindings.pin()?;
+                let is_defined =
+                    |entry: &&str| entry.starts_with("type]]") && !entry.contains("\"incomplete\"");
+                let defined: String = text.split("[[").filter(is_defined).collect();
                 bindings.derived(|name| {
-                    if text.contains(&format!("\"{name}\"")) {
+                    if defined.contains(&format!("\"{name}\"")) {
                         format!("pins = {file:?}")
                     } else {
                         String::new()
