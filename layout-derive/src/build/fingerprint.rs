@@ -225,12 +225,15 @@ impl Unit {
     /// Whether its latest run has made its metadata, has not failed, and has yet to be recorded.
     fn is_making_code(&self, library: &str) -> bool {
         let started = modified(&self.started());
-        let made =
-            |extension| modified(&self.file(library, "lib", extension)).filter(|made| Some(*made) >= started);
+        let made = |prefix, extension| {
+            modified(&self.file(library, prefix, extension)).filter(|made| Some(*made) >= started)
+        };
+        // An incremental build reuses unchanged metadata with its old time, but writes the `.d` file again.
+        let reused = || made("", "d").filter(|_| self.file(library, "lib", "rmeta").exists());
         let is_recent = |time: SystemTime, limit| time.elapsed().is_ok_and(|age| age < limit);
         !self.is_done()
-            && made("rmeta").is_some_and(|metadata| is_recent(metadata, WAIT))
-            && made("rlib").is_none_or(|code| is_recent(code, RECORDING))
+            && made("lib", "rmeta").or_else(reused).is_some_and(|metadata| is_recent(metadata, WAIT))
+            && made("lib", "rlib").is_none_or(|code| is_recent(code, RECORDING))
             && !self.has(|name, text| name.starts_with("output-") && text.contains(r#""level":"error""#))
     }
 }
@@ -254,5 +257,7 @@ fn only_a_unit_with_fresh_metadata_and_no_old_code_is_waited_for() {
     assert!(!write(unit.started(), 1000));
     assert!(!write(unit.file("a", "lib", "rmeta"), 900));
     assert!(write(unit.file("a", "lib", "rmeta"), 60));
+    assert!(!write(unit.file("a", "lib", "rmeta"), 2000));
+    assert!(write(unit.file("a", "", "d"), 60));
     assert!(!write(unit.file("a", "lib", "rlib"), 50));
 }
