@@ -32,6 +32,8 @@ mod keys;
 mod limits;
 #[path = "../../layout-derive/src/native/mod.rs"]
 mod native;
+#[path = "../../layout-derive/src/numbers.rs"]
+mod numbers;
 #[path = "../../layout-derive/src/options/mod.rs"]
 mod options;
 #[path = "../../layout-derive/src/pins.rs"]

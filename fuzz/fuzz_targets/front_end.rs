@@ -4,12 +4,19 @@
 
 use layout_check::derived::{Claim, Compilers, Message, Shape, Targets, check_claim};
 use layout_core::{Target, TargetSet};
-use layout_syntax::{Context, CrateId, CrateRoot, Fact, Files, Host, ModulePath, Request, Subject, TargetViews};
+use layout_syntax::{
+    Context, CrateId, CrateRoot, Fact, Files, Host, ModulePath, Request, Subject, TargetViews,
+};
 
 struct NoCargo;
 
 impl Host for NoCargo {
-    fn option(&self, _: CrateId, (name, _): (&str, Option<&str>), by_default: Option<TargetSet>) -> Fact<TargetSet> {
+    fn option(
+        &self,
+        _: CrateId,
+        (name, _): (&str, Option<&str>),
+        by_default: Option<TargetSet>,
+    ) -> Fact<TargetSet> {
         match by_default {
             Some(targets) => Fact::Known(targets),
             None if name == "set" => Fact::Known(TargetSet::ALL),
@@ -17,7 +24,7 @@ impl Host for NoCargo {
         }
     }
 
-fn env(&self, _: CrateId, _: &str) -> Option<String> {
+    fn env(&self, _: CrateId, _: &str) -> Option<String> {
         None
     }
 
@@ -54,7 +61,9 @@ fn resolve(text: &str) -> Option<()> {
         }
     }
     let request = Request { all: true, is_for_comparison: true, ..Request::default() };
-views.declared(ModulePath { location: &module, path: None }, &context, other, &request, &|_| true).map(drop)
+    views
+        .declared(ModulePath { location: &module, path: None }, &context, other, &request, &|_| true)
+        .map(drop)
 }
 
 // The macro never frees a description, so run this with `-detect_leaks=0`.
