@@ -16,6 +16,15 @@ const QUIET_HELPERS: &str = "anyhow autotools bindgen cbindgen cc cmake dunce fl
     log nasm-rs num_cpus openssl-src pkg-config regex rustc_version semver serde tar target-lexicon toml vcpkg \
     version_check walkdir which";
 
+/// Those that set options of their own, or write files, and are known to turn on no feature.
+const FEATURELESS_HELPERS: &str = "autocfg built capnpc cfg_aliases chrono cxx-build embed-resource gl_generator \
+    heck lalrpop metadeps phf_codegen prettyplease proc-macro2 prost-build protobuf-codegen quote rustversion \
+    serde_json syn system-deps tonic-build vergen winres winresource";
+
+fn is_among(helper: &str, list: &str) -> bool {
+    list.split(' ').any(|own| own == helper)
+}
+
 /// The variables that are the same whatever the target.
 const PORTABLE_VARIABLES: [&str; 4] = ["OUT_DIR\"", "CARGO_MANIFEST_", "CARGO_PKG_", "CARGO_FEATURE_"];
 
@@ -46,9 +55,13 @@ impl BuildScript {
         }
     }
 
-    /// Whether its text shows that it may turn this feature on.
+    /// Whether it, or a crate that it calls, may turn this feature on.
     fn may_turn_on(&self, feature: &str) -> bool {
-        let Some(text) = self.whole.as_ref().or(self.main.as_ref()) else { return true };
+        let is_known =
+            |helper: &String| is_among(helper, QUIET_HELPERS) || is_among(helper, FEATURELESS_HELPERS);
+        let Some(text) = self.whole.as_ref().filter(|_| self.helpers.iter().all(is_known)) else {
+            return true;
+        };
         let may_name_it = |rest: &str| {
             let rest = rest.trim_start_matches(['=', '\\', '"']);
             let after = rest.trim_start_matches(|char: char| char.is_alphanumeric() || "_-".contains(char));
@@ -70,7 +83,7 @@ impl BuildScript {
         let by_helper = |helper: &String| match helper.as_str() {
             "system-deps" => option.starts_with("system_deps_"),
             "cfg_aliases" => text.contains(&format!("{option}:")),
-            _ => !QUIET_HELPERS.split(' ').any(|quiet| quiet == helper),
+            _ => !is_among(helper, QUIET_HELPERS),
         };
         let by_itself = |rest: &str| {
             let Some(rest) = rest.strip_prefix('=') else { return true };
@@ -174,6 +187,8 @@ mod tests {
         let turned_on = |text| ["dlopen", "std"].map(|feature| script(text, &[]).may_turn_on(feature));
         assert_eq!(turned_on(r#"println!("cargo:rustc-cfg=feature=\"dlopen\"")"#), [true, false]);
         assert_eq!(turned_on(r#"println!("cargo:rustc-cfg=feature={:?}", name)"#), [true, true]);
+        assert!(script("helper::run()", &["helper"]).may_turn_on("std"));
+        assert!(!script("autocfg::new()", &["autocfg"]).may_turn_on("std"));
     }
 
     #[test]

@@ -24,6 +24,13 @@ impl<T> Fact<T> {
         Self::Unknown(Unknown { cause: cause.into(), fix: fix.into() })
     }
 
+    pub fn as_ref(&self) -> Fact<&T> {
+        match self {
+            Self::Known(value) => Fact::Known(value),
+            Self::Unknown(unknown) => Fact::Unknown(unknown.clone()),
+        }
+    }
+
     pub fn map<U>(self, change: impl FnOnce(T) -> U) -> Fact<U> {
         match self {
             Self::Known(value) => Fact::Known(change(value)),

@@ -14,6 +14,8 @@ use layout_model::Place;
 use crate::grammar::cfg::TargetOptions;
 use crate::tokens::lexer::lex;
 
+const HIDDEN_GLOB: &str = "a glob's ";
+
 /// A position is a byte offset into all the files, one after the other.
 #[derive(Default)]
 pub struct Files {
@@ -64,11 +66,29 @@ impl Files {
         entry.clone().map(|(identity, tokens)| SourceFile { identity, tokens })
     }
 
+    /// Stands for the doubt that a macro has declared a name, and so hidden what a glob offers.
+    pub(crate) fn hidden_glob(&self, name: Symbol, maker: &str) -> Symbol {
+        let name = self.symbols.text(name);
+        let doubt = self.symbols.intern(&format!("{HIDDEN_GLOB}`{name}`"));
+        let unknown = || Unknown {
+            cause: format!("{maker}, which is not run, may declare another"),
+            fix: format!("import `{name}` by its name in that module"),
+        };
+        self.unknowns.borrow_mut().entry(doubt).or_insert_with(unknown);
+        doubt
+    }
+
+    /// Whether a doubt is about a `cfg` option, which can be tried both ways.
+    pub(crate) fn is_option(&self, doubt: Symbol) -> bool {
+        doubt != word::OUT_DIR && !self.symbols.text(doubt).starts_with(HIDDEN_GLOB)
+    }
+
     /// The refusal of what depends on an option that was assumed.
     pub(crate) fn depends_on(&self, option: Symbol) -> String {
         let unknown = self.unknowns.borrow().get(&option).map(|it| format!(", and {it}")).unwrap_or_default();
         match option {
             word::OUT_DIR => format!("it depends on what a build script generates{unknown}"),
+            _ if !self.is_option(option) => format!("it depends on {}{unknown}", self.symbols.text(option)),
             _ => format!("it depends on `cfg({})`{unknown}", self.symbols.text(option)),
         }
     }

@@ -59,6 +59,11 @@ pub trait Host {
         Fact::Known(())
     }
 
+    /// Whether the user has said that a macro leaves its item as it is, and declares nothing that matters.
+    fn is_inert_macro(&self, _name: &str) -> bool {
+        false
+    }
+
     /// What `env!` gives.
     fn env(&self, krate: CrateId, name: &str) -> Option<String>;
 

@@ -201,8 +201,10 @@ fn without_any_one_file_or_argument_the_verdict_stays_or_is_a_refusal() {
     let mut files: Vec<_> = files_under(&cache).into_iter().filter(is_a_dependencys).collect();
     // rustc itself needs these.
     files.retain(|path| path.extension().is_none_or(|extension| extension != "rmeta"));
-    files
-        .extend(["Cargo.toml", "shared/Cargo.toml", "shared/build.rs"].map(|name| scratch.path().join(name)));
+    files.extend(
+        ["Cargo.toml", "Cargo.lock", "shared/Cargo.toml", "shared/build.rs"]
+            .map(|name| scratch.path().join(name)),
+    );
     assert!(files.len() > 20);
     for file in files {
         // The file goes after cargo has looked at it.
@@ -210,14 +212,14 @@ fn without_any_one_file_or_argument_the_verdict_stays_or_is_a_refusal() {
             "mv '{0}' '{0}.away'; \"$@\"; status=$?; mv '{0}.away' '{0}'; exit $status",
             file.display()
         );
-        let causes = ["cargo clean", "made.rs", "build script"];
+        let causes = ["cargo clean", "made.rs", "build script", "manifest"];
         assert_same_or_refused(&check_through(&scratch, &script), &causes, &file.to_string_lossy());
     }
 
     for variable in ["CARGO", "CARGO_MANIFEST_DIR", "CARGO_PRIMARY_PACKAGE", "PWD"] {
         assert_same_or_refused(
             &check_through(&scratch, &format!("exec env -u {variable} \"$@\"")),
-            &[],
+            &["manifest"],
             variable,
         );
     }
@@ -232,6 +234,45 @@ fn without_any_one_file_or_argument_the_verdict_stays_or_is_a_refusal() {
         let script = format!("exec \"${{@:1:{}}}\" \"${{@:{}}}\"", index + 1, index + 2 + words);
         assert_same_or_refused(&check_through(&scratch, &script), &[], flag);
     }
+}
+
+#[test]
+fn a_member_that_is_patched_in_is_read_from_outside_the_workspace() {
+    let facade = format!("target-layout = {{ path = {:?} }}", workspace_root());
+    let source = spelt(
+        "#[derive(target_layout::TargetLayout)] #[repr(C)] #[layout(WASM(4))] pub struct Right(shared::Head);",
+    );
+    let user = format!("edition = \"2021\"\n[workspace]\n[dependencies]\n{facade}\nshared = \"1\"");
+    let elsewhere = with_library(Scratch::new(""), "user", &user, &source);
+    let manifest = format!(
+        "user = {{ path = {:?} }}\n[patch.crates-io]\nshared = {{ path = \"shared\" }}",
+        elsewhere.path().join("user")
+    );
+    with_library(Scratch::new("").manifest(&manifest), "shared", "edition = \"2021\"", HEAD)
+        .check()
+        .assert_passed();
+}
+
+#[test]
+fn the_units_of_an_interrupted_check_are_not_waited_for() {
+    let manifest = "[dependencies]\ninner = { path = \"../inner\" }";
+    let scratch = with_shared(manifest, "#[repr(C)] pub struct Head(inner::Head);");
+    let scratch = with_library(scratch, "inner", "edition = \"2021\"\n[features]\na = []", HEAD);
+    let scratch = scratch.file(
+        "wrapper",
+        "#!/bin/sh\n\"$@\" || exit\ncase \"$*\" in *'feature=\"a\"'*) kill -TERM $$ ;; esac\n",
+    );
+    let path = scratch.path().join("wrapper");
+    std::fs::set_permissions(&path, std::fs::Permissions::from_mode(0o755)).unwrap();
+    let stopped = Outcome::of(
+        scratch.cargo(&["check", "-p", "inner", "--features", "a"]).env("RUSTC_WORKSPACE_WRAPPER", path),
+    );
+    assert!(stopped.stderr.contains("SIGTERM"), "{}", stopped.stderr);
+    assert_verdicts_of(scratch, &spelt(CASES), |scratch| {
+        let outcome = build(scratch);
+        assert!(!outcome.stderr.contains("waiting for cargo"), "{}", outcome.stderr);
+        outcome
+    });
 }
 
 #[test]

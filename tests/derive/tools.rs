@@ -103,7 +103,14 @@ fn plain_rustc_with_an_argument_file_and_a_relative_package() {
         .file("abi/slot.toml", crate::verdicts::PINS);
     let scratch = scratch.file("arguments", "src/lib.rs\n--crate-type=lib\n--emit=metadata\n");
     let rustc = |more: &[&str]| {
-        Outcome::of(scratch.rustc("dev").arg("@arguments").args(more).env("CARGO_MANIFEST_DIR", "abi"))
+        Outcome::of(
+            scratch
+                .rustc("dev")
+                .arg("@arguments")
+                .args(more)
+                .env_remove("CARGO")
+                .env("CARGO_MANIFEST_DIR", "abi"),
+        )
     };
     rustc(&[]).assert_passed();
     rustc(&["--cfg=feature=\"more\""]).assert_one_error(&["`SlotS::more`"]);

@@ -18,13 +18,17 @@ pub fn with_library(scratch: Scratch, name: &str, manifest: &str, source: &str) 
     scratch.file(&format!("{name}/Cargo.toml"), manifest).file(&format!("{name}/src/lib.rs"), source)
 }
 
-/// A crate with a dependency whose macros pass their input on, count variants, and do nothing.
+/// A crate with a dependency whose macros pass their input on, count variants, declare aliases,
+/// change a field and do nothing.
 fn with_macros() -> Scratch {
     let source = r#"use proc_macro::TokenStream;
         #[proc_macro] pub fn pass(input: TokenStream) -> TokenStream { input }
         #[proc_macro_derive(Count)] pub fn count(item: TokenStream) -> TokenStream {
             format!("impl Reg {{ pub const COUNT: usize = {}; }}", item.to_string().split(',').count()).parse().unwrap()
         }
+        #[proc_macro] pub fn declare(_: TokenStream) -> TokenStream { "type Word = core::ffi::c_long; type Handle = *mut u8;".parse().unwrap() }
+        #[proc_macro_derive(Declare)] pub fn derived(_: TokenStream) -> TokenStream { declare(TokenStream::new()) }
+        #[proc_macro_attribute] pub fn widen(_: TokenStream, item: TokenStream) -> TokenStream { item.to_string().replace("u64", "usize").parse().unwrap() }
         #[proc_macro_derive(Nothing, attributes(maker))] pub fn nothing(_: TokenStream) -> TokenStream { TokenStream::new() }"#;
     let scratch = Scratch::new("").manifest("maker = { path = \"maker\" }");
     with_library(scratch, "maker", "edition = \"2021\"\n[lib]\nproc-macro = true", source)
@@ -84,6 +88,26 @@ fn what_a_procedural_macro_makes_from_a_cfg_is_refused_for_other_targets() {
         D #[layout(SAME)] struct Holder(Twice); // a procedural macro makes it
         mod helped { use maker::{self, Nothing}; #[derive(Nothing)] #[maker(rename)] #[repr(C)] pub struct Item(u32); }
         assert_layout!(mod helped, WASM(4));
+    "#;
+    assert_verdicts_seen(with_macros(), &spelt(cases));
+}
+
+/// `Word` and `Item` have 4 bytes on wasm32, and seem to have 8.
+#[test]
+fn what_a_procedural_macro_may_hide_or_change_is_refused_for_other_targets() {
+    let cases = r#"
+        mod base { pub type Word = i64; pub type Other = u8; }
+        mod called { use super::base::*; use super::base::Other; maker::declare!(); #[repr(C)] pub struct Item(Word); #[repr(C)] pub struct Named(Other); }
+        assert_layout!(called::Item, SAME); // `maker::declare!`, which is not run
+        assert_layout!(called::Item, expect(size = 8));
+        assert_layout!(called::Named, SAME);
+        mod derived { use super::base::*; #[derive(maker::Declare)] struct Any; #[repr(C)] pub struct Item(Word); }
+        assert_layout!(derived::Item, SAME); // import `Word` by its name
+        mod globbed { use maker::*; #[derive(Nothing)] #[widen] #[repr(C)] pub struct Item(u64); }
+        assert_layout!(globbed::Item, SAME); // `#[widen]` may be a procedural macro
+        maker::declare!();
+        D #[layout(WASM(4))] struct Aliased(Handle); // cannot expand `maker::declare!`
+        D #[layout(expect(size = 8))] struct Here(Handle);
     "#;
     assert_verdicts_seen(with_macros(), &spelt(cases));
 }
@@ -178,4 +202,37 @@ fn a_feature_that_another_target_turns_on_is_not_taken_for_off() {
     "#;
     let scratch = with_library(Scratch::new("").manifest(manifest), "text", "[features]\nwide = []", source);
     assert_verdicts_seen(scratch, &spelt(cases));
+}
+
+#[test]
+fn a_feature_is_known_only_if_no_package_asks_for_it_on_some_targets() {
+    let source =
+        r#"#[cfg(feature = "wide")] pub type Char = u16; #[cfg(not(feature = "wide"))] pub type Char = u8;"#;
+    let for_wasm = "[target.'cfg(target_family = \"wasm\")'.dependencies]";
+    let (plain, wide) =
+        ("text = { path = \"../text\" }", "text = { path = \"../text\", features = [\"wide\"] }");
+    let passing_on = format!("[features]\nbig = [\"text/wide\"]\n[dependencies]\n{plain}");
+    let other = "other = { path = \"other\" }";
+    // How the crate depends on `other`, the manifest of that, and what is then said.
+    let rows = [
+        (other.into(), format!("{for_wasm}\n{wide}"), " // other features on some targets"),
+        (
+            format!("{for_wasm}\n{other}"),
+            format!("[dependencies]\n{wide}"),
+            " // other features on some targets",
+        ),
+        (
+            format!("{other}\n{for_wasm}\nother = {{ path = \"other\", features = [\"big\"] }}"),
+            passing_on,
+            " // other features on some targets",
+        ),
+        (format!("{for_wasm}\n{other}"), format!("[dependencies]\n{plain}"), ""),
+        (other.into(), format!("[dependencies]\n{wide}"), ""),
+    ];
+    for (entry, manifest, verdict) in rows {
+        let scratch = Scratch::new("").manifest(&format!("text = {{ path = \"text\" }}\n{entry}"));
+        let scratch = with_library(scratch, "text", "[features]\nwide = []", source);
+        let case = format!("\nD #[layout(SAME)] struct Name([text::Char; 16]);{verdict}\n");
+        assert_verdicts_seen(with_library(scratch, "other", &manifest, ""), &spelt(&case));
+    }
 }

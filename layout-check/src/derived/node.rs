@@ -6,7 +6,7 @@ use layout_core::scalar::{Scalar, ScalarKind};
 use layout_core::text;
 
 use super::encoding::{On, record, tag};
-use super::shape::{Described, ShapeKind, UNNAMED, Undefined, mix};
+use super::shape::{Described, REPORTED, ShapeKind, UNDEFINED, UNNAMED, Undefined, mix};
 use super::{Length, Shape, Site, Slot, WrittenAs, this_build};
 
 const NOT_WORKED_OUT: &str = "its definition depends on the target, and was not resolved for this one\n\
@@ -126,7 +126,7 @@ impl<'a> ShapeNode<'a> {
     /// Whether it is a generic type's parameter, or made of one.
     pub(super) const fn is_from_parameter(&self) -> bool {
         matches!(self.part, Part::Encoded(described, node) if described.bytes.0[node] == tag::SLOT
-            && !matches!(described.slots[described.bytes.word(node + 1)].1, WrittenAs::Unknown(_) | WrittenAs::Scalar(_)))
+            && !matches!(described.slots[described.bytes.word(node + 1)].1, WrittenAs::Unknown(_) | WrittenAs::Unread(..) | WrittenAs::Scalar(_)))
     }
 
     pub(super) const fn view(mut self) -> View<'a> {
@@ -159,6 +159,14 @@ impl<'a> ShapeNode<'a> {
                 }
                 Part::Shape(shape) => match (self.written_as, &shape.kind) {
                     (WrittenAs::Parameter(position), _) => self.bind(position),
+                    (WrittenAs::Unread(name, cause), _) => {
+                        // A number, and a type with no layout, each have a refusal of their own.
+                        let has_refusal = shape.flags & (UNNAMED | UNDEFINED | REPORTED) != 0;
+                        if !matches!(self.on, On::ThisBuild) && !has_refusal && !is_named(shape, name) {
+                            return View::Refused(cause);
+                        }
+                        self.written_as = WrittenAs::Unknown(name);
+                    }
                     (WrittenAs::Resolved(resolved), _) => {
                         (self.part, self.written_as) = (Part::Shape(resolved), WrittenAs::Literal)
                     }
@@ -244,6 +252,17 @@ impl<'a> ShapeNode<'a> {
             _ => arguments,
         };
         members
+    }
+}
+
+/// Whether a shape is that of a derived struct, union or enum with fields that has this name.
+const fn is_named(shape: &Shape, name: &str) -> bool {
+    match ShapeNode::new(shape, WrittenAs::Literal, On::ThisBuild).view() {
+        View::Record(members) => {
+            let (own, _) = text::split_once(members.name(), b'<');
+            matches!(shape.kind, ShapeKind::Described(_)) && text::equal(own, name)
+        }
+        _ => false,
     }
 }
 

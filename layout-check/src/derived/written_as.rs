@@ -12,6 +12,9 @@ use layout_core::size_expr::Op;
 pub enum WrittenAs {
     /// Nothing is known. If a number turns up, it came through the alias with this name.
     Unknown(&'static str),
+    /// A name whose definition the macro looked for and could not read, and the cause. It may be an
+    /// alias, and so anything on another target, unless a derived type turns up that has this name.
+    Unread(&'static str, &'static str),
     /// Whatever it is in this build, it is on every target.
     Literal,
     /// This number, under any arrays.

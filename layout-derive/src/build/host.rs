@@ -11,6 +11,7 @@ use layout_syntax::{BuildScript, CrateId, CrateRoot, Fact, Host};
 use super::Arguments;
 use super::dependency::Dependency;
 use super::fingerprint::{Record, Units};
+use super::lock::Lock;
 use super::package::Package;
 
 type ByCrate<T> = RefCell<BTreeMap<CrateId, T>>;
@@ -27,6 +28,7 @@ pub struct Build {
     /// Known where a crate has the same features on every target.
     pub(super) features: ByCrate<Fact<()>>,
     units: OnceCell<Units>,
+    lock: OnceCell<Option<Lock>>,
 }
 
 impl Build {
@@ -40,6 +42,7 @@ impl Build {
             scripted: RefCell::default(),
             features: RefCell::default(),
             units: OnceCell::new(),
+            lock: OnceCell::new(),
         }
     }
 
@@ -84,10 +87,18 @@ impl Build {
     }
 
     pub(super) fn record<'d>(&self, dependency: &'d Dependency) -> Fact<&'d Record> {
-        match dependency.record.get_or_init(|| self.units(dependency).record(&dependency.sources)) {
-            Fact::Known(record) => Fact::Known(record),
-            Fact::Unknown(unknown) => Fact::Unknown(unknown.clone()),
-        }
+        dependency.record.get_or_init(|| self.units(dependency).record(&dependency.sources)).as_ref()
+    }
+
+    /// That of the workspace that cargo is building.
+    pub(super) fn lock(&self) -> Option<&Lock> {
+        let find = |package: &Package| {
+            // Cargo runs rustc in the workspace's root only for a member.
+            let compiled = self.arguments.externs.first().map(|(_, file)| file.clone());
+            let starts = [std::env::var_os("PWD").map(PathBuf::from), compiled, std::env::current_dir().ok()];
+            Lock::find(starts.iter().flatten().flat_map(|start| start.ancestors()), package)
+        };
+        self.lock.get_or_init(|| self.with_package(CrateId::MAIN, find).flatten()).as_ref()
     }
 
     fn find(&self, krate: CrateId, name: &str) -> Result<CrateId, String> {

@@ -4,8 +4,10 @@
 
 mod arguments;
 mod dependency;
+mod features;
 mod fingerprint;
 mod host;
+mod lock;
 mod options;
 mod package;
 mod processor;

@@ -6,13 +6,14 @@ use layout_core::TargetSet;
 use layout_syntax::libc::Script;
 use layout_syntax::{CrateId, Fact, is_neutral, is_rustcs_option};
 
+use super::features::Features;
 use super::fingerprint::Record;
-use super::{Build, Cfg, processor};
+use super::{Arguments, Build, Cfg, processor};
 
 /// An option's name and value.
 type Asked<'a> = (&'a str, Option<&'a str>);
 
-const PORTABLE: &str = "add `assume_portable` if it is the same on every target";
+pub(super) const PORTABLE: &str = "add `assume_portable` if it is the same on every target";
 
 fn has(options: &[Cfg], (name, value): Asked<'_>) -> bool {
     options.iter().any(|(own, own_value)| own == name && own_value.as_deref() == value)
@@ -81,21 +82,29 @@ impl Build {
         }
     }
 
-    /// Known if no manifest that has been read gives a crate other features on another target.
+    /// Known if no manifest gives a crate other features on another target.
     fn are_features_portable(&self, krate: CrateId) -> Fact<()> {
-        let name = self.with_package(krate, |package| package.name().map(String::from)).flatten();
-        for dependent in (0..=self.count()).map(CrateId) {
-            let varying = self.with_package(dependent, |package| {
-                name.as_ref().filter(|name| package.varies_features_of(name)).map(|name| {
-                    let manifest = package.directory.join("Cargo.toml");
-                    format!("{} gives `{name}` other features on some targets", manifest.display())
-                })
-            });
-            if let Some(cause) = varying.flatten() {
-                return Fact::unknown(cause, format!("ask for the same features on each, or {PORTABLE}"));
-            }
+        // A dependent has chosen the features, and each of its other builds checks its own.
+        if Arguments::dependents_target().is_some() {
+            return Fact::Known(());
         }
-        Fact::Known(())
+        let read =
+            (0..=self.count()).filter_map(|id| self.with_package(CrateId(id), |it| it.directory.clone()));
+        let known = read.collect();
+        let found = self.lock().and_then(|lock| {
+            self.with_package(krate, |package| {
+                Features { lock, known, visited: Vec::new() }.are_portable(package)
+            })
+        });
+        match found {
+            Some(found) => found,
+            // Other build systems choose features by no manifest.
+            None if std::env::var_os("CARGO").is_none() => Fact::Known(()),
+            None => Fact::unknown(
+                "`Cargo.lock` or the manifest that says who asks for it is not found",
+                format!("run cargo inside the workspace, or {PORTABLE}"),
+            ),
+        }
     }
 
     fn is_scripts_feature(&self, krate: CrateId, feature: &str) -> bool {

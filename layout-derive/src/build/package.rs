@@ -22,6 +22,23 @@ struct Entry<'a> {
     path: Option<&'a str>,
     features: BTreeSet<&'a str>,
     lacks_defaults: bool,
+    is_optional: bool,
+}
+
+impl Entry<'_> {
+    fn adds_to(&self, other: &Self) -> bool {
+        !self.features.is_subset(&other.features) || (other.lacks_defaults && !self.lacks_defaults)
+    }
+}
+
+/// An entry's key, and its platform.
+type Key<'a> = (&'a str, Option<&'a str>);
+
+/// The members, `path` dependencies and patches of the manifest in a directory.
+pub fn directories_named_in(directory: &Path) -> Vec<PathBuf> {
+    let Some(manifest) = manifest_in(directory) else { return Vec::new() };
+    let is_directory = |keys: &[&str]| matches!(keys, ["workspace", "members"] | [_, _, .., "path"]);
+    manifest.entries().filter(|(keys, _)| is_directory(keys)).map(|(_, path)| directory.join(path)).collect()
 }
 
 fn manifest_in(directory: &Path) -> Option<Toml> {
@@ -41,6 +58,11 @@ impl Package {
 
     pub fn name(&self) -> Option<&str> {
         self.manifest.get(&["package", "name"])
+    }
+
+    /// `None` where it is the workspace's.
+    pub fn version(&self) -> Option<&str> {
+        self.manifest.get(&["package", "version"])
     }
 
     /// The name that rustc gives its library.
@@ -75,7 +97,7 @@ impl Package {
     }
 
     pub fn is_libc(&self) -> bool {
-        let is_old = self.manifest.get(&["package", "version"]).is_some_and(|it| it.starts_with("0.2."));
+        let is_old = self.version().is_some_and(|it| it.starts_with("0.2."));
         self.name() == Some("libc") && is_old && self.is_published()
     }
 
@@ -104,21 +126,58 @@ impl Package {
         all.into_iter().flatten().filter_map(|entry| Some(self.directory.join(entry.path?))).collect()
     }
 
+    /// Its entries for a package, build dependencies aside: those are the same whatever the target.
+    fn entries_for(&self, package: &str) -> Vec<(Key<'_>, Entry<'_>)> {
+        let all = ["dependencies", "dev-dependencies"].into_iter().flat_map(|kind| self.dependencies(kind));
+        all.filter(|((key, _), entry)| entry.package.unwrap_or(key) == package).collect()
+    }
+
+    /// It may not, where its workspace gives the package another name.
+    pub fn names_dependency(&self, package: &str) -> bool {
+        let mut helpers = self.dependencies("build-dependencies").into_iter();
+        !self.entries_for(package).is_empty()
+            || helpers.any(|((key, _), entry)| entry.package.unwrap_or(key) == package)
+    }
+
+    pub fn depends_everywhere_on(&self, package: &str) -> bool {
+        self.entries_for(package).iter().any(|((_, platform), _)| platform.is_none())
+    }
+
     /// Whether it asks for other features of this package on some targets than on others.
     pub fn varies_features_of(&self, package: &str) -> bool {
-        let mut all = self.dependencies("dependencies");
-        all.retain(|(key, _), entry| entry.package.unwrap_or(key) == package);
-        let adds_to = |own: &Entry<'_>, other: &Entry<'_>| {
-            !own.features.is_subset(&other.features) || (other.lacks_defaults && !own.lacks_defaults)
+        let all = self.entries_for(package);
+        let (common, special): (Vec<_>, Vec<_>) =
+            all.iter().partition(|((_, platform), _)| platform.is_none());
+        let adds_to = |others: &[&(Key<'_>, Entry<'_>)]| {
+            special.iter().any(|(_, own)| others.iter().any(|(_, other)| own.adds_to(other)))
         };
-        match all.iter().find(|((_, platform), _)| platform.is_none()) {
-            Some((_, common)) => all.values().any(|own| adds_to(own, common)),
-            None => all.values().any(|own| all.values().any(|other| adds_to(own, other))),
-        }
+        adds_to(common.get(..1).unwrap_or(&special))
+    }
+
+    /// Whether its own features decide if it has this dependency, or what it asks of it.
+    pub fn features_bear_on(&self, package: &str) -> bool {
+        self.entries_for(package)
+            .iter()
+            .any(|((key, _), entry)| entry.is_optional || self.passes_features_to(key))
+    }
+
+    fn passes_features_to(&self, key: &str) -> bool {
+        let is_for_it =
+            |value: &str| value.split_once('/').is_some_and(|(own, _)| own.trim_end_matches('?') == key);
+        self.manifest.entries().any(|(keys, value)| keys.first() == Some(&"features") && is_for_it(value))
+    }
+
+    /// Whether it always asks of a package all that `other` may.
+    pub fn asks_no_less_of(&self, package: &str, other: &Self) -> bool {
+        let mut own = self.entries_for(package);
+        own.retain(|((_, platform), entry)| platform.is_none() && !entry.is_optional);
+        other.entries_for(package).iter().all(|((key, _), theirs)| {
+            !other.passes_features_to(key) && own.iter().any(|(_, own)| !theirs.adds_to(own))
+        })
     }
 
     /// The entries of the tables of this name, by their keys and their platforms.
-    fn dependencies(&self, table: &str) -> BTreeMap<(&str, Option<&str>), Entry<'_>> {
+    fn dependencies(&self, table: &str) -> BTreeMap<Key<'_>, Entry<'_>> {
         let mut found = BTreeMap::<_, Entry<'_>>::new();
         for (keys, value) in self.manifest.entries() {
             let (platform, keys) = match keys[..] {
@@ -133,6 +192,9 @@ impl Package {
             match rest {
                 ["package"] => entry.package = Some(value),
                 ["path"] => entry.path = Some(value),
+                ["optional"] => entry.is_optional = value == "true",
+                // What the workspace asks for is the same in each entry that takes it.
+                ["workspace"] => drop(entry.features.insert("(the workspace's)")),
                 ["features"] => drop(entry.features.insert(value)),
                 ["default-features" | "default_features"] => entry.lacks_defaults = value == "false",
                 _ => {}

@@ -73,6 +73,11 @@ impl<'a> Shapes<'a> {
         !self.locations.is_empty()
     }
 
+    /// Whether it can look them up in all of the crate.
+    pub(super) fn sees_crate(&self) -> bool {
+        self.locations.iter().any(|location| !location.is_detached())
+    }
+
     /// What the resolver makes of a type that has none of the item's parameters.
     pub(super) fn leaf(&mut self, ty: TokenStream) -> Leaf {
         let is_closed = !self.locations.is_empty() && !self.mentions_parameter(ty.clone());

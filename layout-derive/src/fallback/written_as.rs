@@ -8,7 +8,7 @@ use syn::{GenericArgument, PathSegment, Type};
 
 use super::Shapes;
 use super::claims::optional;
-use super::shape::scalar;
+use super::shape::{scalar, with_help};
 use crate::emit;
 use crate::native::Leaf;
 use crate::spelling::{arguments, peel, spell, unraw};
@@ -19,6 +19,8 @@ pub(super) enum WrittenAs {
     Unknown(String),
     Literal,
     Scalar(Scalar),
+    /// A name whose definition could not be read, and the cause.
+    Unread(String, String),
     Other(TokenStream),
 }
 
@@ -28,6 +30,7 @@ impl ToTokens for WrittenAs {
     fn to_tokens(&self, tokens: &mut TokenStream) {
         tokens.extend(match self {
             Self::Unknown(name) => quote!(__tl::WrittenAs::Unknown(#name)),
+            Self::Unread(name, cause) => quote!(__tl::WrittenAs::Unread(#name, #cause)),
             Self::Literal => quote!(__tl::WrittenAs::Literal),
             Self::Scalar(number) => {
                 let number = scalar(*number);
@@ -79,9 +82,22 @@ impl Shapes<'_> {
                 let element = self.written_as_in(&slice.elem, is_argument);
                 WrittenAs::Other(quote!(Array(&#element, __tl::None)))
             }
-            Type::Path(path) if path.qself.is_none() => self.path(&path.path),
-            Type::Path(_) | Type::Macro(_) | Type::Verbatim(_) => self.unknown(spell(ty.to_token_stream())),
+            Type::Path(_) | Type::Macro(_) | Type::Verbatim(_) => self.name(ty),
             _ => NOTHING,
+        }
+    }
+
+    fn name(&mut self, ty: &Type) -> WrittenAs {
+        let written_as = match ty {
+            Type::Path(path) if path.qself.is_none() => self.path(&path.path),
+            _ => self.unknown(spell(ty.to_token_stream())),
+        };
+        match (&written_as, self.leaf(ty.to_token_stream()).cause()) {
+            (WrittenAs::Unknown(name), Some(cause)) if !name.is_empty() && self.sees_crate() => {
+                let cause = with_help(cause, "mark the field `#[layout(as = …)]`, or add `assume_portable`");
+                WrittenAs::Unread(name.clone(), cause)
+            }
+            _ => written_as,
         }
     }
 
@@ -134,7 +150,7 @@ impl Shapes<'_> {
         // A constant's name reads as a type's.
         let written_as =
             if let GenericArgument::Type(ty) = argument { self.written_as_in(ty, true) } else { NOTHING };
-        if matches!(written_as, WrittenAs::Unknown(_)) {
+        if matches!(written_as, WrittenAs::Unknown(_) | WrittenAs::Unread(..)) {
             return self.constant_argument(argument).unwrap_or(written_as);
         }
         written_as

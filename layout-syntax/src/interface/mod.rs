@@ -20,7 +20,7 @@ use self::both_ways::{Doubt, Key, key};
 pub(crate) use self::both_ways::{Trial, are_same_layouts};
 use crate::modules::tree::ModuleId;
 use crate::tokens::CrateId;
-use crate::tokens::symbols::{Symbol, word};
+use crate::tokens::symbols::Symbol;
 use crate::types::Typer;
 use crate::valid_for::{ValidFor, either};
 
@@ -154,7 +154,8 @@ impl Typer<'_, '_> {
 
     fn add(&self, (item, valid_for): Found, reach: &Reach<'_>, declared: &mut Declared) {
         if let Some(option) = self.unknown_option(&valid_for, reach) {
-            let name = Some(self.symbols.text(option).to_string()).filter(|_| option != word::OUT_DIR);
+            let name =
+                Some(self.symbols.text(option).to_string()).filter(|_| self.modules.files.is_option(option));
             declared
                 .doubts
                 .insert(key(&item), Doubt { option: name, reason: self.modules.files.depends_on(option) });

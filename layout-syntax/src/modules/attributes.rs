@@ -2,13 +2,14 @@
 
 use layout_model::Reprs;
 
-use super::Modules;
 use super::conditions::Asker;
 use super::reprs::read_repr;
 use super::tree::ModuleId;
+use super::{Modules, Stage};
 use crate::grammar::literals;
 use crate::grammar::types::{self, Path};
-use crate::refusal::{Answer, Refusal};
+use crate::refusal::{Answer, Refusal, RefusalCause};
+use crate::standard::Namespace;
 use crate::tokens::symbols::{Symbol, word};
 use crate::tokens::{CrateId, Cursor, Delimiter, TokenKind, Tokens, print};
 use crate::valid_for::Condition;
@@ -47,6 +48,50 @@ const INERT: &[&str] = &[
 const TOOLS: &[&str] = &["clippy", "diagnostic", "miri", "rust_analyzer", "rustfmt"];
 const STANDARD_DERIVES: &[&str] =
     &["Clone", "Copy", "Debug", "Default", "Eq", "Hash", "Ord", "PartialEq", "PartialOrd"];
+/// Other derives that are known to declare no name.
+const PLAIN_DERIVES: &[&str] = &[
+    "AnyBitPattern",
+    "Arbitrary",
+    "AsBytes",
+    "BorshDeserialize",
+    "BorshSerialize",
+    "Decode",
+    "Deserialize",
+    "Deserialize_repr",
+    "Display",
+    "Encode",
+    "Error",
+    "Format",
+    "FromBytes",
+    "FromPrimitive",
+    "FromZeroes",
+    "FromZeros",
+    "IOread",
+    "IOwrite",
+    "Immutable",
+    "IntoBytes",
+    "IntoPrimitive",
+    "JsonSchema",
+    "KnownLayout",
+    "NoUninit",
+    "Pod",
+    "Pread",
+    "Pwrite",
+    "Serialize",
+    "Serialize_repr",
+    "SizeWith",
+    "TargetLayout",
+    "ToPrimitive",
+    "TransparentWrapper",
+    "TryFromBytes",
+    "TryFromPrimitive",
+    "Unaligned",
+    "Zeroable",
+    "Zeroize",
+];
+/// Their helper attributes.
+const HELPERS: &[&str] =
+    &["bytemuck", "error", "layout", "num_enum", "schemars", "serde", "zerocopy", "zeroize"];
 
 /// What an item's attributes come to, once each `cfg_attr` is decided.
 #[derive(Default)]
@@ -69,6 +114,10 @@ pub(crate) struct Attributes {
     pub local_inner_macros: bool,
     /// Whether a derive from outside the standard library, which may have attributes, came before.
     has_custom_derive: bool,
+    /// A derive that may declare names.
+    pub unknown_derive: Option<Symbol>,
+    /// The attributes after a derive that may be its helpers, each with the refusal if it is a macro.
+    pub helpers: Vec<(Path, Refusal)>,
     /// An attribute that is wrong.
     pub fault: Option<Refusal>,
     /// An attribute that may be a procedural macro.
@@ -194,19 +243,33 @@ impl Modules<'_> {
             }
             Some(word::DERIVE) => {
                 for derive in arguments {
-                    let is_among = |names| matches!(derive.rest().last().map(|last| last.kind), Some(TokenKind::Word(name)) if self.is_among(name, names));
-                    found.has_custom_derive |= !is_among(STANDARD_DERIVES);
-                    found.is_checked |= is_among(&["TargetLayout"]);
+                    let Some(TokenKind::Word(name)) = derive.rest().last().map(|last| last.kind) else {
+                        continue;
+                    };
+                    if !self.is_among(name, STANDARD_DERIVES) {
+                        found.has_custom_derive = true;
+                        found.is_checked |= self.is_among(name, &["TargetLayout"]);
+                        if !self.is_among(name, PLAIN_DERIVES)
+                            && !self.host.is_inert_macro(&self.symbols.text(name))
+                        {
+                            found.unknown_derive = Some(name);
+                        }
+                    }
                 }
             }
-            _ if self.is_inert(module, &path, found.has_custom_derive) => {}
+            _ if self.is_inert(&path, found.has_custom_derive) => {}
             // Our own attribute only adds derives.
             _ if self.is_ours(module, &path) => found.is_checked = true,
             _ => {
                 let name = print(written.rest(), self.symbols);
                 let reason =
                     format!("`#[{name}]` may be a procedural macro that changes this, and none is run");
-                found.rewritten.get_or_insert(Refusal::unknown(path.position, reason));
+                let refusal = Refusal::unknown(path.position, reason);
+                if found.has_custom_derive && path.single().is_some() {
+                    found.helpers.push((path, refusal));
+                } else {
+                    found.rewritten.get_or_insert(refusal);
+                }
             }
         }
         Ok(())
@@ -232,11 +295,30 @@ impl Modules<'_> {
             .any(|&import| starts_with_us(&self.tree.imports[import].path))
     }
 
-    fn is_inert(&self, module: ModuleId, path: &Path, has_custom_derive: bool) -> bool {
-        let Some(name) = path.single() else { return self.is_among(path.segments[0].name, TOOLS) };
-        self.is_among(name, INERT)
-            || self.symbols.text(name).starts_with("rustc_")
-            || (has_custom_derive
-                && self.imports_of(module, name).iter().all(|&it| self.tree.imports[it].is_of_module(name)))
+    fn is_inert(&self, path: &Path, has_custom_derive: bool) -> bool {
+        let last = path.segments.last().map(|last| self.symbols.text(last.name));
+        last.is_some_and(|last| self.host.is_inert_macro(&last))
+            || match path.single() {
+                None => self.is_among(path.segments[0].name, TOOLS),
+                Some(name) => {
+                    self.is_among(name, INERT)
+                        || self.symbols.text(name).starts_with("rustc_")
+                        || (has_custom_derive && self.is_among(name, HELPERS))
+                }
+            }
+    }
+
+    /// Whether a procedural macro of this name may be in scope. The crates that hold those cannot be
+    /// read, so a search for any name fails where an import or a glob leads into one.
+    pub(crate) fn may_be_attribute_macro(&mut self, module: ModuleId, path: &Path) -> bool {
+        let Some(name) = path.single() else { return true };
+        let imports = self.imports_of(module, name);
+        if !imports.is_empty() {
+            return !imports.iter().all(|&it| self.tree.imports[it].is_of_module(name));
+        }
+        let is_unsure = |this: &mut Self, namespace| {
+            this.resolve(module, path, namespace).is_err_and(|refusal| refusal.cause != RefusalCause::Missing)
+        };
+        self.apart(|this| is_unsure(this, Namespace::Macro) || is_unsure(this, Namespace::Value)).0
     }
 }

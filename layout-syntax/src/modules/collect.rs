@@ -157,6 +157,12 @@ impl Modules<'_> {
         let position = item.position;
         let reach = self.reach(module, item.visibility);
         self.note_body(site, &item.kind);
+        if let Some(derive) = attributes.unknown_derive {
+            self.tree[module]
+                .gaps
+                .maker
+                .get_or_insert_with(|| format!("`derive({})`", self.symbols.text(derive)));
+        }
         if let Some(fault) = &attributes.fault
             && !matches!(item.kind, ItemKind::Named(..) | ItemKind::Module(..))
         {
@@ -247,6 +253,7 @@ impl Modules<'_> {
             keys: attributes.keys,
             is_expanded: site.expanding.is_some(),
             is_rewritten,
+            helpers: attributes.helpers,
         }
     }
 

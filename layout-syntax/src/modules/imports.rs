@@ -15,7 +15,7 @@ use crate::grammar::declarations::Body;
 use crate::grammar::items::{self, Declared};
 use crate::grammar::types::Path;
 use crate::refusal::{Answer, Refusal, RefusalCause};
-use crate::standard::Namespace;
+use crate::standard::{Namespace, libc_number};
 use crate::tokens::symbols::{Set, Symbol, word};
 use crate::tokens::{CrateId, Position};
 use crate::valid_for::{Condition, ValidFor, either};
@@ -224,11 +224,16 @@ impl Modules<'_> {
             let cause = (gaps.mentioned.get(&walk.name))
                 .or(gaps.unseen.as_ref().filter(|_| walk.standing != Standing::BuiltIn));
             let remote = cause.or(gaps.unexpanded.as_ref().filter(|_| !is_common));
-            // A macro that does not mention a name hardly hides a glob's, and rustc will confirm that.
+            // In this build rustc confirms the numbers. For other targets, `maker` keeps the doubt.
             doubt = if self.is_for_macro { cause } else { remote }.cloned();
             walk.doubt = walk.doubt.take().or_else(|| remote.cloned());
         }
-        let assumed = walk.assumed;
+        let maker = self.tree[module].gaps.maker.as_ref().filter(|_| {
+            !is_common
+                && walk.namespace != Namespace::Macro
+                && libc_number(&self.symbols.text(walk.name)).is_none()
+        });
+        let assumed = either(walk.assumed, maker.map(|maker| self.files.hidden_glob(walk.name, maker)));
         for index in 0..self.tree[module].globs.len() {
             let glob = self.tree[module].globs[index];
             walk.assumed = either(assumed, self.tree.imports[glob].condition.assumed);

@@ -10,6 +10,7 @@ use super::imports::Import;
 use super::macro_calls::{MacroId, PendingCall};
 use crate::grammar::declarations::{self, Declaration};
 use crate::grammar::items::Declared;
+use crate::grammar::types::Path;
 use crate::host::Edition;
 use crate::refusal::{Answer, Refusal};
 use crate::standard::Namespace;
@@ -135,6 +136,8 @@ pub(crate) struct Gaps {
     /// A macro call, which may also declare names that its input does not mention.
     pub unexpanded: Option<Refusal>,
     pub mentioned: Map<Symbol, Refusal>,
+    /// A macro call or a derive that is not run, as a message names it. What it declares hides a glob's.
+    pub maker: Option<String>,
 }
 
 pub(crate) struct Definition {
@@ -164,6 +167,8 @@ pub(crate) struct Definition {
     pub is_expanded: bool,
     /// Whether it has an attribute that may be a procedural macro.
     pub is_rewritten: bool,
+    /// The attributes that are a derive's helpers, unless a macro of their name is in scope.
+    pub helpers: Vec<(Path, Refusal)>,
 }
 
 impl Definition {
@@ -321,6 +326,13 @@ impl Modules<'_> {
 
     /// Parses a definition, once.
     pub(crate) fn declaration(&mut self, id: DefId) -> Answer<Rc<Declaration>> {
+        for (helper, refusal) in std::mem::take(&mut self.tree.definitions[id.0 as usize].helpers) {
+            if self.may_be_attribute_macro(self.tree[id].module, &helper) {
+                let definition = &mut self.tree.definitions[id.0 as usize];
+                definition.is_rewritten = true;
+                definition.fault.get_or_insert(refusal.into());
+            }
+        }
         let definition = &mut self.tree.definitions[id.0 as usize];
         if let Some(fault) = &definition.fault {
             return Err((**fault).clone());

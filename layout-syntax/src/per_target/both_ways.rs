@@ -4,7 +4,7 @@ use layout_core::{Target, TargetSet};
 
 use super::{Context, Outcome, Reply, Resolved, Subject, TargetViews};
 use crate::interface::are_same_layouts;
-use crate::tokens::symbols::{Symbol, word};
+use crate::tokens::symbols::Symbol;
 
 /// What a type is under each setting of the options that is possible.
 struct Ways {
@@ -53,7 +53,7 @@ impl TargetViews<'_> {
         target: &'static Target,
         ways: &mut Ways,
     ) -> Option<()> {
-        let name = Some(self.files.symbols.text(option)).filter(|_| option != word::OUT_DIR)?;
+        let name = Some(self.files.symbols.text(option)).filter(|_| self.files.is_option(option))?;
         for is_set in [false, true] {
             let mut context = context.clone();
             context.cfg_definitions.push((name.to_string(), is_set.to_string()));

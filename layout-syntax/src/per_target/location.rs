@@ -44,6 +44,11 @@ pub struct Outline {
 }
 
 impl ItemLocation {
+    /// Whether the code around its module cannot be read, as in a doctest.
+    pub fn is_detached(&self) -> bool {
+        matches!(self.steps.first(), Some(Step::Detached(_)))
+    }
+
     /// Equal for the locations of one definition, on whichever target.
     pub fn key(&self) -> u32 {
         self.position.0
@@ -220,12 +225,14 @@ impl TargetViews<'_> {
     fn matching(&mut self, home: usize, id: DefId, outline: &Outline) -> Option<(ItemLocation, bool)> {
         let view = self.view(home, self.build, &Context::default());
         let typer = &mut self.views[view].typing.over(&mut self.trees[home].modules);
+        // Reading it also settles whether its attributes are macros.
+        let declaration = typer.modules.declaration(id);
         let (module, reprs, is_rewritten) = {
             let own = &typer.modules.tree[id];
             (own.module, own.reprs, own.is_rewritten)
         };
         if !is_rewritten {
-            let declaration = typer.modules.declaration(id).ok()?;
+            let declaration = declaration.ok()?;
             let members: Vec<_> = match &declaration.body {
                 Body::Fields(fields) => fields.iter().map(|field| (field.name, &field.attributes)).collect(),
                 Body::Variants(variants) => {
