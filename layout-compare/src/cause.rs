@@ -7,8 +7,10 @@ pub enum Level {
     Mismatch,
     /// We cannot tell.
     Refusal,
-    /// The bytes are where they should be. Under `strict` it is a mismatch.
+    /// The same bits may mean another number. Under `strict` it is a mismatch.
     Warning,
+    /// The same bits, and the same meaning. Under `strict` it is a mismatch too.
+    Note,
 }
 
 struct Row {
@@ -39,6 +41,7 @@ macro_rules! causes {
 
 const STORAGE: &str = "mirror C's type or, if the field is only storage, start its name with an underscore";
 const NO_SYMBOL: &str = "write it in Rust, or export it from a C file of your own";
+const ADD_VARIANT: &str = "a value that a Rust `enum` lacks is undefined behaviour; add it, or use constants";
 const TRANSPARENT: &str = "only `repr(transparent)` is passed as its field";
 
 causes! {
@@ -57,16 +60,19 @@ causes! {
         "remove it or, if it is padding, start its name with an underscore";
     BitField: Mismatch "bit-field" "is a field of its own in Rust but a bit-field in C"
         "hold adjacent bit-fields in one field of another name, such as `_bits`";
+    Accessor: Mismatch "bit-field" "is reached at {rust} in Rust but is at {c} in C"
+        "generate the bindings again for this target";
     /// Rust does not define the type's layout.
     Undefined: Mismatch "undefined" "cannot be relied on to match C: {rust}";
     Sign: Warning "sign" "is {rust} in Rust but {c} in C";
     Regrouped: Warning "regrouped" "holds the same bytes in Rust and C, but cut into different integers";
-    MissingAlternative: Warning "missing-alternative" "is a member of the C union that the Rust one lacks";
+    MissingAlternative: Note "missing-alternative" "is a member of the C union that the Rust one lacks";
     ExtraAlternative: Warning "extra-alternative" "is a member of the Rust union that the C one lacks";
-    StandIn: Warning "stand-in" "is {rust} in Rust, which only stands in for {c} in C" STORAGE;
-    StandInOfOneKind: Warning "stand-in" "holds the same bytes in Rust and C, but not as the same scalars" STORAGE;
-    BitStorage: Warning "bit-storage" "holds bits of a C bit-field, whose place in it is not compared" STORAGE;
-    Boundary: Warning "boundary" "is an array in both Rust and C, but does not start and end at the same bytes";
+    StandIn: Note "stand-in" "is {rust} in Rust, which only stands in for {c} in C" STORAGE;
+    StandInOfOneKind: Note "stand-in" "holds the same bytes in Rust and C, but not as the same scalars" STORAGE;
+    BitStorage: Note "bit-storage" "holds bits of a C bit-field, whose place in it is not compared" STORAGE;
+    Boundary: Note "boundary" "is an array in both Rust and C, but does not start and end at the same bytes";
+    Crossing: Mismatch "boundary" "is an array that ends within one of C's, while that one ends within the next";
     Hole: Warning "hole" "has bytes in C where Rust has a hole, which a copy may lose";
     /// It would be a mismatch, but for a name that filler may have.
     LikeFiller: Warning "like-filler" "differs between Rust and C, which is harmless only if it is filler";
@@ -81,6 +87,10 @@ causes! {
         "give C's symbol with `link_name`, or with `export_name` for what Rust defines";
     OnlyAMacro: Mismatch "symbol" "has no symbol in C, where it is a macro or a constant" NO_SYMBOL;
     StaticInC: Mismatch "symbol" "has no symbol in C, where it is `static`" NO_SYMBOL;
+    ImportModule: Mismatch "symbol" "is imported from the module `{rust}` in Rust but from `{c}` in C"
+        "give C's module with `#[link(wasm_import_module = \"…\")]`";
+    NotExported: Mismatch "not-exported" "is declared in {c}, which the crate implements, and is not exported"
+        "export it with `#[no_mangle]`, or remove it from the header";
     SymbolVersion: Warning "symbol-version" "asks for the version `{rust}` in Rust, which C does not show";
 
     // Calls.
@@ -94,10 +104,16 @@ causes! {
     NoReturn: Warning "noreturn" "never returns in Rust, but C does not say `noreturn`";
     SignExtended: Mismatch "sign" "is {rust} in Rust but {c} in C, and this target extends it by its sign";
     BoolForInteger: Warning "kind" "is {rust} in Rust but {c} in C";
-    CMayWrite: Warning "const" "is read-only in Rust, but C may write through it";
-    RustMayWrite: Warning "const" "is `const` in C, but Rust may write through it";
+    CWritesReference: Mismatch "const" "is a shared reference in Rust, but C may write through it"
+        "use `&mut` or a raw pointer";
+    RustWritesReference: Mismatch "const" "is `const` in C, but is a unique reference in Rust"
+        "use `&` or a raw pointer";
+    Nullable: Mismatch "nullable" "is `_Nullable` in C, but its Rust type has no null value" "wrap it in `Option`";
+    IntegerHandle: Note "stand-in" "is {rust} in Rust, which only stands in for {c} in C";
+    CMayWrite: Note "const" "is read-only in Rust, but C may write through it";
+    RustMayWrite: Note "const" "is `const` in C, but Rust may write through it";
     Wrapper: Mismatch "wrapper" "is {rust} in Rust but {c} in C" TRANSPARENT;
-    WrapperPassedAlike: Warning "wrapper" "is {rust} in Rust but {c} in C" TRANSPARENT;
+    WrapperPassedAlike: Note "wrapper" "is {rust} in Rust but {c} in C" TRANSPARENT;
     RecordForScalar: Mismatch "wrapper" "is passed as a record in Rust but as a scalar in C";
     ByValue: Mismatch "by-value" "is passed by value, and is not made of the same scalars in the same groups as in C"
         "mirror each of C's members, with no padding";
@@ -112,14 +128,18 @@ causes! {
     CodeForData: Mismatch "pointee" "points to code in Rust but to data in C";
     DataForCode: Mismatch "pointee" "points to data in Rust but to code in C";
     Indirection: Mismatch "indirection" "has {rust} of indirection in Rust but {c} in C";
-    AnotherRecord: Warning "another-record" "is {rust} in Rust but {c} in C";
+    AnotherHandle: Mismatch "another-record" "is {rust} in Rust but {c} in C, which the crate has as another type";
+    BytesForWider: Warning "size" "is a byte in Rust but {c} in C" "use C's type, or `c_void`";
+    AnotherRecord: Note "another-record" "is {rust} in Rust but {c} in C";
 
     // Statics.
     ArrayForPointer: Mismatch "kind" "is {rust} in Rust but {c} in C"
         "an array's symbol is its first element, and holds no address";
     ThreadLocalInRust: Mismatch "thread-local" "is thread-local in Rust but not in C" "reach it through a C function";
     ThreadLocalInC: Mismatch "thread-local" "is thread-local in C but not in Rust" "reach it through a C function";
-    MutableInRust: Warning "mutability" "is mutable in Rust but `const` in C";
+    ReadOnlyExport: Mismatch "mutability" "is in read-only memory in Rust, but C may write to it"
+        "make it `static mut` or an atomic, or `const` in C";
+    MutableInRust: Note "mutability" "is mutable in Rust but `const` in C";
     MutableInC: Warning "mutability" "is immutable in Rust, but C may change it";
 
     // Constants and enums.
@@ -128,12 +148,17 @@ causes! {
     CharacterWidth: Mismatch "value" "has {rust}-byte characters in Rust but {c}-byte ones in C";
     Unterminated: Mismatch "value" "lacks the zero that ends C's string";
     Byte: Mismatch "value" "has {rust} in Rust but {c} in C";
-    Wrapped: Warning "wrapped" "is {rust} in Rust but {c} in C, which are equal only after wrapping";
-    Rounded: Warning "rounded" "is {rust} in Rust but {c} in C, which are equal only as `f32`";
-    MissingEnumerator: Warning "missing-enumerator" "lacks C's `{c kind}`, which is {c}"
-        "a value that a Rust `enum` lacks is undefined behaviour; add it, or use constants";
+    Resized: Mismatch "wrapped" "is {rust} in Rust but {c} in C, which has another width" "give it C's type";
+    Wrapped: Note "wrapped" "is {rust} in Rust but {c} in C, which are equal only after wrapping";
+    Rounded: Note "rounded" "is {rust} in Rust but {c} in C, which are equal only as `f32`";
+    ReturnedEnumerator: Mismatch "missing-enumerator" "lacks C's `{c kind}`, which is {c}, and C may hand that to Rust"
+        ADD_VARIANT;
+    /// No function or static shows which side makes the enum's values.
+    MissingEnumerator: Warning "missing-enumerator" "lacks C's `{c kind}`, which is {c}" ADD_VARIANT;
+    /// Only Rust makes the enum's values, or the enumerator only marks the end of the others.
+    UnusedEnumerator: Note "missing-enumerator" "lacks C's `{c kind}`, which is {c}";
 
-    // What cannot be known.
+// What cannot be known.
     Unresolved: Refusal "unresolved" "{rust}";
     UnresolvedInC: Refusal "unresolved" "in C, {c}";
     Unread: Refusal "unread" "{rust}; to check the rest, name the types, or pass `--skip {rust kind}=REASON`";
@@ -146,6 +171,11 @@ causes! {
     RenamedToNoMember: Refusal "renamed" "it is renamed to `{rust}`, which is no member of the C type";
     HandleForDefinedType: Refusal "handle" "it is an opaque handle in Rust, with no bytes to compare, but C defines it";
     Unmatched: Refusal "unmatched" "the headers have no {rust} of that name";
+    LeftOver: Refusal "left-over" "no name pairs its {rust} with C's {c}; pair them with `rename`, as in `Enum.Variant`";
+    NoValueInC: Refusal "no-value" "{c}";
+    NoBitField: Refusal "bit-field" "C has no bit-field for its method `{rust}`";
+    MayBeExported: Refusal "not-exported" "C declares it, and only {rust} can export it, which is not run";
+    TooManyFindings: Refusal "too-complex" "it has over {rust} faults, which is the limit";
     TooComplex: Refusal "too-complex" "it is too large or too deeply nested to compare with C";
     TooManyParts: Refusal "too-complex" "it has over {rust} parts, which is the limit";
     TooManyPointers: Refusal "too-complex" "its pointers nest over {rust} deep";
@@ -153,6 +183,13 @@ causes! {
     OnlyOneIsARecord: Refusal "unresolved" "only one side is a record or an array";
     Unmeasured: Refusal "unmeasured" "how rustc and clang pass {c} was not measured";
     UnknownFloats: Refusal "unmeasured" "how C passes a float on this target depends on its compiler's flags";
+}
+
+impl Level {
+    /// Whether a finding of this level fails `check` and the build.
+    pub fn fails(self) -> bool {
+        matches!(self, Self::Mismatch | Self::Refusal)
+    }
 }
 
 impl Cause {
@@ -173,6 +210,19 @@ impl Cause {
     /// The usual fix, where there is one to give beyond making the two sides equal.
     pub fn help(self) -> Option<&'static str> {
         self.row().help
+    }
+
+    /// Whether its values are prose, which may have places in it and so change with any edit.
+    pub(crate) fn has_prose(self) -> bool {
+        matches!(
+            self,
+            Self::Undefined
+                | Self::Unresolved
+                | Self::UnresolvedInC
+                | Self::Unread
+                | Self::NoValueInC
+                | Self::MayBeExported
+        )
     }
 
     pub(crate) fn words(self) -> &'static str {

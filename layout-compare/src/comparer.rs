@@ -1,27 +1,36 @@
 //! What the parts of one comparison share.
 
+use std::cell::OnceCell;
+
 use layout_model::hash::{Map, Set};
 use layout_model::{Abi, Interface, Layout, LayoutKind, PointeeId};
 
-use crate::Cause;
 use crate::class::peeled;
-use crate::difference::{Difference, Found};
+use crate::difference::{Difference, Found, gravest};
+use crate::pairing::Uses;
 use crate::records::{self, LayoutComparer};
-use crate::{Step, names};
+use crate::rules::RuleIndex;
+use crate::{Cause, Step, names};
 
 /// Compares types of Rust's ("ours") with types of C's ("theirs"), each pair only once.
 pub(crate) struct Comparer<'a> {
     pub rust: &'a Interface,
     pub c: &'a Interface,
     pub abi: Abi,
-    pub prefixes: &'a [String],
+    pub rules: &'a RuleIndex<'a>,
+    /// C's side is a pin file that has only a part of the headers, and ignores what it lacks.
+    pub is_partial: bool,
     pub layouts: LayoutComparer<'a>,
     /// The names of the Rust structs whose further fields `c-is-prefix` took off.
     pub shortened: &'a Set<String>,
-    /// The addresses of the Rust types that are compared as items of their own.
-    pub items: Set<usize>,
-    /// What was found behind each pair of pointers.
-    pub pointees: Map<(PointeeId, PointeeId), Found>,
+    /// Which Rust types are compared as items of their own, and with what.
+    pub uses: Uses<'a>,
+    /// What was found behind each pair of pointers, and whether Rust's is a reference.
+    pub pointees: Map<(PointeeId, PointeeId, bool), Found>,
+    /// What was found of each pair of enums that are no items, by their addresses.
+    pub enums: Map<(usize, usize), Found>,
+    /// For each Rust enum that a function or a static leads to, whether C may hand it to Rust.
+    pub comes_from_c: OnceCell<Map<usize, bool>>,
     /// C's pointees whose insides mattered.
     pub pointees_read: Set<PointeeId>,
     /// How many pointers lead to the types in hand.
@@ -29,21 +38,34 @@ pub(crate) struct Comparer<'a> {
 }
 
 impl<'a> Comparer<'a> {
-    /// The first difference between two layouts.
+    /// How two layouts differ.
     pub fn layout(&self, ours: &'a Layout, theirs: &'a Layout) -> Found {
         let name = ours.identifiers.first();
         let ours = ours.without_transparent();
-        let mut difference = self.layouts.compare(ours, theirs).first()?.to_difference(ours);
-        if name.is_some() || !difference.steps.is_empty() {
-            difference.steps.push(Step::Layout(name.map_or(&ours.name, |name| name).clone()));
-        }
-        Some(difference.at(Default::default(), Default::default()))
+        gravest(self.layouts.compare(ours, theirs).into_iter().map(|fault| {
+            let mut difference = fault.to_difference(ours);
+            if name.is_some() || !difference.steps.is_empty() {
+                let name = name.unwrap_or(&ours.name);
+                difference = difference.within(Step::Layout(name.clone())).in_type(name);
+            }
+            difference.at(Default::default(), Default::default())
+        }))
     }
 
-    /// Whether two records have one name, and so are compared as types.
+    /// Whether only a part of the crate is compared, and this type of the rest has accepted findings.
+    /// Those are recorded under the type, and would be found again under each of its uses.
+    pub fn is_accepted_elsewhere(&self, ours: &Layout) -> bool {
+        !self.rust.is_whole_crate
+            && identifiers(ours).any(|name| self.rules.accepted_types.contains(name.as_str()))
+    }
+
+    /// Whether two records have one name.
     pub fn are_namesakes(&self, ours: &Layout, theirs: &Layout) -> bool {
         let is_alike = |name: &String| {
-            theirs.identifiers.iter().any(|other| names::distance(name, other, self.prefixes).is_some())
+            theirs
+                .identifiers
+                .iter()
+                .any(|other| names::distance(name, other, &self.rules.rules.prefixes).is_some())
         };
         let is_scalar = |layout| crate::class::scalar_class(layout).is_some();
         !is_scalar(ours) && !is_scalar(theirs) && identifiers(ours).any(is_alike)

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use layout_model::{Layout, Unresolved, UnresolvedKind};
 
+use crate::limits::FINDINGS_PER_PART;
 use crate::{Cause, Fact, Finding, Level, Side, Site, Step, Subject};
 
 #[derive(Clone, Debug)]
@@ -13,13 +14,17 @@ pub(crate) struct Difference {
     pub steps: Vec<Step>,
     /// Rust's, then C's. A side with no site yet gets its item's.
     pub sides: [Side; 2],
+    /// As [`Finding::origin`].
+    pub origin: Option<String>,
+    /// The other faults of the same part. They are kept so that accepting one hides no other.
+    pub also: Vec<Difference>,
 }
 
 pub(crate) type Found = Option<Difference>;
 
 impl Difference {
     pub fn new(cause: Cause) -> Self {
-        Self { cause, steps: Vec::new(), sides: Default::default() }
+        Self { cause, steps: Vec::new(), sides: Default::default(), origin: None, also: Vec::new() }
     }
 
     pub fn between(cause: Cause, rust: impl Into<Fact>, c: impl Into<Fact>) -> Self {
@@ -37,7 +42,8 @@ impl Difference {
 
     /// Two types, each described by its kind and its name.
     pub fn of_types(cause: Cause, rust: &Layout, c: &Layout) -> Self {
-        Self::between(cause, crate::class::describe(rust), crate::class::describe(c))
+        let origin = rust.identifiers.first().cloned();
+        Self { origin, ..Self::between(cause, crate::class::describe(rust), crate::class::describe(c)) }
     }
 
     /// The refusal for something that is not known on C's side.
@@ -53,33 +59,45 @@ impl Difference {
     }
 
     /// The same difference, seen from what holds its subject.
-    pub fn within(mut self, step: Step) -> Self {
-        self.steps.push(step);
-        for side in &mut self.sides {
-            side.site = Site::default();
-        }
+    pub fn within(self, step: Step) -> Self {
+        self.each(&|own| own.steps.push(step.clone())).at(Site::default(), Site::default())
+    }
+
+    pub fn at(self, rust: Site, c: Site) -> Self {
+        self.each(&|own| (own.sides[0].site, own.sides[1].site) = (rust.clone(), c.clone()))
+    }
+
+    /// Says that it lies in the Rust type with this name, unless it lies in one further in.
+    pub fn in_type(self, name: &str) -> Self {
+        self.each(&|own| own.origin = own.origin.take().or_else(|| Some(name.into())))
+    }
+
+    fn each(mut self, change: &dyn Fn(&mut Self)) -> Self {
+        change(&mut self);
+        self.also.iter_mut().for_each(change);
         self
     }
 
-    pub fn at(mut self, rust: Site, c: Site) -> Self {
-        self.sides[0].site = rust;
-        self.sides[1].site = c;
-        self
+    /// Itself, and then the others that it carries.
+    pub fn flattened(mut self) -> impl Iterator<Item = Self> {
+        let also = std::mem::take(&mut self.also);
+        std::iter::once(self).chain(also)
     }
 
     pub fn into_finding(mut self, item: Arc<Subject>, is_strict: bool) -> Finding {
         let level = match self.level() {
-            Level::Warning if is_strict => Level::Mismatch,
+            Level::Warning | Level::Note if is_strict => Level::Mismatch,
             level => level,
         };
         self.steps.reverse();
-        let Self { cause, steps: member, sides } = self;
+        let Self { cause, steps: member, sides, origin, .. } = self;
         Finding {
             item,
             member,
             cause,
             level,
             sides,
+            origin,
             may_follow: false,
             comes_from: None,
             held_by: Vec::new(),
@@ -87,7 +105,16 @@ impl Difference {
     }
 }
 
-/// The first of the gravest.
+/// The first of the gravest, which carries the others that fail.
 pub(crate) fn gravest(all: impl IntoIterator<Item = Difference>) -> Option<Difference> {
-    all.into_iter().min_by_key(Difference::level)
+    let mut all: Vec<_> = all.into_iter().flat_map(Difference::flattened).collect();
+    all.sort_by_key(Difference::level);
+    let mut all = all.into_iter();
+    let first = all.next()?;
+    let mut also: Vec<_> = all.filter(|other| other.level().fails()).collect();
+    if also.len() > FINDINGS_PER_PART {
+        also.truncate(FINDINGS_PER_PART - 1);
+        also.push(Difference::in_rust(Cause::TooManyFindings, FINDINGS_PER_PART as u64));
+    }
+    Some(Difference { also, ..first })
 }

@@ -20,6 +20,8 @@ pub struct Finding {
     pub level: Level,
     /// Rust's, then C's.
     pub sides: [Side; 2],
+    /// The Rust type in which the cause lies, where other items may have it for the same reason.
+    pub origin: Option<String>,
     /// It may merely follow from the finding before it.
     pub may_follow: bool,
     /// The path of the type under which the cause is reported, if this item only holds that type.
@@ -42,12 +44,15 @@ pub struct Subject {
     pub partner: Option<String>,
     /// The two names differ in case or underscores.
     pub is_loose: bool,
+    /// It is a field that a rule is about, and no item.
+    pub is_field: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Step {
-    /// A field that holds a pointer, or a variant.
+    /// A field that holds a pointer or an enum.
     Field(String),
+    Variant(String),
     /// A member whose layout is at fault.
     Member {
         /// The type's own field that is, or holds, the member.
@@ -116,7 +121,7 @@ impl Finding {
     /// The item's own field or variant that the finding is in.
     pub fn field(&self) -> Option<&str> {
         match self.member.first()? {
-            Step::Field(field) | Step::Member { field, .. } => Some(field),
+            Step::Field(field) | Step::Variant(field) | Step::Member { field, .. } => Some(field),
             _ => None,
         }
     }
@@ -131,7 +136,13 @@ impl Finding {
 
     /// Whether it fails `check` and the build.
     pub fn fails(&self) -> bool {
-        matches!(self.level, Level::Mismatch | Level::Refusal)
+        self.level.fails()
+    }
+
+    /// Equal for the findings that one change would mend, so that a report gives them once.
+    pub fn root_cause(&self) -> Option<String> {
+        let is_shared = self.origin.is_some() || self.cause.level() == Level::Refusal;
+        is_shared.then(|| format!("{}: {}", self.origin.as_deref().unwrap_or_default(), self.words()))
     }
 
     /// The cause's words, with both sides' facts in their places.
@@ -160,8 +171,13 @@ impl Finding {
         let mut text = quoted(&self.item.name, "");
         for step in &self.member {
             text = match (step, owner.take()) {
-                (Step::Field(name), Some(owner)) if self.item.kind == ItemKind::Type => quoted(owner, name),
+                (Step::Field(name) | Step::Variant(name), Some(owner))
+                    if self.item.kind == ItemKind::Type =>
+                {
+                    quoted(owner, name)
+                }
                 (Step::Field(name), _) => format!("the field `{name}` of {text}"),
+                (Step::Variant(name), _) => format!("the variant `{name}` of {text}"),
                 (Step::Member { field, record, name, c_name }, owner) => {
                     let owner = owner.unwrap_or_default();
                     let in_c = c_name.as_ref().map(|name| format!(" (C's {})", quoted(name, "")));

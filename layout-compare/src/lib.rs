@@ -9,13 +9,14 @@
 //! | [`Finding`] | one difference, or one thing that cannot be known. It is data until [`Finding::message`] |
 //! | [`Cause`] | what kind of finding it is. One table gives each cause its id, its level and its words |
 //! | [`Outcome`] | the [`State`] that one item ends in, with its findings |
+//! | [`Accepted`] | a finding that the user knows of, and that no longer fails |
 //! | handle | a Rust type with no bytes, which is only ever used behind a pointer |
 //! | filler | a member that is named as padding is, such as `__pad0` |
 //! | stand-in | Rust bytes or integers in the place of a C type of another shape |
 //! | pin file | C's interface and the rules, stored so that a build needs no clang |
 //!
 //! `pairing` finds each item's partner, `rules` applies the user's exceptions, and `items` compares
-//! each pair, with `records` for layouts and `calls` for signatures.
+//! each pair, with `records` for layouts, `enums` for values and `calls` for signatures.
 //!
 //! ```
 //! use std::sync::Arc;
@@ -42,11 +43,13 @@
 #![forbid(unsafe_code)]
 #![allow(missing_docs)]
 
+mod accepted;
 mod calls;
 mod cause;
 mod class;
 mod comparer;
 mod difference;
+mod enums;
 mod finding;
 mod items;
 pub mod limits;
@@ -57,6 +60,7 @@ mod records;
 mod report;
 mod rules;
 
+pub use accepted::Accepted;
 pub use cause::{Cause, Level};
 pub use finding::{Fact, Finding, Side, Site, Step, Subject};
 pub use items::compare;

@@ -30,6 +30,26 @@ pub fn alike(a: &str, b: &str) -> bool {
     }
 }
 
+/// Where each word but the first starts: `A_B`, `aB`, and the `Data` of `CData`.
+pub(crate) fn word_starts(name: &str) -> impl Iterator<Item = usize> {
+    let bytes = name.as_bytes();
+    let starts_word = |&at: &usize| {
+        let (before, own) = (bytes[at - 1], bytes[at]);
+        let ends_capitals =
+            before.is_ascii_uppercase() && bytes.get(at + 1).is_some_and(u8::is_ascii_lowercase);
+        own != b'_'
+            && (before == b'_'
+                || (own.is_ascii_uppercase() && (before.is_ascii_lowercase() || ends_capitals)))
+    };
+    (1..bytes.len()).filter(starts_word)
+}
+
+/// A name's words, each as a [`key`].
+pub(crate) fn words(name: &str) -> Vec<String> {
+    let starts: Vec<_> = [0].into_iter().chain(word_starts(name)).chain([name.len()]).collect();
+    starts.windows(2).map(|ends| key(&name[ends[0]..ends[1]])).filter(|word| !word.is_empty()).collect()
+}
+
 /// A C name, and then the same without each of `prefixes` that it has.
 pub fn spellings<'a>(c: &'a str, prefixes: &'a [String]) -> impl Iterator<Item = &'a str> {
     let without = move |prefix: &String| {

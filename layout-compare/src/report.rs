@@ -6,7 +6,7 @@ use std::sync::Arc;
 use layout_model::hash::Set;
 
 use crate::rules::RuleIndex;
-use crate::{Action, Finding, Level, Namespace, Rule, Rules, Subject};
+use crate::{Accepted, Action, Finding, Level, Namespace, Rule, Rules, Subject};
 
 #[derive(Clone, Debug, Default)]
 pub struct Report {
@@ -18,6 +18,8 @@ pub struct Report {
     pub searched: Set<(Namespace, String)>,
     /// C's pointees whose insides mattered. A pin file must record these.
     pub pointees_read: Set<PointeeId>,
+    /// The accepted findings that were not found.
+    pub gone: Vec<Accepted>,
 }
 
 #[derive(Clone, Debug)]
@@ -26,6 +28,8 @@ pub struct Outcome {
     pub state: State,
     /// The gravest first. Among those of a layout, a cause comes before what follows from it.
     pub findings: Vec<Finding>,
+    /// The findings that would fail, and that the user has accepted.
+    pub accepted: Vec<Finding>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -35,10 +39,32 @@ pub enum State {
     Refused,
     /// The user left it out, for this reason.
     Excused(String),
+    /// All that is wrong with it has been accepted.
+    Accepted,
     /// One side has nothing to compare, for this reason.
     Opaque(String),
     /// C has nothing of its name.
     Unmatched,
+    /// Nor does anything show it to be meant for C: it is a type with no `repr`, or a variant of an enum
+    /// of which C has no part.
+    Plain,
+}
+
+impl State {
+    /// That of an item which was compared, given the level of its gravest finding.
+    pub(crate) fn after(gravest: Option<Level>) -> Self {
+        match gravest {
+            Some(Level::Mismatch) => Self::Differs,
+            Some(Level::Refusal) => Self::Refused,
+            Some(Level::Warning | Level::Note) | None => Self::Equal,
+        }
+    }
+}
+
+impl Outcome {
+    pub(crate) fn new(item: Arc<Subject>, state: State, findings: Vec<Finding>) -> Self {
+        Self { item, state, findings, accepted: Vec::new() }
+    }
 }
 
 /// How a comparison ended. Of two verdicts, the greater counts.
@@ -64,10 +90,14 @@ impl Report {
     }
 
     pub fn verdict(&self) -> Verdict {
+        let was_compared = |outcome: &Outcome| {
+            outcome.state == State::Equal
+                || outcome.accepted.iter().any(|finding| finding.level == Level::Mismatch)
+        };
         match self.findings().map(|finding| finding.level).min() {
             Some(Level::Mismatch) => Verdict::Differs,
             Some(Level::Refusal) => Verdict::Refused,
-            _ if self.outcomes.iter().any(|outcome| outcome.state == State::Equal) => Verdict::Equal,
+            _ if self.outcomes.iter().any(was_compared) => Verdict::Equal,
             _ => Verdict::NothingCompared,
         }
     }

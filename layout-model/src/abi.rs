@@ -3,6 +3,12 @@
 use layout_core::Target;
 use layout_core::scalar::Scalar;
 
+/// The architectures whose calls were compared, in rustc's machine code and in clang's.
+const MEASURED: &str = "aarch64 arm avr hexagon loongarch64 m68k mips mips64 msp430 powerpc powerpc64 \
+                        riscv32 riscv64 s390x sparc sparc64 wasm32 x86 x86_64";
+/// Those for which that was done without records.
+const ONLY_SCALARS: &str = "bpf loongarch32 mips32r6 mips64r6 wasm64";
+
 #[derive(Clone, Copy)]
 pub struct Abi {
     pub target: &'static Target,
@@ -92,10 +98,13 @@ impl Abi {
         self.arch == "aarch64" && !self.is_apple()
     }
 
+    /// Whether rustc's and clang's ways of passing numbers and pointers were compared for this architecture.
+    pub fn has_measured_scalars(&self) -> bool {
+        MEASURED.split(' ').chain(ONLY_SCALARS.split(' ')).any(|arch| arch == self.arch)
+    }
+
     /// Whether rustc's and clang's ways of passing records were compared for this ABI.
     pub fn is_measured(&self) -> bool {
-        const MEASURED: &str = "aarch64 arm avr hexagon loongarch64 m68k mips mips64 msp430 powerpc powerpc64 \
-                                riscv32 riscv64 s390x sparc sparc64 wasm32 x86 x86_64";
         // These have an ABI of their own, in which the two disagree on most records.
         let is_apart = match self.arch {
             "aarch64" => self.word == 4 || self.variant == "softfloat",

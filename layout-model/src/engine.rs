@@ -55,6 +55,7 @@ impl<'a> Engine<'a> {
         let ty = &types[id];
         let (extent, kind) = self.compute(types, ty)?;
         let mut layout = Layout::new(&ty.name, extent.size, extent.align, kind);
+        layout.is_character = matches!(ty.kind, TypeKind::Scalar(Scalar::CChar));
         if let TypeKind::Record { repr: Repr { align, .. }, .. } | TypeKind::Enum { align, .. } = &ty.kind {
             layout.asks_alignment = align.is_some();
             layout.place.clone_from(&ty.place);

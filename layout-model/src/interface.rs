@@ -4,16 +4,22 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock};
 
 use crate::hash::Set;
-use crate::{Item, Layout, Place, Pointer, Unresolved, UnresolvedKind};
+use crate::{Item, Layout, Place, PointeeId, Pointer, Unresolved, UnresolvedKind};
 
 #[derive(Clone, Debug, Default)]
 pub struct Interface {
     pub items: Vec<Item>,
-    /// What the pointers point to, by [`PointeeId`](crate::PointeeId). A type can lead back to
+    /// What the pointers point to, by [`PointeeId`]. A type can lead back to
     /// itself only through this list. It is empty where only layouts were asked for.
     pub pointees: Vec<Arc<Layout>>,
+    /// The pointees that hold a `Cell` or an atomic, and so may change behind a shared reference.
+    pub pointees_with_cells: Set<PointeeId>,
     /// The source that could not be read, and may hide items.
     pub unread: Vec<Unread>,
+    /// It has every item of a Rust crate, and not only those of a module or of some names.
+    pub is_whole_crate: bool,
+    /// A procedural macro of that crate, which is not run and may export functions.
+    pub unrun_macro: Option<String>,
     /// Why the items may not be those of a real build.
     pub warnings: Vec<String>,
     /// The `cfg` options of a build script's or the user's that Rust was read with, each with its setting.

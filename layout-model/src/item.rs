@@ -3,7 +3,9 @@
 use std::ops::Range;
 use std::sync::{Arc, LazyLock};
 
-use crate::{Layout, Place, Unresolved, UnresolvedKind, Value};
+use layout_core::Align;
+
+use crate::{BitField, Layout, Place, Unresolved, UnresolvedKind, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum ItemKind {
@@ -27,15 +29,37 @@ pub struct Item {
     pub other_names: Vec<String>,
     /// The name that the user says a Rust item has in C.
     pub c_name: Option<String>,
-    /// The type whose `impl` a Rust constant is in.
+    /// The type whose `impl` a Rust constant is in, or the struct that has a function as a field.
     pub owner: Option<String>,
     /// The name of a Rust constant's type. In C, the type that an initialiser in braces was read as.
     pub type_name: Option<String>,
     /// A system header declares it, and not one that the user named.
     pub is_system: bool,
+    /// That header is the C library's.
+    pub is_of_c_library: bool,
+    /// For a C function that one of the user's headers declares and none defines, that header's name.
+    pub header: Option<String>,
+    /// The WebAssembly module that a function is imported from, where the source names one.
+    pub import_module: Option<String>,
+    /// The alignment that an attribute promises for a C variable.
+    pub align: Option<Align>,
+    /// The methods by which a Rust struct reads and writes C's bit-fields.
+    pub accessors: Vec<Accessor>,
     pub declaration: Declaration,
     pub place: Option<Place>,
     pub body: Body,
+}
+
+/// A method of the kind that bindgen writes for a bit-field.
+#[derive(Clone, Debug)]
+pub struct Accessor {
+    /// `level` or `set_level`.
+    pub method: String,
+    pub is_setter: bool,
+    /// The field that holds the bits, and their place in that.
+    pub storage: String,
+    pub bits: BitField,
+    pub place: Option<Place>,
 }
 
 /// An item as its source writes it.
@@ -104,6 +128,11 @@ impl Item {
             owner: None,
             type_name: None,
             is_system: false,
+            is_of_c_library: false,
+            header: None,
+            import_module: None,
+            align: None,
+            accessors: Vec::new(),
             place: None,
             body,
         }
@@ -118,11 +147,16 @@ impl Item {
         self.unresolved().is_some_and(|cause| cause.kind == UnresolvedKind::Unrecorded)
     }
 
+    /// Whether it is a struct's field that holds a function, and so may be one that `dlsym` found.
+    pub fn is_field(&self) -> bool {
+        self.kind == ItemKind::Function && self.owner.is_some()
+    }
+
     /// `READ`, or `Flags::READ`.
     pub fn title(&self) -> String {
         match &self.owner {
-            Some(owner) => format!("{owner}::{}", self.name),
-            None => self.name.clone(),
+            Some(owner) if !self.is_field() => format!("{owner}::{}", self.name),
+            _ => self.name.clone(),
         }
     }
 

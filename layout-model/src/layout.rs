@@ -17,6 +17,10 @@ pub struct Layout {
     pub align: Align,
     /// An attribute asks for an alignment, whether or not that raises it.
     pub asks_alignment: bool,
+    /// It is Rust's `c_char`, which stands for text and not for any bytes.
+    pub is_character: bool,
+    /// It is a C++ class with constructors or the like, which a call may pass otherwise than a struct.
+    pub is_class: bool,
     /// A system header defines it.
     pub is_system: bool,
     pub kind: LayoutKind,
@@ -96,6 +100,10 @@ pub struct Pointer {
     pub to: PointeeId,
     /// Nothing may be written through it.
     pub is_const: bool,
+    /// It is a Rust reference or a `Box`, which promises the compiler what a raw pointer only suggests.
+    pub is_reference: bool,
+    /// In Rust, its type has a null value. In C, it is marked `_Nullable`.
+    pub may_be_null: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -162,6 +170,8 @@ pub struct Signature {
     /// False for C's `int f()`.
     pub has_prototype: bool,
     pub never_returns: bool,
+    /// A flag that C was compiled with, and that is not known to leave calls as they are.
+    pub unmeasured_flag: Option<String>,
 }
 
 impl Layout {
@@ -172,6 +182,8 @@ impl Layout {
             size,
             align,
             asks_alignment: false,
+            is_character: false,
+            is_class: false,
             is_system: false,
             kind,
             place: None,
@@ -314,7 +326,11 @@ impl Layout {
 
 impl Pointer {
     /// A pointer whose pointee no interface has.
-    pub const TO_UNKNOWN: Self = Self { to: PointeeId(usize::MAX), is_const: false };
+    pub const TO_UNKNOWN: Self = Self::new(PointeeId(usize::MAX), false);
+
+    pub const fn new(to: PointeeId, is_const: bool) -> Self {
+        Self { to, is_const, is_reference: false, may_be_null: false }
+    }
 }
 
 impl Field {

@@ -51,7 +51,7 @@ pub use abi::Abi;
 pub use description::{Description, Encoder, NodeId};
 pub use engine::{Engine, LayoutError};
 pub use interface::{AbsentNames, Interface, SystemHeaders, Unread};
-pub use item::{Body, Declaration, Item, ItemKind, Linkage, c_declarator};
+pub use item::{Accessor, Body, Declaration, Item, ItemKind, Linkage, c_declarator};
 pub use layout::{
     BitField, Field, FloatType, Grouping, Layout, LayoutKind, PointeeId, Pointer, ScalarClass, Signature,
     Variant,

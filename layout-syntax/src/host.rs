@@ -59,9 +59,9 @@ pub trait Host {
         Fact::Known(())
     }
 
-    /// Whether the user has said that a macro leaves its item as it is, and declares nothing that matters.
-    fn is_inert_macro(&self, _name: &str) -> bool {
-        false
+    /// The procedural macros that the user says leave their items as they are, and declare nothing.
+    fn inert_macros(&self) -> &[String] {
+        &[]
     }
 
     /// What `env!` gives.

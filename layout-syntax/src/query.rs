@@ -6,8 +6,9 @@ use layout_core::Target;
 
 use crate::files::Files;
 use crate::host::{CrateRoot, Host};
-use crate::interface::{Declared, Reach, Request, Trial};
+use crate::interface::{Declared, Outlined, Reach, Request, Trial};
 use crate::modules::Modules;
+use crate::modules::conditions::Unsettled;
 use crate::tokens::CrateId;
 use crate::types::Typing;
 
@@ -42,6 +43,20 @@ impl<'a> Resolver<'a> {
             modules.collect_crate(CrateId::MAIN, &self.root).ok()?;
             Some(Typing::new(target).over(&mut modules).declared(request, &reach))
         })
+    }
+
+    /// The items of every build that differs from this one only in these options. It is empty where
+    /// those hide nothing.
+    pub fn outline(&self, unsettled: Unsettled) -> Vec<Outlined> {
+        let Modules { host, files, target, ref tree, .. } = self.modules;
+        let hides_items =
+            if unsettled == Unsettled::Features { tree.has_feature_off } else { tree.has_other_option_off };
+        let mut modules = Modules::new(host, files, target);
+        (modules.shows_hidden, modules.unsettled) = (true, unsettled);
+        if !hides_items || modules.collect_crate(CrateId::MAIN, &self.root).is_err() {
+            return Vec::new();
+        }
+        Typing::new(target).over(&mut modules).outline()
     }
 
     /// Whether a type, or a field of it, may be there under other features or on another target.

@@ -3,10 +3,13 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use super::stories::{Story, mismatches, warnings};
-use super::{Report, Site, grouped, name_targets};
+use super::stories::{Told, and_more, mismatches, refusals, told, warnings};
+use super::{Report, Site, name_targets};
 use crate::limits::STEP_SUMMARY_BYTES;
 use crate::output::safe_lines;
+
+/// A summary's heading takes less than this.
+const LEAST_SUMMARY_BYTES: usize = 200;
 
 pub fn print(
     out: &mut impl Write,
@@ -15,17 +18,18 @@ pub fn print(
     notices: &[String],
 ) -> io::Result<()> {
     let on = |targets: &[&str]| name_targets(targets, reports.len());
-    for (differences, targets) in grouped(reports, mismatches) {
-        difference(out, "error", differences, &on(&targets))?;
+    for mismatch in told(reports, mismatches) {
+        difference(out, "error", &mismatch, reports.len())?;
     }
-    for (warning, targets) in grouped(reports, warnings) {
-        difference(out, "warning", warning, &on(&targets))?;
+    for warning in told(reports, warnings) {
+        difference(out, "warning", &warning, reports.len())?;
     }
-    for (note, targets) in grouped(reports, Report::all_unresolved) {
+    for ((note, targets), others) in refusals(reports) {
         let at =
             note.place.as_ref().and_then(Site::position).map(|at| format!(" at {at}")).unwrap_or_default();
-        let message =
+        let mut message =
             format!("`{}`{at} could not be checked: {}\non {}", note.name, note.reason, on(&targets));
+        message.extend(and_more(&others).map(|more| format!("\n{more}")));
         annotate(out, "error", note.place.as_ref(), "Layout not checked", &message)?;
     }
     for problem in problems {
@@ -35,7 +39,14 @@ pub fn print(
         annotate(out, "warning", None, "target-layout", notice)?;
     }
     if let Some(path) = std::env::var_os("GITHUB_STEP_SUMMARY").filter(|path| !path.is_empty()) {
-        let summary = summary(reports, problems, notices)?;
+        // The limit is on the whole step, so a report leaves half of the room to those after it.
+        let used = std::fs::metadata(&path).map_or(0, |file| file.len());
+        let room = STEP_SUMMARY_BYTES.saturating_sub(usize::try_from(used).unwrap_or(usize::MAX)) / 2;
+        let summary = if room < LEAST_SUMMARY_BYTES {
+            String::new()
+        } else {
+            summary(reports, problems, notices, room)?
+        };
         let file = std::fs::OpenOptions::new().create(true).append(true).open(&path);
         if let Err(error) = file.and_then(|mut file| file.write_all(summary.as_bytes())) {
             crate::output::warning(format!("cannot write the step summary to {}: {error}", path.display()));
@@ -45,7 +56,12 @@ pub fn print(
 }
 
 /// The whole report as Markdown, since GitHub shows only ten annotations of each kind.
-fn summary(reports: &[Report], problems: &[String], notices: &[String]) -> io::Result<String> {
+fn summary(
+    reports: &[Report],
+    problems: &[String],
+    notices: &[String],
+    mut room: usize,
+) -> io::Result<String> {
     let mut plain = anstream::StripStream::new(Vec::new());
     for (label, lines) in [("warning", notices), ("error", problems)] {
         lines.iter().try_for_each(|line| writeln!(plain, "{label}: {}\n", safe_lines(line)))?;
@@ -54,7 +70,6 @@ fn summary(reports: &[Report], problems: &[String], notices: &[String]) -> io::R
     // Indented, it is a block of code that no text in it can end.
     let mut lines: Vec<_> =
         String::from_utf8_lossy(&plain.into_inner()).lines().map(|line| format!("    {line}\n")).collect();
-    let mut room = STEP_SUMMARY_BYTES;
     // The gravest comes last.
     let cut = lines.iter().rposition(|line| room.checked_sub(line.len()).map(|left| room = left).is_none());
     if let Some(cut) = cut {
@@ -64,12 +79,19 @@ fn summary(reports: &[Report], problems: &[String], notices: &[String]) -> io::R
     Ok(format!("\n### target-layout\n\n{}\n", lines.concat()))
 }
 
-fn difference(out: &mut impl Write, level: &str, story: Story, targets: &str) -> io::Result<()> {
+fn difference(
+    out: &mut impl Write,
+    level: &str,
+    ((story, targets), others): &Told<'_>,
+    all: usize,
+) -> io::Result<()> {
+    let targets = name_targets(targets, all);
     let Some(first) = story.own().next() else { return Ok(()) };
     let [rust, c] = [&first.rust, &first.c]
         .map(|site| format!("{} {}", site.position().unwrap_or_default(), site.declaration));
     let mut message = format!("{}\non {targets}\nRust: {rust}\nC: {c}", first.message);
     message.extend(first.remarks().iter().map(|(label, remark)| format!("\n{label}: {remark}")));
+    message.extend(and_more(others).map(|more| format!("\n{more}")));
     annotate(
         out,
         level,

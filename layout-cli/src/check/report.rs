@@ -5,10 +5,11 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::ops::Range;
 
-use layout_compare::{Cause, Finding, Level, Outcome, Rule, State, Verdict};
+use layout_compare::{Accepted, Cause, Finding, Level, Outcome, Rule, State, Verdict};
 use layout_model::ItemKind;
 use serde::Serialize;
 
+use super::tally::Tallies;
 use crate::status::Status;
 
 #[derive(Debug, Default, Serialize)]
@@ -20,6 +21,11 @@ pub struct Report {
     /// Each type's first cause comes first.
     pub mismatches: Vec<Difference>,
     pub warnings: Vec<Difference>,
+    pub notes: Vec<Difference>,
+    /// The mismatches and refusals that are in the file of accepted findings.
+    pub accepted: Vec<Difference>,
+    /// How many items of each kind ended in each state.
+    pub items: Tallies,
     pub unmatched: Vec<String>,
     pub unresolved: Vec<Note>,
     pub skipped: Vec<Note>,
@@ -27,15 +33,18 @@ pub struct Report {
     pub loosely_paired: Vec<String>,
     /// The items that are no types, by kind. Their differences are among the others.
     pub kinds: BTreeMap<&'static str, OfKind>,
-    /// How many of each kind only `--all` would have looked at.
+    /// How many of each kind `--types-only` has left out.
     pub left_out: BTreeMap<&'static str, usize>,
     /// C's nearest name for each unmatched item, where being unmatched is an error.
     pub nearest: BTreeMap<String, String>,
     pub system_headers: Option<SystemHeaders>,
     /// Why nothing could be checked.
     pub error: Option<String>,
+    /// What may make the result differ from a real build's.
+    pub doubts: Vec<String>,
+    /// The accepted findings of items that this run did not compare.
     #[serde(skip)]
-    pub source_warnings: Vec<String>,
+    pub dormant_accepted: Vec<Accepted>,
     /// The rules that may be for what other features or targets have.
     #[serde(skip)]
     pub dormant_rules: Vec<Rule>,
@@ -86,6 +95,9 @@ pub struct Difference {
     pub comes_from: Option<String>,
     /// The types that have this difference too, because they hold the same type.
     pub held_by: Vec<String>,
+    /// As [`Finding::root_cause`].
+    #[serde(skip)]
+    pub root_cause: Option<String>,
 }
 
 /// A declaration in Rust or C.
@@ -106,6 +118,9 @@ pub struct Note {
     pub name: String,
     pub reason: String,
     pub place: Option<Site>,
+    /// The reason, without the part of the item that it is about.
+    #[serde(skip)]
+    pub root_cause: String,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
@@ -123,14 +138,19 @@ impl Report {
         Self { target, kinds, ..Self::default() }
     }
 
-    pub(super) fn fill(&mut self, compared: layout_compare::Report) {
+    /// Takes the rest from `compared`.
+    pub(super) fn fill(&mut self) {
+        let compared = std::mem::take(&mut self.compared);
         for outcome in &compared.outcomes {
             self.add(outcome);
         }
         self.compared = compared;
     }
 
-    fn add(&mut self, Outcome { item, state, findings }: &Outcome) {
+    fn add(&mut self, outcome: &Outcome) {
+        let Outcome { item, state, findings, accepted } = outcome;
+        self.items.add_outcome(outcome);
+        self.accepted.extend(accepted.iter().map(Difference::of));
         // The counts of types are at the top level.
         let mut own = match item.kind {
             ItemKind::Type => OfKind::default(),
@@ -142,16 +162,19 @@ impl Report {
             State::Excused(reason) | State::Opaque(reason) => {
                 own.skipped.push(Note::new(&item.name, reason, &item.site))
             }
-            State::Refused => {}
+            State::Refused | State::Accepted | State::Plain => {}
         }
         own.mismatched += usize::from(findings.iter().any(|finding| finding.level == Level::Mismatch));
         for finding in findings {
             match finding.level {
                 Level::Mismatch => self.mismatches.push(Difference::of(finding)),
                 Level::Warning => self.warnings.push(Difference::of(finding)),
-                Level::Refusal if finding.cause == Cause::Unmatched => {}
+                Level::Note => self.notes.push(Difference::of(finding)),
+                Level::Refusal if finding.cause == Cause::Unmatched || finding.may_follow => {}
                 Level::Refusal => {
-                    own.unresolved.push(Note::new(&item.name, &finding.reason(), &finding.sides[0].site))
+                    let note = Note::new(&item.name, &finding.reason(), &finding.sides[0].site);
+                    own.unresolved
+                        .push(Note { root_cause: finding.root_cause().unwrap_or_default(), ..note });
                 }
             }
         }
@@ -245,6 +268,7 @@ impl Difference {
             loosely_paired: item.is_loose,
             comes_from: finding.comes_from.clone(),
             held_by: finding.held_by.clone(),
+            root_cause: finding.root_cause(),
         }
     }
 
@@ -285,7 +309,12 @@ impl Site {
 
 impl Note {
     fn new(name: &str, reason: &str, site: &layout_compare::Site) -> Self {
-        Self { name: name.into(), reason: reason.into(), place: site.place.is_some().then(|| Site::of(site)) }
+        Self {
+            name: name.into(),
+            reason: reason.into(),
+            root_cause: reason.into(),
+            place: site.place.is_some().then(|| Site::of(site)),
+        }
     }
 }
 

@@ -4,19 +4,26 @@ use std::collections::BTreeSet;
 use std::io::Write;
 
 use anyhow::Result;
-use layout_compare::{Rule, Rules, UnusedRule, Verdict, Wanted, compare, unused_rules};
+use layout_compare::{Accepted, Rule, Rules, UnusedRule, Verdict, Wanted, compare, unused_rules};
 use layout_core::Target;
-use layout_model::ItemKind;
+use layout_model::{Item, ItemKind};
+use layout_syntax::Unsettled;
+use rustc_hash::FxHashSet;
 use serde_json::json;
 
+use super::accept::accept;
 use super::report::SystemHeaders;
+use super::tally::{Count, Tallies};
 use super::{Counts, Report, grouped, name_targets, nearest};
 use crate::each_target::each_target;
 use crate::header::{Parsed, Sought};
 use crate::output;
 use crate::rust::{Declared, RustSource};
-use crate::settings::Job;
+use crate::settings::{AcceptedFile, Job};
 use crate::status::Status;
+
+/// How many items with no partner get an error of their own.
+const MOST_UNMATCHED: usize = 10;
 
 #[derive(Clone, Copy, Debug, Default, clap::ValueEnum)]
 pub enum Format {
@@ -26,16 +33,17 @@ pub enum Format {
     Github,
 }
 
-/// `given` is what the command line says, which each job includes.
+/// `given` is what the command line says, which each job includes. With `accepting`, that file gains the findings.
 pub fn run(
     rust: &RustSource,
     jobs: &[(&'static Target, Job)],
     given: &Job,
     format: Format,
+    accepting: Option<AcceptedFile>,
 ) -> Result<Status> {
-    let reports = each_target(
+    let mut reports = each_target(
         jobs,
-        |target, job| rust.declared(target, &job.rust, &job.rules),
+        |target, job| rust.declared(target, &job.rust, &job.rules, true),
         |target, job, headers, rust| {
             let mut report = Report::new(target.triple());
             let outcome = rust.and_then(|rust| check(rust, &headers?, target, &job.rules, &mut report));
@@ -43,6 +51,9 @@ pub fn run(
             report
         },
     )?;
+
+    let accepted = accepting.map_or(Ok(()), |file| accept(file, jobs, &mut reports));
+    reports.iter_mut().for_each(Report::fill);
 
     let finished = jobs.iter().zip(&reports).filter(|(_, report)| report.error.is_none());
     let runs: Vec<_> = finished.map(|((_, job), report)| (&job.rules, &report.compared)).collect();
@@ -54,6 +65,7 @@ pub fn run(
     // Where items are named, the settings' rules for all the others have nothing to match.
     unused.retain(|unused| given.rules.names.is_empty() || is_given(unused.rule));
     print(format, &reports, &unused)?;
+    accepted?;
     let status = reports.iter().map(Report::status).max().unwrap_or(Status::Unchecked);
     Ok(status.max(Status::of(false, unused.iter().any(|unused| unused.fails))))
 }
@@ -66,20 +78,51 @@ fn check(
     rules: &Rules,
     report: &mut Report,
 ) -> Result<()> {
-    let Declared { interface: rust, left_out, dormant_rules } = rust;
+    let Declared { interface: rust, left_out, not_compiled, dormant_rules } = rust;
     let mut wanted = Wanted::new(&rules.prefixes);
     wanted.add_interface(&rust, rules);
     let is_whole = rules.all || rust.items.iter().any(|item| item.kind != ItemKind::Type);
-    let c = headers.interface(&Sought { wanted: &wanted, own: false, or_included: false, is_whole })?;
+    let own_functions = rust.is_whole_crate && rust.items.iter().any(Item::is_export);
+    let c = headers.interface(&Sought {
+        wanted: &wanted,
+        own: false,
+        own_functions,
+        or_included: false,
+        is_whole,
+    })?;
 
-    let mut compared = compare(&rust, &c, rules, target);
+    report.compared = compare(&rust, &c, rules, target);
+    let compared = &mut report.compared;
     compared.excuse_rules_for(left_out.iter().map(|(_, path)| path.as_str()), rules);
-    report.fill(compared);
+    // A finding is gone only if its item was compared, or no build has that item any more.
+    let here: FxHashSet<_> = compared.outcomes.iter().map(|outcome| outcome.item.path.as_str()).collect();
+    let elsewhere: FxHashSet<_> = not_compiled.iter().map(|(item, _)| item.path.as_str()).collect();
+    let is_dormant = |gone: &mut Accepted| {
+        !rules.all
+            || (!here.contains(&*gone.item) && (!rules.names.is_empty() || elsewhere.contains(&*gone.item)))
+    };
+    report.dormant_accepted = compared.gone.extract_if(.., is_dormant).collect();
+
     for (kind, _) in &left_out {
         *report.left_out.entry(kind.name()).or_default() += 1;
+        report.items.add(*kind, |it| &mut it.left_out);
+    }
+    // A field counts only where the rest of its struct has turned out to be a table of functions.
+    let holder = |path: &'_ str| path.rsplit_once("::").map(|(holder, _)| holder.to_owned());
+    let fields = rust.items.iter().filter(|item| item.is_field() && here.contains(&*item.path));
+    let tables: FxHashSet<_> = fields.map(|item| holder(&item.path)).collect();
+    for (item, why) in
+        not_compiled.iter().filter(|(it, _)| !it.is_field || tables.contains(&holder(&it.path)))
+    {
+        let count: Count = if *why == Unsettled::Features {
+            |it| &mut it.behind_features
+        } else {
+            |it| &mut it.for_other_builds
+        };
+        report.items.add(item.kind, count);
     }
     report.dormant_rules = dormant_rules;
-    report.source_warnings.extend(rust.other_warnings().into_iter().chain(&c.warnings).cloned());
+    report.doubts.extend(rust.other_warnings().into_iter().chain(&c.warnings).cloned());
     report.system_headers =
         c.system_headers.map(|it| SystemHeaders { origin: it.origin, stand_in: it.is_substitute });
     if report.lacking_partners().next().is_some() {
@@ -89,10 +132,13 @@ fn check(
 }
 
 fn print(format: Format, reports: &[Report], unused_rules: &[UnusedRule<'_>]) -> Result<()> {
-    let mut notices: Vec<String> = grouped(reports, |report| &report.source_warnings)
-        .into_iter()
-        .map(|(text, _)| text.clone())
-        .collect();
+    let mut notices: Vec<String> =
+        grouped(reports, |report| &report.doubts).into_iter().map(|(text, _)| text.clone()).collect();
+    let gone = grouped(reports, |report| &report.compared.gone);
+    notices.extend(gone.iter().map(|(gone, targets)| {
+        let on = name_targets(targets, reports.len());
+        format!("on {on}: the accepted finding for {gone} is gone; `check --accept` removes it")
+    }));
     let mut problems = problems(reports);
     for unused in unused_rules {
         if unused.fails { &mut problems } else { &mut notices }.push(unused.to_string());
@@ -105,7 +151,7 @@ fn print(format: Format, reports: &[Report], unused_rules: &[UnusedRule<'_>]) ->
         Format::Text => super::text::print(&mut out, reports)?,
         Format::Github => super::github::print(&mut out, reports, &problems, &notices)?,
         Format::Json => output::print_json(
-            &json!({ "targets": reports, "counts": Counts::of(reports), "unused_settings": unused_rules }),
+            &json!({ "targets": reports, "counts": Counts::of(reports), "items": Tallies::sum(reports.iter().map(|it| &it.items)), "doubts": notices, "unused_settings": unused_rules }),
         )?,
     }
     Ok(out.flush()?)
@@ -120,13 +166,22 @@ fn problems(reports: &[Report]) -> Vec<String> {
     let lacking = grouped(reports, |report| {
         report.lacking_partners().map(|(kind, name)| (kind, name, report.nearest.get(name)))
     });
-    problems.extend(lacking.iter().map(|((kind, name, nearest), targets)| {
+    problems.extend(lacking.iter().take(MOST_UNMATCHED).map(|((kind, name, nearest), targets)| {
         let fix = match nearest {
             Some(nearest) => format!("if it is `{nearest}`, pass `--rename {name}={nearest}`"),
+            None if matches!(*kind, "function" | "static") => {
+                format!("add the header or the `-D` that declares it, or pass `--skip {name}=REASON`")
+            }
             None => format!("give C's name with `--rename {name}=NAME`"),
         };
         format!("on {}: the headers have no {kind} that matches `{name}`; {fix}", on(targets))
     }));
+    if lacking.len() > MOST_UNMATCHED {
+        problems.push(format!(
+            "and {} more that the headers lack, which are listed as unmatched",
+            lacking.len() - MOST_UNMATCHED
+        ));
+    }
     let is_empty =
         |report: &Report| report.error.is_none() && report.compared.verdict() == Verdict::NothingCompared;
     problems.extend(grouped(reports, |report| is_empty(report).then_some(())).iter().map(|((), targets)| {

@@ -3,7 +3,10 @@
 use std::hash::{Hash, Hasher};
 
 use super::report::shortened;
-use super::{Difference, Report};
+use super::{Difference, Note, Report};
+
+/// How many of the items that share a cause are named. JSON has all of them.
+const MOST_OTHERS: usize = 8;
 
 /// Equal items of several targets' reports, once each, in order, with the targets that have them.
 pub fn grouped<'a, T: Eq + Hash + Copy, I: IntoIterator<Item = T>>(
@@ -24,6 +27,59 @@ pub fn grouped<'a, T: Eq + Hash + Copy, I: IntoIterator<Item = T>>(
         }
     }
     groups
+}
+
+/// The first of each group that has one `root_cause`, with the names of the others.
+pub fn once_each<'n, T>(
+    all: Vec<T>,
+    describe: impl Fn(&T) -> (&'n str, Option<(&'n str, Vec<&'static str>)>),
+) -> Vec<(T, Vec<&'n str>)> {
+    let mut groups = Vec::<(T, Vec<_>)>::new();
+    let mut positions = rustc_hash::FxHashMap::default();
+    for item in all {
+        let (name, root_cause) = describe(&item);
+        let position = root_cause.map_or(groups.len(), |key| *positions.entry(key).or_insert(groups.len()));
+        match groups.get_mut(position) {
+            Some((_, others)) => others.push(name),
+            None => groups.push((item, Vec::new())),
+        }
+    }
+    groups
+}
+
+/// A story, its targets, and the other items that have the same cause there.
+pub type Told<'a> = ((Story<'a>, Vec<&'static str>), Vec<&'a str>);
+
+/// An item that has a second cause is told in its own right.
+pub fn told<'a, I: Iterator<Item = Story<'a>>>(
+    reports: &'a [Report],
+    stories: fn(&'a Report) -> I,
+) -> Vec<Told<'a>> {
+    once_each(grouped(reports, stories), |(story, targets)| {
+        let Some(first) = story.own().next() else { return ("", None) };
+        let origin = |it: &'a Difference| {
+            it.root_cause.as_deref().and_then(|text| text.split_once(": ")).map(|(origin, _)| origin)
+        };
+        let has_one_origin = story.own().all(|other| origin(other) == origin(first));
+        (
+            &first.item,
+            first.root_cause.as_deref().filter(|_| has_one_origin).map(|cause| (cause, targets.clone())),
+        )
+    })
+}
+
+/// Each refusal, its targets, and the other items that are refused there for the same reason.
+pub fn refusals(reports: &[Report]) -> Vec<((&Note, Vec<&'static str>), Vec<&str>)> {
+    once_each(grouped(reports, Report::all_unresolved), |(note, targets)| {
+        (&note.name, Some((&note.root_cause, targets.clone())))
+    })
+}
+
+/// `and 70 more: a, b, c, …`
+pub fn and_more(others: &[&str]) -> Option<String> {
+    let rest = if others.len() > MOST_OTHERS { ", …" } else { "" };
+    let named = others[..others.len().min(MOST_OTHERS)].join(", ");
+    (!others.is_empty()).then(|| format!("and {} more with this cause: {named}{rest}", others.len()))
 }
 
 /// A list of targets short enough to read, out of `all`.

@@ -2,9 +2,8 @@
 
 use std::io::{self, Write};
 
-use layout_model::ItemKind;
-
-use super::stories::{Story, mismatches, warnings};
+use super::stories::{Told, and_more, mismatches, refusals, told, warnings};
+use super::tally::Tallies;
 use super::{Counts, Report, grouped, name_targets};
 use crate::output::style::{BAD, FAINT, GOOD, HEADING, TARGET, WARNING};
 use crate::output::{count, safe, width};
@@ -36,10 +35,10 @@ pub fn print(out: &mut impl Write, reports: &[Report]) -> io::Result<()> {
     for list in lists.chunk_by(|a, b| a.0 == b.0) {
         names(out, &list[0].0, list.iter().map(|(_, name)| name.as_str()))?;
     }
-    for (warning, targets) in grouped(reports, warnings) {
-        difference(out, &format!("{WARNING}warning{WARNING:#}"), warning, &on(&targets))?;
+    for warning in told(reports, warnings) {
+        difference(out, &format!("{WARNING}warning{WARNING:#}"), &warning, reports.len())?;
     }
-    for (note, targets) in grouped(reports, Report::all_unresolved) {
+    for ((note, targets), others) in refusals(reports) {
         let at = note
             .place
             .as_ref()
@@ -47,15 +46,23 @@ pub fn print(out: &mut impl Write, reports: &[Report]) -> io::Result<()> {
             .map(|at| format!(" at {at}"))
             .unwrap_or_default();
         let text = format!("`{}`{at}{}: {}", note.name, only_on(&targets), note.reason);
-        writeln!(out, "{BAD}unresolved{BAD:#}: {}\n", safe(&text))?;
+        writeln!(out, "{BAD}unresolved{BAD:#}: {}", safe(&text))?;
+        and_more(&others).iter().try_for_each(|more| writeln!(out, "  {}", safe(more)))?;
+        writeln!(out)?;
     }
-    for (differences, targets) in grouped(reports, mismatches) {
-        difference(out, &format!("{BAD}mismatch{BAD:#}"), differences, &on(&targets))?;
+    for mismatch in told(reports, mismatches) {
+        difference(out, &format!("{BAD}mismatch{BAD:#}"), &mismatch, reports.len())?;
     }
     counts(out, reports)
 }
 
-fn difference(out: &mut impl Write, level: &str, story: Story, targets: &str) -> io::Result<()> {
+fn difference(
+    out: &mut impl Write,
+    level: &str,
+    ((story, targets), others): &Told<'_>,
+    all: usize,
+) -> io::Result<()> {
+    let targets = name_targets(targets, all);
     let differences: Vec<_> = story.own().collect();
     let [first, effects @ ..] = &differences[..] else { return Ok(()) };
     writeln!(out, "{level}: {HEADING}{}{HEADING:#}", safe(&first.message))?;
@@ -82,6 +89,7 @@ fn difference(out: &mut impl Write, level: &str, story: Story, targets: &str) ->
     if effects.len() > MOST_EFFECTS {
         writeln!(out, "  {FAINT}then  {} more{FAINT:#}", effects.len() - MOST_EFFECTS)?;
     }
+    and_more(others).iter().try_for_each(|more| writeln!(out, "  {}", safe(more)))?;
     writeln!(out)
 }
 
@@ -96,7 +104,7 @@ fn names<'a>(out: &mut impl Write, heading: &str, names: impl Iterator<Item = &'
     writeln!(out, "{line}\n")
 }
 
-/// A line for each target and then, if there are several, their sum.
+/// A line for each target and then, if there are several, their sum. The last accounts for every item.
 pub fn counts(out: &mut impl Write, reports: &[Report]) -> io::Result<()> {
     for (headers, targets) in grouped(reports, |report| &report.system_headers) {
         let caveat = if headers.stand_in { ", a stand-in for the platform's own" } else { "" };
@@ -122,25 +130,6 @@ pub fn counts(out: &mut impl Write, reports: &[Report]) -> io::Result<()> {
     if reports.len() > 1 {
         line(&count(reports.len(), "target"), reports)?;
     }
-    if let Some(others) =
-        by_kind(|kind| reports.iter().filter_map(|it| it.kinds.get(kind)).map(|own| own.checked).sum())
-    {
-        writeln!(out, "checked beside types: {others}")?;
-    }
-    if let Some(others) =
-        by_kind(|kind| reports.iter().filter_map(|it| it.left_out.get(kind)).max().copied().unwrap_or(0))
-    {
-        writeln!(out, "not compared: {others}; `--all` compares them")?;
-    }
-    Ok(())
-}
-
-/// `52 functions, 1 alias`, if there are any.
-fn by_kind(number: impl Fn(&str) -> usize) -> Option<String> {
-    let counted = ItemKind::ALL[1..].iter().filter_map(|kind| match (number(kind.name()), kind) {
-        (0, _) => None,
-        (many @ 2.., ItemKind::Alias) => Some(format!("{many} aliases")),
-        (number, _) => Some(count(number, kind.name())),
-    });
-    Some(counted.collect::<Vec<_>>().join(", ")).filter(|text| !text.is_empty())
+    let tallies = Tallies::sum(reports.iter().map(|report| &report.items)).to_string();
+    if tallies.is_empty() { Ok(()) } else { writeln!(out, "{tallies}") }
 }

@@ -9,7 +9,7 @@ use super::each_member::each_member;
 use crate::check::{self, Format};
 use crate::header::HeaderOptions;
 use crate::rust::{RustOptions, RustSource};
-use crate::settings::{self, Job, PackageOptions, Settings, SharedOptions};
+use crate::settings::{self, AcceptedFile, Job, PackageOptions, Settings, SharedOptions};
 use crate::status::Status;
 
 #[derive(Debug, clap::Args)]
@@ -17,22 +17,22 @@ pub struct Args {
     /// A .rs file, or a crate's directory or Cargo.toml [default: the package in this directory]
     source: Option<PathBuf>,
 
-    /// The Rust items to check [default: all types]
+    /// The Rust items to check [default: all]
     #[arg(value_name = "NAME")]
     types: Vec<String>,
 
     #[command(flatten)]
     shared: SharedOptions,
 
-    /// Compare functions, statics, constants, enum values and aliases too
+    /// Record each present mismatch and refusal in abi-accepted.toml, so that only new ones fail
     #[arg(long)]
-    all: bool,
+    accept: bool,
 
     /// Fail with status 2 if an item has no partner in C
     #[arg(long)]
     deny_unmatched: bool,
 
-    /// Count warnings, such as a difference in sign, as mismatches
+    /// Print notes too, and count them and warnings as mismatches
     #[arg(long)]
     strict: bool,
 
@@ -85,14 +85,23 @@ pub fn run(mut args: Args) -> Result<Status> {
         exceptions: args.exceptions().map_err(anyhow::Error::msg)?,
         names: args.types,
         strict: args.strict,
-        all: args.all,
         deny_unmatched: args.deny_unmatched,
         ..Rules::default()
     };
     let given = Job { c: args.c, rust: args.rust, rules, ..Job::default() };
-    let check = |source: &Path, settings: Settings| {
+    let check = |source: &Path, mut settings: Settings| {
+        // A lone file has no settings to be beside.
+        if settings.accepted.path.as_os_str().is_empty() {
+            settings.accepted = AcceptedFile::beside(source)?;
+        }
         let jobs = settings.jobs(&args.shared, given.clone())?;
-        check::run(&RustSource::open(source)?, &jobs, &given, args.format)
+        check::run(
+            &RustSource::open(source)?,
+            &jobs,
+            &given,
+            args.format,
+            args.accept.then_some(settings.accepted),
+        )
     };
     let manifest = settings::manifest_of(&source);
     ensure!(

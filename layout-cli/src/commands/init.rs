@@ -9,7 +9,6 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use layout_compare::Rules;
 use layout_core::Target;
 
 use self::find_headers::Tree;
@@ -86,7 +85,7 @@ pub fn run(args: Args) -> Result<Status> {
     if !is_chosen {
         shared.targets.targets = TARGETS.map(String::from).into();
     }
-    let given = Job { c, rust, rules: Rules { all: true, ..Rules::default() }, ..Job::default() };
+    let given = Job { c, rust, ..Job::default() };
     let jobs = Settings::default().jobs(&shared, given.clone())?;
     let targets = readable_targets(&source, &jobs, is_chosen)?;
     let old = read_text(&manifest)?;
@@ -108,10 +107,13 @@ pub fn run(args: Args) -> Result<Status> {
     let given =
         Job { rust: RustOptions { cargo: given.rust.cargo, ..RustOptions::default() }, ..Job::default() };
     let jobs = Settings::load(&shared, Some(&manifest))?.jobs(&shared, given.clone())?;
-    let status = check::run(&source, &jobs, &given, Format::Text)?;
+    let status = check::run(&source, &jobs, &given, Format::Text, None)?;
     let flag = if given.rust.cargo.run_build_scripts { " --run-build-scripts" } else { "" };
     let mut out = output::stdout();
     writeln!(out, "\n`target-layout check{flag}` in {} repeats this.", safe(&shown(directory)))?;
+    if status != Status::Equal {
+        writeln!(out, "With `--accept`, it records these findings, so that only new ones fail.")?;
+    }
     writeln!(
         out,
         "To check in every build, run `target-layout pin`, depend on `target-layout`, and add to the crate:"

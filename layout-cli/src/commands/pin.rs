@@ -5,7 +5,6 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use layout_compare::Rules;
 use layout_compare::pins::VERSION;
 use serde_json::json;
 
@@ -24,10 +23,6 @@ pub struct Args {
     /// The C types to record, with all that they hold [default: all outside system headers]
     #[arg(value_name = "TYPE")]
     types: Vec<String>,
-
-    /// Record functions, statics, constants, enum values and aliases too
-    #[arg(long)]
-    all: bool,
 
     /// The pin file, or `-` for standard output. Its own targets are the default
     #[arg(short, long, value_name = "FILE")]
@@ -127,16 +122,13 @@ fn pin_one(
         } else {
             old.ensure_replaceable(&path)?;
         }
+        // Version 1 has only types, and is not stale for that.
+        settings.is_types_only = checked.is_some_and(|file| file.version == 1);
         if settings.targets.is_empty() && args.shared.targets.targets.is_empty() {
             settings.targets = old.targets(&path)?;
         }
     }
-    let given = Job {
-        c: args.c.clone(),
-        rust: args.rust.clone(),
-        rules: Rules { all: args.all, ..Rules::default() },
-        ..Job::default()
-    };
+    let given = Job { c: args.c.clone(), rust: args.rust.clone(), ..Job::default() };
     let jobs = settings.jobs(&args.shared, given)?;
     let packages = package.map(|package| users_of(&path, package, args)).unwrap_or_default();
     let request =

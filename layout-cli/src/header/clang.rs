@@ -145,7 +145,9 @@ impl Unit {
                 count,
                 files.as_mut_ptr(),
                 files.len() as u32,
-                CXTranslationUnit_VisitImplicitAttributes | CXTranslationUnit_DetailedPreprocessingRecord,
+                CXTranslationUnit_IncludeAttributedTypes
+                    | CXTranslationUnit_VisitImplicitAttributes
+                    | CXTranslationUnit_DetailedPreprocessingRecord,
                 &mut raw,
             )
         };
@@ -270,16 +272,31 @@ impl<'u> Cursor<'u> {
 
     /// Whether a declaration has this attribute, which libclang shows only in print.
     pub fn says(self, attribute: &str) -> bool {
+        self.with_attributes().is_some_and(|text| text.contains(attribute))
+    }
+
+    /// The string in an attribute such as `import_name("log")`.
+    pub fn attribute_text(self, attribute: &str) -> Option<String> {
+        Some(self.with_attributes()?.split_once(&format!("{attribute}(\""))?.1.split_once("\")")?.0.into())
+    }
+
+    /// A declaration in print, if it has attributes.
+    fn with_attributes(self) -> Option<String> {
         unsafe {
             if clang_Cursor_hasAttrs(self.0) == 0 {
-                return false;
+                return None;
             }
             let policy = clang_getCursorPrintingPolicy(self.0);
             clang_PrintingPolicy_setProperty(policy, CXPrintingPolicy_TerseOutput, 1);
             let text = string(clang_getCursorPrettyPrinted(self.0, policy));
             clang_PrintingPolicy_dispose(policy);
-            text.contains(attribute)
+            Some(text)
         }
+    }
+
+    /// Whether a function has a body anywhere.
+    pub fn is_defined(self) -> bool {
+        unsafe { clang_Cursor_isNull(clang_getCursorDefinition(self.0)) == 0 }
     }
 
     /// The first declaration of the same thing.
@@ -462,6 +479,25 @@ impl<'u> Type<'u> {
         unsafe { clang_isConstQualifiedType(self.canonical().0) != 0 }
     }
 
+    /// Whether a pointer is marked `_Nullable`, itself or in a typedef.
+    pub fn is_nullable(self) -> bool {
+        let nullability = unsafe { clang_Type_getNullability(self.0) };
+        [CXTypeNullability_Nullable, CXTypeNullability_NullableResult].contains(&nullability)
+    }
+
+    /// Without the attributes that are written on it.
+    pub fn unattributed(mut self) -> Self {
+        while self.kind() == CXType_Attributed {
+            self.0 = unsafe { clang_Type_getModifiedType(self.0) };
+        }
+        self
+    }
+
+    /// Whether C++ treats it as C would.
+    pub fn is_plain_data(self) -> bool {
+        unsafe { clang_isPODType(self.0) != 0 }
+    }
+
     pub fn is_variadic(self) -> bool {
         unsafe { clang_isFunctionTypeVariadic(self.0) != 0 }
     }
@@ -483,6 +519,7 @@ impl<'u> Type<'u> {
     #[allow(non_upper_case_globals)]
     pub fn parts(self) -> Vec<Self> {
         let parts = match self.kind() {
+            CXType_Attributed => vec![self.unattributed().0],
             CXType_Pointer | CXType_LValueReference => vec![self.pointee().0],
             CXType_ConstantArray | CXType_IncompleteArray => vec![self.array_element().0],
             CXType_FunctionProto | CXType_FunctionNoProto => unsafe {

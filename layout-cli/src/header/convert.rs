@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use clang_sys::*;
+use layout_core::scalar::Scalar;
 use layout_core::{Align, Bits, Size, Target};
 use layout_model::limits::C_NESTING;
 use layout_model::{
@@ -25,7 +26,7 @@ pub struct Converter<'u> {
     pub(super) abi: Abi,
     /// Present where more than layouts is asked for. It must be set before any type is converted.
     pub(super) pointees: Option<Pointees<'u>>,
-    reliability: Reliability<'u>,
+    pub(super) reliability: Reliability<'u>,
     offsets: &'u mut Offsets,
     /// By the identity of the canonical type.
     done: FxHashMap<usize, Result<Converted, Unresolved>>,
@@ -113,6 +114,7 @@ impl<'u> Converter<'u> {
                 path,
                 other_names: others.map(|other| declared.names[other].clone()).collect(),
                 is_system: !self.declarations.ownership.is_own(declared.cursor),
+                is_of_c_library: self.declarations.ownership.is_c_librarys(declared.cursor),
                 declaration: Declaration::plain(text),
                 place: self.place(declared.cursor),
                 ..Item::new(if is_tag { ItemKind::Type } else { ItemKind::Alias }, name, Body::Type(layout))
@@ -181,6 +183,9 @@ impl<'u> Converter<'u> {
                 (fields, expanded, height) = self.fields(ty, declared.map(|_| name.as_str()), depth)?;
                 LayoutKind::Record { grouping: grouping(ty.declaration()), fields, is_enum: false }
             }
+            (CXType_Enum, _) if ty.size() > Some(8) && self.pointees.is_some() => {
+                return Err(Unresolved::unknown("libclang gives only 64 bits of an enumerator"));
+            }
             (CXType_Enum, _) => scalars::enumeration(ty, self.declarations.unit),
             (_, Some(element)) => {
                 height = element.height + 1;
@@ -200,8 +205,16 @@ impl<'u> Converter<'u> {
             _ if scalars::is_pointer(ty) => LayoutKind::Pointer(self.pointer(ty)),
             _ => LayoutKind::Scalar(scalars::class_of(ty)),
         };
-        let size = if ty.kind() == CXType_IncompleteArray { Some(0) } else { ty.size() };
-        let (Some(size), Some(align)) = (size, ty.align().and_then(Align::from_bytes)) else {
+        let (size, align) = match ty.kind() {
+            CXType_IncompleteArray => (Some(0), ty.align()),
+            // `sizeof` of a reference is that of what it refers to.
+            CXType_LValueReference | CXType_RValueReference => {
+                let pointer = self.abi.target.rustc_rules().scalar(Scalar::Pointer);
+                (Some(pointer.size().bytes()), Some(pointer.align.bytes()))
+            }
+            _ => (ty.size(), ty.align()),
+        };
+        let (Some(size), Some(align)) = (size, align.and_then(Align::from_bytes)) else {
             let reason = format!("the headers declare `{name}` but do not define it");
             return Err(Unresolved::new(UnresolvedKind::Incomplete, reason));
         };
@@ -213,6 +226,7 @@ impl<'u> Converter<'u> {
             let mut attributes =
                 ty.fields().into_iter().chain([ty.declaration()]).flat_map(|it| it.children());
             layout.asks_alignment = attributes.any(|it| it.kind() == CXCursor_AlignedAttr);
+            layout.is_class = self.reliability.is_class(ty);
         }
         let overruns = |field: &Field| field.offset.bytes().saturating_add(field.size.bytes()) > size.bytes();
         if size.bytes() >= 1 << 60 || layout.fields().iter().any(overruns) {
@@ -278,7 +292,11 @@ impl<'u> Converter<'u> {
             if width.is_some() && name.is_empty() {
                 continue;
             }
-            let field = Field::new(name, Size::from_bytes(bit_offset / 8), layout);
+            let field = Field::new(
+                name,
+                Size::from_bytes(bit_offset / 8),
+                self.with_nullability(layout, cursor.ty()),
+            );
             let field = Field { written: spelling(cursor.ty()), place: self.place(cursor), ..field };
             fields.push(match width {
                 Some(width) => {

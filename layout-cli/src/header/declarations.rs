@@ -108,6 +108,12 @@ impl<'u> Ownership<'u> {
             .is_some_and(|(file, ..)| self.asked_for.contains(&file) || !cursor.is_in_system_header())
     }
 
+    /// Whether it is in one of the C library's headers that the user did not name.
+    pub fn is_c_librarys(&self, cursor: Cursor<'u>) -> bool {
+        !self.is_own(cursor)
+            && cursor.position().is_none_or(|(file, ..)| super::system::is_c_library_file(&file.name()))
+    }
+
     pub fn is_owned_by(&self, owner: Owner, cursor: Cursor<'u>) -> bool {
         if owner == Owner::User { self.is_own(cursor) } else { !self.is_clangs(cursor) }
     }

@@ -5,6 +5,7 @@ use layout_compare::{Wanted, WantedName};
 use layout_model::Interface;
 
 use super::Parsed;
+use super::clang::Cursor;
 use super::declarations::{Declarations, Owner, Ownership, Selection};
 use super::names::{self, Named};
 use super::values::Reader;
@@ -14,6 +15,8 @@ pub struct Sought<'a> {
     pub wanted: &'a Wanted,
     /// The items of the user's own headers too.
     pub own: bool,
+    /// Their functions, at least.
+    pub own_functions: bool,
     /// Where those headers have none, as a `wrapper.h` has not, the items of all that they include.
     pub or_included: bool,
     /// Functions, statics and constants, and what pointers point to. Otherwise only layouts are read.
@@ -54,8 +57,11 @@ impl Parsed {
         let unnamed = WantedName { is_value: true, ..WantedName::default() };
         let mut chosen = Vec::new();
         for (name, named) in &all {
-            let is_owned =
-                owner.is_some_and(|owner| named.cursors().any(|it| ownership.is_owned_by(owner, it)));
+            let is_own_function =
+                |it| Cursor::kind(it) == clang_sys::CXCursor_FunctionDecl && ownership.is_own(it);
+            let is_owned = owner
+                .is_some_and(|owner| named.cursors().any(|it| ownership.is_owned_by(owner, it)))
+                || (sought.own_functions && named.cursors().any(is_own_function));
             let wanted = sought.wanted.get(name).filter(|wanted| wanted.is_value || !is_owned);
             chosen
                 .extend(wanted.or(is_owned.then_some(&unnamed)).map(|wanted| (name.as_str(), named, wanted)));
@@ -67,7 +73,11 @@ impl Parsed {
             converter.pointees = sought.is_whole.then(Default::default);
             let mut items = converter.items(&declarations.select(&selection)?, false);
             let mut reader = Reader { parsed: self, all: &all, converter };
-            items.extend(reader.items(&chosen, sought.wanted.prefixes(), sought.own)?);
+            items.extend(reader.items(
+                &chosen,
+                sought.wanted.prefixes(),
+                sought.own || sought.own_functions,
+            )?);
             Ok(Interface { items, pointees: converter.pointee_layouts(), ..Interface::default() })
         })?;
         interface.warnings = warnings;

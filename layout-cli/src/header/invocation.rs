@@ -36,6 +36,8 @@ pub struct Invocation {
     pub library: &'static Library,
     pub target: &'static Target,
     pub language: Language,
+    /// One of the user's flags that may change how arguments are passed.
+    pub unmeasured_flag: Option<String>,
     is_host: bool,
     /// The flags that select the ABI, and then the user's.
     target_args: Vec<String>,
@@ -108,6 +110,9 @@ impl Invocation {
             user_args.extend(["-D".into(), define.clone()]);
         }
         user_args.extend(clang_args);
+        // rustc's own flags for the target were measured.
+        let own = user_args.iter().filter(|flag| !target_args.contains(flag) || !flag.starts_with("-m"));
+        let unmeasured_flag = super::call_flags::unmeasured(&own.cloned().collect::<Vec<_>>());
         search_path::mark_system_directories(&mut user_args);
         let library_forwards = (!libraries.mixed.is_empty()).then(|| {
             let unless_systems =
@@ -118,6 +123,7 @@ impl Invocation {
             library,
             target,
             language,
+            unmeasured_flag,
             is_host,
             target_args,
             system: SystemChoice::given(target, is_host, options.sysroot.as_deref(), &user_args),

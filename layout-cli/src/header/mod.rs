@@ -1,5 +1,6 @@
 //! C headers as an interface. Every number is libclang's; none comes from our engine.
 
+mod call_flags;
 mod clang;
 mod convert;
 mod declarations;

@@ -39,7 +39,18 @@ impl<'u> Converter<'u> {
             all.push(pointee);
             PointeeId(all.len() - 1)
         });
-        Pointer { to, is_const: pointee.is_none_or(Type::is_const) }
+        Pointer::new(to, pointee.is_none_or(Type::is_const))
+    }
+
+    /// `layout`, marked if `written` says that it may be null. A canonical type has forgotten that.
+    pub(super) fn with_nullability(&self, layout: Arc<Layout>, written: Type<'u>) -> Arc<Layout> {
+        match layout.pointer().filter(|_| self.pointees.is_some() && written.is_nullable()) {
+            Some(pointer) => {
+                let kind = LayoutKind::Pointer(Pointer { may_be_null: true, ..pointer });
+                Arc::new(Layout { kind, ..(*layout).clone() })
+            }
+            None => layout,
+        }
     }
 
     /// What the pointers so far point to, and what those lead to, by id.
@@ -125,6 +136,7 @@ impl<'u> Converter<'u> {
             is_variadic,
             has_prototype,
             never_returns: has("((noreturn"),
+            unmeasured_flag: self.reliability.unmeasured_flag(),
         })))
     }
 }

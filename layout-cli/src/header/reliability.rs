@@ -40,6 +40,7 @@ impl<'u> Reliability<'u> {
         let mut chain = Vec::new();
         let mut outcome = Ok(());
         while outcome.is_ok() {
+            ty = ty.unattributed();
             let declaration = ty.declaration();
             if is_typedef(declaration) {
                 if let Some(known) = self.typedefs.get(&declaration.identity()) {
@@ -91,6 +92,18 @@ impl<'u> Reliability<'u> {
             CXType_Record => self.record(ty, name),
             _ => Ok(()),
         }
+    }
+
+    /// Whether the record is a C++ class that a call may pass otherwise than C's struct of the same members.
+    pub fn is_class(&self, record: Type<'u>) -> bool {
+        let is_special =
+            |member: &Cursor<'_>| [CXCursor_Constructor, CXCursor_Destructor].contains(&member.kind());
+        self.invocation.language == Language::Cpp
+            && (!record.is_plain_data() || record.declaration().children().iter().any(is_special))
+    }
+
+    pub fn unmeasured_flag(&self) -> Option<String> {
+        self.invocation.unmeasured_flag.clone()
     }
 
     /// Whether the record is a C++ class with more in it than its own fields.

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use clang_sys::*;
 use layout_compare::WantedName;
+use layout_core::Align;
 use layout_model::{
     Body, Declaration, Item, ItemKind, Layout, LayoutKind, Linkage, Number, Unresolved, Value, c_declarator,
 };
@@ -37,6 +38,13 @@ fn is_constant_variable(cursor: Cursor<'_>) -> bool {
     cursor.kind() == CXCursor_VarDecl
         && cursor.ty().is_const()
         && (cursor.is_internal() || cursor.has_initializer())
+}
+
+fn with_unknown_type(mut body: Body, reason: &str) -> Body {
+    if let Body::Static { layout, .. } = &mut body {
+        *layout = Arc::new(Layout::unknown(Unresolved::unknown(reason)));
+    }
+    body
 }
 
 impl<'u> Reader<'u, '_> {
@@ -72,10 +80,43 @@ impl<'u> Reader<'u, '_> {
                 if has_braces && named.definition.is_some() && matches!(item.body, Body::Constant(_)) {
                     item.type_name.clone_from(&wanted.type_name);
                 }
-                items.push(Item { is_system, ..item });
+                items.push(Item { is_system, is_of_c_library: item.is_of_c_library && is_system, ..item });
             }
         }
+        self.add_alignments(&mut items)?;
         Ok(items)
+    }
+
+    /// Asks for the alignment of each variable that has an attribute for it.
+    fn add_alignments(&self, items: &mut [Item]) -> Result<()> {
+        let is_aligned = |item: &&mut Item| {
+            let declarations =
+                self.all.get(&item.name).filter(|_| item.kind == ItemKind::Static).map(|it| &it.declarations);
+            declarations
+                .into_iter()
+                .flatten()
+                .flat_map(|it| it.children())
+                .any(|it| it.kind() == CXCursor_AlignedAttr)
+        };
+        let aligned: Vec<_> = items.iter_mut().filter(is_aligned).collect();
+        let probe = |item: &&mut Item| Probe {
+            name: format!("__alignof__({})", item.name),
+            is_macro: false,
+            question: Question::Number,
+            record: None,
+            may_be_symbol: false,
+        };
+        let answers =
+            probes::answer(&self.parsed.invocation, aligned.iter().map(probe).collect(), &mut |_| None)?;
+        for (item, answer) in aligned.into_iter().zip(answers) {
+            match answer {
+                Answer::Value(Value::Integer { number, .. }) => {
+                    item.align = Align::from_bytes(number.bits() as u64)
+                }
+                _ => item.body = with_unknown_type(item.body.clone(), "clang does not say how it is aligned"),
+            }
+        }
+        Ok(())
     }
 
     fn item(
@@ -86,7 +127,14 @@ impl<'u> Reader<'u, '_> {
         body: Body,
     ) -> Item {
         let is_system = !self.converter.declarations.ownership.is_own(cursor);
-        Item { place: self.converter.place(cursor), declaration, is_system, ..Item::new(kind, name, body) }
+        let is_of_c_library = self.converter.declarations.ownership.is_c_librarys(cursor);
+        Item {
+            place: self.converter.place(cursor),
+            declaration,
+            is_system,
+            is_of_c_library,
+            ..Item::new(kind, name, body)
+        }
     }
 
     /// What clang says of each macro and constant variable, in order.
@@ -225,13 +273,19 @@ impl<'u> Reader<'u, '_> {
             };
             return self.constant(name, cursor, body);
         }
-        let linkage = if cursor.is_internal() { Linkage::Internal } else { Linkage::Import(cursor.symbol()) };
+        let of_wasm = |attribute| {
+            self.converter.abi.arch.starts_with("wasm").then(|| cursor.attribute_text(attribute)).flatten()
+        };
+        let (import_module, import_name) = (of_wasm("import_module"), of_wasm("import_name"));
+        let import_module = import_module.or(import_name.as_ref().map(|_| "env".into()));
+        let symbol = import_name.unwrap_or_else(|| cursor.symbol());
+        let linkage = if cursor.is_internal() { Linkage::Internal } else { Linkage::Import(symbol) };
         let mut layout = self.converter.layout_or_unknown(cursor.ty());
         let own_name = cursor.name().unwrap_or_default();
         if cursor.kind() == CXCursor_VarDecl {
             let text = c_declarator(&spelling(cursor.ty()), &own_name);
             let body = Body::Static {
-                layout,
+                layout: self.converter.with_nullability(layout, cursor.ty()),
                 linkage,
                 is_mutable: !cursor.ty().is_const(),
                 is_thread_local: cursor.is_thread_local(),
@@ -265,10 +319,16 @@ impl<'u> Reader<'u, '_> {
                 if self.converter.trust(ty).is_err() {
                     *slot = self.converter.layout_or_unknown(ty);
                 }
+                *slot = self.converter.with_nullability(slot.clone(), ty);
             }
             layout = Arc::new(Layout::bare(LayoutKind::Function(signature)));
         }
         declaration.text += ")";
-        self.item(ItemKind::Function, name, (cursor, declaration), Body::Function { layout, linkage })
+        let item =
+            self.item(ItemKind::Function, name, (cursor, declaration), Body::Function { layout, linkage });
+        let promising =
+            item.place.as_ref().filter(|_| !item.is_system && !cursor.is_internal() && !cursor.is_defined());
+        let header = promising.and_then(|place| place.file.rsplit(['/', '\\']).next()).map(String::from);
+        Item { header, import_module, ..item }
     }
 }

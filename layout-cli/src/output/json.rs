@@ -15,17 +15,18 @@ pub fn print_json(value: &impl Serialize) -> Result<()> {
     Ok(out.flush()?)
 }
 
-/// Escapes the characters that JSON allows in a string but a terminal would act on.
+/// Escapes the characters that JSON allows in a string but a terminal or a CI runner would act on.
 struct Inert<W>(W);
 
 impl<W: Write> Write for Inert<W> {
     // serde_json writes whole characters, and has escaped those below a space.
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        if bytes.iter().all(|&byte| byte < 0x7f) {
+        let has_command = bytes.windows(3).any(|three| three == b"##[");
+        if !has_command && bytes.iter().all(|&byte| byte < 0x7f) {
             return self.0.write_all(bytes).map(|()| bytes.len());
         }
         for c in String::from_utf8_lossy(bytes).chars() {
-            if c > ' ' && is_active(c) {
+            if (c > ' ' && is_active(c)) || (has_command && c == '#') {
                 write!(self.0, "\\u{:04x}", u32::from(c))?;
             } else {
                 write!(self.0, "{c}")?;

@@ -13,12 +13,22 @@ pub(super) fn is_active(c: char) -> bool {
 
 /// `text` on one line, with escape sequences, line breaks and direction overrides spelled out.
 pub fn safe(text: &str) -> Cow<'_, str> {
-    spell_out(text, is_active)
+    without_commands(spell_out(text, is_active))
 }
 
 /// Like [`safe`], but line breaks and tabs stay.
 pub fn safe_lines(text: &str) -> Cow<'_, str> {
-    spell_out(text, |c| is_active(c) && c != '\n' && c != '\t')
+    without_commands(spell_out(text, |c| is_active(c) && c != '\n' && c != '\t'))
+}
+
+/// A CI runner obeys a line of either stream that starts with `::`, or that has `##[` anywhere.
+fn without_commands(text: Cow<'_, str>) -> Cow<'_, str> {
+    let starts_command = |line: &str| line.trim_start().starts_with("::");
+    if !text.contains("##[") && !text.lines().any(starts_command) {
+        return text;
+    }
+    let inert = |line: &str| if starts_command(line) { line.replacen("::", r"\::", 1) } else { line.into() };
+    text.split_inclusive('\n').map(inert).collect::<String>().replace("##[", r"##\[").into()
 }
 
 fn spell_out(text: &str, needs_it: impl Fn(char) -> bool) -> Cow<'_, str> {
@@ -55,5 +65,6 @@ mod tests {
     fn what_a_terminal_would_act_on_is_spelled_out() {
         assert_eq!(safe("a\x1b[2J\r\n\u{9b}\u{202e}é"), r"a\u{1b}[2J\r\n\u{9b}\u{202e}é");
         assert_eq!(safe_lines("a\n\tb\x07"), "a\n\tb\\u{7}");
+        assert_eq!(safe_lines("a::b\n \t::error::c ##[group]"), "a::b\n \t\\::error::c ##\\[group]");
     }
 }

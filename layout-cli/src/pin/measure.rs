@@ -116,7 +116,9 @@ fn read_rust(
     let mut interfaces = Vec::new();
     for source in sources {
         let read = |options| match source {
-            Ok(source) => source.declared(target, options, &job.rules).map(|declared| declared.interface),
+            Ok(source) => {
+                source.declared(target, options, &job.rules, false).map(|declared| declared.interface)
+            }
             Err(error) => bail!("{error:#}"),
         };
         match read(&job.rust) {
@@ -161,6 +163,7 @@ fn measure_one(
     let live = headers.interface(&Sought {
         wanted: &wanted,
         own: names.is_empty() && rules.names.is_empty(),
+        own_functions: false,
         or_included: rust.iter().all(|rust| rust.items.is_empty()),
         is_whole: rules.all
             || rust.iter().flat_map(|rust| &rust.items).any(|item| item.kind != ItemKind::Type),

@@ -4,15 +4,18 @@ use anyhow::{Result, anyhow};
 use layout_compare::{Action, Rule, Rules, names};
 use layout_core::Target;
 use layout_model::{Interface, ItemKind};
-use layout_syntax::{Request, Resolver};
+use layout_syntax::{Outlined, Request, Resolver, Unsettled};
+use rustc_hash::FxHashSet;
 
 use super::{RustOptions, RustSource};
 
 /// What `check` compares of a crate on one target.
 pub struct Declared {
     pub interface: Interface,
-    /// The kind and path of each item that only `--all` compares.
+    /// The kind and path of each item that `--types-only` leaves out.
     pub left_out: Vec<(ItemKind, String)>,
+    /// The items that only other builds have, if those were asked for.
+    pub not_compiled: Vec<(Outlined, Unsettled)>,
     /// The renames that may be for what other features or targets have.
     pub dormant_rules: Vec<Rule>,
 }
@@ -26,18 +29,21 @@ impl RustSource {
         options: &RustOptions,
         names: &[String],
     ) -> Result<Interface> {
-        Ok(self.read(target, options, &Request { names, ..Request::default() }, &[])?.interface)
+        Ok(self
+            .read(target, options, &Request { names, ..Request::default() }, (&Rules::default(), false))?
+            .interface)
     }
 
-    /// The items that a comparison under these rules takes.
+    /// The items that a comparison under these rules takes. `with_others` asks for those of other builds too.
     pub fn declared(
         &self,
         target: &'static Target,
         options: &RustOptions,
         rules: &Rules,
+        with_others: bool,
     ) -> Result<Declared> {
         let request = Request { names: &rules.names, all: rules.all, is_for_comparison: true };
-        self.read(target, options, &request, &rules.exceptions)
+        self.read(target, options, &request, (rules, with_others))
     }
 
     fn read(
@@ -45,9 +51,10 @@ impl RustSource {
         target: &'static Target,
         options: &RustOptions,
         request: &Request<'_>,
-        rules: &[Rule],
+        (rules, with_others): (&Rules, bool),
     ) -> Result<Declared> {
-        let (root, session) = self.session(target, options)?;
+        let (root, mut session) = self.session(target, options)?;
+        session.inert_macros.clone_from(&rules.inert_attributes);
         let mut resolver =
             Resolver::new(&session, &self.files, target, &root).map_err(|reason| anyhow!(reason))?;
         let layout_syntax::Declared { mut interface, left_out, missing, .. } = resolver.read(request);
@@ -60,6 +67,26 @@ impl RustSource {
         }
         interface.options = session.settings.take();
         interface.warnings.extend(session.script_failures.take());
+        let mut not_compiled = Vec::new();
+        if with_others && request.names.is_empty() {
+            let here = interface
+                .items
+                .iter()
+                .map(|item| (item.kind, item.path.split('<').next().unwrap_or_default()));
+            let here: FxHashSet<_> =
+                here.chain(left_out.iter().map(|(kind, path)| (*kind, path.as_str()))).collect();
+            let mut seen = FxHashSet::default();
+            // It is the same from any target, but one that hides nothing does not work it out.
+            let mut of_any_target = self.outline.borrow_mut();
+            if of_any_target.is_empty() {
+                *of_any_target = resolver.outline(Unsettled::All);
+            }
+            let with_features = resolver.outline(Unsettled::Features);
+            for (all, why) in [(&with_features, Unsettled::Features), (&*of_any_target, Unsettled::All)] {
+                let others = all.iter().filter(|it| !here.contains(&(it.kind, &it.path)) && seen.insert(*it));
+                not_compiled.extend(others.map(|item| (item.clone(), why)));
+            }
+        }
         let is_dormant = |rule: &&Rule| {
             matches!(rule.action, Action::Rename(_))
                 && rule.may_be_dormant(&|name, field| resolver.may_be_dormant(name, field))
@@ -67,7 +94,8 @@ impl RustSource {
         Ok(Declared {
             interface,
             left_out,
-            dormant_rules: rules.iter().filter(is_dormant).cloned().collect(),
+            not_compiled,
+            dormant_rules: rules.exceptions.iter().filter(is_dormant).cloned().collect(),
         })
     }
 }

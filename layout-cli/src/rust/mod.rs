@@ -13,11 +13,12 @@ mod script;
 mod session;
 mod tables;
 
+use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
 use layout_core::Target;
-use layout_syntax::{CrateRoot, Edition, Files};
+use layout_syntax::{CrateRoot, Edition, Files, Outlined};
 
 pub use self::cargo::{Workspace, WorkspaceMember, members};
 pub use self::items::Declared;
@@ -32,6 +33,8 @@ const RUN_SCRIPTS: &str = "`--run-build-scripts` runs it";
 pub struct RustSource {
     files: Files,
     origin: Origin,
+    /// The items that any build has.
+    outline: RefCell<Vec<Outlined>>,
 }
 
 enum Origin {
@@ -54,7 +57,7 @@ impl RustSource {
         } else {
             Origin::File(path.into())
         };
-        Ok(Self { files: Files::default(), origin })
+        Ok(Self { files: Files::default(), origin, outline: RefCell::default() })
     }
 
     pub fn has_features(&self) -> bool {

@@ -42,7 +42,8 @@ struct Table {
     types: Vec<String>,
     prefixes: Vec<String>,
     strict: bool,
-    all: bool,
+    all: Option<bool>,
+    inert_attributes: Vec<String>,
     deny_unmatched: bool,
     rename: BTreeMap<String, ByField>,
     skip: BTreeMap<String, ByField>,
@@ -211,10 +212,12 @@ impl Table {
                 prefixes: self.prefixes,
                 exceptions: rules,
                 names: self.types,
-                all: self.all,
+                inert_attributes: self.inert_attributes,
                 strict: self.strict,
                 deny_unmatched: self.deny_unmatched,
+                ..Rules::default()
             },
+            all: self.all,
         })
     }
 }

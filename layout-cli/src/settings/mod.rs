@@ -1,5 +1,6 @@
 //! Settings for `check` and `pin`: the workspace's, the package's, and then the command line.
 
+mod accepted;
 mod file;
 mod packages;
 
@@ -9,6 +10,7 @@ use anyhow::{Context, Result, ensure};
 use layout_compare::Rules;
 use layout_core::{Target, text};
 
+pub use self::accepted::AcceptedFile;
 use self::file::{Layer, Role};
 pub use self::packages::{PackageOptions, manifest_of, member_manifest, nearest_manifest};
 use crate::header::HeaderOptions;
@@ -33,6 +35,14 @@ pub struct SharedOptions {
     #[arg(long = "prefix", value_name = "PREFIX")]
     pub prefixes: Vec<String>,
 
+    /// Take only the layouts of structs, unions and enums
+    #[arg(long, overrides_with = "all")]
+    pub types_only: bool,
+
+    /// Take the whole interface, even where the settings have `all = false` [default]
+    #[arg(long)]
+    pub all: bool,
+
     /// Read settings from this file instead of the package's Cargo.toml
     #[arg(long, value_name = "FILE")]
     pub config: Option<PathBuf>,
@@ -45,6 +55,8 @@ pub struct Job {
     pub c: HeaderOptions,
     pub rust: RustOptions,
     pub rules: Rules,
+    /// What these settings say of `rules.all`, if anything.
+    pub all: Option<bool>,
 }
 
 impl Job {
@@ -70,6 +82,7 @@ impl Job {
         self.rust.all_features |= other.rust.all_features;
         self.rust.no_default_features |= other.rust.no_default_features;
         self.rules.overlay(&other.rules);
+        self.all = other.all.or(self.all);
     }
 }
 
@@ -79,6 +92,9 @@ pub struct Settings {
     pub targets: Vec<&'static Target>,
     /// Where `pin` writes.
     pub pin_file: Option<PathBuf>,
+    /// What `all` is where nothing says.
+    pub is_types_only: bool,
+    pub accepted: AcceptedFile,
     /// The workspace's, then the package's. Each has one for all targets, then patterns, then triples.
     layers: Vec<Layer>,
 }
@@ -93,6 +109,9 @@ impl Settings {
             Some(_) => (path, Role::Chosen),
             None => (path, Role::Package),
         });
+        if let Some((path, _)) = own {
+            settings.accepted = AcceptedFile::beside(path)?;
+        }
         for (path, role) in workspace.iter().flatten().map(|path| (&**path, Role::Workspace)).chain(own) {
             file::read(path, role, &mut settings)
                 .with_context(|| format!("cannot use the settings in {}", path.display()))?;
@@ -111,7 +130,8 @@ impl Settings {
     /// What to do for each target. `given` is what the command line says beyond `options`.
     pub fn jobs(&self, options: &SharedOptions, given: Job) -> Result<Vec<(&'static Target, Job)>> {
         let rules = Rules { prefixes: options.prefixes.clone(), ..given.rules };
-        let given = Job { headers: options.headers.clone(), rules, ..given };
+        let all = (options.all || options.types_only).then_some(options.all);
+        let given = Job { headers: options.headers.clone(), rules, all, ..given };
         let mut targets = if options.targets.targets.is_empty() && !self.targets.is_empty() {
             self.targets.clone()
         } else {
@@ -125,6 +145,8 @@ impl Settings {
             let layers =
                 self.layers.iter().filter(|layer| text::matches_pattern(&layer.pattern, target.triple()));
             layers.map(|layer| &layer.job).chain([&given]).for_each(|layer| job.overlay(layer));
+            job.rules.all = job.all.unwrap_or(!self.is_types_only);
+            job.rules.accepted = self.accepted.on(target);
             ensure!(
                 !job.headers.is_empty(),
                 "no header is given for {target}; pass `--header`, set `headers` in \

@@ -4,16 +4,22 @@ use layout_core::Size;
 use layout_model::{Field, Layout, LayoutKind};
 
 use super::contents::{Contents, solid_fields, without_wrappers};
-use super::{Role, compare_scalars, quirks};
+use super::{Callee, Role, compare_scalars, quirks};
+use crate::Cause;
 use crate::class::{peeled, scalar_class};
 use crate::comparer::Comparer;
 use crate::difference::{Difference, Found, gravest};
 use crate::limits::INTERFACE_PARTS;
-use crate::{Cause, Level};
 
 impl<'a> Comparer<'a> {
     /// At least one of the two is a record.
-    pub(super) fn by_value(&mut self, ours: &'a Layout, theirs: &'a Layout, role: Role) -> Found {
+    pub(super) fn by_value(
+        &mut self,
+        ours: &'a Layout,
+        theirs: &'a Layout,
+        role: Role,
+        callee: Callee,
+    ) -> Found {
         let (Some(in_rust), Some(in_c)) = (Contents::of(ours), Contents::of(theirs)) else {
             return Some(Difference::in_rust(Cause::TooManyParts, INTERFACE_PARTS as u64));
         };
@@ -22,15 +28,19 @@ impl<'a> Comparer<'a> {
         }
         if !peeled(ours).is_record() || !theirs.is_record() {
             let mut groups = in_rust.groups.iter().chain(&in_c.groups);
-            let has_only_structs = groups.all(|group| !group.is_union() && group.size != Size::ZERO);
-            return self.wrapper_for_scalar(ours, theirs, has_only_structs, role);
+            let has_only_structs =
+                groups.all(|group| !group.is_union() && !group.is_class && group.size != Size::ZERO);
+            // Only a caller in Rust is known to extend a wrapped result.
+            let callee = if theirs.is_record() { Callee::Either } else { callee };
+            return self.wrapper_for_scalar(ours, theirs, has_only_structs, (role, callee));
         }
         let mut found = Vec::from_iter(self.layout(ours, theirs));
         let may_regroup = in_rust.is_plain()
             && in_c.is_plain()
             && in_rust.is_over_aligned == in_c.is_over_aligned
             && self.abi.arch != "wasm32";
-        if !in_c.has_bit_fields && !may_regroup && !is_same_tree(ours, theirs) {
+        let has_same_bytes = found.iter().all(|difference| !difference.level().fails());
+        if has_same_bytes && !in_c.has_bit_fields && !may_regroup && !is_same_tree(ours, theirs) {
             found.push(Difference::new(Cause::ByValue));
         }
         let minds_attributes = self.abi.arch == "x86" && self.abi.is_msvc && role == Role::Argument;
@@ -50,7 +60,7 @@ impl<'a> Comparer<'a> {
         ours: &'a Layout,
         theirs: &'a Layout,
         has_only_structs: bool,
-        role: Role,
+        (role, callee): (Role, Callee),
     ) -> Found {
         let inner = without_wrappers(ours);
         let c_inner = without_wrappers(theirs);
@@ -58,12 +68,12 @@ impl<'a> Comparer<'a> {
             return Some(Difference::of_types(Cause::Kind, ours, theirs));
         }
         let is_plain = has_only_structs && ours.align == inner.align && theirs.align == c_inner.align;
-        let call = match quirks::passes_wrapper_alike(self.abi, c_inner, role) {
+        let call = match quirks::passes_wrapper_alike(self.abi, c_inner, role, callee) {
             Some(true) if is_plain => Difference::of_types(Cause::WrapperPassedAlike, ours, theirs),
             None if is_plain => quirks::unmeasured_target(),
             _ => Difference::of_types(Cause::Wrapper, ours, theirs),
         };
-        let inside = compare_scalars(inner, c_inner).or_else(|| self.pointers(inner, c_inner));
+        let inside = compare_scalars(inner, c_inner).or_else(|| self.behind_scalars(inner, c_inner));
         gravest(inside.into_iter().chain([call]))
     }
 }
@@ -84,7 +94,7 @@ fn is_same_tree(ours: &Layout, theirs: &Layout) -> bool {
                 && ours.is_union() == theirs.is_union()
                 && has_same_members(ours, theirs)
         }
-        _ => compare_scalars(ours, theirs).is_none_or(|difference| difference.level() == Level::Warning),
+        _ => compare_scalars(ours, theirs).is_none_or(|difference| !difference.level().fails()),
     }
 }
 

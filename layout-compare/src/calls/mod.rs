@@ -1,8 +1,11 @@
 //! Compares what crosses a call: signatures here, records in `by_value`, and what pointers point to
-//! in `pointees`. `quirks` has the cases in which rustc and clang disagree.
+//! in `pointees`, with `held` for those in records. `conventions` lists the calls that can be judged.
+//! `quirks` has the cases in which rustc and clang disagree.
 
 mod by_value;
 mod contents;
+mod conventions;
+mod held;
 mod pointees;
 mod quirks;
 mod scalars;
@@ -10,11 +13,11 @@ mod scalars;
 use std::ops::Range;
 
 use layout_core::Size;
-use layout_model::{Grouping, Layout, LayoutKind, Signature};
+use layout_model::{Grouping, Interface, Layout, LayoutKind, Signature};
 
-pub(crate) use self::scalars::compare_scalars;
+use self::scalars::compare_scalars;
 use crate::class::{Class, is_void, passes_as_float, peeled, scalar_class};
-use crate::comparer::{Comparer, is_in_doubt, without_layout};
+use crate::comparer::{Comparer, is_handle, is_in_doubt, without_layout};
 use crate::difference::{Difference, Found, gravest};
 use crate::{Cause, Fact, Step};
 
@@ -23,12 +26,33 @@ use crate::{Cause, Fact, Step};
 pub(crate) enum Callee {
     C,
     Rust,
+    /// Either may, as for a callback.
+    Either,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Role {
     Argument,
     Result,
+}
+
+/// A signature in short, such as `(ptr, i32) -> u8`. A finding that leaves its types uncompared has
+/// this, so that it changes when they do.
+pub(crate) fn outline(signature: &Signature) -> Fact {
+    let part = |layout: &Layout| match (scalar_class(layout), layout.size.bytes() * 8) {
+        (Some(Class::Pointer), _) => "ptr".into(),
+        (Some(Class::Signed), bits) => format!("i{bits}"),
+        (Some(class), bits) if class.is_integer() => format!("u{bits}"),
+        (Some(class), bits) if class.is_float() => format!("f{bits}"),
+        (_, bits) => format!("[{}]", bits / 8),
+    };
+    let parameters: Vec<_> = signature.parameters.iter().map(|it| part(it)).collect();
+    format!("({}) -> {}", parameters.join(", "), part(&signature.result)).into()
+}
+
+/// A pointer that comes from C, and that Rust takes never to be null.
+pub(crate) fn nullness(ours: &Layout, theirs: &Layout) -> Found {
+    (theirs.pointer()?.may_be_null && !ours.pointer()?.may_be_null).then(|| Difference::new(Cause::Nullable))
 }
 
 impl<'a> Comparer<'a> {
@@ -43,12 +67,15 @@ impl<'a> Comparer<'a> {
         let (Some(ours), Some(theirs)) = (ours.signature(), theirs.signature()) else {
             return Vec::from_iter(without_layout(ours, theirs));
         };
-        let mut found = Vec::from_iter(outline(ours, theirs));
+        let mut found = Vec::from_iter(heads(ours, theirs));
+        found.extend(conventions::unmeasured(self.abi, theirs));
         if ours.parameters.len() == theirs.parameters.len() {
             for (index, (a, b)) in ours.parameters.iter().zip(&theirs.parameters).enumerate() {
-                let mut own = Vec::from_iter(self.passed(a, b, Role::Argument));
-                own.extend(constness(a, b, callee));
-                if callee == Callee::C {
+                let mut own = Vec::from_iter(self.passed(a, b, Role::Argument, callee));
+                own.extend(constness(self.rust, a, b, callee));
+                if callee == Callee::Rust {
+                    own.extend(nullness(a, b));
+                } else {
                     own.extend(quirks::on_the_stack(self.abi, ours, index));
                 }
                 let name = names.get(index).map(|(name, _)| name.clone()).filter(|name| name != "_");
@@ -57,17 +84,19 @@ impl<'a> Comparer<'a> {
                 );
             }
         }
-        found.extend(self.results(ours, theirs));
+        found.extend(self.results(ours, theirs, callee));
+        let null_result = nullness(&ours.result, &theirs.result).filter(|_| callee == Callee::C);
+        found.extend(null_result.map(|difference| difference.within(Step::Result)));
         found
     }
 
-    fn results(&mut self, ours: &'a Signature, theirs: &'a Signature) -> Found {
+    fn results(&mut self, ours: &'a Signature, theirs: &'a Signature, callee: Callee) -> Found {
         let a = &*ours.result;
         let b = &*theirs.result;
         let differ = || Some(Difference::of_types(Cause::Result, a, b));
         if ours.never_returns && !theirs.never_returns {
-            // A hidden result pointer would move the arguments.
-            return if b.is_record() { differ() } else { Some(Difference::new(Cause::NoReturn)) };
+            // A function that has a result is one that returns.
+            return if !is_void(b) { differ() } else { Some(Difference::new(Cause::NoReturn)) };
         }
         let is_nothing =
             |it: &Layout| it.size == Size::ZERO && (is_void(it) || matches!(it.kind, LayoutKind::Never));
@@ -76,17 +105,25 @@ impl<'a> Comparer<'a> {
             (true, false) if ours.never_returns && !b.is_record() => None,
             (true, false) => differ(),
             (false, true) if !is_in_doubt(a) => differ(),
-            _ => Some(self.passed(a, b, Role::Result)?.within(Step::Result)),
+            _ => Some(self.passed(a, b, Role::Result, callee)?.within(Step::Result)),
         }
     }
 
     /// A value that crosses a call.
-    fn passed(&mut self, ours: &'a Layout, theirs: &'a Layout, role: Role) -> Found {
+    fn passed(&mut self, ours: &'a Layout, theirs: &'a Layout, role: Role, callee: Callee) -> Found {
+        let found = self.passed_value(ours, theirs, role, callee);
+        if !theirs.is_record() {
+            self.uses.note_stand_in(ours, theirs, found.as_ref().is_none_or(|it| !it.level().fails()));
+        }
+        found
+    }
+
+    fn passed_value(&mut self, ours: &'a Layout, theirs: &'a Layout, role: Role, callee: Callee) -> Found {
         if let Some(difference) = without_layout(ours, theirs) {
             return Some(difference);
         }
         if theirs.grouping() == Some(Grouping::TransparentUnion) && role == Role::Argument {
-            return self.transparent_union(ours, theirs);
+            return self.transparent_union(ours, theirs, callee);
         }
         let class = scalar_class(theirs);
         let is_odd_vector = class == Some(Class::Vector) && theirs.size.bytes() != 16;
@@ -94,11 +131,17 @@ impl<'a> Comparer<'a> {
             return Some(Difference::in_c(Cause::Unmeasured, "such a number or vector"));
         }
         if peeled(ours).is_record() || theirs.is_record() {
-            return self.by_value(ours, theirs, role);
+            return self.by_value(ours, theirs, role, callee);
         }
-        match compare_scalars(ours, theirs) {
+        let outer = match self.scalars(ours, theirs) {
             Some(found) if found.cause == Cause::Sign && self.abi.extends_by_sign(ours.size.bytes()) => {
                 Some(Difference { cause: Cause::SignExtended, ..found })
+            }
+            // m68k returns a pointer in a register of its own.
+            Some(found)
+                if found.cause == Cause::IntegerHandle && self.abi.arch == "m68k" && role == Role::Result =>
+            {
+                Some(Difference { cause: Cause::Kind, ..found })
             }
             Some(found) => Some(found),
             None if scalar_class(ours) == Some(Class::Bool) && class != Some(Class::Bool) => {
@@ -107,35 +150,62 @@ impl<'a> Comparer<'a> {
             None if passes_as_float(ours) && self.abi.has_unknown_floats(role == Role::Result) => {
                 Some(Difference::new(Cause::UnknownFloats))
             }
-            None => self.pointers(ours, theirs),
+            None => None,
+        };
+        gravest(outer.into_iter().chain(self.behind_scalars(ours, theirs)))
+    }
+
+    /// Two numbers or pointers. An integer in a type of its own may hold one of C's handles.
+    pub(crate) fn scalars(&self, ours: &Layout, theirs: &Layout) -> Found {
+        let is_wrapped_integer =
+            ours.is_record() && matches!(scalar_class(ours), Some(Class::Signed | Class::Unsigned));
+        if is_wrapped_integer && theirs.pointer().is_some() && ours.size == theirs.size {
+            return Some(Difference::of_types(Cause::IntegerHandle, ours, theirs));
         }
+        compare_scalars(ours, theirs)
+    }
+
+    /// What two pointers point to, or the values of two enums.
+    fn behind_scalars(&mut self, ours: &'a Layout, theirs: &'a Layout) -> Found {
+        self.pointers(ours, theirs).or_else(|| self.enums(ours, theirs))
     }
 
     /// C takes any member of such a union in its place, and passes it as the first.
-    fn transparent_union(&mut self, ours: &'a Layout, theirs: &'a Layout) -> Found {
+    fn transparent_union(&mut self, ours: &'a Layout, theirs: &'a Layout, callee: Callee) -> Found {
         if peeled(ours).is_record() {
             return self.layout(ours, theirs).or_else(|| {
-                match quirks::passes_wrapper_alike(self.abi, &theirs.fields().first()?.layout, Role::Argument)
-                {
+                match quirks::passes_wrapper_alike(
+                    self.abi,
+                    &theirs.fields().first()?.layout,
+                    Role::Argument,
+                    callee,
+                ) {
                     Some(true) => None,
                     Some(false) => Some(Difference::new(Cause::RecordForScalar)),
                     None => Some(quirks::unmeasured_target()),
                 }
             });
         }
-        let mut each = Vec::new();
-        for member in theirs.fields() {
-            each.push(self.passed(ours, &member.layout, Role::Argument)?);
-        }
-        each.into_iter().max_by_key(Difference::level)
+        let members: Vec<_> = theirs.fields().iter().map(|member| &*member.layout).collect();
+        self.best_of(&members, |this, member| this.passed(ours, member, Role::Argument, callee))
+    }
+
+    /// What is found with the one of C's `alternatives` that suits best.
+    fn best_of<T: Copy>(&mut self, alternatives: &[T], compare: impl Fn(&mut Self, T) -> Found) -> Found {
+        let was_trying = self.uses.is_trying;
+        self.uses.is_trying |= alternatives.len() > 1;
+        let each: Option<Vec<_>> =
+            alternatives.iter().map(|&alternative| compare(self, alternative)).collect();
+        self.uses.is_trying = was_trying;
+        each?.into_iter().rev().max_by_key(Difference::level)
     }
 }
 
 /// All but the types.
-fn outline(ours: &Signature, theirs: &Signature) -> Found {
+fn heads(ours: &Signature, theirs: &Signature) -> Found {
     let count = ours.parameters.len() as u64;
     let c_count = theirs.parameters.len() as u64;
-    Some(if ours.convention == "Rust" {
+    let mut found = if ours.convention == "Rust" {
         Difference::new(Cause::RustConvention)
     } else if ours.convention != theirs.convention {
         Difference::between(Cause::Convention, &*ours.convention, &*theirs.convention)
@@ -147,14 +217,27 @@ fn outline(ours: &Signature, theirs: &Signature) -> Found {
         Difference::between(Cause::Parameters, Fact::Count(count, "parameter"), c_count)
     } else {
         return None;
-    })
+    };
+    if count != c_count {
+        (found.sides[0].kind, found.sides[1].kind) = (outline(ours), outline(theirs));
+    }
+    Some(found)
 }
 
 /// Whether the function may write through a pointer that its caller takes for read-only.
-fn constness(ours: &Layout, theirs: &Layout, callee: Callee) -> Found {
-    match (peeled(ours).pointer()?.is_const, theirs.pointer()?.is_const, callee) {
-        (true, false, Callee::C) => Some(Difference::new(Cause::CMayWrite)),
-        (false, true, Callee::Rust) => Some(Difference::new(Cause::RustMayWrite)),
-        _ => None,
-    }
+fn constness(rust: &Interface, ours: &Layout, theirs: &Layout, callee: Callee) -> Found {
+    let ours = peeled(ours).pointer()?;
+    let cause = match (ours.is_const, theirs.pointer()?.is_const, callee) {
+        (true, false, _) if rust.pointees_with_cells.contains(&ours.to) => return None,
+        (true, false, Callee::C) if ours.is_reference && !is_handle(rust.pointee(ours)) => {
+            Cause::CWritesReference
+        }
+        (true, false, Callee::C | Callee::Either) => Cause::CMayWrite,
+        (false, true, Callee::Rust) if ours.is_reference && !is_handle(rust.pointee(ours)) => {
+            Cause::RustWritesReference
+        }
+        (false, true, Callee::Rust) => Cause::RustMayWrite,
+        _ => return None,
+    };
+    Some(Difference::new(cause))
 }

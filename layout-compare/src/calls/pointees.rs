@@ -1,25 +1,67 @@
-//! What pointers point to, wherever they are.
+//! What two pointers point to. They agree only in one of the ways that [`Comparer::pointee`] lists.
 
-use layout_model::hash::Set;
+use layout_core::Size;
 use layout_model::limits::C_NESTING;
-use layout_model::{Field, Interface, Layout, LayoutKind, Pointer};
+use layout_model::{Interface, Layout, LayoutKind, Pointer, UnresolvedKind};
 
-use super::contents::without_wrappers;
+use super::contents::{Contents, without_wrappers};
 use super::{Callee, compare_scalars};
 use crate::class::{Class, is_pointer, is_void, peeled, peeled_element, scalar_class};
 use crate::comparer::{Comparer, identifiers, is_handle, is_hidden, is_in_doubt, without_layout};
 use crate::difference::{Difference, Found, gravest};
-use crate::limits::INTERFACE_PARTS;
-use crate::{Cause, Fact, Site, Step, names};
+use crate::{Action, Cause, Fact, Step};
 
-/// How many elements of an array of pointers are paired.
-const MOST_ELEMENTS: usize = 64;
+/// What a pointee is, as far as that decides how it is compared.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Sort {
+    Code,
+    /// It claims nothing: `void`, or a type that the user has excused.
+    Void,
+    /// It has a name, and no bytes that can be seen.
+    Opaque,
+    /// A Rust type whose layout rustc may choose as it likes.
+    Undefined,
+    Unknown,
+    Byte,
+    Pointer,
+    Number,
+    Record,
+}
 
-/// A pointer that a record holds.
-struct Held<'a> {
-    offset: u64,
-    field: &'a Field,
-    pointer: &'a Layout,
+impl Sort {
+    fn of_rust(layout: &Layout) -> Self {
+        let cause = peeled(layout).unresolved().map(|cause| cause.kind);
+        match cause {
+            _ if matches!(layout.without_transparent().kind, LayoutKind::Excused(_)) => Self::Void,
+            Some(UnresolvedKind::NoRepr | UnresolvedKind::UndefinedMember) => Self::Undefined,
+            _ if is_handle(layout) && identifiers(layout).next().is_some() => Self::Opaque,
+            _ if is_handle(layout) => Self::Void,
+            _ => Self::of_c(layout),
+        }
+    }
+
+    fn of_c(layout: &Layout) -> Self {
+        let inner = inside(layout);
+        match scalar_class(inner) {
+            _ if layout.signature().is_some() => Self::Code,
+            _ if is_void(inner) => Self::Void,
+            _ if is_hidden(layout) => Self::Opaque,
+            _ if is_in_doubt(layout) => Self::Unknown,
+            Some(Class::Signed | Class::Unsigned) if is_byte(layout) => Self::Byte,
+            Some(Class::Pointer) if !peeled(layout).is_record() => Self::Pointer,
+            Some(_) if !peeled(layout).is_record() => Self::Number,
+            _ => Self::Record,
+        }
+    }
+}
+
+/// What is inside any one-field wrappers and arrays.
+fn inside(layout: &Layout) -> &Layout {
+    peeled_element(without_wrappers(layout))
+}
+
+fn is_byte(layout: &Layout) -> bool {
+    layout.size.bytes() == 1 && matches!(scalar_class(layout), Some(Class::Signed | Class::Unsigned))
 }
 
 impl<'a> Comparer<'a> {
@@ -27,7 +69,7 @@ impl<'a> Comparer<'a> {
     pub(crate) fn pointers(&mut self, ours: &Layout, theirs: &Layout) -> Found {
         let ours = peeled(ours).pointer()?;
         let theirs = theirs.pointer()?;
-        let key = (ours.to, theirs.to);
+        let key = (ours.to, theirs.to, ours.is_reference);
         if let Some(known) = self.pointees.get(&key) {
             return known.clone();
         }
@@ -44,119 +86,146 @@ impl<'a> Comparer<'a> {
     }
 
     fn pointee(&mut self, pointer: Pointer, c_pointer: Pointer) -> Found {
-        let ours = peeled_element(self.rust.pointee(pointer));
-        let theirs = self.c.pointee(c_pointer).element();
-        match (ours.signature(), theirs.signature()) {
-            (Some(_), Some(_)) => return gravest(self.signatures(ours, theirs, &[], Callee::C)),
-            (Some(_), None) => return Some(Difference::new(Cause::CodeForData)),
-            (None, Some(_)) => return Some(Difference::new(Cause::DataForCode)),
-            (None, None) if self.are_namesakes(ours, theirs) => return None,
-            (None, None) => {}
-        }
+        let (whole, c_whole) = (self.rust.pointee(pointer), self.c.pointee(c_pointer));
+        let (ours, theirs) = (peeled_element(whole), c_whole.element());
+        let sorts = (Sort::of_rust(ours), Sort::of_c(theirs));
         // A handle says little, but its name shows a star too many or too few.
         let (levels, end) = behind_pointers(self.rust, ours);
         let (c_levels, c_end) = behind_pointers(self.c, theirs);
         let indirection =
-            || Some(Difference::between(Cause::Indirection, Fact::Count(levels, "level"), c_levels));
-        if levels != c_levels && self.are_namesakes(end, c_end) {
-            return indirection();
-        }
-        let inner = peeled_element(without_wrappers(ours));
-        if is_byte(ours) || is_handle(ours) || is_void(inner) {
-            return None;
-        }
+            Some(Difference::between(Cause::Indirection, Fact::Count(levels, "level"), c_levels));
+        let unlike = |cause| Some(Difference::of_types(cause, ours, theirs));
+        let is_unnamed = |layout: &Layout| layout.identifiers.is_empty();
 
-        self.pointees_read.insert(c_pointer.to);
-        if is_byte(theirs) || is_void(theirs) || is_hidden(theirs) {
-            return None;
-        }
-        let c_inner = without_wrappers(theirs).element();
-        let are_scalars = scalar_class(inner).is_some() && scalar_class(c_inner).is_some();
-        let found = if is_in_doubt(ours) || is_in_doubt(theirs) {
-            without_layout(ours, theirs)
-        } else if peeled(ours).is_record() && theirs.is_record() {
-            self.other_record(ours, theirs)
-        } else if is_pointer(inner) && is_pointer(c_inner) {
-            self.pointers(inner, c_inner)
-        } else if is_pointer(inner) || is_pointer(c_inner) {
-            if levels != c_levels && (ours.size != theirs.size || !are_scalars) {
-                return indirection();
+        let found = match sorts {
+            (Sort::Code, Sort::Code) => {
+                let found = gravest(self.signatures(ours, theirs, &[], Callee::Either));
+                return found.map(|difference| difference.in_type(&format!("fn {}", pointer.to.0)));
             }
-            Some(Difference::of_types(Cause::Kind, ours, theirs))
-        } else if are_scalars && scalar_class(c_inner) != Some(Class::Opaque) {
-            let is_storage = scalar_class(c_inner) == Some(Class::OtherFloat) && inner.size == c_inner.size;
-            compare_scalars(inner, c_inner).filter(|_| !is_storage)
-        } else {
-            let cause = if ours.size == theirs.size { Cause::AnotherRecord } else { Cause::Kind };
-            Some(Difference::of_types(cause, ours, theirs))
+            (Sort::Code, Sort::Unknown) if is_unnamed(theirs) => without_layout(ours, theirs),
+            (Sort::Unknown, Sort::Code) if is_unnamed(ours) => without_layout(ours, theirs),
+            (Sort::Code, _) => return Some(Difference::new(Cause::CodeForData)),
+            (_, Sort::Code) => return Some(Difference::new(Cause::DataForCode)),
+            _ if levels != c_levels && self.are_namesakes(end, c_end) => {
+                return indirection;
+            }
+            (Sort::Void, _) | (_, Sort::Void) => None,
+            _ if self.uses.are_partners(ours, theirs) => lengths(pointer, whole, c_whole),
+            (Sort::Opaque, Sort::Pointer) if self.uses.is_paired(ours) => return indirection,
+            (Sort::Opaque, _) | (Sort::Undefined | Sort::Record | Sort::Unknown, Sort::Opaque) => {
+                let are_strangers = self.uses.are_strangers(ours, theirs);
+                self.uses.note_stand_in(ours, theirs, !are_strangers && sorts.0 != Sort::Record);
+                unlike(Cause::AnotherHandle).filter(|_| are_strangers)
+            }
+            // An older pin file has only the name of the C library's records.
+            (_, Sort::Unknown) if self.is_partial && self.are_namesakes(ours, theirs) => None,
+            _ => {
+                self.pointees_read.insert(c_pointer.to);
+                let stars_differ = matches!(
+                    sorts,
+                    (Sort::Pointer, Sort::Byte | Sort::Opaque | Sort::Number | Sort::Record)
+                        | (Sort::Number, Sort::Pointer)
+                        | (Sort::Record, Sort::Pointer)
+                );
+                if stars_differ
+                    && is_pointer(inside(ours)) != is_pointer(inside(theirs))
+                    && ours.size != theirs.size
+                {
+                    return indirection;
+                }
+                let found = self.data(pointer, sorts, ours, theirs);
+                gravest(found.into_iter().chain(lengths(pointer, whole, c_whole)))
+            }
         };
         Some(found?.within(Step::Pointee))
     }
 
-    /// Two records that have no name in common.
-    fn other_record(&self, ours: &'a Layout, theirs: &'a Layout) -> Found {
-        // bindgen names a struct that is declared inside another after both.
-        let is_nested =
-            |name: &String| theirs.identifiers.iter().any(|inner| name.ends_with(&format!("_{inner}")));
-        let may_be_mirror = theirs.identifiers.is_empty() || identifiers(ours).any(is_nested);
-        let is_mirror = may_be_mirror && self.layout(ours, theirs).is_none();
-        (!is_mirror).then(|| Difference::of_types(Cause::AnotherRecord, ours, theirs))
+    /// Two pointees of which Rust's shows its bytes. Neither is code or `void`.
+    fn data(&mut self, pointer: Pointer, sorts: (Sort, Sort), ours: &'a Layout, theirs: &'a Layout) -> Found {
+        let unlike = |cause| Some(Difference::of_types(cause, ours, theirs));
+        let (inner, c_inner) = (inside(ours), inside(theirs));
+        match sorts {
+            (Sort::Undefined | Sort::Unknown, _) | (_, Sort::Unknown) => {
+                let found = without_layout(ours, theirs).filter(|_| !self.is_accepted_elsewhere(ours))?;
+                Some(Difference { origin: ours.identifiers.first().cloned(), ..found })
+            }
+            // The sign of a character is the target's choice.
+            (Sort::Byte, Sort::Byte | Sort::Opaque) => None,
+            (_, Sort::Opaque) => unlike(Cause::Kind),
+            (Sort::Byte, _) if is_byte(c_inner) && !pointer.is_reference => None,
+            // `[u8; 16]` for a record of that size.
+            (Sort::Byte, Sort::Record | Sort::Number)
+                if self.rust.pointee(pointer).size == theirs.size && theirs.size != ours.size =>
+            {
+                unlike(Cause::StandIn)
+            }
+            (Sort::Byte, _) if theirs.size != ours.size => {
+                let is_any_data = scalar_class(ours) == Some(Class::Unsigned) && !peeled(ours).is_character;
+                match (is_any_data && !pointer.is_reference, sorts.1) {
+                    (true, _) => unlike(Cause::BytesForWider),
+                    (false, Sort::Number) => compare_scalars(ours, theirs),
+                    (false, _) => unlike(Cause::Kind),
+                }
+            }
+            (Sort::Record, Sort::Record) => self.records(ours, theirs),
+            _ if scalar_class(inner).is_some() && scalar_class(c_inner).is_some() => {
+                let found = match scalar_class(inner) {
+                    _ if (is_byte(inner) && is_byte(c_inner)) || is_storage(inner, c_inner) => None,
+                    Some(Class::Signed | Class::Unsigned)
+                        if ours.is_record() && is_pointer(c_inner) && ours.size == c_inner.size =>
+                    {
+                        unlike(Cause::IntegerHandle)
+                    }
+                    _ => compare_scalars(inner, c_inner),
+                };
+                let found = gravest(found.into_iter().chain(self.behind_scalars(inner, c_inner)));
+                self.uses.note_stand_in(ours, theirs, found.as_ref().is_none_or(|it| !it.level().fails()));
+                found
+            }
+            // `{ x, y, z }` for the first of three floats.
+            (Sort::Record, _) if is_made_of(ours, theirs) => unlike(Cause::StandIn),
+            _ if ours.size == theirs.size => self.layout(ours, theirs),
+            _ => unlike(Cause::Kind),
+        }
     }
 
-    /// The pointers of two types that are held by value, unless they are compared as an item.
-    pub(crate) fn members_within(&mut self, ours: &'a Layout, theirs: &'a Layout) -> Found {
-        let ours = peeled_element(ours);
-        let theirs = theirs.element();
-        if self.items.contains(&ours.address()) && self.are_namesakes(ours, theirs) {
+    fn records(&mut self, ours: &'a Layout, theirs: &'a Layout) -> Found {
+        if self.uses.pair(ours, theirs, false) || self.is_accepted_elsewhere(ours) {
             return None;
         }
-        Some(gravest(self.members(ours, theirs))?.at(Site::default(), Site::default()))
-    }
-
-    /// Compares each pointer with the one at its offset. That there is one is a matter of layout.
-    pub(crate) fn members(&mut self, ours: &'a Layout, theirs: &'a Layout) -> Vec<Difference> {
-        let ours = ours.without_transparent();
-        if matches!(ours.kind, LayoutKind::Excused(_)) {
-            return Vec::new();
-        }
-        if !ours.is_record() || !theirs.is_record() {
-            let inner = peeled_element(without_wrappers(ours));
-            return Vec::from_iter(self.pointers(inner, without_wrappers(theirs).element()));
-        }
-        let (Some(in_rust), Some(in_c)) = (held(ours, &self.items), held(theirs, &Set::default())) else {
-            return vec![Difference::in_rust(Cause::TooManyParts, INTERFACE_PARTS as u64)];
+        let is_cut_short = |name: &String| {
+            self.rules.about(name).iter().any(|(_, rule)| rule.action == Action::RustIsPrefix)
         };
-        let mut found = Vec::new();
-        let mut faulty = Set::default();
-        for own in in_rust.iter().filter(|own| !names::is_padding(own.field.name_in_c())) {
-            let name = own.field.name_in_c();
-            let here = at_offset(&in_c, own.offset);
-            // Private storage claims nothing, and a union's members are told apart only by name.
-            let is_alone =
-                here.len() == 1 && at_offset(&in_rust, own.offset).len() == 1 && !name.starts_with('_');
-            let namesake = here.iter().find(|other| other.field.name == name);
-            let partner = namesake
-                .or_else(|| here.iter().find(|other| is_alone || names::alike(&other.field.name, name)));
-            if let Some(other) = partner
-                && let Some(difference) = self.pointers(own.pointer, other.pointer)
-                && faulty.insert(std::ptr::from_ref(own.field))
-            {
-                let difference = difference.within(Step::Field(own.field.name.clone()));
-                found.push(difference.at(Site::of_rust_field(own.field), Site::of_c_field(other.field)));
-            }
-        }
-        found
+        let layout = self.layout(ours, theirs).filter(|_| !identifiers(ours).any(is_cut_short));
+        let is_another = !theirs.identifiers.is_empty() && !self.are_namesakes(ours, theirs);
+        let another = is_another.then(|| Difference::of_types(Cause::AnotherRecord, ours, theirs));
+        gravest(layout.into_iter().chain(self.members_within(ours, theirs)).chain(another))
     }
 }
 
-fn is_byte(layout: &Layout) -> bool {
-    layout.size.bytes() == 1 && matches!(scalar_class(layout), Some(Class::Signed | Class::Unsigned))
+/// Whether Rust's type is an integer of the size of a C number that Rust has no type for.
+fn is_storage(ours: &Layout, theirs: &Layout) -> bool {
+    ours.size == theirs.size && matches!(scalar_class(theirs), Some(Class::OtherFloat | Class::Opaque))
 }
 
-fn at_offset<'h, 'a>(all: &'h [Held<'a>], offset: u64) -> &'h [Held<'a>] {
-    let start = all.partition_point(|held| held.offset < offset);
-    let end = all.partition_point(|held| held.offset <= offset);
-    &all[start..end]
+/// Whether a record is a row of one scalar, with no gaps.
+fn is_made_of(record: &Layout, scalar: &Layout) -> bool {
+    let is_same =
+        |(_, part): &(u64, &Layout)| compare_scalars(part, scalar).is_none_or(|it| it.cause == Cause::Sign);
+    !is_pointer(scalar) && Contents::of(record).is_some_and(|contents| contents.scalars.iter().all(is_same))
+}
+
+/// An array says how many elements there are, and a reference that there are no more.
+fn lengths(pointer: Pointer, ours: &Layout, theirs: &Layout) -> Found {
+    let has_length = |layout: &Layout| peeled(layout).is_array() && layout.size != Size::ZERO;
+    let is_wrong = if has_length(ours) {
+        ours.size != theirs.size
+    } else {
+        pointer.is_reference && ours.size < theirs.size
+    };
+    let (size, c_size) = (Fact::bytes(ours.size.bytes()), Fact::bytes(theirs.size.bytes()));
+    (has_length(theirs) && ours.size != Size::ZERO && is_wrong)
+        .then(|| Difference::between(Cause::Size, size, c_size))
 }
 
 /// How many pointers deep a pointer to this type is, and what is at their end.
@@ -169,33 +238,4 @@ fn behind_pointers<'a>(interface: &'a Interface, mut layout: &'a Layout) -> (u64
         levels += 1;
     }
     (levels, layout)
-}
-
-/// A record's pointers by offset, but for those in the records whose addresses are in `apart`.
-/// `None` past the limit.
-fn held<'a>(record: &'a Layout, apart: &Set<usize>) -> Option<Vec<Held<'a>>> {
-    let mut found = Vec::new();
-    let mut pending = vec![(0, record)];
-    let mut nested = 0;
-    while let Some((start, layout)) = pending.pop() {
-        for field in layout.fields().iter().filter(|field| !field.is_excused) {
-            let offset = start + field.start();
-            let element = peeled_element(&field.layout);
-            let inner = element.without_transparent();
-            if inner.pointer().is_some() {
-                // The other side may have a field for each element.
-                let end = offset + field.layout.size.bytes().max(1);
-                let offsets = (offset..end).step_by(inner.size.bytes().max(1) as usize).take(MOST_ELEMENTS);
-                found.extend(offsets.map(|offset| Held { offset, field, pointer: inner }));
-            } else if inner.is_record() && !apart.contains(&element.address()) {
-                pending.push((offset, inner));
-            }
-            nested += usize::from(layout.address() != record.address());
-        }
-        if nested > INTERFACE_PARTS {
-            return None;
-        }
-    }
-    found.sort_by_key(|held| held.offset);
-    Some(found)
 }

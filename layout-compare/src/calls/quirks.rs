@@ -4,8 +4,8 @@
 use layout_core::Endian;
 use layout_model::{Abi, Layout, LayoutKind, Signature};
 
-use super::Role;
 use super::contents::Contents;
+use super::{Callee, Role};
 use crate::Cause;
 use crate::class::{Class, is_pointer, passes_as_float, passes_as_integer, scalar_class};
 use crate::difference::{Difference, Found};
@@ -29,7 +29,9 @@ pub(super) fn of_record(abi: Abi, record: &Layout, contents: &Contents<'_>, role
             || matches!(scalar_class(scalar), Some(Class::OtherFloat | Class::Vector | Class::Opaque))
     };
     let most_aligned = if abi.arch == "x86_64" { 16 } else { 8 };
-    let construct = if contents.has_bit_fields {
+    let construct = if contents.groups.iter().any(|group| group.is_class) {
+        "a C++ class that is no plain struct"
+    } else if contents.has_bit_fields {
         "a record with bit-fields"
     } else if contents.scalars.iter().any(|(_, scalar)| is_odd(scalar)) {
         "a record with a vector, or a number that Rust lacks"
@@ -162,7 +164,7 @@ fn differing(abi: Abi, record: &Layout, contents: &Contents<'_>, role: Role) -> 
 }
 
 /// Whether a record of just this scalar is passed as the scalar is, if that was measured.
-pub(super) fn passes_wrapper_alike(abi: Abi, scalar: &Layout, role: Role) -> Option<bool> {
+pub(super) fn passes_wrapper_alike(abi: Abi, scalar: &Layout, role: Role, callee: Callee) -> Option<bool> {
     let is_result = role == Role::Result;
     let arch = abi.arch;
     let size = scalar.size.bytes();
@@ -185,6 +187,8 @@ pub(super) fn passes_wrapper_alike(abi: Abi, scalar: &Layout, role: Role) -> Opt
                 || matches!(arch, "mips" | "mips64" | "sparc64")
                 || (arch == "m68k" && size == 8)
         }
+        // rustc extends such a result itself, whatever the callee has done.
+        (false, 1 | 2) if is_result && callee == Callee::C && matches!(arch, "x86_64" | "aarch64") => false,
         (false, 1 | 2) => !is_win64 && !abi.is_plain_aarch64(),
         // Apple packs scalars on the stack, and gives a record whole words.
         (false, 4) if arch == "aarch64" && abi.is_apple() => !is_result,

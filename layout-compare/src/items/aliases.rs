@@ -5,7 +5,7 @@ use layout_model::Layout;
 use super::outcomes::Draft;
 use super::types::HANDLE;
 use crate::Cause;
-use crate::calls::{Callee, compare_scalars};
+use crate::calls::Callee;
 use crate::class::{Class, is_pointer, is_void, peeled, scalar_class};
 use crate::comparer::{Comparer, is_handle, is_hidden, is_in_doubt, without_layout};
 use crate::difference::{Difference, Found, gravest};
@@ -19,7 +19,7 @@ impl<'a> Comparer<'a> {
         }
         // Rust has no name for a function's type but that of a pointer to it.
         if let Some(function) = pointee.filter(|pointee| is_code && pointee.signature().is_some()) {
-            draft.extend(gravest(self.signatures(function, theirs, &[], Callee::C)));
+            draft.extend(gravest(self.signatures(function, theirs, &[], Callee::Either)));
         } else if is_handle(ours) && (is_hidden(theirs) || theirs.is_record() || is_void(theirs)) {
             draft.opaque(HANDLE);
         } else if is_hidden(theirs) && !is_pointer(ours) {
@@ -37,7 +37,7 @@ impl<'a> Comparer<'a> {
         }
         let has_rust_type = |class| !matches!(class, Class::OtherFloat | Class::Opaque | Class::Vector);
         let are_plain = scalar_class(ours).is_some() && scalar_class(theirs).is_some_and(has_rust_type);
-        let outer = if are_plain { compare_scalars(ours, theirs) } else { self.layout(ours, theirs) };
+        let outer = if are_plain { self.scalars(ours, theirs) } else { self.layout(ours, theirs) };
         gravest(outer.into_iter().chain(self.members_within(ours, theirs)))
     }
 }

@@ -1,18 +1,23 @@
 //! The values of constants.
 
-use layout_model::{Body, Item, Layout, LayoutKind, Number, TextEnd, Value, Variant};
+use layout_model::{Body, Layout, TextEnd, Value, Variant};
 
 use super::outcomes::Draft;
 use crate::difference::{Difference, Found};
+use crate::enums::value_of;
 use crate::{Cause, State};
 
-pub(super) fn compare_values(ours: &Value, theirs: &Value) -> Found {
+pub(crate) fn compare_values(ours: &Value, theirs: &Value) -> Found {
     let radix = if let Value::Integer { radix, .. } = theirs { *radix } else { 10 };
     let differ = |cause| Some(Difference::between(cause, ours.show(radix), theirs.show(radix)));
     match (ours, theirs) {
         (Value::Integer { number: a, .. }, Value::Integer { number: b, .. }) if a.equals(*b) => None,
         (Value::Integer { number: a, .. }, Value::Integer { number: b, .. }) => {
-            differ(if a.wraps_to(*b) { Cause::Wrapped } else { Cause::Value })
+            differ(match (a.wraps_to(*b), a.size == b.size) {
+                (true, true) => Cause::Wrapped,
+                (true, false) => Cause::Resized,
+                (false, _) => Cause::Value,
+            })
         }
         (Value::Text { width, .. }, Value::Text { width: c_width, .. })
             if *width != 0 && width != c_width =>
@@ -25,7 +30,9 @@ pub(super) fn compare_values(ours: &Value, theirs: &Value) -> Found {
                 return (*end == TextEnd::Cut).then(|| Difference::new(Cause::Unterminated));
             }
             let has_same_zero = *end == TextEnd::Zero && c_units.strip_suffix(&[0]) == Some(&units);
-            if has_same_zero { None } else { differ(Cause::Value) }
+            let is_padded = *end == TextEnd::Zero
+                && units.strip_prefix(&c_units[..]).is_some_and(|rest| rest.iter().all(|&unit| unit == 0));
+            if has_same_zero || is_padded { None } else { differ(Cause::Value) }
         }
         (Value::Bytes(bytes), Value::Text { width: 1, .. }) => {
             compare_values(&Value::text(bytes.iter().map(|&byte| byte.into()).collect(), 1, false), theirs)
@@ -66,31 +73,23 @@ fn float_difference(ours: &Value, theirs: &Value) -> Option<Cause> {
     if a.to_bits() == b.to_bits() || (a.is_nan() && b.is_nan()) {
         return None;
     }
-    let is_same_f32 = (a as f32).to_bits() == (b as f32).to_bits() && a.is_finite() == b.is_finite();
+    // Rounding keeps a number's digits only within the normal range.
+    let is_same_f32 = (a as f32).to_bits() == (b as f32).to_bits() && (a as f32).is_normal();
     Some(if size.min(c_size) == 4 && is_same_f32 { Cause::Rounded } else { Cause::Value })
 }
 
-/// The value of a variant of the enum `of`.
-pub(super) fn value_of(variant: &Variant, of: &Layout) -> Value {
-    let is_signed = matches!(of.kind, LayoutKind::Enum { is_signed: true, .. });
-    Value::Integer {
-        number: Number::new(variant.value as u128, of.size.bytes(), is_signed),
-        radix: variant.radix,
-    }
-}
-
 /// A Rust constant that stands for an enumerator of the C enum `of`.
-pub(super) fn with_enumerator(draft: &mut Draft<'_>, of: &Item, enumerator: &Variant) {
-    match (&draft.rust.body, of.layout()) {
-        (Body::Constant(ours), Some(layout)) => {
-            let Some(mut difference) = compare_values(ours, &value_of(enumerator, layout)) else { return };
+pub(super) fn with_enumerator(draft: &mut Draft<'_>, of: &Layout, enumerator: &Variant) {
+    match &draft.rust.body {
+        Body::Constant(ours) => {
+            let Some(mut difference) = compare_values(ours, &value_of(enumerator, of)) else { return };
             if difference.cause == Cause::Value {
                 difference.cause = Cause::EnumeratorValue;
                 difference.sides[1].kind = enumerator.name.as_str().into();
             }
             draft.add(difference);
         }
-        (Body::Unresolved(cause), _) => draft.add(Difference::in_rust(Cause::Unresolved, &*cause.reason)),
+        Body::Unresolved(cause) => draft.add(Difference::in_rust(Cause::Unresolved, &*cause.reason)),
         _ => draft.state = Some(State::Unmatched),
     }
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use layout_model::hash::Set;
 use layout_model::{Interface, Item, ItemKind, Layout};
 
+use crate::calls::outline;
 use crate::difference::Difference;
 use crate::records::Fault;
 use crate::rules::{FieldNote, FieldPath, RuleIndex};
@@ -19,8 +20,10 @@ pub(super) struct Draft<'a> {
     pub is_loose: bool,
     /// With none, its differences decide.
     pub state: Option<State>,
-    /// It is plain Rust, or a part of another type, and so has no outcome.
-    pub is_left_out: bool,
+    /// The C type that it was paired with by use.
+    pub faced: Option<&'a Layout>,
+    /// No name has paired it, and a use may yet.
+    pub is_waiting: bool,
     /// Rust's and C's, if it is a type whose layout was compared.
     pub layouts: Option<(&'a Layout, &'a Layout)>,
     pub faults: Vec<SharedFault<'a>>,
@@ -45,7 +48,8 @@ impl<'a> Draft<'a> {
             c,
             is_loose: false,
             state: None,
-            is_left_out: false,
+            faced: None,
+            is_waiting: false,
             layouts: None,
             faults: Vec::new(),
             differences: Vec::new(),
@@ -53,12 +57,16 @@ impl<'a> Draft<'a> {
         }
     }
 
+    pub fn waiting(index: usize, rust: &'a Item) -> Self {
+        Self { is_waiting: true, ..Self::new(index, rust, None) }
+    }
+
     pub fn add(&mut self, difference: Difference) {
-        self.differences.push(difference);
+        self.differences.extend(difference.flattened());
     }
 
     pub fn extend(&mut self, differences: impl IntoIterator<Item = Difference>) {
-        self.differences.extend(differences);
+        self.differences.extend(differences.into_iter().flat_map(Difference::flattened));
     }
 
     /// One side has nothing to compare.
@@ -67,30 +75,38 @@ impl<'a> Draft<'a> {
     }
 
     /// Adds the item's outcome, and one for each of its variants.
-    pub fn finish(mut self, rules: &Rules, outcomes: &mut Vec<Outcome>) {
+    pub fn finish(mut self, rules: &Rules, is_partial: bool, outcomes: &mut Vec<Outcome>) {
+        if self.rust.is_field() && self.is_waiting {
+            return;
+        }
         let item = Arc::new(Subject {
             kind: self.rust.kind,
             name: self.rust.title(),
             path: self.rust.path.clone(),
             site: Site::of_item(self.rust),
             index: Some(self.index),
-            partner: self.c.map(|c| c.path.clone()),
+            partner: self.c.map(|c| c.path.clone()).or(self.faced.map(|layout| layout.name.clone())),
             is_loose: self.is_loose,
+            is_field: false,
         });
         let mut findings = self.findings(&item, rules);
-        let state = match (self.state, findings.first().map(|finding| finding.level)) {
+        let state = match (self.state, State::after(findings.first().map(|finding| finding.level))) {
             (Some(State::Unmatched), _) if item.partner.is_none() => State::Unmatched,
-            (_, Some(Level::Mismatch)) => State::Differs,
-            (_, Some(Level::Refusal)) => State::Refused,
-            (state, _) => state.unwrap_or(State::Equal),
+            (Some(state), State::Equal) => state,
+            (_, state) => state,
         };
-        if state == State::Unmatched && !self.is_left_out && (rules.deny_unmatched || !rules.names.is_empty())
+        // An import is C's by its nature, so one that C lacks has not been checked.
+        let is_import =
+            matches!(self.rust.kind, ItemKind::Function | ItemKind::Static) && !self.rust.is_export();
+        if state == State::Unmatched
+            && (rules.deny_unmatched || !rules.names.is_empty() || (is_import && !is_partial))
         {
-            findings.push(unmatched(&item));
+            let mut finding = unmatched(&item);
+            finding.sides[0].kind =
+                self.rust.layout().and_then(|it| it.signature()).map(outline).unwrap_or_default();
+            findings.push(finding);
         }
-        if !self.is_left_out || !findings.is_empty() {
-            outcomes.push(Outcome { item: item.clone(), state, findings });
-        }
+        outcomes.push(Outcome::new(item.clone(), state, findings));
         for (name, state) in self.variants {
             let variant = Arc::new(Subject {
                 kind: ItemKind::Constant,
@@ -102,11 +118,11 @@ impl<'a> Draft<'a> {
             let findings = Vec::from_iter(
                 (state == State::Unmatched && rules.deny_unmatched).then(|| unmatched(&variant)),
             );
-            outcomes.push(Outcome { item: variant, state, findings });
+            outcomes.push(Outcome::new(variant, state, findings));
         }
     }
 
-    /// The gravest first. One refusal is enough, and beside a mismatch none is needed.
+    /// The gravest first.
     fn findings(&mut self, item: &Arc<Subject>, rules: &Rules) -> Vec<Finding> {
         let mut of_layout = Vec::new();
         for SharedFault { fault, comes_from, held_by } in std::mem::take(&mut self.faults) {
@@ -129,17 +145,18 @@ impl<'a> Draft<'a> {
             }
         }
         findings.sort_by_key(|finding| finding.level);
-        let mut has_failed = false;
-        findings.retain(|finding| {
-            let is_needless = has_failed && finding.level == Level::Refusal;
-            has_failed |= finding.fails();
-            !is_needless
-        });
+        // One refusal says enough, and beside a mismatch none is needed.
+        for later in findings.iter_mut().skip(1).filter(|finding| finding.level == Level::Refusal) {
+            later.may_follow = true;
+        }
         findings
     }
 
     /// Gives a side that has no site its item's, with the parameter or the result at fault marked.
     fn locate(&self, finding: &mut Finding) {
+        if let Some(faced) = self.faced.filter(|_| finding.sides[1].site == Site::default()) {
+            finding.sides[1].site = Site::new(faced.place.as_ref(), &faced.name);
+        }
         for (side, item) in finding.sides.iter_mut().zip([Some(self.rust), self.c]) {
             let Some(item) = item.filter(|_| side.site == Site::default()) else { continue };
             let mark = match finding.member.first() {
@@ -176,20 +193,36 @@ fn other_subject(name: &str, site: Site, index: Option<usize>) -> Arc<Subject> {
         index,
         partner: None,
         is_loose: false,
+        is_field: false,
     })
 }
 
+/// A function that only C declares: the reason for which it is skipped, or what is wrong.
+pub(super) fn of_c_item(c: &Item, found: Result<&str, Difference>) -> Outcome {
+    let own = Arc::unwrap_or_clone(other_subject(&c.name, Site::of_item(c), None));
+    let item = Arc::new(Subject { kind: c.kind, partner: Some(c.path.clone()), ..own });
+    match found {
+        Ok(reason) => excused(item, reason),
+        Err(difference) => {
+            let finding = difference.at(Site::default(), Site::of_item(c)).into_finding(item.clone(), false);
+            Outcome::new(item, State::after(Some(finding.level)), vec![finding])
+        }
+    }
+}
+
 fn excused(item: Arc<Subject>, reason: &str) -> Outcome {
-    Outcome { item, state: State::Excused(reason.into()), findings: Vec::new() }
+    Outcome::new(item, State::Excused(reason.into()), Vec::new())
 }
 
 fn refused(item: Arc<Subject>, difference: Difference) -> Outcome {
-    Outcome { findings: vec![refusal(&item, difference)], item, state: State::Refused }
+    let finding = refusal(&item, difference);
+    Outcome::new(item, State::Refused, vec![finding])
 }
 
 pub(super) fn of_field(field: &FieldPath, note: &FieldNote, rust: &Interface) -> Outcome {
     let holder = field.item.map(|index| Site::of_item(&rust.items[index]));
-    let item = other_subject(&field.name, holder.unwrap_or_default(), field.item);
+    let own = Arc::unwrap_or_clone(other_subject(&field.name, holder.unwrap_or_default(), field.item));
+    let item = Arc::new(Subject { is_field: true, ..own });
     match note {
         FieldNote::Skipped(reason) => excused(item, reason),
         FieldNote::RenamedToNoMember(c_name) => {

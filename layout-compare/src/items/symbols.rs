@@ -3,7 +3,7 @@
 use layout_core::Size;
 use layout_model::{Body, Item, Layout, LayoutKind};
 
-use crate::calls::Callee;
+use crate::calls::{Callee, nullness};
 use crate::class::{is_pointer, peeled};
 use crate::comparer::{Comparer, is_handle, is_hidden};
 use crate::difference::{Difference, Found};
@@ -21,8 +21,11 @@ impl<'a> Comparer<'a> {
         let callee = if rust.is_export() { Callee::Rust } else { Callee::C };
         let mut found = self.signatures(ours, theirs, &rust.declaration.parameters, callee);
         // A convention decorates the symbol too.
-        if !found.iter().any(|it| matches!(it.cause, Cause::Convention | Cause::RustConvention)) {
-            found.splice(..0, self.symbols(rust, c));
+        let is_decorated_alike =
+            !found.iter().any(|it| matches!(it.cause, Cause::Convention | Cause::RustConvention));
+        // A field is filled at run time, by a name that the source does not show.
+        if is_decorated_alike && !rust.is_field() {
+            found.splice(..0, self.symbols(rust, c).into_iter().chain(import_modules(rust, c)));
         }
         found
     }
@@ -42,23 +45,32 @@ impl<'a> Comparer<'a> {
                 Cause::ThreadLocalInC
             }));
         }
-        found.extend(self.variable(layout, theirs));
-        if is_mutable != c_is_mutable {
-            found.push(Difference::new(if *is_mutable { Cause::MutableInRust } else { Cause::MutableInC }));
+        found.extend(self.variable(layout, theirs, rust.is_export()));
+        found.extend(nullness(layout, theirs).filter(|_| !rust.is_export()));
+        if let Some(promised) =
+            c.align.filter(|&align| rust.is_export() && align > layout.align && layout.unresolved().is_none())
+        {
+            found.push(Difference::between(Cause::Align, layout.align.bytes(), promised.bytes()));
+        }
+        match (is_mutable, c_is_mutable) {
+            (true, false) => found.push(Difference::new(Cause::MutableInRust)),
+            (false, true) if rust.is_export() => found.push(Difference::new(Cause::ReadOnlyExport)),
+            (false, true) => found.push(Difference::new(Cause::MutableInC)),
+            (true, true) | (false, false) => {}
         }
         found
     }
 
-    fn variable(&mut self, ours: &'a Layout, theirs: &'a Layout) -> Found {
+    fn variable(&mut self, ours: &'a Layout, theirs: &'a Layout, is_export: bool) -> Found {
         let inner = peeled(ours);
         if (is_pointer(ours) && theirs.is_array()) || (inner.is_array() && is_pointer(theirs)) {
             return Some(Difference::of_types(Cause::ArrayForPointer, ours, theirs));
         }
         match &theirs.kind {
             // Only its address is of use.
-            _ if is_hidden(theirs) && is_handle(ours) => None,
+            _ if is_handle(ours) && (is_hidden(theirs) || (!is_export && theirs.is_record())) => None,
             LayoutKind::Array { element, len }
-                if *len == 0 || (inner.is_array() && inner.size == Size::ZERO) =>
+                if *len == 0 || (!is_export && inner.size == Size::ZERO && inner.is_array()) =>
             {
                 let own = if let LayoutKind::Array { element, .. } = &inner.kind { element } else { ours };
                 Some(self.stored(own, element)?.within(Step::Element))
@@ -87,4 +99,11 @@ impl<'a> Comparer<'a> {
         }
         (ours != theirs).then(|| Difference::between(Cause::Symbol, ours, theirs))
     }
+}
+
+/// Where C names no module, its header may be the host's own, which imports nothing.
+fn import_modules(rust: &Item, c: &Item) -> Found {
+    let theirs = c.import_module.as_deref().filter(|_| !rust.is_export())?;
+    let ours = rust.import_module.as_deref().unwrap_or("env");
+    (ours != theirs).then(|| Difference::between(Cause::ImportModule, ours, theirs))
 }

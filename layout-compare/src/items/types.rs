@@ -2,15 +2,16 @@
 
 use std::sync::LazyLock;
 
-use layout_model::hash::{Map, Set};
-use layout_model::{Field, Interface, Item, ItemKind, Layout, LayoutKind, Unresolved, UnresolvedKind};
+use layout_model::hash::Map;
+use layout_model::{Field, Item, ItemKind, Layout, LayoutKind, Unresolved, UnresolvedKind};
 
 use super::outcomes::{Draft, SharedFault};
-use super::{Pairing, Run};
+use super::{Pairing, Run, accessors};
 use crate::difference::Difference;
+use crate::pairing::{Face, Partner, Standing, Uses};
 use crate::records::{is_handle, is_opaque_handle, says_it_is_a_handle};
 use crate::rules::{Applied, RuleIndex, cut_to_prefix};
-use crate::{Action, Cause, Site, State, Step};
+use crate::{Action, Cause, Site, State, Step, comparer, names};
 
 pub(super) const HANDLE: &str = "an opaque handle in Rust, with no bytes to compare";
 
@@ -45,11 +46,20 @@ pub(super) fn cut_short(
     shortened
 }
 
-/// The addresses of the Rust types that have a partner.
-pub(super) fn compared_as_items(pairs: &[Pairing<'_>], rust: &Interface) -> Set<usize> {
-    let paired =
-        rust.items.iter().zip(pairs).filter(|(item, it)| item.kind == ItemKind::Type && it.index().is_some());
-    paired.filter_map(|(item, _)| Some(item.known_layout()?.address())).collect()
+/// What each Rust struct, union and enum is paired with by its name.
+pub(super) fn standings<'a>(pairs: &[Pairing<'_>], applied: &'a Applied<'_>) -> Uses<'a> {
+    let mut uses = Uses::default();
+    for (index, (item, pairing)) in applied.rust.items.iter().zip(pairs).enumerate() {
+        let Some(layout) = item.layout().filter(|_| item.kind == ItemKind::Type) else { continue };
+        let standing = match (pairing, pairing.index().and_then(|index| applied.c.items[index].layout())) {
+            (Pairing::Skipped(_), _) => Standing::Skipped,
+            (_, Some(theirs)) => Standing::Paired(theirs),
+            (Pairing::With(Partner::None), _) => Standing::Free(index),
+            _ => continue,
+        };
+        uses.add(names::bare(&item.name), layout, standing);
+    }
+    uses
 }
 
 /// C's `typedef void` declares a type, and no more.
@@ -75,7 +85,10 @@ impl<'a> Run<'a, '_> {
             (Ok(_), Ok(theirs)) if is_opaque_handle(written, theirs) => {
                 self.handle_for_defined_type(draft, says_it_is_a_handle(written));
             }
-            (Ok(ours), Ok(theirs)) => self.laid_out(draft, ours, theirs, partner),
+            (Ok(ours), Ok(theirs)) => {
+                let enumeration = self.partners.enum_behind(partner).filter(|_| self.rules.rules.all);
+                self.laid_out(draft, ours, theirs, enumeration);
+            }
             (_, Err(Unresolved { kind: Unrecorded, .. })) => draft.add(Difference::new(Cause::Unrecorded)),
             (Ok(_), Err(Unresolved { kind: Incomplete, .. })) if is_handle(written) => draft.opaque(HANDLE),
             (Ok(_), Err(Unresolved { kind: Incomplete, .. })) if !self.is_asked_for() => {
@@ -104,19 +117,40 @@ impl<'a> Run<'a, '_> {
         }
     }
 
-    fn laid_out(&mut self, draft: &mut Draft<'a>, ours: &'a Layout, whole: &'a Layout, partner: usize) {
+    /// Compares the types that have been put face to face, and those that this does so with.
+    pub(super) fn pair_by_use(&mut self, drafts: &mut [Draft<'a>]) {
+        while let Some(Face { index, ours, theirs, is_held }) = self.comparer.uses.pending.pop() {
+            let draft = &mut drafts[index];
+            (draft.is_waiting, draft.faced) = (false, Some(theirs));
+            self.laid_out(draft, ours, theirs, Some(theirs));
+            draft.faults.retain(|shared| !is_held || shared.fault.cause != Cause::Align);
+            self.note_used_rules(draft);
+        }
+    }
+
+    /// `enumeration` has C's enumerators, if there are any.
+    fn laid_out(
+        &mut self,
+        draft: &mut Draft<'a>,
+        ours: &'a Layout,
+        whole: &'a Layout,
+        enumeration: Option<&'a Layout>,
+    ) {
         let theirs = self.cut_short.get(&draft.index).unwrap_or(whole);
         let faults = self.comparer.layouts.compare(ours, theirs).into_iter();
         draft.faults =
             faults.map(|fault| SharedFault { fault, comes_from: None, held_by: Vec::new() }).collect();
         draft.layouts = Some((ours, theirs));
         if !self.rules.rules.all {
-            return;
+            return self.comparer.uses.pair_fields(ours, whole);
         }
         if ours.without_transparent().plain_variants().is_empty() {
             draft.extend(self.comparer.members(ours, whole));
+            draft.extend(
+                draft.rust.accessors.iter().filter_map(|accessor| accessors::compare(accessor, ours, whole)),
+            );
         } else {
-            self.variants(draft, ours.without_transparent(), Some(partner));
+            self.variants(draft, ours.without_transparent(), enumeration, true);
         }
     }
 
@@ -132,59 +166,27 @@ impl<'a> Run<'a, '_> {
 
     /// A type that has no partner.
     pub(super) fn type_alone(&mut self, draft: &mut Draft<'a>) {
-        // Unasked, only types with a defined layout are ours to speak of.
         let is_plain_rust =
             |cause: &Unresolved| cause.kind.lacks_repr() || cause.kind == UnresolvedKind::Generic;
-        draft.is_left_out = !self.is_asked_for() && draft.rust.unresolved().is_some_and(is_plain_rust);
-        draft.state = Some(State::Unmatched);
+        let faced = self.comparer.uses.stand_ins.get(names::bare(&draft.rust.name)).copied().flatten();
+        let is_handle = draft.rust.layout().is_some_and(|layout| comparer::is_handle(layout));
+        draft.state = match faced.filter(|_| draft.c.is_none() && !self.is_asked_for()) {
+            Some(_) if is_handle => Some(State::Opaque(HANDLE.into())),
+            Some(_) => None,
+            None if !self.is_asked_for() && draft.rust.unresolved().is_some_and(is_plain_rust) => {
+                Some(State::Plain)
+            }
+            None => Some(State::Unmatched),
+        };
+        draft.faced = faced;
         // An enum may still stand for macros, or for an enum with no name.
         if let Some(ours) = draft.rust.layout().filter(|_| self.rules.rules.all) {
-            self.variants(draft, ours.without_transparent(), None);
+            self.variants(draft, ours.without_transparent(), None, faced.is_some());
             if draft.variants.iter().all(|(_, state)| *state == State::Unmatched) {
-                draft.variants.clear();
+                draft.variants.iter_mut().for_each(|(_, state)| *state = State::Plain);
             }
         }
     }
-
-    /// A Rust type that stands for a member whose C type has no name is compared with what holds it,
-    /// and so is not unmatched.
-    pub(super) fn leave_out_members(&self, drafts: &mut [Draft<'a>]) {
-        let is_alone = |draft: &Draft<'_>| draft.c.is_none() && draft.state == Some(State::Unmatched);
-        if self.is_asked_for() || !drafts.iter().any(is_alone) {
-            return;
-        }
-        let members = unnamed_members(drafts.iter().filter_map(|draft| draft.layouts).collect());
-        for draft in drafts.iter_mut().filter(|draft| is_alone(draft) && draft.rust.kind == ItemKind::Type) {
-            draft.is_left_out |=
-                draft.rust.layout().is_some_and(|layout| members.contains(&layout.address()));
-        }
-    }
-}
-
-/// The addresses of the Rust layouts that stand where one of these C types has a member whose type has no name.
-fn unnamed_members<'a>(mut pending: Vec<(&'a Layout, &'a Layout)>) -> Set<usize> {
-    let is_unnamed = |layout: &Layout| {
-        layout.identifiers.is_empty()
-            && matches!(layout.kind, LayoutKind::Record { .. } | LayoutKind::Enum { .. })
-    };
-    let mut found = Set::default();
-    let mut seen = Set::default();
-    while let Some((ours, theirs)) = pending.pop() {
-        let mut by_bytes = Map::<_, Vec<_>>::default();
-        for field in theirs.fields().iter().filter(|field| is_unnamed(field.layout.element())) {
-            by_bytes.entry((field.start(), field.end())).or_default().push(field.layout.element());
-        }
-        for field in crate::class::peeled(ours).fields() {
-            let member = field.layout.element();
-            for &c_member in by_bytes.get(&(field.start(), field.end())).into_iter().flatten() {
-                found.insert(member.address());
-                if seen.insert((member.address(), c_member.address())) {
-                    pending.push((member, c_member));
-                }
-            }
-        }
-    }
-    found
 }
 
 /// Points a refusal at its cause, which may be in another type.

@@ -11,28 +11,17 @@ pub(crate) struct Enumerators<'a> {
     by_key: Map<String, (usize, Option<&'a Variant>)>,
 }
 
-/// Where a word other than the first starts.
-fn boundaries(name: &str) -> impl Iterator<Item = usize> {
-    let bytes = name.as_bytes();
-    let starts_word = |at: &usize| {
-        let before = bytes[at - 1];
-        let own = bytes[*at];
-        own != b'_' && (before == b'_' || (before.is_ascii_lowercase() && own.is_ascii_uppercase()))
-    };
-    (1..bytes.len()).filter(starts_word)
-}
-
 impl<'a> Enumerators<'a> {
     pub fn new(all: &'a [Variant]) -> Self {
         let mut sharers = Map::<&str, usize>::default();
         for Variant { name, .. } in all {
-            boundaries(name).for_each(|at| *sharers.entry(&name[..at]).or_default() += 1);
+            names::word_starts(name).for_each(|at| *sharers.entry(&name[..at]).or_default() += 1);
         }
         let mut by_key = Map::<_, (usize, _)>::default();
         for variant in all {
             let name = variant.name.as_str();
             // A last `NUM_COLOURS` should not hide the prefix of the others.
-            let shared = boundaries(name).filter(|&at| 2 * sharers[&name[..at]] > all.len());
+            let shared = names::word_starts(name).filter(|&at| 2 * sharers[&name[..at]] > all.len());
             for at in std::iter::once(0).chain(shared) {
                 let known = by_key.entry(names::key(&name[at..])).or_insert((at, Some(variant)));
                 if at < known.0 {

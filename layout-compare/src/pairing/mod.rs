@@ -6,6 +6,7 @@
 mod enumerators;
 mod index;
 mod types;
+mod uses;
 mod values;
 mod wanted;
 
@@ -15,9 +16,10 @@ use std::rc::Rc;
 use layout_model::hash::{Map, Set};
 use layout_model::{Abi, Interface, Item, ItemKind, Layout, LayoutKind, Variant};
 
-use self::enumerators::Enumerators;
+pub(crate) use self::enumerators::Enumerators;
 pub(crate) use self::index::NameIndex;
 pub use self::index::Namespace;
+pub(crate) use self::uses::{Face, Standing, Uses};
 pub(crate) use self::values::without_byte_count;
 pub use self::wanted::{Wanted, WantedName};
 use crate::Cause;
@@ -82,6 +84,7 @@ impl<'a> Partners<'a> {
     pub fn of(&self, item: &'a Item) -> Partner<'a> {
         self.answered(|| match item.kind {
             ItemKind::Type => self.of_type(item),
+            _ if item.is_field() => self.of_field(item),
             _ => self.of_other(item),
         })
     }
@@ -124,7 +127,9 @@ impl<'a> Partners<'a> {
     fn closest(&self, name: &str, candidates: impl Iterator<Item = (usize, &'a Item)>) -> Partner<'a> {
         let candidate =
             |(index, c): (usize, &'a Item)| Candidate { index, path: &c.path, names: c.names().collect() };
-        let candidates: Vec<_> = candidates.map(candidate).collect();
+        // The C library has too many names for a likeness to mean anything.
+        let may_pair = |(_, c): &(usize, &Item)| !c.is_of_c_library || c.names().any(|own| own == name);
+        let candidates: Vec<_> = candidates.filter(may_pair).map(candidate).collect();
         match names::closest(name, &candidates, self.prefixes()) {
             Ok(Some(index)) => {
                 Partner::Item { index, is_loose: !self.spellings(index).any(|own| own == name) }

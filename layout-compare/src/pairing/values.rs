@@ -25,6 +25,15 @@ pub(super) fn enum_names(constant: &Item) -> impl Iterator<Item = &str> {
     [constant.owner.as_deref(), constant.type_name.as_deref(), module].into_iter().flatten()
 }
 
+/// `OWNER_NAME`. A library that has a prefix often has only the owner's first words after it, as in
+/// `SQL_HANDLE_ENV` for `HandleType::Env`, so those come next.
+pub(super) fn member_names(owner: &str, name: &str, has_prefix: bool) -> Vec<String> {
+    let ends = names::word_starts(owner).filter(|_| has_prefix).chain([owner.len()]);
+    let mut all: Vec<_> = ends.map(|end| format!("{}_{name}", &owner[..end])).collect();
+    all.reverse();
+    all
+}
+
 impl<'a> Partners<'a> {
     pub(super) fn of_other(&self, item: &'a Item) -> Partner<'a> {
         match self.rules.c_name(item).map(names::without_keyword) {
@@ -36,29 +45,31 @@ impl<'a> Partners<'a> {
         }
     }
 
-    /// The constant for a variant of the enum `owner`.
-    pub fn of_variant(&self, owner: &str, name: &str) -> Partner<'a> {
-        self.answered(|| self.of_member(owner, name))
+    /// The constant for a variant of the enum `owner`, which may have a partner or stand for a C integer.
+    pub fn of_variant(&self, owner: &str, name: &str, has_partner: bool) -> Partner<'a> {
+        self.answered(|| self.of_member(owner, name, has_partner))
+    }
+
+    /// The function that a struct's field is named after.
+    pub(super) fn of_field(&self, item: &'a Item) -> Partner<'a> {
+        let name = self.rules.c_name(item).unwrap_or(&item.name);
+        let functions = self.candidates(Namespace::Values, name).filter(|&(index, c)| {
+            self.note_if_unrecorded(index);
+            c.kind == ItemKind::Function
+        });
+        self.closest(name, functions)
     }
 
     fn by_name(&self, name: &str, kind: ItemKind) -> Partner<'a> {
         self.exactly(name, kind).or(|| self.loosely(name, kind))
     }
 
+    /// The symbol decides, since that is what the linker goes by.
     fn by_name_or_symbol(&self, item: &Item) -> Partner<'a> {
-        let by_name = self.exactly(&item.name, item.kind);
-        let Some(linked) = self.by_symbol(item) else {
-            return by_name.or(|| self.loosely(&item.name, item.kind));
-        };
-        if let Partner::Item { index, .. } = by_name {
-            let namesake = &self.c.items[index];
-            // C never sees an export's Rust name, and C++ gives one name to several functions.
-            let is_overload = self.c.items[linked].name == namesake.name;
-            if !item.is_export() && !is_overload && namesake.layout().is_some() {
-                return by_name;
-            }
+        match self.by_symbol(item) {
+            Some(index) => Partner::Item { index, is_loose: false },
+            None => self.by_name(&item.name, item.kind),
         }
-        Partner::Item { index: linked, is_loose: false }
     }
 
     /// The index of the C item that has this item's symbol, and a name like the item's or the symbol's.
@@ -69,13 +80,20 @@ impl<'a> Partners<'a> {
         let is_linked =
             |c: &Item| c.symbol().is_some_and(|own| without_byte_count(own) == without_byte_count(&symbol));
         let namesakes = self.candidates(Namespace::Values, name_of_symbol(written));
-        let mut candidates = namesakes.chain(self.candidates(Namespace::Values, &item.name));
-        candidates.find(|(_, c)| is_linked(c)).map(|(index, _)| index)
+        let candidates = namesakes.chain(self.candidates(Namespace::Values, &item.name));
+        // Several declarations may have one symbol.
+        candidates
+            .filter(|(_, c)| is_linked(c))
+            .min_by_key(|(_, c)| c.name != item.name)
+            .map(|(index, _)| index)
     }
 
     fn of_constant(&self, item: &Item) -> Partner<'a> {
         match &item.owner {
-            Some(owner) => self.among_enumerators(item).or(|| self.of_member(owner, &item.name)),
+            Some(owner) => self.among_enumerators(item).or(|| {
+                let has_partner = matches!(self.by_name(owner, ItemKind::Type), Partner::Item { .. });
+                self.of_member(owner, &item.name, has_partner)
+            }),
             None => self
                 .exactly(&item.name, item.kind)
                 .or(|| self.among_enumerators(item))
@@ -97,20 +115,37 @@ impl<'a> Partners<'a> {
         Partner::None
     }
 
-    /// The constant for a variant or an associated constant: `OWNER_NAME`, or `NAME` itself.
-    fn of_member(&self, owner: &str, name: &str) -> Partner<'a> {
-        let joined = format!("{owner}_{name}");
-        let constants = self.candidates(Namespace::Values, &joined).filter(|&(index, c)| {
-            self.note_if_unrecorded(index);
-            c.kind == ItemKind::Constant
-        });
-        self.closest(&joined, constants).or(|| {
-            let found = self.exactly(name, ItemKind::Constant);
-            let Partner::Item { index, .. } = found else { return found };
-            self.note_if_unrecorded(index);
-            // `Limits::MAX` is not the macro `MAX(a, b)`.
-            if matches!(self.c.items[index].body, Body::Constant(_)) { found } else { Partner::None }
-        })
+    /// The constant for a variant or an associated constant: the closest of [`member_names`], or `NAME` itself.
+    fn of_member(&self, owner: &str, name: &str, has_partner: bool) -> Partner<'a> {
+        let has_prefix = !self.prefixes().is_empty();
+        let constants = |sought: &str| {
+            let found = self.candidates(Namespace::Values, sought);
+            found.filter(|&(index, c)| {
+                self.note_if_unrecorded(index);
+                c.kind == ItemKind::Constant
+            })
+        };
+        let joined = member_names(owner, name, has_prefix).into_iter();
+        joined.fold(Partner::None, |found, joined| found.or(|| self.closest(&joined, constants(&joined)))).or(
+            || {
+                // One word may be anyone's, as `None` and `EOF` are.
+                let is_distinct = name.trim_matches('_').contains('_');
+                let fits = |c: &Item| match (c.name == name, c.is_of_c_library) {
+                    (true, true) => is_distinct || (has_partner && self.is_c_librarys_type(owner)),
+                    (true, false) => is_distinct || has_partner || has_prefix,
+                    (false, _) => self.prefixes().iter().any(|prefix| c.name.starts_with(prefix)),
+                };
+                // `Limits::MAX` is not the macro `MAX(a, b)`.
+                self.closest(
+                    name,
+                    constants(name).filter(|(_, c)| matches!(c.body, Body::Constant(_)) && fits(c)),
+                )
+            },
+        )
+    }
+
+    fn is_c_librarys_type(&self, name: &str) -> bool {
+        matches!(self.by_name(name, ItemKind::Type), Partner::Item { index, .. } if self.c.items[index].is_of_c_library)
     }
 
     fn exactly(&self, name: &str, kind: ItemKind) -> Partner<'a> {

@@ -4,7 +4,7 @@ use layout_model::hash::Map;
 use layout_model::{Body, Interface, Item, ItemKind, Value};
 
 use super::Namespace;
-use super::values::{enum_names, name_of_symbol};
+use super::values::{enum_names, member_names, name_of_symbol};
 use crate::rules::RuleIndex;
 use crate::{Action, Rules, names};
 
@@ -82,7 +82,9 @@ impl Wanted {
         let variants = layout.without_transparent().plain_variants();
         for name in variants.iter().map(|variant| &variant.name).chain(new_names) {
             self.add(Namespace::Values, name);
-            self.add(Namespace::Values, &format!("{}_{name}", item.name));
+            for joined in member_names(&item.name, name, !self.prefixes.is_empty()) {
+                self.add(Namespace::Values, &joined);
+            }
         }
     }
 
@@ -90,7 +92,8 @@ impl Wanted {
         let mut sought = vec![item.name.clone()];
         sought.extend(index.renamed(&item.path).or(item.c_name.as_deref()).map(String::from));
         sought.extend(item.symbol().map(|symbol| name_of_symbol(symbol).to_owned()));
-        sought.extend(item.owner.iter().map(|owner| format!("{owner}_{}", item.name)));
+        let owner = item.owner.iter().filter(|_| !item.is_field());
+        sought.extend(owner.flat_map(|owner| member_names(owner, &item.name, !self.prefixes.is_empty())));
         for name in sought {
             let wanted = self.add(Namespace::Values, &name);
             if let Some(ty) = &item.type_name {

@@ -134,8 +134,8 @@ impl<'e, 'a> Builder<'e, 'a> {
                 let (definition, built) = self.defined(id, line)?;
                 return built.ok_or_else(|| too_deep(definition));
             }
-            Node::Pointer { extent, is_const, to } => {
-                (self.pointer(*extent, *is_const, to.as_deref(), line), 0)
+            &Node::Pointer { extent, is_const, may_be_null, ref to } => {
+                (self.pointer(extent, (is_const, may_be_null), to.as_deref(), line), 0)
             }
             Node::Array { element, len, align } => {
                 let (element, height) = self.build(element, line)?;
@@ -147,10 +147,17 @@ impl<'e, 'a> Builder<'e, 'a> {
                     height + 1,
                 )
             }
-            Node::Record { grouping, extent: (size, align), asks_alignment, fields } => {
+            Node::Record { grouping, extent: (size, align), asks_alignment, is_class, fields } => {
                 let (fields, height) = self.fields(fields, *size)?;
                 let kind = LayoutKind::Record { grouping: *grouping, fields, is_enum: false };
-                (Layout { asks_alignment: *asks_alignment, ..Layout::new("", *size, *align, kind) }, height)
+                (
+                    Layout {
+                        asks_alignment: *asks_alignment,
+                        is_class: *is_class,
+                        ..Layout::new("", *size, *align, kind)
+                    },
+                    height,
+                )
             }
             Node::Function { outline, parts } => self.function(outline, parts, line)?,
         };
@@ -160,7 +167,7 @@ impl<'e, 'a> Builder<'e, 'a> {
     fn pointer(
         &mut self,
         extent: Option<(Size, Align)>,
-        is_const: bool,
+        (is_const, may_be_null): (bool, bool),
         to: Option<&'e Node<'a>>,
         line: usize,
     ) -> Layout {
@@ -176,7 +183,12 @@ impl<'e, 'a> Builder<'e, 'a> {
         if to == next {
             self.pointees.push((node, line));
         }
-        Layout::new("", size, align, LayoutKind::Pointer(Pointer { to, is_const }))
+        Layout::new(
+            "",
+            size,
+            align,
+            LayoutKind::Pointer(Pointer { may_be_null, ..Pointer::new(to, is_const) }),
+        )
     }
 
     /// The fields of a record of this size, and how deep that nests.

@@ -16,28 +16,18 @@ pub(super) enum Node<'a> {
     /// The definition with this id.
     Defined(&'a str),
     /// With no size, it has the target's. With no pointee, that is not recorded.
-    Pointer {
-        extent: Option<(Size, Align)>,
-        is_const: bool,
-        to: Option<Box<Node<'a>>>,
-    },
+    Pointer { extent: Option<(Size, Align)>, is_const: bool, may_be_null: bool, to: Option<Box<Node<'a>>> },
     /// With no alignment, it has its element's.
-    Array {
-        element: Box<Node<'a>>,
-        len: u64,
-        align: Option<Align>,
-    },
+    Array { element: Box<Node<'a>>, len: u64, align: Option<Align> },
     Record {
         grouping: Grouping,
         extent: (Size, Align),
         asks_alignment: bool,
+        is_class: bool,
         fields: Vec<FieldNode<'a>>,
     },
     /// Its parameters and then its result take the places of those in `outline`.
-    Function {
-        outline: Signature,
-        parts: Vec<Node<'a>>,
-    },
+    Function { outline: Signature, parts: Vec<Node<'a>> },
 }
 
 #[derive(Clone)]
@@ -98,6 +88,7 @@ pub(super) fn outline(convention: String) -> Signature {
         is_variadic: false,
         has_prototype: true,
         never_returns: false,
+        unmeasured_flag: None,
     }
 }
 

@@ -88,7 +88,7 @@ impl PinnedTarget {
 
     /// As [`compare`](crate::compare). `rules` must have this target's prefixes.
     pub fn compare(&self, rust: &Interface, rules: &Rules) -> Report {
-        crate::items::compare_indexed(rust, &self.c, &self.index, rules, self.target)
+        crate::items::compare_indexed(rust, &self.c, &self.index, rules, self.target, self.c.absent.is_none())
     }
 
     /// Whether C has a type with a name like this one.

@@ -110,7 +110,7 @@ impl<'a> Reader<'a> {
                 self.next();
                 Node::Defined(self.text[before.at..self.at].trim_start())
             }
-            "fn" | "extern" | "noreturn" => {
+            "fn" | "extern" | "noreturn" | "under" => {
                 *self = before;
                 self.function(depth)?
             }
@@ -121,7 +121,7 @@ impl<'a> Reader<'a> {
         })
     }
 
-    /// What follows the `*` of `*const T`, `*mut _` or `*32/2 mut T`.
+    /// What follows the `*` of `*const T`, `*mut nullable _` or `*32/2 mut T`.
     fn pointer(&mut self, depth: usize) -> Option<Node<'a>> {
         let mut word = self.next();
         let mut extent = None;
@@ -133,15 +133,17 @@ impl<'a> Reader<'a> {
         if !is_const && word != "mut" {
             return None;
         }
+        let may_be_null = self.eat("nullable");
         let to = if self.eat("_") { None } else { Some(Box::new(self.node(depth + 1)?)) };
-        Some(Node::Pointer { extent, is_const, to })
+        Some(Node::Pointer { extent, is_const, may_be_null, to })
     }
 
-    /// `noreturn extern stdcall fn(i32, ...) -> u8`. `fn(?)` has no prototype.
+    /// `under -mflag noreturn extern stdcall fn(i32, ...) -> u8`. `fn(?)` has no prototype.
     fn function(&mut self, depth: usize) -> Option<Node<'a>> {
+        let unmeasured_flag = if self.eat("under") { Some(unescaped(self.next())?) } else { None };
         let never_returns = self.eat("noreturn");
         let mut outline = outline(if self.eat("extern") { unescaped(self.next())? } else { "C".into() });
-        outline.never_returns = never_returns;
+        (outline.never_returns, outline.unmeasured_flag) = (never_returns, unmeasured_flag);
         self.expect("fn")?;
         self.expect("(")?;
         outline.has_prototype = !self.eat("?");

@@ -12,7 +12,7 @@ use super::notation::read_type;
 use super::syntax::{Reader, Table};
 use super::values::{read_number, read_value};
 use super::{HeaderDigest, PinError, PinFile, PinnedTarget, VERSION, build, older};
-use crate::{Action, Rule, Rules};
+use crate::{Accepted, Action, Rule, Rules};
 
 /// The `kind` of each sort of record.
 pub(super) const GROUPINGS: [(&str, Grouping); 4] = [
@@ -197,6 +197,7 @@ impl<'a> Contents<'a> {
             item.declaration = Declaration::plain(path.clone());
             item.path = path;
             item.other_names = names;
+            item.is_of_c_library = table.flag("c-library")?;
             self.entries.items.push(ItemEntry { line, targets, item, node: Some(Node::Defined(id)) });
         }
         let node = if table.has("type") { type_of(table)? } else { definition(table)? };
@@ -226,7 +227,10 @@ impl<'a> Contents<'a> {
 
 fn rules(table: &mut Table<'_>) -> Result<Rules, PinError> {
     let exceptions = if table.has("rules") { table.tables("rules")? } else { Vec::new() };
+    let accepted = if table.has("accepted") { table.tables("accepted")? } else { Vec::new() };
     Ok(Rules {
+        accepted: accepted.into_iter().map(accepted_finding).collect::<Result<_, _>>()?,
+        inert_attributes: strings(table, "inert-attributes")?,
         exceptions: exceptions.into_iter().map(rule).collect::<Result<_, _>>()?,
         prefixes: strings(table, "prefixes")?,
         names: strings(table, "types")?,
@@ -234,6 +238,13 @@ fn rules(table: &mut Table<'_>) -> Result<Rules, PinError> {
         strict: table.flag("strict")?,
         deny_unmatched: table.flag("deny-unmatched")?,
     })
+}
+
+fn accepted_finding(mut table: Table<'_>) -> Result<Accepted, PinError> {
+    let [item, kind, member, cause, rust, c] =
+        ["item", "kind", "member", "cause", "rust", "c"].map(|key| string(&mut table, key));
+    let accepted = Accepted { item: item?, kind: kind?, member: member?, cause: cause?, rust: rust?, c: c? };
+    table.finish().map(|()| accepted)
 }
 
 fn rule(mut table: Table<'_>) -> Result<Rule, PinError> {
@@ -287,7 +298,14 @@ fn definition<'a>(table: &mut Table<'a>) -> Result<Node<'a>, PinError> {
     let (_, grouping) =
         GROUPINGS.into_iter().find(|(own, _)| *own == word).ok_or_else(|| malformed(line, "kind"))?;
     let asks_alignment = table.flag("aligned")?;
-    Ok(Node::Record { grouping, extent, asks_alignment, fields: fields_of(table, read_type, unescaped)? })
+    let is_class = table.flag("class")?;
+    Ok(Node::Record {
+        grouping,
+        extent,
+        asks_alignment,
+        is_class,
+        fields: fields_of(table, read_type, unescaped)?,
+    })
 }
 
 /// A function, a static, a constant or an alias.
@@ -319,6 +337,10 @@ fn item<'a>(kind: ItemKind, table: &mut Table<'a>, targets: TargetSet) -> Result
         item.path = optional_string(table, "id")?.unwrap_or_else(|| format!("typedef {}", item.name));
     }
     item.type_name = optional_string(table, "read-as")?;
+    item.header = optional_string(table, "header")?;
+    item.import_module = optional_string(table, "import-module")?;
+    item.align = table.has("align").then(|| table.align()).transpose()?;
+    item.is_of_c_library = table.flag("c-library")?;
     item.declaration = Declaration::plain(optional_string(table, "c")?.unwrap_or_else(|| item.path.clone()));
     Ok(ItemEntry { line, targets, item, node })
 }

@@ -36,7 +36,7 @@ pub fn record(
     let mut searched = BTreeSet::new();
     let mut pointees_read = Set::default();
     for rust in rust {
-        let report = crate::items::compare_indexed(rust, c, &index, rules, target);
+        let report = crate::items::compare_indexed(rust, c, &index, rules, target, false);
         searched.extend(report.searched);
         pointees_read.extend(report.pointees_read);
     }

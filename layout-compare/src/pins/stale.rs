@@ -187,6 +187,9 @@ impl<'a> Answers<'a> {
             (Body::Unresolved(_), Body::Constant(_)) => self.is_coarse,
             _ => false,
         };
+        let has_same_attributes =
+            (&old.header, &old.import_module, old.align) == (&live.header, &live.import_module, live.align);
+        let is_same = is_same && (has_same_attributes || self.is_coarse);
         if let (Some(a), Some(b)) = (old.layout(), live.layout()) {
             self.pending = vec![(a, b)];
             while let Some((a, b)) = self.pending.pop() {
@@ -239,11 +242,12 @@ impl<'a> Answers<'a> {
             (LayoutKind::Pointer(a), LayoutKind::Pointer(b)) if self.old.pointees.get(a.to.0).is_some() => {
                 let pointee = self.old.pointee(*a);
                 let today = self.live.pointee(*b);
+                let is_same = a.is_const == b.is_const && (a.may_be_null == b.may_be_null || self.is_coarse);
                 if self.items.contains(&pointee.address()) && !pointee.identifiers.is_empty() {
-                    return a.is_const == b.is_const && has_a_common_name(pointee, today);
+                    return is_same && has_a_common_name(pointee, today);
                 }
                 self.pending.push((pointee, today));
-                a.is_const == b.is_const
+                is_same
             }
             (LayoutKind::Pointer(_), LayoutKind::Pointer(_)) => true,
             (LayoutKind::Enum { variants, .. }, LayoutKind::Enum { .. })
@@ -273,8 +277,9 @@ impl<'a> Answers<'a> {
     }
 
     fn records(&mut self, old: &'a Layout, live: &'a Layout) -> bool {
-        let has_same_attributes =
-            old.grouping() == live.grouping() && old.asks_alignment == live.asks_alignment;
+        let has_same_attributes = old.grouping() == live.grouping()
+            && old.asks_alignment == live.asks_alignment
+            && old.is_class == live.is_class;
         let sorted = |record: &'a Layout| {
             let mut fields: Vec<&Field> = record.fields().iter().collect();
             fields.sort_by_key(|&field| (field.start(), &field.name));
@@ -295,6 +300,7 @@ impl<'a> Answers<'a> {
         let outline =
             |it: &Signature| (it.parameters.len(), it.is_variadic, it.has_prototype, it.never_returns);
         old.convention == live.convention
+            && (old.unmeasured_flag == live.unmeasured_flag || self.is_coarse)
             && outline(old) == outline(live)
             && old.parameters.iter().zip(&live.parameters).all(|(a, b)| self.layouts(a, b))
             && self.layouts(&old.result, &live.result)

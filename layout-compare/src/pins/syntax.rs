@@ -76,7 +76,7 @@ impl<'a> Reader<'a> {
         }
         self.end_line()?;
         let mut table = self.table()?;
-        for key in ["fields", "rules"] {
+        for key in ["fields", "accepted", "rules"] {
             let line = self.line;
             let mut list = Vec::new();
             while self.header(&["[[", name, ".", key, "]]"])? {

@@ -76,8 +76,9 @@ impl<'a> Fault<'a> {
         self
     }
 
+    /// Whether it is at most a warning.
     pub fn is_warning(&self) -> bool {
-        self.cause.level() == Level::Warning
+        !self.cause.level().fails()
     }
 
     /// Whether a private name on the Rust member excuses it.
@@ -86,8 +87,8 @@ impl<'a> Fault<'a> {
     }
 
     /// Mismatches sort before warnings, and causes before their effects.
-    pub(super) fn rank(&self) -> (bool, u64) {
-        (self.is_warning(), self.order)
+    pub(super) fn rank(&self) -> (Level, u64) {
+        (self.cause.level(), self.order)
     }
 
     /// Whether it is in a type that `root`, the compared Rust type, holds.

@@ -11,11 +11,11 @@ use super::matching::{Matching, Partner};
 use super::members::at;
 use super::{Fault, LayoutComparer, Worst};
 use crate::class::{
-    Class, innermost, integer_width, is_integer, is_integer_array, sole_member, stored, unwrapped,
+    Class, innermost, integer_width, is_integer, is_integer_array, is_void, sole_member, stored, unwrapped,
 };
 use crate::{Cause, names};
 
-pub(super) fn is_filler(ours: &Field) -> bool {
+pub(crate) fn is_filler(ours: &Field) -> bool {
     let name = ours.name_in_c();
     ours.is_excused
         || names::is_padding(name)
@@ -68,12 +68,14 @@ pub(super) fn only_by_name(fault: Fault<'_>) -> Fault<'_> {
     if fault.is_warning() { fault } else { Fault { cause: Cause::LikeFiller, ..fault } }
 }
 
-/// Whether a Rust type is defined to be used only through pointers: it has no bytes or, as bindgen
-/// once wrote it, one private byte.
+/// Whether a Rust type is defined to be used only through pointers: it has no bytes or one that
+/// is private, as bindgen once wrote it, or is a `c_void`.
 pub(crate) fn is_handle(ours: &Layout) -> bool {
     match ours.size.bytes() {
         0 => true,
-        1 => sole_member(ours).is_some_and(|field| is_filler(field) && is_integer(&field.layout)),
+        1 => sole_member(ours).is_some_and(|field| {
+            (is_filler(field) && is_integer(&field.layout)) || is_void(unwrapped(&field.layout))
+        }),
         _ => false,
     }
 }
@@ -86,6 +88,7 @@ pub(crate) fn says_it_is_a_handle(ours: &Layout) -> bool {
         names::is_private(name)
             || names::is_padding(name)
             || name == "0"
+            || is_void(unwrapped(&field.layout))
             || Class::of(&field.layout) == Class::Marker
     })
 }

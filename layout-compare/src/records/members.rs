@@ -25,6 +25,14 @@ pub(super) fn at(offset: u64) -> u64 {
     2 * offset + 1
 }
 
+/// Whether a C member starts inside a Rust field and ends beyond it, or the reverse. Fields that only
+/// split or join C's arrays never do.
+fn crosses(matching: &Matching<'_>, theirs: usize) -> bool {
+    let theirs = &matching.theirs[theirs];
+    let straddles = |a: &Field, b: &Field| a.start() < b.start() && b.start() < a.end() && a.end() < b.end();
+    matching.ours.iter().any(|ours| !is_filler(ours) && (straddles(ours, theirs) || straddles(theirs, ours)))
+}
+
 impl<'a> Matching<'a> {
     fn as_namesake(&self, theirs: usize) -> Namesake<'a> {
         Namesake { member: &self.theirs[theirs], owner: self.c, base: 0 }
@@ -92,11 +100,16 @@ impl<'a> LayoutComparer<'a> {
             let Some(new) = worse(self.unfaced(matching, theirs), self.resized(matching, theirs)) else {
                 continue;
             };
+            let new = if new.cause == Cause::Boundary && crosses(matching, theirs) {
+                Fault { cause: Cause::Crossing, ..new }
+            } else {
+                new
+            };
             let is_same_field = |old: &Fault<'_>| match old.rust.field {
                 Some(_) => address(old.rust.field) == address(new.rust.field),
                 None => address(old.c.field) == address(new.c.field),
             };
-            if !faults.iter().rev().take_while(|_| self.step()).any(is_same_field) {
+            if !new.is_warning() || !faults.iter().rev().take_while(|_| self.step()).any(is_same_field) {
                 faults.push(new);
             }
         }

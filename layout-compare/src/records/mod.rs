@@ -25,7 +25,7 @@ use layout_model::hash::Map;
 use layout_model::{Field, Layout};
 
 pub(crate) use self::fault::Fault;
-pub(crate) use self::filler::{is_handle, is_opaque_handle, says_it_is_a_handle};
+pub(crate) use self::filler::{is_filler, is_handle, is_opaque_handle, says_it_is_a_handle};
 use crate::Cause;
 use crate::limits::COMPARE_STEPS;
 

@@ -1,7 +1,7 @@
 //! Finds the rules about an item without trying each one.
 
-use layout_model::Item;
-use layout_model::hash::Map;
+use layout_model::hash::{Map, Set};
+use layout_model::{Item, ItemKind};
 
 use super::{Action, Rule, Rules};
 use crate::names;
@@ -11,11 +11,15 @@ pub(crate) struct RuleIndex<'a> {
     /// The rules that name one item, by the last segment of its path.
     by_name: Map<&'a str, Vec<usize>>,
     with_wildcard: Vec<usize>,
+    /// The names of the types that have an accepted finding.
+    pub accepted_types: Set<&'a str>,
 }
 
 impl<'a> RuleIndex<'a> {
     pub fn new(rules: &'a Rules) -> Self {
-        let mut index = Self { rules, by_name: Map::default(), with_wildcard: Vec::new() };
+        let types = rules.accepted.iter().filter(|accepted| accepted.kind == ItemKind::Type.name());
+        let accepted_types = types.map(|accepted| names::bare(&accepted.item)).collect();
+        let mut index = Self { rules, by_name: Map::default(), with_wildcard: Vec::new(), accepted_types };
         for (position, rule) in rules.exceptions.iter().enumerate() {
             if rule.item.contains('*') {
                 index.with_wildcard.push(position);

@@ -9,7 +9,7 @@ use layout_core::text::matches_pattern;
 
 pub(crate) use self::apply::{Applied, FieldNote, FieldPath, apply, cut_to_prefix};
 pub(crate) use self::index::RuleIndex;
-use crate::names;
+use crate::{Accepted, names};
 
 /// Every setting that decides a verdict, on one target.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -22,10 +22,13 @@ pub struct Rules {
     pub names: Vec<String>,
     /// Compare functions, statics, constants and aliases too, and what the pointers in types point to.
     pub all: bool,
-    /// Count warnings as mismatches.
+    /// Count warnings and notes as mismatches.
     pub strict: bool,
     /// Refuse an item that has no partner.
     pub deny_unmatched: bool,
+    /// The procedural macros that leave their items' layouts and signatures alone.
+    pub inert_attributes: Vec<String>,
+    pub accepted: Vec<Accepted>,
 }
 
 /// An exception for an item or a field.
@@ -55,14 +58,15 @@ pub enum Action {
 }
 
 impl Rules {
-    /// Adds narrower settings. Their `names` replace these, and the rest adds up.
+    /// Adds narrower settings. Their `names` replace these, `all` stays, and the rest adds up.
     pub fn overlay(&mut self, other: &Self) {
         if !other.names.is_empty() {
             self.names.clone_from(&other.names);
         }
         self.prefixes.extend_from_slice(&other.prefixes);
         self.exceptions.extend_from_slice(&other.exceptions);
-        self.all |= other.all;
+        self.inert_attributes.extend_from_slice(&other.inert_attributes);
+        self.accepted.extend_from_slice(&other.accepted);
         self.strict |= other.strict;
         self.deny_unmatched |= other.deny_unmatched;
     }

@@ -167,7 +167,7 @@ pub(crate) fn are_same_layouts(a: &Layout, b: &Layout, pointees: [&[Arc<Layout>]
             (Pointer(a), Pointer(b)) => {
                 pending
                     .extend(pointees[0].get(a.to.0).zip(pointees[1].get(b.to.0)).map(|(a, b)| (&**a, &**b)));
-                a.is_const == b.is_const
+                (a.is_const, a.is_reference, a.may_be_null) == (b.is_const, b.is_reference, b.may_be_null)
             }
             (Array { element: a, len: ours }, Array { element: b, len: theirs }) => {
                 pending.push((a, b));

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use layout_model::{Body, Declaration, Item, ItemKind, Place, Unresolved};
+use layout_model::{Body, Declaration, Item, ItemKind, Linkage, Place, Unresolved};
 
 use super::Found;
 use super::listing::{Listed, Source};
@@ -46,11 +46,17 @@ impl Typer<'_, '_> {
             Source::Definition(id, owner) => {
                 return self.describe_definition(*id, owner.as_deref(), item);
             }
+            Source::Field(signature) => {
+                item.declaration.text = format!("{}: fn(", item.name);
+                let layout = Arc::new(self.callback(*signature, &mut item.declaration)?);
+                return Ok(Body::Function { layout, linkage: Linkage::Import(item.name.clone()) });
+            }
             Source::Linked(linked) => {
                 (linked, self.owned_scope(linked.scope.clone(), linked.owner.as_deref(), listed.position))
             }
         };
         let linkage = linked.linkage.clone()?;
+        item.import_module.clone_from(&linked.import_module);
         let mut rest = linked.rest.cursor();
         if listed.kind == ItemKind::Function {
             item.declaration.text = format!("fn {}(", item.name);
@@ -67,7 +73,7 @@ impl Typer<'_, '_> {
             format!("static {}{}: {written}", if is_mutable { "mut " } else { "" }, item.name);
         let ty = self.lower(&scope, &ty, listed.position);
         let layout = self.layout_or_unknown(ty, listed.position);
-        let is_mutable = is_mutable || self.is_cell(ty);
+        let is_mutable = is_mutable || self.holds_cell(ty, listed.position);
         Ok(Body::Static { layout, linkage, is_mutable, is_thread_local: linked.is_thread_local })
     }
 
@@ -86,6 +92,9 @@ impl Typer<'_, '_> {
         let tokens = self.modules.tree[id].tokens.clone();
         let scope = self.owned_scope(self.scope_of(id), owner, position);
         item.declaration.text = self.shown(&tokens, item);
+        if self.modules.tree[id].is_plain_static {
+            item.declaration.text.replace_range(.."const".len(), "static");
+        }
         let declaration = self.modules.declaration(id)?;
         let declarations::Body::Const(written, _) = &declaration.body else {
             let ty = self.instantiate(&scope, id, &[], position)?;

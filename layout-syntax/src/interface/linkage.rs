@@ -1,5 +1,6 @@
 //! The attributes that give a function or a static its symbol.
 
+use crate::grammar::literals;
 use crate::modules::Modules;
 use crate::modules::collect::Site;
 use crate::modules::conditions::Asker;
@@ -18,6 +19,31 @@ pub(super) struct Symbolic {
 }
 
 impl Modules<'_> {
+    /// The `wasm_import_module` among an `extern` block's attributes.
+    pub(super) fn import_module(
+        &mut self,
+        mut attribute: Cursor<'_>,
+        asker: Asker,
+    ) -> Answer<Option<String>> {
+        let key = self.symbols.intern("wasm_import_module");
+        if !attribute.mentions(&[key]) {
+            return Ok(None);
+        }
+        attribute.descend()?;
+        let name = attribute.word();
+        if name == Some(key) && attribute.eat(b'=') {
+            return Ok(literals::string(attribute, self.symbols));
+        }
+        let mut inside = attribute.group(Delimiter::Paren).into_iter().flat_map(Cursor::split_commas);
+        if name == Some(word::CFG_ATTR)
+            && let Some(predicate) = inside.next()
+            && !self.cfg(predicate, asker)?.0
+        {
+            return Ok(None);
+        }
+        inside.find_map(|part| self.import_module(part, asker).transpose()).transpose()
+    }
+
     pub(super) fn read_linkage(
         &mut self,
         site: &Site,

@@ -36,6 +36,8 @@ pub(super) enum Source {
     /// With its `impl`.
     Definition(DefId, Option<Rc<ImplHeader>>),
     Linked(Box<Linked>),
+    /// A struct's field, with the index of its [`Ty::Signature`](crate::types::ty::Ty::Signature).
+    Field(usize),
 }
 
 /// A function or a static that has a symbol.
@@ -48,6 +50,7 @@ pub(super) struct Linked {
     pub linkage: Answer<Linkage>,
     pub is_mutable: bool,
     pub is_thread_local: bool,
+    pub import_module: Option<String>,
 }
 
 /// What some items are inside of.
@@ -55,6 +58,7 @@ pub(super) struct Linked {
 struct Within {
     /// That of their `extern` block.
     convention: Option<String>,
+    import_module: Option<String>,
     owner: Option<Rc<ImplHeader>>,
     /// Why the block cannot be taken at its word.
     fault: Option<Refusal>,
@@ -69,6 +73,8 @@ impl Typer<'_, '_> {
     /// In source order.
     pub(super) fn list_items(&mut self, top: Option<ModuleId>, unread: &mut Vec<Unread>) -> Vec<Listed> {
         self.modules.expand_pending_in_crate(CrateId::MAIN, &|_| true);
+        self.modules.open_bodies();
+        self.modules.expand_pending_in_crate(CrateId::MAIN, &|_| true);
         self.modules.index_impls();
         let is_inside = |this: &Self, module| this.is_inside(module, top);
         for (module, refusal) in self.modules.expand_own_member_calls() {
@@ -81,7 +87,8 @@ impl Typer<'_, '_> {
             members.map(|(header, id)| (*id, header.clone())).collect();
         let ids = (0..self.modules.tree.definitions.len() as u32).map(DefId);
         let ids: Vec<_> = ids.filter(|&id| is_inside(self, self.modules.tree[id].module)).collect();
-        let items = ids.into_iter().filter_map(|id| self.listed_definition(id, owners.get(&id))).collect();
+        let mut items = self.function_fields(&ids);
+        items.extend(ids.into_iter().filter_map(|id| self.listed_definition(id, owners.get(&id))));
         let mut listing = Listing { items, unread };
         for (site, tokens) in self.modules.tree.linked.clone() {
             if is_inside(self, site.module) {
@@ -99,6 +106,7 @@ impl Typer<'_, '_> {
         let position = definition.position;
         let kind = match definition.declared {
             Declared::Const if name != word::UNDERSCORE => ItemKind::Constant,
+            Declared::Static if definition.is_plain_static => ItemKind::Constant,
             Declared::Alias if !definition.is_associated => ItemKind::Alias,
             _ => return None,
         };
@@ -183,14 +191,23 @@ impl Typer<'_, '_> {
             signatures::convention(&mut keyword).map(|written| self.convention(written)).transpose()?;
         match item.kind {
             items::ItemKind::ExternBlock(block) => {
-                self.list_linked(site, block, &Within { convention, owner: None, fault }, listing);
+                let import_module = list
+                    .iter()
+                    .find_map(|it| self.modules.import_module(*it, asker).transpose())
+                    .transpose()?;
+                self.list_linked(
+                    site,
+                    block,
+                    &Within { convention, import_module, owner: None, fault },
+                    listing,
+                );
             }
             items::ItemKind::Impl(rest) => {
                 let (header, block) = declarations::impl_block(rest)?;
                 self.list_linked(
                     site,
                     block,
-                    &Within { convention: None, owner: Some(header.into()), fault },
+                    &Within { owner: Some(header.into()), fault, ..Within::default() },
                     listing,
                 );
             }
@@ -231,6 +248,7 @@ impl Typer<'_, '_> {
                     linkage: fault.map_or(read, Err).map(|()| linkage),
                     is_mutable: keyword.skipped().eat_word(word::MUT),
                     is_thread_local: found.is_thread_local,
+                    import_module: within.import_module.clone(),
                 };
                 let kind = if declared == Declared::Static { ItemKind::Static } else { ItemKind::Function };
                 let path = self.modules.path_text(site.module, name);

@@ -1,14 +1,17 @@
 //! A crate's items, as the model's [`Interface`]. The program and the macros both read it here.
 //!
 //! `types` has the structs, unions and enums. `listing` finds the other items, with `linkage` for
-//! their symbols, and `items` describes them. `pointees` follows their pointers. `both_ways` finds
+//! their symbols and `tables` for functions in fields, and `items` describes them. `accessors` has the
+//! methods for bit-fields. `pointees` follows their pointers. `both_ways` finds
 //! which items an unknown `cfg` option changes.
 
+mod accessors;
 mod both_ways;
 mod items;
 mod linkage;
 mod listing;
 mod pointees;
+mod tables;
 mod types;
 
 use std::collections::BTreeSet;
@@ -47,6 +50,15 @@ pub struct Declared {
     broken: Set<Key>,
     /// Whether an unknown option decides which items there are.
     may_hide_items: bool,
+}
+
+/// An item that some build of a crate has.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Outlined {
+    pub kind: ItemKind,
+    pub path: String,
+    /// As [`Item::is_field`].
+    pub is_field: bool,
 }
 
 /// Where the macros see a crate otherwise than the program does.
@@ -92,12 +104,34 @@ impl Typer<'_, '_> {
         let interface = &mut declared.interface;
         if request.all || interface.items.iter().any(|item| item.kind != ItemKind::Type) {
             interface.pointees = self.pointee_layouts(reach);
+            interface.pointees_with_cells = self.pointees_with_cells();
+        }
+        if request.all {
+            self.modules.index_impls();
+            self.add_accessors(&mut interface.items);
+            let is_root = reach.top.is_none_or(|top| top == self.modules.tree.crates[&CrateId::MAIN].root);
+            interface.is_whole_crate = is_root && request.names.is_empty();
+            interface.unrun_macro.clone_from(&self.modules.tree.unrun_macro);
         }
         interface.warnings.clone_from(&self.modules.warnings);
         let hiding = self.modules.tree.condition.assumed;
         declared.may_hide_items =
             hiding.is_some_and(|option| (reach.is_unknown)(&self.symbols.text(option), None));
         declared
+    }
+
+    /// Every item, with nothing worked out of it. No type may have been lowered before.
+    pub(crate) fn outline(&mut self) -> Vec<Outlined> {
+        self.types.pointees = Some(Default::default());
+        let others = self.list_items(None, &mut Vec::new()).into_iter().map(|listed| Outlined {
+            is_field: listed.kind == ItemKind::Function && listed.owner.is_some(),
+            kind: listed.kind,
+            path: listed.path,
+        });
+        let modules = &self.modules;
+        let types = modules.own_types().map(|id| &modules.tree[id]).filter(|it| it.is_type());
+        let paths = types.map(|it| modules.path_text(it.module, it.name));
+        paths.map(|path| Outlined { kind: ItemKind::Type, path, is_field: false }).chain(others).collect()
     }
 
     fn read_everything(&mut self, request: &Request<'_>, reach: &Reach<'_>, declared: &mut Declared) {

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use layout_model::{Abi, Declaration, Layout, LayoutKind, Signature, Unresolved};
+use layout_model::hash::Set;
+use layout_model::{Abi, Declaration, Layout, LayoutKind, PointeeId, Signature, Unresolved};
 
 use super::Reach;
 use crate::grammar::signatures;
@@ -25,7 +26,7 @@ impl Typer<'_, '_> {
                 Pointee::Code(index) => {
                     let files = this.modules.files;
                     Arc::new(
-                        this.callback(index)
+                        this.callback(index, &mut Declaration::default())
                             .unwrap_or_else(|refusal| Layout::unknown(refusal.unresolved(files))),
                     )
                 }
@@ -56,13 +57,24 @@ impl Typer<'_, '_> {
         })
     }
 
-    fn callback(&mut self, index: usize) -> Answer<Layout> {
+    /// Those of the pointees so far that may change behind a shared reference.
+    pub(super) fn pointees_with_cells(&mut self) -> Set<PointeeId> {
+        let all = self.types.pointees.iter().flat_map(|pointees| pointees.all.clone());
+        let mut all: Vec<_> = all.enumerate().collect();
+        all.retain(|&(_, (pointee, position))| {
+            matches!(pointee, Pointee::Data(ty) if self.apart(|this| this.holds_cell(ty, position)).0)
+        });
+        all.into_iter().map(|(index, _)| PointeeId(index)).collect()
+    }
+
+    /// The function of [`Ty::Signature`]. It writes the rest of `declaration`, after its `(`.
+    pub(super) fn callback(&mut self, index: usize, declaration: &mut Declaration) -> Answer<Layout> {
         let (scope, tokens) = self.types.pointees.get_or_insert_default().signatures[index].clone();
         let mut cursor = tokens.cursor();
         let convention =
             signatures::convention(&mut cursor).map_or(Ok("Rust".into()), |it| self.convention(it))?;
         cursor.eat_word(word::FN);
-        self.function(&scope, &signatures::signature(cursor)?, &convention, &mut Declaration::default())
+        self.function(&scope, &signatures::signature(cursor)?, &convention, declaration)
     }
 
     /// It writes the rest of `declaration`, after its `(`.
@@ -106,6 +118,7 @@ impl Typer<'_, '_> {
             result,
             is_variadic,
             has_prototype: true,
+            unmeasured_flag: None,
         })))
     }
 }

@@ -109,6 +109,8 @@ pub(crate) struct Attributes {
     pub is_of_member: bool,
     pub reprs: Reprs,
     pub path: Option<String>,
+    /// One of them is, or may be, `no_mangle` or `export_name`.
+    pub may_export: bool,
     pub macro_use: bool,
     pub macro_export: bool,
     pub local_inner_macros: bool,
@@ -172,6 +174,10 @@ impl Modules<'_> {
         asker: Asker,
         found: &mut Attributes,
     ) -> Answer<()> {
+        found.may_export |= matches!(
+            attribute.peek(),
+            Some(TokenKind::Word(word::NO_MANGLE | word::EXPORT_NAME | word::UNSAFE))
+        );
         if matches!(attribute.peek(), Some(TokenKind::Word(word::DOC | word::UNSAFE))) {
             return Ok(());
         }
@@ -249,9 +255,7 @@ impl Modules<'_> {
                     if !self.is_among(name, STANDARD_DERIVES) {
                         found.has_custom_derive = true;
                         found.is_checked |= self.is_among(name, &["TargetLayout"]);
-                        if !self.is_among(name, PLAIN_DERIVES)
-                            && !self.host.is_inert_macro(&self.symbols.text(name))
-                        {
+                        if !self.is_among(name, PLAIN_DERIVES) && !self.is_said_to_be_inert(name) {
                             found.unknown_derive = Some(name);
                         }
                     }
@@ -262,8 +266,11 @@ impl Modules<'_> {
             _ if self.is_ours(module, &path) => found.is_checked = true,
             _ => {
                 let name = print(written.rest(), self.symbols);
-                let reason =
+                let mut reason =
                     format!("`#[{name}]` may be a procedural macro that changes this, and none is run");
+                if !self.is_for_macro {
+                    reason += "; if it changes no layout and no signature, list it under `inert-attributes` in the settings";
+                }
                 let refusal = Refusal::unknown(path.position, reason);
                 if found.has_custom_derive && path.single().is_some() {
                     found.helpers.push((path, refusal));
@@ -277,6 +284,10 @@ impl Modules<'_> {
 
     fn is_among(&self, name: Symbol, names: &[&str]) -> bool {
         names.contains(&&*self.symbols.text(name))
+    }
+
+    fn is_said_to_be_inert(&self, name: Symbol) -> bool {
+        self.inert_macros.iter().any(|path| path.rsplit("::").next() == Some(&self.symbols.text(name)))
     }
 
     fn imports_of(&self, module: ModuleId, name: Symbol) -> &[usize] {
@@ -296,8 +307,7 @@ impl Modules<'_> {
     }
 
     fn is_inert(&self, path: &Path, has_custom_derive: bool) -> bool {
-        let last = path.segments.last().map(|last| self.symbols.text(last.name));
-        last.is_some_and(|last| self.host.is_inert_macro(&last))
+        path.segments.last().is_some_and(|last| self.is_said_to_be_inert(last.name))
             || match path.single() {
                 None => self.is_among(path.segments[0].name, TOOLS),
                 Some(name) => {

@@ -1,4 +1,4 @@
-//! The types inside functions and constants. Bodies are searched only when a macro asks for one.
+//! The items inside functions and constants. Bodies are searched only when those are asked for.
 
 use super::attributes::Attributes;
 use super::collect::Site;
@@ -8,11 +8,13 @@ use crate::tokens::symbols::{Symbol, word};
 use crate::tokens::{Cursor, Delimiter, Fragment, TokenKind};
 use crate::valid_for::Condition;
 
-/// The words that show a type, or a check of one.
-const SIGNS: [Symbol; 4] = [word::STRUCT, word::UNION, word::ENUM, word::ASSERT_LAYOUT];
+/// The words that show an import or an export.
+const LINK_SIGNS: [Symbol; 3] = [word::EXTERN, word::NO_MANGLE, word::EXPORT_NAME];
+/// The words that show a type, or a check of one. Only the macros look for those.
+const TYPE_SIGNS: [Symbol; 4] = [word::STRUCT, word::UNION, word::ENUM, word::ASSERT_LAYOUT];
 /// The words that show any item that a type may depend on.
-const ITEM_SIGNS: [Symbol; 7] =
-    [word::STRUCT, word::UNION, word::ENUM, word::TYPE, word::CONST, word::USE, word::MOD];
+const ITEM_SIGNS: [Symbol; 8] =
+    [word::STRUCT, word::UNION, word::ENUM, word::TYPE, word::CONST, word::USE, word::MOD, word::EXTERN];
 
 impl Modules<'_> {
     pub(super) fn note_body(&mut self, site: &Site, item: &ItemKind<'_>) {
@@ -26,15 +28,16 @@ impl Modules<'_> {
             ItemKind::Impl(rest) => (Declared::Trait, rest),
             _ => return,
         };
-        if self.is_for_macro && self.is_in_main_crate(site.module) {
+        if self.is_in_main_crate(site.module) {
             self.tree.bodies.push((site.clone(), declared, rest.to_tokens()));
         }
     }
 
-    /// Makes a module of each block that holds a type, however deep.
+    /// Makes a module of each block that holds such an item, however deep.
     pub(crate) fn open_bodies(&mut self) {
         while !self.tree.bodies.is_empty() {
-            self.expansion.signs = self.macros_showing(&SIGNS);
+            let type_signs = if self.is_for_macro { &TYPE_SIGNS[..] } else { &[] };
+            self.expansion.signs = self.macros_showing(&[&LINK_SIGNS, type_signs].concat());
             self.expansion.item_signs = self.macros_showing(&ITEM_SIGNS);
             for (site, declared, tokens) in std::mem::take(&mut self.tree.bodies) {
                 if declared == Declared::Trait {
@@ -124,7 +127,10 @@ impl Modules<'_> {
             matches!(name, word::INCLUDE | word::ASSERT_LAYOUT) || self.expansion.item_signs.contains(&name)
         };
         let starts_item = |token: &crate::tokens::Token| {
-            matches!(token.kind, TokenKind::Word(word::STRUCT | word::UNION | word::ENUM | word::TYPE))
+            matches!(
+                token.kind,
+                TokenKind::Word(word::STRUCT | word::UNION | word::ENUM | word::TYPE | word::EXTERN)
+            )
         };
         path.segments.last().is_some_and(|last| is_sign(last.name)) || input.rest().iter().any(starts_item)
     }

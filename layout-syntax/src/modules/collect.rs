@@ -148,6 +148,14 @@ impl Modules<'_> {
         site.condition = outer;
     }
 
+    /// Records a macro call or a derive that is not run.
+    pub(super) fn note_maker(&mut self, module: ModuleId, maker: String) {
+        if self.is_in_main_crate(module) {
+            self.tree.unrun_macro.get_or_insert_with(|| maker.clone());
+        }
+        self.tree[module].gaps.maker.get_or_insert(maker);
+    }
+
     pub(crate) fn is_in_main_crate(&self, module: ModuleId) -> bool {
         self.tree[module].krate == CrateId::MAIN && !self.tree[module].is_hidden
     }
@@ -158,10 +166,10 @@ impl Modules<'_> {
         let reach = self.reach(module, item.visibility);
         self.note_body(site, &item.kind);
         if let Some(derive) = attributes.unknown_derive {
-            self.tree[module]
-                .gaps
-                .maker
-                .get_or_insert_with(|| format!("`derive({})`", self.symbols.text(derive)));
+            self.note_maker(module, format!("`derive({})`", self.symbols.text(derive)));
+        }
+        if attributes.rewritten.is_some() && self.is_in_main_crate(module) {
+            self.tree.unrun_macro.get_or_insert_with(|| "an attribute macro".into());
         }
         if let Some(fault) = &attributes.fault
             && !matches!(item.kind, ItemKind::Named(..) | ItemKind::Module(..))
@@ -173,7 +181,10 @@ impl Modules<'_> {
                 if self.tree[module].is_in_block && !self.tree[module].is_hidden => {}
             ItemKind::Named(Declared::Const, word::UNDERSCORE, rest) => self.impls.add_block(site, rest),
             ItemKind::Named(declared, name, rest) => {
+                let is_plain_static =
+                    declared == Declared::Static && !attributes.may_export && !is_mutable(item.tokens);
                 let definition = self.definition(site, (declared, name, rest), position, attributes);
+                let definition = Definition { is_plain_static, ..definition };
                 let is_listed = self.is_for_macro && definition.is_type() && self.is_in_main_crate(module);
                 let id = self.tree.add_definition(definition);
                 if is_listed {
@@ -243,6 +254,7 @@ impl Modules<'_> {
             position,
             reprs: attributes.reprs,
             fault: fault.map(Box::new),
+            is_plain_static: false,
             is_associated: false,
             parsed: None,
             condition: site.condition,
@@ -418,4 +430,9 @@ fn has_braces(mut rest: Cursor<'_>) -> bool {
         rest.bump();
     }
     rest.group(Delimiter::Brace).is_some()
+}
+
+/// `item` starts at a static's keyword.
+fn is_mutable(item: Cursor<'_>) -> bool {
+    item.skipped().eat_word(word::MUT)
 }

@@ -21,6 +21,15 @@ pub(crate) struct Asker {
     pub target: &'static Target,
 }
 
+/// The options that are left open, to list the items that other builds of a crate have.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unsettled {
+    None,
+    Features,
+    /// The target's and a build script's too, but not `test` or `doc`.
+    All,
+}
+
 /// The first attribute in the text of a type's body that may drop a field, or change its hint, on
 /// another target. It is all that can be known of a type that is in no file.
 pub fn varying_attribute(body: &str) -> Option<String> {
@@ -66,16 +75,29 @@ fn attribute_varies(mut attribute: Cursor<'_>, symbols: &Symbols) -> bool {
         || varies
 }
 
+fn is_tools_option(name: &str) -> bool {
+    matches!(name, "test" | "doc" | "docsrs" | "doctest" | "miri" | "clippy")
+}
+
 impl Modules<'_> {
     /// Whether a predicate holds, and what that answer rests on.
     pub(crate) fn cfg(&mut self, predicate: Cursor<'_>, asker: Asker) -> Answer<(bool, Condition)> {
         let truth = self.truth(predicate, asker, true)?;
+        if asker.krate == CrateId::MAIN && !truth.holds.contains(asker.target) {
+            let is_one_feature = matches!(predicate.peek(), Some(TokenKind::Word(word::FEATURE)));
+            self.tree.has_feature_off |= predicate.mentions(&[word::FEATURE]);
+            self.tree.has_other_option_off |= !is_one_feature && !self.is_for_tools(predicate);
+        }
         let doubtful = truth.maybe - truth.surely;
         let condition = Condition {
             targets: truth.holds.side_of(asker.target) & doubtful.side_of(asker.target),
             assumed: truth.assumed.filter(|_| doubtful.contains(asker.target)),
         };
         Ok((if self.shows_hidden { truth.maybe } else { truth.holds }.contains(asker.target), condition))
+    }
+
+    fn is_for_tools(&self, predicate: Cursor<'_>) -> bool {
+        matches!(predicate.rest(), [only] if matches!(only.kind, TokenKind::Word(name) if is_tools_option(&self.symbols.text(name))))
     }
 
     /// Gives options the predicates that stand for them.
@@ -97,6 +119,14 @@ impl Modules<'_> {
         cfg::evaluate(predicate, symbols, &mut |name: Symbol, value| {
             let text = symbols.text(name);
             let option = value.map_or(name, |value| symbols.intern(&format!("{text} = {value:?}")));
+            let is_open = match self.unsettled {
+                Unsettled::None => false,
+                Unsettled::Features => name == word::FEATURE,
+                Unsettled::All => !is_tools_option(&text),
+            };
+            if is_open && asker.krate == CrateId::MAIN {
+                return Ok(Truth::assumed(option, false));
+            }
             let unknown = match host.option(asker.krate, (&text, value), files.options.targets(&text, value))
             {
                 Fact::Known(targets) => return Ok(Truth::on(targets)),

@@ -4,7 +4,7 @@ use super::Modules;
 use super::collect::Site;
 use crate::grammar::items::{Declared, ItemKind};
 use crate::tokens::symbols::word;
-use crate::tokens::{CrateId, Cursor, Token, TokenKind};
+use crate::tokens::{Cursor, Token, TokenKind};
 
 /// Whether tokens that could not be read show a function with a symbol, a static, a constant or an alias.
 pub(super) fn shows_item(tokens: &[Token]) -> bool {
@@ -34,7 +34,7 @@ impl Modules<'_> {
         tokens: Cursor<'_>,
         is_disabled: bool,
     ) {
-        if self.tree[site.module].krate != CrateId::MAIN {
+        if !self.is_in_main_crate(site.module) {
             return;
         }
         let is_linked = match item {
@@ -62,7 +62,7 @@ impl Modules<'_> {
 
     pub(crate) fn mentions_export(&self, tokens: Cursor<'_>) -> bool {
         tokens.peek() != Some(TokenKind::Word(word::DOC))
-            && tokens.mentions(&["no_mangle", "export_name"].map(|name| self.symbols.intern(name)))
+            && tokens.mentions(&[word::NO_MANGLE, word::EXPORT_NAME])
     }
 
     pub(crate) fn may_be_dormant(&self, name: &str, field: Option<&str>) -> bool {

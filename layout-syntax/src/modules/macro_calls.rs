@@ -400,8 +400,7 @@ impl Modules<'_> {
             let reason = format!("cannot expand `{}!`: {}", self.written(path), refusal.reason);
             let refusal = Refusal { reason: reason.into(), position, cause: RefusalCause::Unread, ..refusal };
             self.note_unread(site, input.rest(), &refusal);
-            let maker = format!("`{}!`", self.written(path));
-            self.tree[site.module].gaps.maker.get_or_insert(maker);
+            self.note_maker(site.module, format!("`{}!`", self.written(path)));
             self.tree[site.module].gaps.unexpanded.get_or_insert(refusal);
         }
     }

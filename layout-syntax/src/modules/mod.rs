@@ -40,6 +40,10 @@ pub(crate) struct Modules<'a> {
     pub cfg_definitions: Vec<(Symbol, Tokens)>,
     /// Whether to take in each item that an unknown option might let in, if only to list it.
     pub shows_hidden: bool,
+    /// Which of the main crate's options to take as unknown for that.
+    pub unsettled: conditions::Unsettled,
+    /// As [`Host::inert_macros`].
+    pub inert_macros: Vec<String>,
     pub tree: tree::Tree,
     pub expansion: macro_calls::Expansion,
     pub search: paths::Search,
@@ -63,6 +67,8 @@ impl<'a> Modules<'a> {
             is_for_macro: false,
             cfg_definitions: Vec::new(),
             shows_hidden: false,
+            unsettled: conditions::Unsettled::None,
+            inert_macros: host.inert_macros().to_vec(),
             tree: tree::Tree::default(),
             expansion: macro_calls::Expansion::default(),
             search: paths::Search::default(),

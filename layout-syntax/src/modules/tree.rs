@@ -64,7 +64,7 @@ pub(crate) struct Tree {
     pub calls_at: Map<Position, Vec<Site>>,
     /// The same calls, each with its module and its input.
     pub foreign_calls: Vec<(Position, ModuleId, Tokens)>,
-    /// For the macros, the code that may hold more types and has not been searched.
+    /// The code that may hold more items and has not been searched.
     pub bodies: Vec<(Site, Declared, Tokens)>,
     /// The blocks that were found in it, by their parents and where they start.
     pub blocks: Map<(ModuleId, Position), Vec<ModuleId>>,
@@ -77,6 +77,11 @@ pub(crate) struct Tree {
     pub linked: Vec<(Site, Tokens)>,
     /// Its other items whose `cfg` is off, or `None` for one that leads to a file.
     pub dormant: Vec<Option<Tokens>>,
+    /// Whether one of its predicates is false for want of a feature, and for another cause.
+    pub has_feature_off: bool,
+    pub has_other_option_off: bool,
+    /// One of its procedural macros, as a message names it.
+    pub unrun_macro: Option<String>,
     /// What could not be read of it, and shows an item that is no type.
     pub unread_items: Vec<(ModuleId, layout_model::Unread)>,
 }
@@ -152,6 +157,8 @@ pub(crate) struct Definition {
     pub reprs: Reprs,
     /// Why its tokens cannot be taken at their word.
     pub fault: Option<Box<Refusal>>,
+    /// Whether it is a `static` that is neither `mut` nor exported, and so is only a value.
+    pub is_plain_static: bool,
     /// Whether it is inside an `impl`.
     pub is_associated: bool,
     pub parsed: Option<Rc<Declaration>>,

@@ -70,7 +70,9 @@ struct Tree<'a> {
 
 impl Tree<'_> {
     fn is_for(&self, context: &Context) -> bool {
-        self.cfg_definitions == context.cfg_definitions && self.modules.shows_hidden == context.shows_hidden
+        self.cfg_definitions == context.cfg_definitions
+            && self.modules.inert_macros == context.inert_macros
+            && self.modules.shows_hidden == context.shows_hidden
     }
 }
 
@@ -89,6 +91,8 @@ pub struct Context {
     pub module_aliases: String,
     /// Whether every other option is taken to be everywhere what it is in this build.
     pub takes_options: bool,
+    /// As [`Host::inert_macros`].
+    pub inert_macros: Vec<String>,
     /// Whether to keep what pointers point to.
     pub follows_pointers: bool,
     /// Whether to take in each item that an unknown option might let in, if only to list it.
@@ -342,6 +346,7 @@ impl<'a> TargetViews<'a> {
         let mut modules = Modules::new(self.host, self.files, target);
         modules.is_for_macro = true;
         modules.shows_hidden = context.shows_hidden;
+        modules.inert_macros.clone_from(&context.inert_macros);
         modules.define_options(&context.cfg_definitions);
         let collected = self.root.as_ref().ok_or_else(|| "the crate's source is in no file".to_owned());
         if let Err(reason) = collected.and_then(|root| modules.collect_crate(CrateId::MAIN, root)) {

@@ -88,6 +88,6 @@ words! {
     ASYNC "async" AUTO "auto" DEFAULT "default" DYN "dyn" MACRO_RULES "macro_rules" SAFE "safe" UNION "union"
     ALL_OF "all" ANY "any" NOT "not" CFG "cfg" CFG_ATTR "cfg_attr" DERIVE "derive" DOC "doc" FEATURE "feature"
     INCLUDE "include" MACRO_EXPORT "macro_export" MACRO_USE "macro_use" PATH "path" REPR "repr"
-    LAYOUT "layout" ASSERT_LAYOUT "assert_layout" DEPRECATED "deprecated"
+    LAYOUT "layout" ASSERT_LAYOUT "assert_layout" DEPRECATED "deprecated" NO_MANGLE "no_mangle" EXPORT_NAME "export_name"
     ALLOC "alloc" CORE "core" LIBC "libc" STD "std" OUT_DIR "OUT_DIR"
 }

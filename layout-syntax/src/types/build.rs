@@ -6,7 +6,7 @@ use layout_check::derived::encoding::AGGREGATES;
 use layout_core::record::Extent;
 use layout_core::scalar::Scalar;
 use layout_core::{Align, Size};
-use layout_model::{Member, TypeId, TypeKind, UnresolvedKind};
+use layout_model::{Member, Pointer, TypeId, TypeKind, UnresolvedKind};
 
 use super::Typer;
 use super::hints::Hints;
@@ -45,6 +45,7 @@ pub(crate) struct Inside {
     /// It is or holds an instance of a generic type that has `#[layout(…)]`.
     pub has_keyed_generic: bool,
     pub has_c_enum: bool,
+    pub has_cell: bool,
 }
 
 impl Inside {
@@ -54,6 +55,7 @@ impl Inside {
             storage: self.storage | other.storage,
             has_keyed_generic: self.has_keyed_generic | other.has_keyed_generic,
             has_c_enum: self.has_c_enum | other.has_c_enum,
+            has_cell: self.has_cell | other.has_cell,
         }
     }
 
@@ -81,7 +83,8 @@ impl Typer<'_, '_> {
             None => drop(self.types.built.insert(id, None)),
         }
         let known = Rc::new(self.apart(|this| {
-            let built = this.deeper(position, |this| this.build_new(id, position))?;
+            let mut built = this.deeper(position, |this| this.build_new(id, position))?;
+            built.inside.has_cell |= this.is_cell(id);
             if built.inside.depth > RUST_NESTING { Err(too_deep(position)) } else { Ok(built) }
         }));
         // Other types are refused where each is used.
@@ -125,13 +128,14 @@ impl Typer<'_, '_> {
             Ty::Pointer(kind, pointee) => {
                 let is_const =
                     matches!(kind, PointerKind::Const | PointerKind::Shared) && !self.is_cell(pointee);
-                let has_niche = matches!(kind, PointerKind::Shared | PointerKind::Exclusive);
-                Ok(Built { has_niche, ..self.pointer(id, pointee, is_const, position)? })
+                let is_reference = matches!(kind, PointerKind::Shared | PointerKind::Exclusive);
+                let pointer = self.pointer(id, pointee, is_const, position)?;
+                Ok(self.pointer_leaf(id, Pointer { is_reference, may_be_null: !is_reference, ..pointer }))
             }
             Ty::Function => Ok(self.leaf(id, TypeKind::Scalar(Scalar::Pointer), true)),
             Ty::Signature(index) => {
                 let pointer = self.types.pointer(Pointee::Code(index), false, position);
-                Ok(self.leaf(id, TypeKind::Pointer { pointer, is_atomic: false }, true))
+                Ok(self.pointer_leaf(id, pointer))
             }
             Ty::Array(element, len) => self.array(id, element, Some(len), position),
             Ty::Slice(element) => self.array(id, element, None, position),
@@ -205,17 +209,24 @@ impl Typer<'_, '_> {
         Refusal::undefined(position, format!("`{}` {why}", self.describe(id)))
     }
 
-    fn pointer(&mut self, id: TyId, pointee: TyId, is_const: bool, position: Position) -> Answer<Built> {
+    fn pointer(&mut self, id: TyId, pointee: TyId, is_const: bool, position: Position) -> Answer<Pointer> {
         if !self.is_thin(pointee, position)? {
             let why = "is a wide pointer, which has no defined layout; use a thin pointer and a length";
             return Err(self.undefined(id, position, why));
         }
-        let pointer = self.types.pointer(Pointee::Data(pointee), is_const, position);
-        Ok(self.leaf(id, TypeKind::Pointer { pointer, is_atomic: false }, false))
+        Ok(self.types.pointer(Pointee::Data(pointee), is_const, position))
     }
 
-    /// Whether a type may change behind a shared reference.
-    pub(crate) fn is_cell(&self, ty: TyId) -> bool {
+    fn pointer_leaf(&mut self, id: TyId, pointer: Pointer) -> Built {
+        self.leaf(id, TypeKind::Pointer { pointer, is_atomic: false }, !pointer.may_be_null)
+    }
+
+    /// Whether any part of a type may change behind a shared reference.
+    pub(crate) fn holds_cell(&mut self, ty: TyId, position: Position) -> bool {
+        self.is_cell(ty) || self.build(ty, position).is_ok_and(|built| built.inside.has_cell)
+    }
+
+    fn is_cell(&self, ty: TyId) -> bool {
         match self.types[ty] {
             Ty::Standard(Some(Standard::Atomic(_)), ..) => true,
             Ty::Standard(Some(Standard::Wrapper { .. }), path, _) => {
@@ -235,8 +246,11 @@ impl Typer<'_, '_> {
         let argument = first_type(arguments).ok_or_else(|| {
             Refusal::unknown(position, format!("`{}` needs a type argument", self.describe(id)))
         });
-        let renamed = |this: &mut Self, inner: Built, has_niche| match &this.model[inner.ty].kind {
-            kind @ (TypeKind::Scalar(_) | TypeKind::Pointer { .. }) => this.leaf(id, kind.clone(), has_niche),
+        let renamed = |this: &mut Self, inner: Built, has_niche: bool| match &this.model[inner.ty].kind {
+            &TypeKind::Pointer { pointer, .. } => {
+                this.pointer_leaf(id, Pointer { may_be_null: !has_niche, ..pointer })
+            }
+            kind @ TypeKind::Scalar(_) => this.leaf(id, kind.clone(), has_niche),
             _ => Built { has_niche, ..inner },
         };
         Ok(match known {
@@ -244,6 +258,7 @@ impl Typer<'_, '_> {
             Standard::Void => self.leaf(id, TypeKind::Void, false),
             Standard::Atomic(Scalar::Pointer) => {
                 let pointer = self.types.pointer(Pointee::Data(argument?), false, position);
+                let pointer = Pointer { may_be_null: true, ..pointer };
                 self.leaf(id, TypeKind::Pointer { pointer, is_atomic: true }, false)
             }
             Standard::Atomic(scalar) => self.leaf(id, TypeKind::Atomic(scalar), false),
@@ -254,7 +269,9 @@ impl Typer<'_, '_> {
                 renamed(self, inner, true)
             }
             Standard::NonNullPointer if arguments.len() == 1 => {
-                Built { has_niche: true, ..self.pointer(id, argument?, false, position)? }
+                let pointer = self.pointer(id, argument?, false, position)?;
+                let is_reference = matches!(self.types[id], Ty::Standard(_, path, _) if self.symbols.text(path).ends_with("Box"));
+                self.pointer_leaf(id, Pointer { is_reference, ..pointer })
             }
             Standard::Wrapper { keeps_niche } => {
                 let inner = self.build(argument?, position)?;

@@ -170,7 +170,7 @@ impl Interned {
             all.push((pointee, position));
             PointeeId(all.len() - 1)
         });
-        Pointer { to, is_const }
+        Pointer::new(to, is_const)
     }
 
     pub fn refused(&mut self, refusal: Refusal) -> TyId {

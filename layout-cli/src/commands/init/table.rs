@@ -58,7 +58,7 @@ pub fn of(
         ("env", (!env.is_empty()).then(|| env.into())),
         ("prefixes", list(&shared.prefixes)),
         ("targets", list(&triples)),
-        ("all", switch(true)),
+        ("all", shared.types_only.then(|| false.into())),
         ("pin-file", Some(pin_file.into())),
     ];
     Ok(entries.into_iter().filter_map(|(key, value)| Some((key, value?))).collect())

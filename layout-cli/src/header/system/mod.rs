@@ -17,7 +17,7 @@ use layout_model::SystemHeaders;
 pub use self::advice::Missing;
 pub use self::forward::Forwards;
 pub use self::microsoft::in_xwin;
-pub use self::names::is_c_library_header;
+pub use self::names::{is_c_library_file, is_c_library_header};
 pub use self::substitute::holders;
 use super::platform::option;
 use super::search_path::is_inside;

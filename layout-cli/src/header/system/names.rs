@@ -30,3 +30,13 @@ pub fn is_c_library_header(name: &str) -> bool {
         (None, None) => false,
     }
 }
+
+/// The same, given the path of a header in one of the system's directories.
+pub fn is_c_library_file(path: &str) -> bool {
+    let path = path.replace('\\', "/");
+    let name = path.rsplit_once("/include/").map_or(&*path, |(_, name)| name);
+    // Debian and zig have a directory for each target.
+    let in_target =
+        name.split_once('/').filter(|(directory, _)| directory.contains('-')).map(|(_, name)| name);
+    is_c_library_header(name) || in_target.is_some_and(is_c_library_header)
+}

@@ -42,6 +42,7 @@ pub struct Session<'a> {
     /// The main crate's options that a build cannot tell for another target, each with its setting.
     pub settings: RefCell<BTreeMap<String, bool>>,
     unrun_scripts: RefCell<BTreeMap<CrateId, Option<Rc<UnrunScript>>>>,
+    pub inert_macros: Vec<String>,
     /// Why the scripts of some dependencies gave no result.
     pub script_failures: RefCell<BTreeSet<String>>,
 }
@@ -73,6 +74,7 @@ impl<'a> Session<'a> {
             main_script: OnceCell::new(),
             settings: RefCell::default(),
             unrun_scripts: RefCell::default(),
+            inert_macros: Vec::new(),
             script_failures: RefCell::default(),
         };
         let CargoOptions { run_build_scripts, locked, .. } = options.cargo;
@@ -166,6 +168,10 @@ impl<'a> Session<'a> {
 }
 
 impl Host for Session<'_> {
+    fn inert_macros(&self) -> &[String] {
+        &self.inert_macros
+    }
+
     fn option(
         &self,
         krate: CrateId,

@@ -82,6 +82,7 @@ impl<'a> Reader<'a> {
                     Node::Pointer {
                         extent: Some(extent),
                         is_const,
+                        may_be_null: false,
                         to: Some(Box::new(self.node(depth + 1)?)),
                     }
                 }
@@ -122,7 +123,7 @@ impl<'a> Reader<'a> {
                 node: self.node(depth + 1)?,
             });
         }
-        Some(Node::Record { grouping, extent, asks_alignment, fields })
+        Some(Node::Record { is_class: false, grouping, extent, asks_alignment, fields })
     }
 
     fn function(&mut self, depth: usize) -> Option<Node<'a>> {

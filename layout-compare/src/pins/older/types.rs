@@ -31,7 +31,7 @@ pub(super) fn add<'a>(
             _ => return Err(PinError::damaged(kind_line, "`kind` must be \"struct\" or \"union\"")),
         };
         let fields = fields_of(table, read_type, |name| Some(name.into()))?;
-        Node::Record { grouping, extent, asks_alignment: false, fields }
+        Node::Record { is_class: false, grouping, extent, asks_alignment: false, fields }
     };
     let is_tagged = match &node {
         Node::Leaf(layout) => matches!(layout.kind, LayoutKind::Enum { .. }),
@@ -72,7 +72,7 @@ fn scalar(text: &str) -> Option<Node<'static>> {
     let (word, size) = word_and_size(text)?;
     let extent = (size, Align::ONE);
     Some(match word {
-        "ptr" => Node::Pointer { extent: Some(extent), is_const: false, to: None },
+        "ptr" => Node::Pointer { extent: Some(extent), is_const: false, may_be_null: false, to: None },
         "enum" => Node::leaf(extent, LayoutKind::Enum { is_signed: false, variants: Vec::new() }),
         _ => Node::leaf(extent, LayoutKind::Scalar(scalar_class(word)?)),
     })

@@ -11,7 +11,7 @@ use self::types::TypeWriter;
 use super::escape::escaped;
 use super::values::write_value;
 use super::{PinFile, PinnedTarget, VERSION};
-use crate::{Action, Rule};
+use crate::{Accepted, Action, Rule};
 
 /// The first line of every pin file.
 pub const BANNER: &str = "# C's layouts, written by `target-layout pin`. Do not edit.";
@@ -186,6 +186,7 @@ fn settings(pinned: &PinnedTarget) -> Option<Table> {
     body.flag("deny-unmatched", rules.deny_unmatched);
     body.list("prefixes", &rules.prefixes);
     body.list("types", &rules.names);
+    body.list("inert-attributes", &rules.inert_attributes);
     for (key, wanted) in [("cfg-on", true), ("cfg-off", false)] {
         let options = pinned.options.iter().filter(|(_, is_set)| **is_set == wanted);
         body.list(key, &options.map(|(name, _)| name.clone()).collect::<Vec<_>>());
@@ -195,10 +196,18 @@ fn settings(pinned: &PinnedTarget) -> Option<Table> {
         Some(absent) if absent.all_others => body.text("other-names", "absent"),
         Some(_) => {}
     }
+    if !rules.accepted.is_empty() {
+        body.column("accepted", rules.accepted.iter().map(accepted_finding));
+    }
     if !rules.exceptions.is_empty() {
         body.column("rules", rules.exceptions.iter().map(rule));
     }
     (!body.0.is_empty()).then(|| table("settings", "", Lines::default(), body))
+}
+
+fn accepted_finding(Accepted { item, kind, member, cause, rust, c }: &Accepted) -> String {
+    let [item, kind, member, cause, rust, c] = [item, kind, member, cause, rust, c].map(|text| quoted(text));
+    format!("{{ item = {item}, kind = {kind}, member = {member}, cause = {cause}, rust = {rust}, c = {c} }}")
 }
 
 fn rule(rule: &Rule) -> String {
@@ -241,8 +250,12 @@ fn item_table<'a>(item: &'a Item, abi: Abi, types: &mut TypeWriter<'a>) -> Table
         Body::Unresolved(cause) => body.text("unresolved", &cause.reason),
         Body::Type(_) | Body::Function { .. } => {}
     }
-    if let Some(name) = &item.type_name {
-        body.text("read-as", name);
+    for (key, text) in
+        [("read-as", &item.type_name), ("header", &item.header), ("import-module", &item.import_module)]
+    {
+        text.iter().for_each(|text| body.text(key, text));
     }
+    item.align.iter().for_each(|align| body.raw("align", align));
+    body.flag("c-library", item.is_of_c_library);
     table(item.kind.name(), &item.name, head, body)
 }

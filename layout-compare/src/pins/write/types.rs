@@ -57,6 +57,7 @@ impl<'a> TypeWriter<'a> {
             if found_as != layout.identifiers {
                 head.raw("found-as", on_one_line(found_as));
             }
+            head.flag("c-library", item.is_some_and(|item| item.is_of_c_library));
             let body = self.definition(layout, &crate::pins::escape::unescaped(name).unwrap_or_default());
             tables.push(table("type", name, head, body));
         }
@@ -118,8 +119,9 @@ impl<'a> TypeWriter<'a> {
                 let pointee =
                     self.c.pointees.get(pointer.to.0).map(|pointee| self.part(pointee, place, depth));
                 format!(
-                    "*{extent}{} {}",
+                    "*{extent}{} {}{}",
                     if pointer.is_const { "const" } else { "mut" },
+                    if pointer.may_be_null { "nullable " } else { "" },
                     pointee.as_deref().unwrap_or("_")
                 )
             }
@@ -134,7 +136,11 @@ impl<'a> TypeWriter<'a> {
     }
 
     fn function(&mut self, signature: &'a Signature, place: &str, depth: usize) -> String {
-        let mut text = String::from(if signature.never_returns { "noreturn " } else { "" });
+        let flag = signature
+            .unmeasured_flag
+            .iter()
+            .map(|flag| format!("under {} ", escaped(flag.as_bytes(), PUNCTUATION)));
+        let mut text: String = flag.chain(signature.never_returns.then(|| "noreturn ".into())).collect();
         if signature.convention != "C" {
             text += &format!("extern {} ", escaped(signature.convention.as_bytes(), PUNCTUATION));
         }
@@ -161,6 +167,7 @@ impl<'a> TypeWriter<'a> {
             LayoutKind::Record { grouping, fields, .. } => {
                 start(GROUPINGS.iter().find(|(_, own)| own == grouping).unwrap_or(&GROUPINGS[0]).0);
                 lines.flag("aligned", layout.asks_alignment);
+                lines.flag("class", layout.is_class);
                 let mut anonymous = 0;
                 lines.column(
                     "fields",

@@ -23,6 +23,8 @@ pub(super) struct Errors<T> {
     all: Vec<Error<T>>,
     /// By the path of the item and the headline.
     positions: Map<(String, String), usize>,
+    /// By [`Finding::root_cause`].
+    by_cause: Map<String, usize>,
 }
 
 struct Error<T> {
@@ -30,11 +32,13 @@ struct Error<T> {
     headline: String,
     targets: Vec<&'static str>,
     details: String,
+    /// The other items that have the same cause.
+    others: Vec<String>,
 }
 
 impl<T> Errors<T> {
     pub fn new() -> Self {
-        Self { all: Vec::new(), positions: Map::default() }
+        Self { all: Vec::new(), positions: Map::default(), by_cause: Map::default() }
     }
 
     /// `rest` gives where it is shown and its details, which are those of the first target.
@@ -48,15 +52,44 @@ impl<T> Errors<T> {
         let position = *self.positions.entry((path.into(), headline.clone())).or_insert(self.all.len());
         if position == self.all.len() {
             let (at, details) = rest();
-            self.all.push(Error { at, headline, targets: Vec::new(), details });
+            self.all.push(Error { at, headline, targets: Vec::new(), details, others: Vec::new() });
         }
         self.all[position].targets.push(target.triple());
     }
 
+    /// Adds the first of `findings`, or only its item's name if another item has had the same cause.
+    pub fn add_finding(
+        &mut self,
+        findings: &[Finding],
+        target: &'static Target,
+        rest: impl FnOnce() -> (T, String),
+    ) {
+        let [finding, later @ ..] = findings else { return };
+        let key = (finding.item.path.clone(), finding.message());
+        let has_one_origin =
+            later.iter().take_while(|it| it.may_follow).all(|it| it.origin == finding.origin);
+        let first = finding.root_cause().filter(|_| has_one_origin && !self.positions.contains_key(&key));
+        match first.map(|cause| *self.by_cause.entry(cause).or_insert(self.all.len())) {
+            Some(first) if first < self.all.len() => {
+                self.positions.insert(key, first);
+                self.all[first].others.push(finding.item.name.clone());
+                self.all[first].targets.push(target.triple());
+            }
+            _ => self.add(&key.0, key.1, target, rest),
+        }
+    }
+
     pub fn into_messages(self) -> impl Iterator<Item = (T, String)> {
-        self.all
-            .into_iter()
-            .map(|it| (it.at, format!("{}\non {}{}", it.headline, some_of(&it.targets), it.details)))
+        self.all.into_iter().map(|Error { at, headline, mut targets, details, others }| {
+            targets.dedup();
+            let others: Vec<_> = others.iter().map(String::as_str).collect();
+            let more = if others.is_empty() {
+                String::new()
+            } else {
+                format!("\nand {} more with this cause: {}", others.len(), some_of(&others))
+            };
+            (at, format!("{headline}\non {}{details}{more}", some_of(&targets)))
+        })
     }
 }
 
@@ -96,7 +129,9 @@ pub(super) fn details(
                 "\nhelp: C's side is `{partner}` in {file}; if the header has changed, run `target-layout pin` again"
             );
         }
-        _ => text += "\nhelp: to leave it out, `skip` it in the settings and run `target-layout pin` again",
+        _ => {
+            text += "\nhelp: to go on, `skip` it in the settings or run `target-layout check --accept`, and run `target-layout pin` again"
+        }
     }
     text
 }

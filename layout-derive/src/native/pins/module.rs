@@ -1,8 +1,9 @@
 //! A module's pin files. For the whole crate, the verdict is that of `target-layout check`.
 
 use layout_compare::pins::VERSION;
-use layout_compare::{Finding, Level, Report, Rules, Verdict, unused_rules};
+use layout_compare::{Finding, Report, Rules, Verdict, unused_rules};
 use layout_model::Interface;
+use layout_model::hash::Set;
 use layout_syntax::{Listed, ModulePath, Request};
 
 use super::message::{Errors, details};
@@ -54,6 +55,7 @@ impl Crate {
             // `pin` does not look into functions, so it has not said which of their types C lacks.
             let takes_local_type = |name: &str| pinned.has_type(name);
             let mut context = keys.context.clone();
+            context.inert_macros.clone_from(&rules.inert_attributes);
             let options =
                 pinned.options.iter().filter(|_| has_options && pinned.target != self.views.build());
             context.cfg_definitions.extend(options.map(|(name, is_set)| (name.clone(), is_set.to_string())));
@@ -69,7 +71,7 @@ impl Crate {
                 let is_strict = strict_types.iter().any(|listed| is_listed_as(listed, &outcome.item.path));
                 for (position, finding) in outcome.findings.iter().enumerate() {
                     if is_shown(&outcome.findings[..=position], is_strict) {
-                        errors.add(&finding.item.path, finding.message(), pinned.target, || {
+                        errors.add_finding(&outcome.findings[position..], pinned.target, || {
                             let layout = layout_of(finding, &declared.interface);
                             let later = &outcome.findings[position + 1..];
                             (
@@ -89,6 +91,9 @@ impl Crate {
             runs.push((pinned.target, rules, report));
         }
 
+        if only.is_none() {
+            warn_of_gone(runs.iter().map(|(.., report)| report));
+        }
         let at_file = || (Vec::new(), Spot::Pins(index));
         let is_empty = |report: &Report| report.verdict() == Verdict::NothingCompared;
         if is_whole || (only.is_none() && runs.iter().all(|(.., report)| is_empty(report))) {
@@ -115,6 +120,20 @@ impl Crate {
     }
 }
 
+/// A macro has no way to give a warning, but cargo shows what it prints. An item that this build lacks
+/// may be in another, so it says nothing.
+fn warn_of_gone<'r>(reports: impl Iterator<Item = &'r Report>) {
+    let mut told = Set::default();
+    for report in reports.filter(|report| !report.gone.is_empty()) {
+        let here: Set<_> = report.outcomes.iter().map(|outcome| &outcome.item.path).collect();
+        for gone in report.gone.iter().filter(|gone| here.contains(&gone.item) && told.insert(*gone)) {
+            eprintln!(
+                "warning: the accepted finding for {gone} is gone; run `target-layout check --accept`, and then `pin`"
+            );
+        }
+    }
+}
+
 /// Whether the last of an item's findings so far is an error of its own. One that follows from an
 /// earlier one goes with that, and one that comes from a held type is shown there.
 fn is_shown(findings: &[Finding], is_strict: bool) -> bool {
@@ -122,9 +141,7 @@ fn is_shown(findings: &[Finding], is_strict: bool) -> bool {
     let group_start =
         earlier.iter().rposition(|it| !it.may_follow).filter(|_| finding.may_follow).unwrap_or(earlier.len());
     let is_first_own = earlier[group_start..].iter().all(|it| it.comes_from.is_some());
-    finding.comes_from.is_none()
-        && is_first_own
-        && (finding.fails() || (is_strict && finding.level == Level::Warning))
+    finding.comes_from.is_none() && is_first_own && (finding.fails() || is_strict)
 }
 
 fn is_listed_as(listed: &Listed, path: &str) -> bool {

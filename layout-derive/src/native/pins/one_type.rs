@@ -66,7 +66,11 @@ impl Crate {
         let mut item =
             Item::new(ItemKind::Type, name.unwrap_or(case.claims.name.clone()), Body::Type(layout));
         item.c_name.clone_from(&case.keys.c_name);
-        if let Some(location) = case.subject.definition().filter(|_| !pinned.rules.exceptions.is_empty()) {
+        if let Some(location) = case
+            .subject
+            .definition()
+            .filter(|_| !pinned.rules.exceptions.is_empty() || !pinned.rules.accepted.is_empty())
+        {
             item.path = self.views.path_of(location, context).unwrap_or(item.path);
         }
         Interface { items: vec![item], pointees, ..Interface::default() }
