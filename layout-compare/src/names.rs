@@ -44,6 +44,19 @@ pub(crate) fn word_starts(name: &str) -> impl Iterator<Item = usize> {
     (1..bytes.len()).filter(starts_word)
 }
 
+/// The key of each run of a constant's last words, with where that starts. Rust leaves out the word `BIT`
+/// of a flag, so each is given without that too.
+pub(crate) fn endings(name: &str) -> impl Iterator<Item = (String, usize)> {
+    word_starts(name).flat_map(move |start| {
+        let ending = &name[start..];
+        let plain = ending.rsplit_once("_BIT").filter(|(_, rest)| rest.is_empty() || rest.starts_with('_'));
+        [Some(key(ending)), plain.map(|(before, rest)| key(before) + &key(rest))]
+            .into_iter()
+            .flatten()
+            .map(move |key| (key, start))
+    })
+}
+
 /// A name's words, each as a [`key`].
 pub(crate) fn words(name: &str) -> Vec<String> {
     let starts: Vec<_> = [0].into_iter().chain(word_starts(name)).chain([name.len()]).collect();

@@ -147,7 +147,7 @@ mod tests {
         annotate(&mut out, "error", Some(&site), "x,y::z", "50%0A\r\n::add-mask::x").unwrap();
         assert_eq!(
             String::from_utf8(out).unwrap(),
-            "::error file=a%2Cline=9%3A%3Ab.rs,line=1,col=2,title=x%2Cy%3A%3Az::50%250A\\r%0A::add-mask::x\n"
+            "::error file=a%2Cline=9%3A%3Ab.rs,line=1,col=2,title=x%2Cy%3A%3Az::50%250A\\r%0A\\::add-mask::x\n"
         );
     }
 }

@@ -59,12 +59,21 @@ impl Parsed {
         for (name, named) in &all {
             let is_own_function =
                 |it| Cursor::kind(it) == clang_sys::CXCursor_FunctionDecl && ownership.is_own(it);
-            let is_owned = owner
+            let is_constant = |it| {
+                let kinds = [
+                    clang_sys::CXCursor_MacroDefinition,
+                    clang_sys::CXCursor_EnumConstantDecl,
+                    clang_sys::CXCursor_VarDecl,
+                ];
+                kinds.contains(&Cursor::kind(it)) && !ownership.is_c_librarys(it)
+            };
+            let is_taken = owner
                 .is_some_and(|owner| named.cursors().any(|it| ownership.is_owned_by(owner, it)))
-                || (sought.own_functions && named.cursors().any(is_own_function));
-            let wanted = sought.wanted.get(name).filter(|wanted| wanted.is_value || !is_owned);
+                || (sought.own_functions && named.cursors().any(is_own_function))
+                || (sought.wanted.has_ending_of(name) && named.cursors().any(is_constant));
+            let wanted = sought.wanted.get(name).filter(|wanted| wanted.is_value || !is_taken);
             chosen
-                .extend(wanted.or(is_owned.then_some(&unnamed)).map(|wanted| (name.as_str(), named, wanted)));
+                .extend(wanted.or(is_taken.then_some(&unnamed)).map(|wanted| (name.as_str(), named, wanted)));
         }
         chosen.sort_by_key(|(name, ..)| *name);
 

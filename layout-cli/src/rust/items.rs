@@ -73,6 +73,16 @@ impl RustSource {
                 .items
                 .iter()
                 .map(|item| (item.kind, item.path.split('<').next().unwrap_or_default()));
+            // One function may be imported in one build, and loaded into a table in another.
+            let symbols: FxHashSet<_> = interface
+                .items
+                .iter()
+                .filter(|item| item.kind == ItemKind::Function)
+                .map(|item| (&*item.name, item.is_field()))
+                .collect();
+            let is_here_too = |it: &Outlined| {
+                it.kind == ItemKind::Function && symbols.contains(&(names::bare(&it.path), !it.is_field))
+            };
             let here: FxHashSet<_> =
                 here.chain(left_out.iter().map(|(kind, path)| (*kind, path.as_str()))).collect();
             let mut seen = FxHashSet::default();
@@ -83,7 +93,9 @@ impl RustSource {
             }
             let with_features = resolver.outline(Unsettled::Features);
             for (all, why) in [(&with_features, Unsettled::Features), (&*of_any_target, Unsettled::All)] {
-                let others = all.iter().filter(|it| !here.contains(&(it.kind, &it.path)) && seen.insert(*it));
+                let others = all.iter().filter(|it| {
+                    !here.contains(&(it.kind, &it.path)) && !is_here_too(it) && seen.insert(*it)
+                });
                 not_compiled.extend(others.map(|item| (item.clone(), why)));
             }
         }

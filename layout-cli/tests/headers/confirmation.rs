@@ -87,8 +87,11 @@ fn constants_differ(
     let counts = ask(&constants.iter().map(count).collect::<Vec<_>>());
     let parts = |(cause, &count): (&&Value, &i64)| {
         let name = text(cause, "c_type");
-        let part =
-            |at| if is_text(cause) { format!("({name})[{at}]") } else { format!("(long long)({name})") };
+        let part = |at| match (is_text(cause), text(cause, "cause")) {
+            (true, _) => format!("({name})[{at}]"),
+            (false, "wrapped") => format!("sizeof({name})"),
+            (false, _) => format!("(long long)({name})"),
+        };
         (0..count).map(part).collect::<Vec<_>>()
     };
     let mut values = ask(&constants.iter().zip(&counts).flat_map(parts).collect::<Vec<_>>()).into_iter();
@@ -98,6 +101,9 @@ fn constants_differ(
         let list: String = values.by_ref().take(count as usize).map(|value| format!("{value},")).collect();
         let method = if declaration.contains("CStr =") { "to_bytes" } else { "as_bytes" };
         match (is_text(cause), text(cause, "message").contains("\" in Rust")) {
+            (false, _) if cause["cause"] == "wrapped" => {
+                format!("const _: () = assert!(size_of_val(&{path}) != [{list}][0]);\n")
+            }
             // A sign alone does not count.
             (false, _) => format!("const _: () = assert!(({path} as i64 ^ [{list}][0]) as u32 != 0);\n"),
             (true, true) => {

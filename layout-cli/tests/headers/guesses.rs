@@ -13,22 +13,22 @@ fn report(project: &Project, args: &str, status: i32) -> Value {
     project.check(&format!("{args} --target {X86_64} --format json")).exits(status).targets().remove(0)
 }
 
-/// The cause of the one warning, which `--strict` must make a mismatch.
+/// The cause of the one entry of `list`, `warnings` or `notes`, which `--strict` must make a mismatch.
 #[track_caller]
-fn warning(rust: &str, c: &str) -> String {
+fn only_one_of(list: &str, rust: &str, c: &str) -> String {
     let project = pair(rust, c);
     let lenient = report(&project, "", 0);
     let strict = report(&project, "--strict", 1);
-    assert_eq!(lenient["warnings"].as_array().unwrap().len(), 1, "{lenient:#}");
-    assert_eq!(lenient["warnings"][0]["message"], strict["mismatches"][0]["message"]);
-    lenient["warnings"][0]["cause"].as_str().unwrap().into()
+    assert_eq!(lenient[list].as_array().unwrap().len(), 1, "{lenient:#}");
+    assert_eq!(lenient[list][0]["message"], strict["mismatches"][0]["message"]);
+    lenient[list][0]["cause"].as_str().unwrap().into()
 }
 
 #[test]
 #[ignore = "needs libclang"]
 fn a_bit_field_is_a_whole_field_only_if_it_fills_it() {
     let c = "struct T { unsigned char : 2, level : 6; unsigned char mode : 8; };";
-    assert_eq!(warning("S T { level: u8, mode: u8 }", c), "bit-storage");
+    assert_eq!(only_one_of("notes", "S T { level: u8, mode: u8 }", c), "bit-storage");
     report(&pair("S T { _level: u8, mode: u8 }", c), "--strict", 0);
 }
 
@@ -42,7 +42,7 @@ fn complex_and_bit_precise_numbers_have_a_kind() {
     for wrong in ["S T { z: [f64; 2], n: f64 }", "S Z { im: f64, re: f64 } S T { z: Z, n: u64 }"] {
         report(&pair(wrong, c), "", 1);
     }
-    assert_eq!(warning("S T { z: [u64; 2], n: u64 }", c), "stand-in");
+    assert_eq!(only_one_of("notes", "S T { z: [u64; 2], n: u64 }", c), "stand-in");
 }
 
 #[test]
@@ -53,7 +53,7 @@ fn a_type_with_bytes_on_one_side_only_is_a_warning_or_refused_by_name() {
     {
         let rust = format!("S Good(u8); {rust}");
         let c = format!("struct Good {{ unsigned char a; }}; {c}");
-        assert_eq!(warning(&rust, &c), cause);
+        assert_eq!(only_one_of("warnings", &rust, &c), cause);
         assert_eq!(report(&pair(&rust, &c), "Good T", 2)["unresolved"][0]["name"], "T");
     }
 }

@@ -89,9 +89,12 @@ fn a_step_summary_keeps_its_end() {
         &each(count, |n| format!("#define {name}{n} 2\n")),
     );
     let mut command = project.command("check lib.rs --header api.h --all --format github");
-    Run::of(command.env("GITHUB_STEP_SUMMARY", "summary.md")).exits(1);
+    // Each package of a workspace, and each command of a step, adds to the one file.
+    for _ in 0..3 {
+        Run::of(command.env("GITHUB_STEP_SUMMARY", "summary.md")).exits(1);
+    }
     let summary = project.read("summary.md");
-    assert!(summary.len().abs_diff(STEP_SUMMARY_BYTES) < 2000, "{}", summary.len());
+    assert!((STEP_SUMMARY_BYTES / 2..STEP_SUMMARY_BYTES).contains(&summary.len()), "{}", summary.len());
     assert!(summary.contains("lines are left out") && summary.contains(&format!("{count} mismatched")));
 }
 

@@ -1,8 +1,10 @@
 //! `check` and `pin`, run as a user runs them. Most of these need libclang.
 
+mod accepted;
 mod bad_input;
 mod bugs;
 mod confirmation;
+mod counts;
 mod debug_info;
 mod first_run;
 mod guesses;
@@ -11,6 +13,7 @@ mod libclang;
 mod limits;
 mod mutations;
 mod pins;
+mod planted;
 mod project;
 mod real_build;
 mod real_crates;

@@ -107,7 +107,7 @@ fn plain_cpp_structs_are_compared_and_other_classes_refused() {
     for given in ["api.hxx", "api.h -- -x c++"] {
         let run = project.run(&format!("check lib.rs --strict --format json -t {AARCH64} --header {given}"));
         let report = &run.exits(1).targets()[0];
-        assert_eq!((first_causes(report), &report["checked"]), (vec!["Point.x".into()], &3.into()));
+        assert_eq!((first_causes(report), &report["checked"]), (vec!["Point.x".into()], &4.into()));
         let unresolved: Vec<_> =
             report["unresolved"].as_array().unwrap().iter().map(|it| &it["name"]).collect();
         assert_eq!(unresolved, ["Derived", "Virtual", "Holder"]);

@@ -112,7 +112,9 @@ impl Bindings {
 
     /// `known` has each first cause, and the architectures that have it unless all do.
     fn differ_only_in(&self, at_least_checked: u64, known: &[(&str, &str)]) {
-        let run = Run::of(self.project.command("check --config layout.toml --format json").arg(&self.source));
+        let run = Run::of(
+            self.project.command("check --types-only --config layout.toml --format json").arg(&self.source),
+        );
         let reports = run.exits(i32::from(!known.is_empty())).targets();
         assert!(!reports.is_empty());
         for report in reports {
@@ -334,4 +336,18 @@ fn crates_differ_from_their_own_headers_in_known_ways() {
         ("libusb_ss_usb_device_capability_descriptor.bU2DevExitLat", ""),
     ];
     bundling(("libusb1-sys", "0.7.0"), "libusb/libusb", "libusb").differ_only_in(16, &known);
+}
+
+#[test]
+#[ignore = "needs libclang, MinGW's, Vulkan's and cross headers, and published crates"]
+fn large_right_bindings_get_few_warnings() {
+    let warnings = |(bindings, triple): (Bindings, &str)| {
+        let mut check =
+            bindings.project.command(&format!("check --config layout.toml --format json -t {triple}"));
+        let report = Run::of(check.arg(&bindings.source)).targets().remove(0);
+        assert!(report["items"]["constant"]["equal"].as_u64().unwrap() > 1000);
+        report["warnings"].as_array().unwrap().len()
+    };
+    let counts = [(ash(), X86_64), (libc(), X86_64), (windows_sys(), MINGW)].map(warnings);
+    assert!(counts.iter().sum::<usize>() < 100, "{counts:?}");
 }

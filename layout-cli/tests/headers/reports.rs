@@ -45,6 +45,7 @@ x86_64-unknown-linux-gnu  ok: 2 checked, 0 mismatched, 1 unmatched, 0 unresolved
 x86_64-pc-windows-msvc    mismatch: 2 checked, 1 mismatched, 1 unmatched, 0 unresolved, 0 skipped
 x86_64-pc-windows-gnu     mismatch: 2 checked, 1 mismatched, 1 unmatched, 0 unresolved, 0 skipped
 3 targets                 mismatch: 6 checked, 2 mismatched, 3 unmatched, 0 unresolved, 0 skipped
+types: 4 of 12 equal (2 mismatched, 6 Rust's own)
 ";
     assert_eq!((run.stdout.as_str(), run.stderr.as_str()), (expected, ""));
 }

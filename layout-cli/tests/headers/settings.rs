@@ -84,7 +84,7 @@ fn a_bare_check_is_the_whole_job_from_anywhere() {
         package(&format!("\u{feff}{}", MANIFEST.replace('\n', "\r\n"))).run("check").stdout,
         run.stdout
     );
-    project.run("pin").exits(0).prints("wrote abi/api.toml: 7 types on 2 targets");
+    project.run("pin").exits(0).prints("wrote abi/api.toml: 7 types and the other items on 2 targets");
     project.run("pin --check").exits(0);
 }
 

@@ -121,7 +121,7 @@ fn constants_have_rustcs_values() {
     let rules = Rules { all: true, ..Rules::default() };
     let ours = RustSource::open(&file)
         .unwrap()
-        .declared(Target::find(LINUX).unwrap(), &Default::default(), &rules)
+        .declared(Target::find(LINUX).unwrap(), &Default::default(), &rules, false)
         .unwrap()
         .interface;
     let mut wrong = Vec::new();

@@ -6,7 +6,7 @@ use layout_model::{Field, Layout, LayoutKind};
 use super::contents::{Contents, solid_fields, without_wrappers};
 use super::{Callee, Role, compare_scalars, quirks};
 use crate::Cause;
-use crate::class::{peeled, scalar_class};
+use crate::class::{passes_as_integer, peeled, scalar_class};
 use crate::comparer::Comparer;
 use crate::difference::{Difference, Found, gravest};
 use crate::limits::INTERFACE_PARTS;
@@ -32,6 +32,21 @@ impl<'a> Comparer<'a> {
                 groups.all(|group| !group.is_union() && !group.is_class && group.size != Size::ZERO);
             // Only a caller in Rust is known to extend a wrapped result.
             let callee = if theirs.is_record() { Callee::Either } else { callee };
+            // Integers may be regrouped, so such a record is passed as a wrapper of one integer is.
+            let is_storage =
+                passes_as_integer(ours) && (ours.size, ours.align) == (theirs.size, theirs.align);
+            if is_storage
+                && scalar_class(without_wrappers(theirs)).is_none()
+                && in_c.is_plain()
+                && self.abi.arch != "wasm32"
+            {
+                let is_alike = quirks::passes_wrapper_alike(self.abi, ours, role, callee) == Some(true);
+                let stand_in =
+                    Difference::of_types(if is_alike { Cause::StandIn } else { Cause::Kind }, ours, theirs);
+                return gravest(
+                    [stand_in].into_iter().chain(quirks::of_record(self.abi, theirs, &in_c, role)),
+                );
+            }
             return self.wrapper_for_scalar(ours, theirs, has_only_structs, (role, callee));
         }
         let mut found = Vec::from_iter(self.layout(ours, theirs));

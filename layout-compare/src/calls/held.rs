@@ -1,12 +1,12 @@
 //! The pointers and enums that two records hold. Their layouts are compared in `records`.
 
-use layout_model::hash::Set;
+use layout_model::hash::{Map, Set};
 use layout_model::{Field, Layout, LayoutKind};
 
 use super::contents::without_wrappers;
 use super::nullness;
 use crate::class::peeled_element;
-use crate::comparer::Comparer;
+use crate::comparer::{Comparer, is_hidden};
 use crate::difference::{Difference, Found, gravest};
 use crate::limits::INTERFACE_PARTS;
 use crate::{Cause, Site, Step, names};
@@ -47,7 +47,16 @@ impl<'a> Comparer<'a> {
             return Vec::from_iter(self.behind_scalars(inner, without_wrappers(theirs).element()));
         }
         self.uses.pair_fields(ours, theirs);
-        let Some(in_c) = Parts::of(theirs, &|_, _| false) else { return too_many_parts() };
+        // A record that faces its partner is compared on its own. In a union, more than one may face it.
+        let mut direct = Map::default();
+        if !ours.is_union() && !theirs.is_union() {
+            let sized = ours.fields().iter().filter(|field| field.end() > field.start());
+            direct.extend(sized.map(|field| (field.start(), peeled_element(&field.layout))));
+        }
+        let faces_partner = |offset, record: &Layout| {
+            direct.get(&offset).is_some_and(|own| self.uses.are_partners(own, record))
+        };
+        let Some(in_c) = Parts::of(theirs, &faces_partner) else { return too_many_parts() };
         let is_apart = |offset, record: &Layout| {
             let start = in_c.records.partition_point(|(at, _)| *at < offset);
             let mut here = in_c.records[start..].iter().take_while(|(at, _)| *at == offset);
@@ -59,6 +68,12 @@ impl<'a> Comparer<'a> {
         for own in in_rust.held.iter().filter(|own| !names::is_padding(own.field.name_in_c())) {
             let partners = partners(own, &in_c.held);
             let compare = |this: &mut Self, other: &Held<'a>| {
+                // A private field cannot point to a type that C hides, and so may point to any.
+                if own.field.name.starts_with('_')
+                    && other.layout.pointer().is_some_and(|it| is_hidden(this.c.pointee(it)))
+                {
+                    return None;
+                }
                 let null = nullness(own.layout, other.layout);
                 let difference =
                     gravest(this.behind_scalars(own.layout, other.layout).into_iter().chain(null))?;
@@ -120,9 +135,9 @@ impl<'a> Parts<'a> {
                     let offsets =
                         (offset..end).step_by(inner.size.bytes().max(1) as usize).take(MOST_ELEMENTS);
                     parts.held.extend(offsets.map(|offset| Held { offset, field, layout: inner }));
-                } else if inner.is_record() && !is_apart(offset, element) {
+                } else if inner.is_record() {
                     parts.records.push((offset, inner));
-                    pending.push((offset, inner));
+                    pending.extend((!is_apart(offset, element)).then_some((offset, inner)));
                 }
                 nested += usize::from(layout.address() != record.address());
             }

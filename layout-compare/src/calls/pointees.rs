@@ -97,6 +97,7 @@ impl<'a> Comparer<'a> {
         let unlike = |cause| Some(Difference::of_types(cause, ours, theirs));
         let is_unnamed = |layout: &Layout| layout.identifiers.is_empty();
 
+        let are_partners = self.uses.meet(ours, theirs);
         let found = match sorts {
             (Sort::Code, Sort::Code) => {
                 let found = gravest(self.signatures(ours, theirs, &[], Callee::Either));
@@ -110,7 +111,7 @@ impl<'a> Comparer<'a> {
                 return indirection;
             }
             (Sort::Void, _) | (_, Sort::Void) => None,
-            _ if self.uses.are_partners(ours, theirs) => lengths(pointer, whole, c_whole),
+            _ if are_partners => lengths(pointer, whole, c_whole),
             (Sort::Opaque, Sort::Pointer) if self.uses.is_paired(ours) => return indirection,
             (Sort::Opaque, _) | (Sort::Undefined | Sort::Record | Sort::Unknown, Sort::Opaque) => {
                 let are_strangers = self.uses.are_strangers(ours, theirs);

@@ -1,6 +1,6 @@
 //! The values of constants.
 
-use layout_model::{Body, Layout, TextEnd, Value, Variant};
+use layout_model::{Body, Layout, Number, TextEnd, Value, Variant};
 
 use super::outcomes::Draft;
 use crate::difference::{Difference, Found};
@@ -15,6 +15,14 @@ pub(crate) fn compare_values(ours: &Value, theirs: &Value) -> Found {
         (Value::Integer { number: a, .. }, Value::Integer { number: b, .. }) => {
             differ(match (a.wraps_to(*b), a.size == b.size) {
                 (true, true) => Cause::Wrapped,
+                // C extends a negative `int` by its sign wherever a wider number is wanted.
+                (true, false)
+                    if a.size > b.size
+                        && b.is_negative()
+                        && Number::new(b.bits(), a.size, a.is_signed) == *a =>
+                {
+                    Cause::Wrapped
+                }
                 (true, false) => Cause::Resized,
                 (false, _) => Cause::Value,
             })

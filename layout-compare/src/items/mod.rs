@@ -95,9 +95,11 @@ pub(crate) fn compare_indexed(
     run.pair_by_use(&mut drafts);
     run.tables(&mut drafts);
     run.pair_by_use(&mut drafts);
+    run.prefer_uses(&mut drafts);
     for draft in drafts.iter_mut().filter(|draft| draft.c.is_none()) {
         run.without_partner(draft);
     }
+    run.associated_constants(&mut drafts);
     let missing = run.missing_exports(&drafts);
     repeats::link(&mut drafts);
 

@@ -154,7 +154,11 @@ impl<'a> Draft<'a> {
 
     /// Gives a side that has no site its item's, with the parameter or the result at fault marked.
     fn locate(&self, finding: &mut Finding) {
-        if let Some(faced) = self.faced.filter(|_| finding.sides[1].site == Site::default()) {
+        if let Some(faced) = self
+            .faced
+            .filter(|faced| faced.place.is_some() || !faced.identifiers.is_empty())
+            .filter(|_| finding.sides[1].site == Site::default())
+        {
             finding.sides[1].site = Site::new(faced.place.as_ref(), &faced.name);
         }
         for (side, item) in finding.sides.iter_mut().zip([Some(self.rust), self.c]) {

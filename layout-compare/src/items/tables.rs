@@ -1,10 +1,11 @@
 //! Structs of functions that mirror nothing. One whose fields have the names of C's functions is filled by `dlsym`.
 
 use layout_model::hash::Map;
-use layout_model::{Item, ItemKind};
+use layout_model::{Item, ItemKind, Layout};
 
 use super::outcomes::Draft;
 use super::{Pairing, Run};
+use crate::names;
 use crate::pairing::Partner;
 
 /// The path of the struct that has this field.
@@ -13,6 +14,17 @@ fn holder(field: &Item) -> &str {
 }
 
 impl<'a> Run<'a, '_> {
+    /// Whether the function's first parameter is an object that starts with a pointer to the function's own
+    /// struct, as in COM. The object fills such a struct, and `dlsym` does not.
+    fn is_method(&self, field: &Item) -> bool {
+        let behind = |layout: &Layout| Some(&**self.comparer.rust.pointee(layout.pointer()?));
+        let table = || {
+            let object = behind(field.layout()?.signature()?.parameters.first()?)?;
+            behind(&object.fields().first()?.layout)
+        };
+        table().is_some_and(|table| table.identifiers.iter().any(|name| name == names::bare(holder(field))))
+    }
+
     /// Compares the fields of each table. The other fields are no items, and are left out.
     pub(super) fn tables(&mut self, drafts: &mut [Draft<'a>]) {
         let types = drafts.iter().filter(|draft| draft.rust.kind == ItemKind::Type);
@@ -25,6 +37,7 @@ impl<'a> Run<'a, '_> {
             by_holder.entry(holder(item)).or_default().push(index);
         }
         let mut tables: Vec<_> = by_holder.into_values().collect();
+        tables.retain(|fields| !fields.iter().any(|&index| self.is_method(&items[index])));
         tables.sort();
         for fields in tables {
             let pairs: Vec<_> = fields

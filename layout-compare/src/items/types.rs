@@ -128,6 +128,24 @@ impl<'a> Run<'a, '_> {
         }
     }
 
+    /// Use comes before name. A type that differs from its namesake, and is only used as another C type
+    /// that it agrees with, stands for that one, as libc's `stat` does for Windows's `_stat64`.
+    pub(super) fn prefer_uses(&mut self, drafts: &mut [Draft<'a>]) {
+        let agrees = |faults: &[SharedFault<'_>]| faults.iter().all(|shared| shared.fault.is_warning());
+        for draft in drafts.iter_mut().filter(|draft| draft.c.is_some() && !agrees(&draft.faults)) {
+            let Some((ours, _)) = draft.layouts.filter(|_| self.rules.c_name(draft.rust).is_none()) else {
+                continue;
+            };
+            let Some(theirs) = self.comparer.uses.only_use(ours) else { continue };
+            let mut other = Draft::new(draft.index, draft.rust, None);
+            self.laid_out(&mut other, ours, theirs, None);
+            if agrees(&other.faults) {
+                other.faced = Some(theirs);
+                *draft = other;
+            }
+        }
+    }
+
     /// `enumeration` has C's enumerators, if there are any.
     fn laid_out(
         &mut self,

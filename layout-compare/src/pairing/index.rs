@@ -1,7 +1,9 @@
 //! C's items by name.
 
-use layout_model::Interface;
+use std::sync::OnceLock;
+
 use layout_model::hash::{Map, Set};
+use layout_model::{Interface, ItemKind};
 
 use crate::names;
 
@@ -24,6 +26,8 @@ pub(crate) struct NameIndex {
     /// For each namespace, the indices of the items by the key of each spelling of their names.
     by_key: [Map<String, Vec<usize>>; 2],
     absent: [Set<String>; 2],
+    /// The constants by the key of each run of last words, each with where that starts in its name.
+    by_ending: OnceLock<Map<String, Vec<(usize, usize)>>>,
 }
 
 impl NameIndex {
@@ -48,6 +52,25 @@ impl NameIndex {
     /// The indices of the items whose names are like this one.
     pub fn find(&self, namespace: Namespace, name: &str) -> &[usize] {
         self.by_key[namespace as usize].get(&names::key(name)).map_or(&[], Vec::as_slice)
+    }
+
+    /// The constants whose last words are like this name, but for the C library's.
+    pub fn ending_with(&self, c: &Interface, name: &str) -> &[(usize, usize)] {
+        let by_ending = self.by_ending.get_or_init(|| {
+            let mut all = Map::<_, Vec<_>>::default();
+            let constants = c
+                .items
+                .iter()
+                .enumerate()
+                .filter(|(_, it)| it.kind == ItemKind::Constant && !it.is_of_c_library);
+            for (position, item) in constants {
+                for (key, start) in names::endings(&item.name) {
+                    all.entry(key).or_default().push((position, start));
+                }
+            }
+            all
+        });
+        by_ending.get(&names::key(name)).map_or(&[], Vec::as_slice)
     }
 
     /// Whether `c` shows that the headers have nothing of a name that none of its items has.

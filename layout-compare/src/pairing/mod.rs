@@ -4,6 +4,7 @@
 //! those names lead to, so the build can repeat each search, and knows when it cannot.
 
 mod enumerators;
+mod families;
 mod index;
 mod types;
 mod uses;

@@ -38,6 +38,9 @@ pub(crate) struct Uses<'a> {
     /// The names of the Rust types that have faced something which is no record, each with that. With
     /// none, one of its uses has a fault.
     pub stand_ins: Map<&'a str, Option<&'a Layout>>,
+    /// For each type that is paired by its name, the other C type that it is used as. With none, it
+    /// is used as its partner, or as several.
+    used_as: Map<usize, Option<&'a Layout>>,
     /// Set while one of several members is tried, since that shows no pairing.
     pub is_trying: bool,
 }
@@ -94,7 +97,22 @@ impl<'a> Uses<'a> {
         is_taken && self.is_paired(ours) && !self.are_partners(ours, theirs)
     }
 
-    /// As [`are_partners`](Self::are_partners), after making them partners if Rust's type has none.
+    /// As [`are_partners`](Self::are_partners), for two types that a function or a field puts face to face.
+    pub fn meet(&mut self, ours: &Layout, theirs: &'a Layout) -> bool {
+        let are_partners = self.are_partners(ours, theirs);
+        if theirs.is_record() && !self.is_trying {
+            let other = self.used_as.entry(ours.address()).or_insert(Some(theirs));
+            *other = other.filter(|other| !are_partners && is_one_type(other, theirs));
+        }
+        are_partners
+    }
+
+    /// The one C record that a Rust type is used as, if that is not the one of its name.
+    pub fn only_use(&self, ours: &Layout) -> Option<&'a Layout> {
+        *self.used_as.get(&ours.address())?
+    }
+
+    /// As [`meet`](Self::meet), after making them partners if Rust's type has none.
     pub fn pair(&mut self, ours: &'a Layout, theirs: &'a Layout, is_held: bool) -> bool {
         let fits = |layer: &&Layout| {
             if is_enum(theirs) { is_enum(layer) } else { layer.is_record() && theirs.is_record() }
@@ -106,7 +124,7 @@ impl<'a> Uses<'a> {
             self.by_address.insert(inner.address(), Standing::Paired(theirs));
             self.pending.push(Face { index, ours: inner, theirs, is_held });
         }
-        self.are_partners(ours, theirs)
+        self.meet(ours, theirs)
     }
 
     /// Pairs the types of the fields that two records have at the same bytes.

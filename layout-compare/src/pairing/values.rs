@@ -25,15 +25,6 @@ pub(super) fn enum_names(constant: &Item) -> impl Iterator<Item = &str> {
     [constant.owner.as_deref(), constant.type_name.as_deref(), module].into_iter().flatten()
 }
 
-/// `OWNER_NAME`. A library that has a prefix often has only the owner's first words after it, as in
-/// `SQL_HANDLE_ENV` for `HandleType::Env`, so those come next.
-pub(super) fn member_names(owner: &str, name: &str, has_prefix: bool) -> Vec<String> {
-    let ends = names::word_starts(owner).filter(|_| has_prefix).chain([owner.len()]);
-    let mut all: Vec<_> = ends.map(|end| format!("{}_{name}", &owner[..end])).collect();
-    all.reverse();
-    all
-}
-
 impl<'a> Partners<'a> {
     pub(super) fn of_other(&self, item: &'a Item) -> Partner<'a> {
         match self.rules.c_name(item).map(names::without_keyword) {
@@ -115,7 +106,7 @@ impl<'a> Partners<'a> {
         Partner::None
     }
 
-    /// The constant for a variant or an associated constant: the closest of [`member_names`], or `NAME` itself.
+    /// The constant for a variant or an associated constant: `OWNER_NAME`, or `NAME` itself.
     fn of_member(&self, owner: &str, name: &str, has_partner: bool) -> Partner<'a> {
         let has_prefix = !self.prefixes().is_empty();
         let constants = |sought: &str| {
@@ -125,23 +116,26 @@ impl<'a> Partners<'a> {
                 c.kind == ItemKind::Constant
             })
         };
-        let joined = member_names(owner, name, has_prefix).into_iter();
-        joined.fold(Partner::None, |found, joined| found.or(|| self.closest(&joined, constants(&joined)))).or(
-            || {
-                // One word may be anyone's, as `None` and `EOF` are.
-                let is_distinct = name.trim_matches('_').contains('_');
-                let fits = |c: &Item| match (c.name == name, c.is_of_c_library) {
-                    (true, true) => is_distinct || (has_partner && self.is_c_librarys_type(owner)),
-                    (true, false) => is_distinct || has_partner || has_prefix,
-                    (false, _) => self.prefixes().iter().any(|prefix| c.name.starts_with(prefix)),
-                };
-                // `Limits::MAX` is not the macro `MAX(a, b)`.
-                self.closest(
-                    name,
-                    constants(name).filter(|(_, c)| matches!(c.body, Body::Constant(_)) && fits(c)),
-                )
-            },
-        )
+        let joined = format!("{owner}_{name}");
+        self.closest(&joined, constants(&joined)).or(|| {
+            // One word may be anyone's, as `None` and `EOF` are.
+            let is_distinct = name.trim_matches('_').contains('_');
+            let fits = |c: &Item| match (c.name == name, c.is_of_c_library) {
+                (true, true) => is_distinct || (has_partner && self.is_c_librarys_type(owner)),
+                (true, false) => is_distinct || has_partner || has_prefix,
+                (false, _) => false,
+            };
+            // `Limits::MAX` is not the macro `MAX(a, b)`.
+            self.closest(
+                name,
+                constants(name).filter(|(_, c)| matches!(c.body, Body::Constant(_)) && fits(c)),
+            )
+        })
+    }
+
+    /// Whether C has an enum of this name, which is then where its values are.
+    pub fn has_enumerators(&self, name: &str) -> bool {
+        matches!(self.by_name(name, ItemKind::Type), Partner::Item { index, .. } if self.enumerators(index).is_some())
     }
 
     fn is_c_librarys_type(&self, name: &str) -> bool {
@@ -168,6 +162,8 @@ impl<'a> Partners<'a> {
             (c.kind == kind || kind.is_type())
                 && c.names().any(|own| underscores(own) == underscores(name))
                 && !self.taken.contains(&(namespace, c.name.as_str()))
+                // An alias with the name of a function is that function's type.
+                && !(kind == ItemKind::Alias && self.taken.contains(&(Namespace::Values, name)))
         };
         self.closest(name, self.candidates(namespace, name).filter(fits))
     }

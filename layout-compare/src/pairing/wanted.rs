@@ -1,16 +1,18 @@
 //! The names for which a comparison may search, so that only those need be read of the headers.
 
-use layout_model::hash::Map;
+use layout_model::hash::{Map, Set};
 use layout_model::{Body, Interface, Item, ItemKind, Value};
 
 use super::Namespace;
-use super::values::{enum_names, member_names, name_of_symbol};
+use super::values::{enum_names, name_of_symbol};
 use crate::rules::RuleIndex;
 use crate::{Action, Rules, names};
 
 #[derive(Clone, Debug, Default)]
 pub struct Wanted {
     by_key: Map<String, WantedName>,
+    /// The keys of variants and associated constants, with which a macro's name may end.
+    endings: Set<String>,
     prefixes: Vec<String>,
 }
 
@@ -29,7 +31,7 @@ pub struct WantedName {
 
 impl Wanted {
     pub fn new(prefixes: &[String]) -> Self {
-        Self { by_key: Map::default(), prefixes: prefixes.to_vec() }
+        Self { prefixes: prefixes.to_vec(), ..Self::default() }
     }
 
     pub fn prefixes(&self) -> &[String] {
@@ -40,6 +42,11 @@ impl Wanted {
     pub fn get(&self, name: &str) -> Option<&WantedName> {
         let found = names::spellings(name, &self.prefixes).filter_map(|it| self.by_key.get(&names::key(it)));
         found.min_by_key(|wanted| !wanted.is_value)
+    }
+
+    /// Whether a constant of this name may stand for a variant or an associated constant.
+    pub fn has_ending_of(&self, name: &str) -> bool {
+        !self.endings.is_empty() && names::endings(name).any(|(key, _)| self.endings.contains(&key))
     }
 
     /// `name` may be as in `struct stat`.
@@ -82,9 +89,8 @@ impl Wanted {
         let variants = layout.without_transparent().plain_variants();
         for name in variants.iter().map(|variant| &variant.name).chain(new_names) {
             self.add(Namespace::Values, name);
-            for joined in member_names(&item.name, name, !self.prefixes.is_empty()) {
-                self.add(Namespace::Values, &joined);
-            }
+            self.add(Namespace::Values, &format!("{}_{name}", item.name));
+            self.endings.insert(names::key(name));
         }
     }
 
@@ -93,7 +99,8 @@ impl Wanted {
         sought.extend(index.renamed(&item.path).or(item.c_name.as_deref()).map(String::from));
         sought.extend(item.symbol().map(|symbol| name_of_symbol(symbol).to_owned()));
         let owner = item.owner.iter().filter(|_| !item.is_field());
-        sought.extend(owner.flat_map(|owner| member_names(owner, &item.name, !self.prefixes.is_empty())));
+        self.endings.extend(owner.clone().map(|_| names::key(&item.name)));
+        sought.extend(owner.map(|owner| format!("{owner}_{}", item.name)));
         for name in sought {
             let wanted = self.add(Namespace::Values, &name);
             if let Some(ty) = &item.type_name {

@@ -33,7 +33,6 @@ fn it_finds_the_headers_and_the_targets_that_can_be_read() {
         (&vec!["vendor/include/wire.h"].into(), &vec!["vendor/include"].into())
     );
     assert_eq!(found["targets"], vec![X86_64, I686, MACOS, MSVC, "i686-pc-windows-msvc"].into());
-    assert_eq!(found["all"], true.into());
     Run::of(&mut with_zig(project.command("pin"))).exits(0).prints("wrote abi.toml");
 
     let project = with_manifest(&package("app", "[workspace]"));

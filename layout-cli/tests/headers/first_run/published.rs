@@ -34,7 +34,7 @@ fn libgit2_gets_a_verdict_on_every_system() {
         ["unknown-freebsd", "unknown-netbsd", "unknown-linux-musl", "pc-windows-gnu", "pc-windows-msvc"];
     let targets = systems.map(|system| format!("-t x86_64-{system}")).join(" ");
     let args = format!(
-        "check CRATE --header git2.h --header git2/sys/transport.h -I CRATE/libgit2/include --format json \
+        "check CRATE --types-only --header git2.h --header git2/sys/transport.h -I CRATE/libgit2/include --format json \
          {targets} -t {MACOS} -t i686-pc-windows-msvc -t loongarch64-unknown-linux-gnu -t wasm32-wasip1"
     );
     let run = run(("libgit2-sys", "0.18.9"), &args).exits(0);
@@ -84,7 +84,7 @@ fn libsqlite3_gets_its_bindings() {
 fn openssl_gets_its_version() {
     stdout_of(Command::new("pkg-config").args(["--atleast-version=3", "openssl"]));
     // `OSSL_PARAM` exists only under the script's `ossl300`.
-    let args = "check CRATE --header openssl/ssl.h --header openssl/x509v3.h --pkg-config openssl --run-build-scripts --format json";
+    let args = "check CRATE --types-only --header openssl/ssl.h --header openssl/x509v3.h --pkg-config openssl --run-build-scripts --format json";
     assert_each_has_a_verdict(&run(("openssl-sys", "0.9.119"), args).exits(0), 20);
     assert_each_has_a_verdict(
         &run(("openssl-sys", "0.9.119"), &args.replace("CRATE", "CRATE OSSL_PARAM")).exits(0),

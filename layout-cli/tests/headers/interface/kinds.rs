@@ -36,7 +36,7 @@ void text(const char *); ¦ extern "C" { fn text(_: *const c_char); } ¦ *const 
 struct v2 { float x, y; }; void go(struct v2); ¦ #[repr(C)] struct V2 { x: f32, y: f32 } #[repr(C)] struct Flat { xy: [f32; 2] } extern "C" { fn go(_: V2); } ¦ : V2 ¦ : Flat ¦ go ¦ by-value ¦
 unsigned char id(void); ¦ #[repr(transparent)] struct Byte(u8); extern "C" { fn id() -> Byte; } ¦ transparent ¦ C ¦ id ¦ wrapper ¦
 typedef union { int *a; long *b; } either __attribute__((transparent_union)); void any(either); ¦ extern "C" { fn any(_: *mut c_long); } ¦ *mut c_long ¦ f64 ¦ any ¦ kind ¦
-struct ops { int tag; struct { int (*run)(void *, long); } all[2]; }; ¦ #[repr(C)] struct ops { tag: i32, all: [One; 2] } #[repr(C)] struct One { run: Option<extern "C" fn(*mut c_void, c_long) -> i32> } ¦ c_long ¦ i16 ¦ ops ¦ size ¦
+struct ops { int tag; struct { int (*run)(void *, long); } all[2]; }; ¦ #[repr(C)] struct ops { tag: i32, all: [One; 2] } #[repr(C)] struct One { run: Option<extern "C" fn(*mut c_void, c_long) -> i32> } ¦ c_long ¦ i16 ¦ One ¦ size ¦
 struct table { void (*all[2])(int); }; ¦ #[repr(C)] struct table { one: extern "C" fn(i32), two: extern "C" fn(c_int) } ¦ c_int ¦ i64 ¦ table ¦ size ¦
 typedef void (*alarm)(int); ¦ #[repr(C)] struct alarm(extern "C" fn(i32)); ¦ i32 ¦ f32 ¦ alarm ¦ kind ¦
 static const short PRIMES[] = {2, 3}; ¦ const PRIMES: [i16; 2] = [2, 3]; ¦ 3 ¦ 5 ¦ PRIMES ¦ value ¦
@@ -95,7 +95,7 @@ fn check_finds_each_fault_on_its_targets_and_none_in_the_right_mirror() {
     project
         .check(&format!("--all --strict {TARGETS}"))
         .exits(0)
-        .prints("12 unmatched, 0 unresolved, 8 skipped");
+        .prints("8 unmatched, 0 unresolved, 8 skipped");
     project.write("lib.rs", sources(true).1);
     for report in project.check(&format!("--all --format json {TARGETS}")).exits(1).targets() {
         let triple = report["target"].as_str().unwrap();
@@ -105,7 +105,7 @@ fn check_finds_each_fault_on_its_targets_and_none_in_the_right_mirror() {
                 .map(|it| format!("{} {}{mark}", it["item"].as_str().unwrap(), it["cause"].as_str().unwrap()))
                 .collect::<BTreeSet<_>>()
         };
-        let mut found = &found("mismatches", "") | &found("warnings", "?");
+        let mut found = &found("mismatches", "") | &(&found("warnings", "?") | &found("notes", "?"));
         // Where the call is the same, another sign is only a warning.
         found.remove("wide sign?");
         let here =

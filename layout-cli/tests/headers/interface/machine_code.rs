@@ -67,6 +67,17 @@ impl Call {
 
 /// For each call that differs, by its index, how. `types` has the definitions in C and in Rust.
 pub fn differences(triple: &str, types: &[String; 2], calls: &[&Call]) -> BTreeMap<usize, String> {
+    differences_with(triple, ["", "C"], types, calls)
+}
+
+/// The same for a convention, as C's attribute and Rust's name for it.
+pub fn differences_with(
+    triple: &str,
+    [attribute, convention]: [&str; 2],
+    types: &[String; 2],
+    calls: &[&Call],
+) -> BTreeMap<usize, String> {
+    let attribute = format!("__attribute__(({attribute}))");
     let tested = |call: &Call| {
         call.result.as_ref().map_or_else(|| call.parameters[0].last().unwrap().clone(), |it| it[0].clone())
     };
@@ -81,8 +92,8 @@ pub fn differences(triple: &str, types: &[String; 2], calls: &[&Call]) -> BTreeM
     let mut rust = format!("{NO_CORE}{}", types[1]);
     for (index, call) in calls.iter().enumerate() {
         let [c_head, rust_head] = call.heads(&format!("d{index}"));
-        c += &format!("{c_head};\n");
-        rust += &format!("extern \"C\" {{ {rust_head}; }}\n");
+        c += &format!("{attribute} {c_head};\n");
+        rust += &format!("extern \"{convention}\" {{ {rust_head}; }}\n");
         for at in offsets.by_ref().take(call.scalars.len()).collect::<BTreeSet<_>>() {
             let name = format!("p{index}_{at}");
             let ([c_head, rust_head], value, [c_first, rust_first]) = match &call.result {
@@ -93,9 +104,9 @@ pub fn differences(triple: &str, types: &[String; 2], calls: &[&Call]) -> BTreeM
                 ),
                 None => (call.heads(&name), format!("a{}", call.parameters[0].len() - 1), Default::default()),
             };
-            c += &format!("{c_head} {{ {c_first} out = ((char *)&{value})[{at}]; }}\n");
+            c += &format!("{attribute} {c_head} {{ {c_first} out = ((char *)&{value})[{at}]; }}\n");
             rust += &format!(
-                "#[no_mangle] unsafe extern \"C\" {rust_head} {{ {rust_first} out = (*(&raw const {value} as *const At<{at}>)).byte; }}\n"
+                "#[no_mangle] unsafe extern \"{convention}\" {rust_head} {{ {rust_first} out = (*(&raw const {value} as *const At<{at}>)).byte; }}\n"
             );
         }
     }
@@ -201,7 +212,7 @@ fn probes(triple: &str, header: &str, ir: &str) -> BTreeMap<String, Probe> {
     for line in
         llc("-asm-verbose=false").lines().map(|line| line.split_whitespace().collect::<Vec<_>>().join(" "))
     {
-        let label = line.strip_suffix(':').map(|label| label.trim_start_matches(['_', '.']));
+        let label = line.strip_suffix(':').map(undecorated);
         match (label, &open) {
             (Some(name), _) if name.starts_with('p') => open = Some(name.to_owned()),
             (None, Some(name))
@@ -240,11 +251,19 @@ fn probes(triple: &str, header: &str, ir: &str) -> BTreeMap<String, Probe> {
             let used = copies.filter(|it| words.contains(&it[0].split(':').next().unwrap()));
             let places: BTreeSet<_> = used.map(|it| whole_register(&it[3][1..])).collect();
             if places.len() == 1 && !body.contains("load ") {
-                all.get_mut(function.split_whitespace().next().unwrap()).unwrap().places = places;
+                let name = undecorated(function.split_whitespace().next().unwrap());
+                all.get_mut(name).unwrap_or_else(|| panic!("no `{name}` on {triple}")).places = places;
             }
         }
     }
     all
+}
+
+/// A function's name, without the quotes, the prefix and the count of bytes that a target may give it.
+fn undecorated(symbol: &str) -> &str {
+    let name =
+        symbol.trim_matches(['"', '\'']).trim_start_matches("\\x01").trim_start_matches(['_', '.', '@']);
+    name.split('@').next().unwrap()
 }
 
 /// One name for all widths of a register.

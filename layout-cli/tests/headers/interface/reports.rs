@@ -53,7 +53,7 @@ fn a_report_points_at_the_result_the_field_or_the_item() {
     let of =
         |item: &str| report["mismatches"].as_array().unwrap().iter().find(|it| it["item"] == item).unwrap();
     assert_eq!([&of("hooks")["rust"]["line"], &of("hooks")["parameter"]], [&json!(2), &Value::Null]);
-    assert_eq!(of("held")["rust"]["line"], 4);
+    assert_eq!(of("Held")["rust"]["line"], 3);
     let run = project.check(&format!("count -t {X86_64}")).exits(1);
     let lines: Vec<_> = run.stdout.lines().collect();
     let at = lines.iter().position(|line| line.contains("-> u8")).unwrap();
@@ -73,13 +73,11 @@ fn a_skipped_field_is_excused_where_its_record_is_stored_too() {
 
 #[test]
 #[ignore = "needs libclang"]
-fn a_bare_check_counts_what_it_leaves_out_and_any_item_can_be_named() {
+fn types_only_counts_what_it_leaves_out_and_any_item_can_be_named() {
     let project = library();
-    let run = project.check("--rename flush_al=flush_all --skip MODE").exits(0);
-    assert!(
-        run.stdout.ends_with("not compared: 2 functions, 1 constant; `--all` compares them\n")
-            && run.stderr.is_empty()
-    );
+    let run = project.check("--types-only --rename flush_al=flush_all --skip MODE").exits(0);
+    assert_eq!(run.stderr, "");
+    run.prints("functions: 0 of 2 equal (2 left out by `--types-only`)");
     project.check("draw").exits(1);
     project.check("flush_al").exits(2).complains("`--rename flush_al=flush_all`");
     project.check("crate::flush_al --rename flush_al=flush_all").exits(1).prints("`link_name`");
@@ -117,9 +115,9 @@ fn what_cannot_be_compared_is_listed_and_hides_nothing() {
     let constants = &report["kinds"]["constant"];
     assert_eq!(
         names(&constants["unresolved"]),
-        ["A_OPEN", "B_LIST", "C_PAIR", "D_TYPE", "E_EMPTY", "F_SHIFT", "G_CLOSE", "J_LOOP"]
+        ["A_OPEN", "B_LIST", "C_PAIR", "D_TYPE", "E_EMPTY", "F_SHIFT", "G_CLOSE", "H_NOW", "J_LOOP"]
     );
-    assert_eq!((names(&constants["skipped"]), &constants["unmatched"]), (vec!["H_NOW"], &json!(["I_GONE"])));
+    assert_eq!(constants["unmatched"], json!(["I_GONE"]));
     assert_eq!(first_causes(&report), ["L_LAST", "K_HUGE", "LOCK_INIT"]);
     assert_eq!(names(&report["kinds"]["function"]["unresolved"]), ["by_bits", "vague"]);
     assert_eq!(names(&report["unresolved"]), ["crate::*"]);
@@ -136,7 +134,7 @@ fn a_constant_is_compared_with_a_variable_whose_value_the_header_has() {
     let report =
         Project::pair(rust, header).check(&format!("--all --format json -t {X86_64}")).targets().remove(0);
     assert_eq!(first_causes(&report), ["WRONG", "PLAIN"]);
-    assert_eq!(names(&report["kinds"]["constant"]["skipped"]), ["HIDDEN", "CHANGING"]);
+    assert_eq!(names(&report["kinds"]["constant"]["unresolved"]), ["HIDDEN", "CHANGING"]);
     assert_eq!(report["kinds"]["static"]["checked"], 1);
 }
 
@@ -224,7 +222,8 @@ fn a_pin_file_carries_the_settings_and_goes_stale_with_any_item() {
         );
         Scratch::new(&source).edition("2021").file("abi.toml", project.read("abi.toml")).check()
     };
-    build(project.read("lib.rs")).assert_passed();
+    build(project.read("lib.rs").replace("flush_al", "flush_all")).assert_passed();
+    build(project.read("lib.rs")).assert_one_error(&["`flush_al` cannot be checked"]);
     build(project.read("lib.rs").replace("fn flush_al()", "#[link_name = \"flush_all\"] fn flush_al(_: u8)"))
         .assert_one_error(&[
             "`flush_al` takes 1 parameter in Rust but 0 in C",

@@ -5,8 +5,8 @@ use serde_json::Value;
 use crate::project::*;
 
 /// C ¦ Rust ¦ what is said of the item `it@`. Each `@` becomes the row's number, and `import!` is an `extern` block.
-/// An outcome is `ok`, `skipped`, `unresolved`, a mismatch's cause, or a warning's with `?`. After `:` comes a
-/// part of its message.
+/// An outcome is `ok`, `skipped`, `unresolved`, a mismatch's cause, a warning's with `?`, or a note's with `~`.
+/// After `:` comes a part of its message. What is said of `R@`, a type that is paired by its use, counts too.
 const ON_X86_64: &str = r#"
 _Noreturn int it@(void); ¦ import!(fn it@() -> !); ¦ ok
 struct r@ { long a[4]; }; _Noreturn struct r@ it@(void); ¦ import!(fn it@() -> !); ¦ result
@@ -24,7 +24,7 @@ void it@(float __attribute__((vector_size(32)))); ¦ import!(fn it@(_: core::arc
 void it@(float __attribute__((vector_size(16)))); ¦ import!(fn it@(_: core::arch::x86_64::__m128)); ¦ ok
 void it@(char); ¦ import!(fn it@(_: bool)); ¦ kind?
 void it@(_Bool); ¦ import!(fn it@(_: bool)); ¦ ok
-void it@(const int *); ¦ #[no_mangle] extern "C" fn it@(_: *mut i32) {} ¦ const?
+void it@(const int *); ¦ #[no_mangle] extern "C" fn it@(_: *mut i32) {} ¦ const~
 enum e@ { A@ = 1u << 31 }; void it@(enum e@); ¦ import!(fn it@(_: i32)); ¦ sign?
 enum e@ { A@ = 1u << 30 }; void it@(enum e@); ¦ import!(fn it@(_: i32)); ¦ ok
 void it@(void); ¦ extern "C" { #[link_name = concat!("it@", "\x40V1")] fn it@(); } ¦ symbol-version?
@@ -43,7 +43,7 @@ extern struct { char a; } it@; ¦ #[repr(C)] struct R@ { a: c_void } import!(sta
 extern struct { int a, m; } it@; ¦ #[repr(C)] struct R@ { a: i32, m: core::marker::PhantomData<u8>, n: i32 } import!(static mut it@: R@); ¦ ok
 extern int it@[]; ¦ import!(static mut it@: i32); ¦ ok
 extern int it@[4]; ¦ import!(static mut it@: [i32; 0]); ¦ ok
-extern long double it@; ¦ import!(static mut it@: u128); ¦ stand-in?
+extern long double it@; ¦ import!(static mut it@: u128); ¦ stand-in~
 extern int it@[1]; ¦ import!(static mut it@: i32); ¦ ok
 extern struct { int a : 3, b : 5; char c; } it@; ¦ #[repr(C, align(4))] struct R@ { _bits: u8, c: c_char } import!(static mut it@: R@); ¦ ok
 extern struct { int a : 3, b : 5; char c; } it@; ¦ #[repr(C, align(4))] struct R@ { a: u8, c: c_char } import!(static mut it@: R@); ¦ missing
@@ -74,7 +74,7 @@ void it@(long *); ¦ import!(fn it@(_: *mut String)); ¦ ok
 void it@(long *); ¦ import!(fn it@(_: *mut Unknown)); ¦ unresolved
 void it@(struct { int a; } *); ¦ #[repr(C)] struct R@ { a: i32 } import!(fn it@(_: *mut R@)); ¦ ok
 struct r@ { int a; }; void it@(struct r@ *); ¦ #[repr(C)] struct out_r@ { a: i32 } import!(fn it@(_: *mut out_r@)); ¦ ok
-struct r@ { int a, b; }; void it@(struct r@ *); ¦ import!(fn it@(_: *mut u64)); ¦ another-record?
+struct r@ { int a, b; }; void it@(struct r@ *); ¦ import!(fn it@(_: *mut u64)); ¦ another-record~
 struct r@ { int a, b; }; void it@(struct r@ *); ¦ import!(fn it@(_: *mut u32)); ¦ kind
 struct r@ { int a, b; }; void it@(struct r@ *); ¦ import!(fn it@(_: *mut *mut u32)); ¦ indirection
 struct r@ { int *a; }; void it@(struct r@ *); ¦ import!(fn it@(_: *mut i32)); ¦ kind
@@ -83,13 +83,13 @@ void it@(int **); ¦ import!(fn it@(_: *mut i32)); ¦ indirection: has 1 level o
 void it@(int **); ¦ import!(fn it@(_: *mut usize)); ¦ kind
 void it@(long double *); ¦ import!(fn it@(_: *mut u128)); ¦ ok
 void it@(long double *); ¦ import!(fn it@(_: *mut f64)); ¦ size
-void it@(_Complex float *); ¦ import!(fn it@(_: *mut u64)); ¦ another-record?
+void it@(_Complex float *); ¦ import!(fn it@(_: *mut u64)); ¦ another-record~
 union it@ { int *a; long *b; }; ¦ #[repr(C)] union it@ { b: *mut i64, a: *mut i32 } ¦ ok
 union it@ { int *a; long *b; }; ¦ #[repr(C)] union it@ { x: *mut i64, y: *mut i32 } ¦ ok
 struct it@ { long *a; }; ¦ #[repr(C)] struct it@ { _p: *mut i32 } ¦ ok
 struct it@ { long *a; }; ¦ #[repr(C)] struct it@ { p: *mut i32 } ¦ size: the pointee of `it@::p`
 void it@(long); ¦ #[repr(C)] struct R@(i32, i32); import!(fn it@(_: R@)); ¦ kind
-void it@(long); ¦ #[repr(C)] struct R@(i64); import!(fn it@(_: R@)); ¦ wrapper?
+void it@(long); ¦ #[repr(C)] struct R@(i64); import!(fn it@(_: R@)); ¦ wrapper~
 void it@(__int128); ¦ #[repr(C)] struct R@(i128); import!(fn it@(_: R@)); ¦ unresolved
 void it@(long); ¦ #[repr(C)] struct I@(i32, i32); #[repr(C)] struct R@(I@); import!(fn it@(_: R@)); ¦ kind: R@
 void it@(short); ¦ #[repr(C)] struct R@(i16); import!(fn it@(_: R@)); ¦ wrapper: R@
@@ -126,7 +126,7 @@ enum e@ { E@_it@ }; ¦ #[repr(transparent)] struct e@(u32); const it@: e@ = unkn
 
 const ON_I686_MSVC: &str = r#"
 void __fastcall it@(int); ¦ extern "fastcall" { fn it@(_: i32); } ¦ ok
-void __vectorcall it@(int); ¦ extern "vectorcall" { fn it@(_: i32); } ¦ ok
+void __vectorcall it@(int); ¦ extern "vectorcall" { fn it@(_: i32); } ¦ unresolved
 void __stdcall it@(int); ¦ extern "stdcall" { fn it@(_: i32); } ¦ ok
 void __stdcall it@(int); ¦ extern "stdcall" { #[link_name = "other"] fn it@(_: i32); } ¦ symbol
 void it@(int, ...); ¦ extern "system" { fn it@(_: i32, ...); } ¦ ok
@@ -158,10 +158,12 @@ const ON_OTHERS: [(&str, &str); 9] = [
 ];
 
 /// As in the tables, with the whole message.
-fn outcome(report: &Value, item: &str) -> String {
+fn outcome(report: &Value, row: usize) -> String {
+    let (item, used) = (&*format!("it{row}"), &*format!("R{row}"));
     let list = |value: &Value| value.as_array().unwrap().clone();
     let found = |key: &str, mark: &str| {
-        let first = list(&report[key]).into_iter().find(|it| it["item"] == item)?;
+        let about = |item: &str| list(&report[key]).into_iter().find(|it| it["item"] == item);
+        let first = about(item).or_else(|| about(used))?;
         Some(format!("{}{mark}: {}", first["cause"].as_str()?, first["message"].as_str()?))
     };
     let listed = |key: &str| {
@@ -172,7 +174,8 @@ fn outcome(report: &Value, item: &str) -> String {
         notes.any(|note| names_it(&note)).then(|| key.to_owned())
     };
     let not_compared = || ["unresolved", "skipped", "unmatched"].into_iter().find_map(listed);
-    found("mismatches", "").or_else(not_compared).or_else(|| found("warnings", "?")).unwrap_or("ok".into())
+    let harmless = || found("warnings", "?").or_else(|| found("notes", "~"));
+    found("mismatches", "").or_else(not_compared).or_else(harmless).unwrap_or("ok".into())
 }
 
 fn assert_outcomes(triple: &str, table: &str) {
@@ -186,7 +189,7 @@ fn assert_outcomes(triple: &str, table: &str) {
     let report = project.check(&format!("--all --format json -t {triple}")).targets().remove(0);
     assert!(report["error"].is_null(), "{}", report["error"]);
     let wrong = column(2).enumerate().filter_map(|(index, expected)| {
-        let found = outcome(&report, &format!("it{index}"));
+        let found = outcome(&report, index);
         let (cause, part) = expected.split_once(": ").unwrap_or((expected, ""));
         (found.split(':').next() != Some(cause) || !found.contains(part))
             .then(|| format!("{}\n  {found}\n", rows[index]))

@@ -15,7 +15,7 @@ fn pinned() -> (Project, String) {
     let project = Project::pair("", HEADER);
     let args =
         format!("pin --header api.h -o abi/pins.toml --target {X86_64} --target {I686} --target {S390X}");
-    project.run(&args).exits(0).prints("wrote abi/pins.toml: 3 types on 3 targets");
+    project.run(&args).exits(0).prints("wrote abi/pins.toml: 3 types and the other items on 3 targets");
     (project, args)
 }
 

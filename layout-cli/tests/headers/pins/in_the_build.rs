@@ -35,8 +35,8 @@ fn each_setting_changes_both_verdicts() {
         (swapped, "", "opaque = ['lib_frame']", &["lib_frame"], &[]),
         (swapped, "", "skip = { 'lib_frame.len' = 'on purpose' }", &["lib_frame"], &[]),
         (unsigned, "", "strict = true", &[], &["lib_frame"]),
-        (function, "", "all = true", &[], &["flush"]),
-        (misspelt, "all = true", "deny-unmatched = true", &[], &["flsuh"]),
+        (function, "", "all = false", &["flush"], &[]),
+        (misspelt, "", "skip = { flsuh = 'in a later release' }", &["flsuh"], &[]),
     ];
     for (rust, settings, more, before, after) in rows {
         let project = package(rust, c, settings);
@@ -78,7 +78,7 @@ fn what_the_crate_binds_of_a_system_header_is_pinned_and_nothing_else() {
         extern \"C\" { fn labs(a: i32) -> i32; }
         pub const EXIT_FAILURE: i32 = 2;";
     let c = "#include <stdlib.h>\n#include <days.h>";
-    let project = package(rust, c, "all = true\nclang-args = ['-isystem', 'installed']");
+    let project = package(rust, c, "clang-args = ['-isystem', 'installed']");
     project.write("installed/days.h", "struct day { short year, month, mday; };");
     project.assert_both_fail_for(&["day", "labs", "EXIT_FAILURE"]);
     assert!(!project.read("abi.toml").contains("malloc"));
@@ -98,7 +98,7 @@ fn unusual_items_get_one_verdict() {
         ("extern \"C\" { #[link_name = \"move\"] fn shift(p: point); }", "void move(int x);", &["shift"]),
     ];
     for (rust, c, failing) in rows {
-        package(rust, c, "all = true").assert_both_fail_for(failing);
+        package(rust, c, "").assert_both_fail_for(failing);
     }
 }
 
@@ -113,7 +113,7 @@ fn a_name_given_in_the_source_counts_for_both() {
 #[test]
 #[ignore = "needs libclang"]
 fn an_item_bound_after_pinning_is_compared_or_asks_for_pin() {
-    let project = package("", "#include <stdio.h>\n#define MORE 2", "all = true");
+    let project = package("", "#include <stdio.h>\n#define MORE 2", "");
     project.assert_both_fail_for(&[]);
     project.edit("src/lib.rs", ONE_LINE, &format!("pub const MORE: i32 = 3;\n{ONE_LINE}"));
     assert_about(&project.common_findings(), &["MORE"]);
@@ -127,7 +127,7 @@ fn an_item_bound_after_pinning_is_compared_or_asks_for_pin() {
 #[ignore = "needs libclang"]
 fn an_item_behind_a_feature_is_checked_when_the_feature_is_on() {
     let rust = "#[cfg(feature = \"extra\")] extern \"C\" { fn labs(a: i32) -> i32; }";
-    let project = package(rust, "#include <stdlib.h>", "all = true");
+    let project = package(rust, "#include <stdlib.h>", "");
     project.assert_both_fail_for(&[]);
     let build = project.build("--features extra");
     assert!(!build.passed && build.stderr.contains("`labs`"), "{}", build.stderr);

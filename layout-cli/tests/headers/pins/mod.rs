@@ -4,6 +4,6 @@ mod differential;
 mod file;
 mod freshness;
 mod in_the_build;
-mod package;
+pub mod package;
 mod random;
 mod real_crates;

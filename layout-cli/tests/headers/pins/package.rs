@@ -74,7 +74,14 @@ impl Project {
             format!("{}\n{}\n{}", short.join("\n"), check.stderr, build.stderr)
         };
         let findings = checks_findings(&check);
-        assert_eq!(findings, builds_findings(&build), "{}", context());
+        let (shown, folded) = (builds_findings(&build), folded_findings(&build));
+        if folded == 0 {
+            assert_eq!(findings, shown, "{}", context());
+        } else {
+            let [all, shown] = [&findings, &shown].map(|all| BTreeSet::from_iter(all.iter().map(|it| &it.1)));
+            assert!(shown.is_subset(&all), "{all:#?}\n{}", context());
+            assert!((1..=folded).contains(&(all.len() - shown.len())), "{all:#?}\n{}", context());
+        }
         assert_eq!([check.status == 0, build.passed], [findings.is_empty(); 2], "{}", context());
         findings
     }
@@ -163,4 +170,12 @@ fn builds_findings(build: &Outcome) -> Findings {
         findings.extend(targets.split(", ").map(|target| (target.into(), message.clone())));
     }
     findings
+}
+
+/// How many findings are only counted, under another that has their cause.
+fn folded_findings(build: &Outcome) -> usize {
+    let count = |line: &str| {
+        line.trim().strip_prefix("and ")?.split_once(" more with this cause")?.0.parse::<usize>().ok()
+    };
+    build.stderr.lines().filter_map(count).sum()
 }

@@ -10,7 +10,7 @@ use crate::project::*;
 fn with_the_one_line(name: &str, version: &str, settings: &str) -> Project {
     let project = Project::new(&[]);
     copy_tree(&fetch(name, version), project.path());
-    project.adopt(&format!("all = true\n{settings}"));
+    project.adopt(settings);
     project.write("src/lib.rs", format!("{}\n{ONE_LINE}\n", project.read("src/lib.rs")));
     project
 }
@@ -77,7 +77,7 @@ fn dbus() {
 fn glib() {
     let settings = format!("headers = ['glib.h']\npkg-config = ['glib-2.0']\ntargets = ['{X86_64}']");
     let wrong = "G_E G_LN10 G_LN2 G_LOG_2_BASE_10 G_PI G_PI_2 G_PI_4 G_SQRT2 G_USER_N_DIRECTORIES GHookList \
-                 GIOChannel GScannerConfig";
+                 GIOChannel GScannerConfig g_normalize_mode_get_type";
     let wrong: Vec<_> = wrong.split(' ').collect();
     let bugs = [
         ("pub allocated_len: size_t", "pub allocated_len: u32", "GString"),
@@ -97,7 +97,7 @@ fn fontconfig_for(targets: &[&str]) -> Project {
 #[ignore = "needs libclang and the registry"]
 fn fontconfig() {
     let wrong = "FC_CACHE_SUFFIX FC_DIR_CACHE_FILE FC_USER_CACHE_FILE FcPatternAdd FcPatternAddWeak FcValue \
-                 FcValueDestroy FcValueEqual FcValuePrint FcValueSave";
+                 FcValueDestroy FcValueEqual FcValuePrint FcValueSave FcPatternGetFTFace";
     let wrong: Vec<_> = wrong.split(' ').collect();
     let bugs = [("pub xx: c_double", "pub xx: f32", "FcMatrix")];
     assert_one_verdict(&fontconfig_for(&[X86_64, I686]), &wrong, &bugs);

@@ -145,6 +145,7 @@ pub fn finding(rust: &str, c: &str) -> Finding {
         index: None,
         partner: None,
         is_loose: false,
+        is_field: false,
     };
     faults(rust, c, |fault, root| fault.to_difference(root)).remove(0).into_finding(item.into(), false)
 }
