@@ -8,18 +8,21 @@ use layout_core::Target;
 
 use crate::header::Parsed;
 use crate::output::progress::Progress;
+use crate::rust::RustSource;
 use crate::settings::Job;
 
 /// Gives `finish` each job's parsed headers, on all cores, and returns its results in order.
 ///
 /// `prepare` runs on the calling thread while clang parses the same target, and never far ahead.
+/// `source` has the build script whose directory a job may name.
 pub fn each_target<P: Send, R: Send>(
     jobs: &[(&'static Target, Job)],
+    source: Option<&RustSource>,
     mut prepare: impl FnMut(&'static Target, &Job) -> P,
     finish: impl Fn(&'static Target, &Job, Result<Parsed>, P) -> R + Sync,
 ) -> Result<Vec<R>> {
     let progress = Progress::new("Reading", jobs.len());
-    let (start, started) = mpsc::sync_channel::<(usize, mpsc::Receiver<P>)>(0);
+    let (start, started) = mpsc::sync_channel::<(usize, Result<Job>, mpsc::Receiver<P>)>(0);
     // Shared by the workers alone, so that sending fails if they have all gone.
     let started = std::sync::Arc::new(Mutex::new(started));
     let finish = &finish;
@@ -29,9 +32,9 @@ pub fn each_target<P: Send, R: Send>(
             let started = started.clone();
             let work = move || {
                 let next = || started.lock().ok()?.recv().ok();
-                let results = std::iter::from_fn(next).map_while(|(index, prepared)| {
+                let results = std::iter::from_fn(next).map_while(|(index, settled, prepared)| {
                     let (target, job) = &jobs[index];
-                    let parsed = Parsed::new(&job.headers, target, &job.c);
+                    let parsed = settled.and_then(|job| Parsed::new(&job.headers, target, &job.c));
                     Some((index, finish(target, job, parsed, prepared.recv().ok()?)))
                 });
                 results.collect::<Vec<_>>()
@@ -42,7 +45,7 @@ pub fn each_target<P: Send, R: Send>(
         drop(started);
         for (index, (target, job)) in jobs.iter().enumerate() {
             let (hand_over, prepared) = mpsc::channel();
-            if start.send((index, prepared)).is_ok() {
+            if start.send((index, job.with_out_dir(target, source), prepared)).is_ok() {
                 progress.step(target);
                 hand_over.send(prepare(target, job)).ok();
             }

@@ -37,8 +37,11 @@ pub const BUILD_SCRIPT_SHOWN_LINES: usize = 40;
 /// How large a file may be for `init` to search it for names.
 pub const INIT_FILE_BYTES: u64 = 64 << 20;
 
-/// How many of a package's headers `init` tries to compile.
+/// How many headers `init` tries in one place, for one target.
 pub const INIT_TRIALS: usize = 64;
+
+/// How many of a package's features `init` tries, to suggest them.
+pub const INIT_FEATURES: usize = 40;
 
 /// How many fields of nested types one type's report lists. Its own fields are always all listed.
 pub const REPORT_NESTED_FIELDS: usize = 2_000;

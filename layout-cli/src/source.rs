@@ -8,6 +8,7 @@ use layout_core::Target;
 use layout_model::Interface;
 
 use crate::header::{self, CPP_EXTENSIONS, HeaderOptions};
+use crate::paths::PathExt;
 use crate::rust::{RustOptions, RustSource};
 use crate::settings::{manifest_of, member_manifest};
 use crate::targets::TargetOptions;
@@ -51,9 +52,10 @@ impl<'a> Source<'a> {
             member_manifest(&manifest, package)
         });
         let member = member.transpose()?;
+        let extension = path.lowercase_extension();
         let is_header =
-            |extension| matches!(extension, "h" | "H" | "c" | "i") || CPP_EXTENSIONS.contains(&extension);
-        let language = match path.extension().and_then(|extension| extension.to_str()) {
+            |extension| matches!(extension, "h" | "c" | "i") || CPP_EXTENSIONS.contains(&extension);
+        let language = match extension.as_deref() {
             Some(extension) if is_header(extension) && !path.is_dir() => {
                 let features = !rust.features.is_empty() || rust.all_features || rust.no_default_features;
                 let is_plain =

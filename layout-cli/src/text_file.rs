@@ -6,6 +6,7 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 
 use crate::limits::TOML_FILE_BYTES;
+use crate::paths::PathExt;
 
 /// A text file of bounded size.
 pub fn read_text(path: &Path) -> Result<String> {
@@ -21,7 +22,7 @@ pub fn read_text(path: &Path) -> Result<String> {
 
 /// Writes or replaces the file all at once, or leaves it as it was. A symbolic link keeps pointing at it.
 pub fn replace(path: &Path, text: &str) -> Result<()> {
-    let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+    let path = path.real().or_else(|_| std::path::absolute(path))?;
     let directory = path.parent().unwrap_or(&path);
     std::fs::create_dir_all(directory)?;
     let mut file = tempfile::Builder::new().make_in(directory, |path| std::fs::File::create_new(path))?;

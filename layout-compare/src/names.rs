@@ -31,7 +31,7 @@ pub fn alike(a: &str, b: &str) -> bool {
 }
 
 /// Where each word but the first starts: `A_B`, `aB`, and the `Data` of `CData`.
-pub(crate) fn word_starts(name: &str) -> impl Iterator<Item = usize> {
+pub fn word_starts(name: &str) -> impl Iterator<Item = usize> {
     let bytes = name.as_bytes();
     let starts_word = |&at: &usize| {
         let (before, own) = (bytes[at - 1], bytes[at]);

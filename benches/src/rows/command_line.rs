@@ -96,12 +96,12 @@ pub fn check_all_of_libc() -> Result<Vec<Line>> {
     };
     let peer = || {
         let parse = measure::run(clang().args(["-fsyntax-only", "-D_GNU_SOURCE", "-xc"]).arg(&header))?;
-        Ok(check(&[])?.then(check(&[])?).then(parse))
+        Ok(check(&["--types-only"])?.then(check(&["--types-only"])?).then(parse))
     };
     let costs = interleave([&|| check(&["--all"]), &peer])?;
     Ok(vec![Line::against(
         "`check --all` of libc, one target",
-        "`check` twice, and `clang -fsyntax-only`",
+        "`check --types-only` twice, and `clang -fsyntax-only`",
         1.0,
         costs,
     )])
@@ -130,7 +130,7 @@ pub fn check_each_class() -> Result<Vec<Line>> {
     let triples = || ONE_OF_EACH_CLASS.split(' ');
     let ours = || {
         let targets = triples().flat_map(|triple| ["--target", triple]);
-        measure::run(program().arg("check").arg(&bindings).arg("--header").arg(&header).args(targets))
+        measure::run(program().args(["check", "--types-only"]).arg(&bindings).arg("--header").arg(&header).args(targets))
     };
     let peer = || {
         triples().try_fold(Cost::default(), |cost, triple| {

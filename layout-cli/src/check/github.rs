@@ -7,6 +7,7 @@ use super::stories::{Told, and_more, mismatches, refusals, told, warnings};
 use super::{Report, Site, name_targets};
 use crate::limits::STEP_SUMMARY_BYTES;
 use crate::output::safe_lines;
+use crate::paths::PathExt;
 
 /// A summary's heading takes less than this.
 const LEAST_SUMMARY_BYTES: usize = 200;
@@ -118,9 +119,7 @@ pub fn annotate(
 /// GitHub places an annotation only if its path is relative to the repository's root.
 fn in_repository(file: &str) -> String {
     let root = std::env::var_os("GITHUB_WORKSPACE").map_or_else(|| ".".into(), std::path::PathBuf::from);
-    let relative = || {
-        Some(Path::new(file).canonicalize().ok()?.strip_prefix(root.canonicalize().ok()?).ok()?.to_owned())
-    };
+    let relative = || Some(Path::new(file).real().ok()?.strip_prefix(root.real().ok()?).ok()?.to_owned());
     relative().map_or_else(
         || file.to_owned(),
         |path| path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"),

@@ -6,7 +6,7 @@ use std::io::Write;
 use anyhow::Result;
 use layout_compare::{Accepted, Rule, Rules, UnusedRule, Verdict, Wanted, compare, unused_rules};
 use layout_core::Target;
-use layout_model::{Item, ItemKind};
+use layout_model::{Interface, Item, ItemKind};
 use layout_syntax::Unsettled;
 use rustc_hash::FxHashSet;
 use serde_json::json;
@@ -43,6 +43,7 @@ pub fn run(
 ) -> Result<Status> {
     let mut reports = each_target(
         jobs,
+        Some(rust),
         |target, job| rust.declared(target, &job.rust, &job.rules, true),
         |target, job, headers, rust| {
             let mut report = Report::new(target.triple());
@@ -70,17 +71,15 @@ pub fn run(
     Ok(status.max(Status::of(false, unused.iter().any(|unused| unused.fails))))
 }
 
-/// Reads of the headers what the Rust items name, and no more, and compares them.
-fn check(
-    rust: Declared,
+/// Reads of the headers what the Rust items name, and no more, and compares them. Gives what it read too.
+pub fn compare_with(
+    rust: &Interface,
     headers: &Parsed,
     target: &'static Target,
     rules: &Rules,
-    report: &mut Report,
-) -> Result<()> {
-    let Declared { interface: rust, left_out, not_compiled, dormant_rules } = rust;
+) -> Result<(layout_compare::Report, Interface)> {
     let mut wanted = Wanted::new(&rules.prefixes);
-    wanted.add_interface(&rust, rules);
+    wanted.add_interface(rust, rules);
     let is_whole = rules.all || rust.items.iter().any(|item| item.kind != ItemKind::Type);
     let own_functions = rust.is_whole_crate && rust.items.iter().any(Item::is_export);
     let c = headers.interface(&Sought {
@@ -90,8 +89,20 @@ fn check(
         or_included: false,
         is_whole,
     })?;
+    Ok((compare(rust, &c, rules, target), c))
+}
 
-    report.compared = compare(&rust, &c, rules, target);
+/// Fills in the report on one target.
+fn check(
+    rust: Declared,
+    headers: &Parsed,
+    target: &'static Target,
+    rules: &Rules,
+    report: &mut Report,
+) -> Result<()> {
+    let Declared { interface: rust, left_out, not_compiled, dormant_rules } = rust;
+    let c;
+    (report.compared, c) = compare_with(&rust, headers, target, rules)?;
     let compared = &mut report.compared;
     compared.excuse_rules_for(left_out.iter().map(|(_, path)| path.as_str()), rules);
     // A finding is gone only if its item was compared, or no build has that item any more.

@@ -1,22 +1,30 @@
 //! `target-layout init`.
+//!
+//! `choice` decides for each target. It has `search` go through the places where headers may be, `cover`
+//! pick some from a `tree` of them, and `plan` judge those by the real comparison.
 
-mod find_headers;
+mod choice;
+mod cover;
+mod features;
 mod insert;
+mod libraries;
+mod plan;
+mod platforms;
+mod prefixes;
+mod search;
 mod table;
+mod tree;
 
-use std::collections::BTreeMap;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
-use layout_core::Target;
+use anyhow::{Context, Result, ensure};
+use layout_compare::Rules;
 
-use self::find_headers::Tree;
+use self::choice::{Choice, Request};
 use crate::check::{self, Format};
-use crate::each_target::each_target;
-use crate::header::{self, HeaderOptions};
-use crate::listing::some_of;
-use crate::output::{self, safe};
+use crate::header::HeaderOptions;
+use crate::output::{self, count, safe};
 use crate::rust::{RustOptions, RustSource};
 use crate::settings::{self, Job, Settings, SharedOptions};
 use crate::status::Status;
@@ -34,7 +42,7 @@ const PIN_FILE: &str = "abi.toml";
 #[derive(Debug, clap::Args)]
 #[command(
     mut_arg("targets", |arg| arg.help("A rustc triple or a pattern; repeat for several [default: Linux, macOS and Windows]")),
-    mut_arg("headers", |arg| arg.help("A C header; repeat for several [default: those of the package that declare its names]"))
+    mut_arg("headers", |arg| arg.help("A C header; repeat for several [default: those that declare the crate's names]"))
 )]
 pub struct Args {
     /// A crate's directory or Cargo.toml [default: the package in this directory]
@@ -61,7 +69,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Status> {
     let manifest = args.manifest()?;
-    let Args { mut shared, rust, mut c, .. } = args;
+    let Args { mut shared, rust, c, .. } = args;
     ensure!(shared.config.is_none(), "`init` writes to Cargo.toml, so `--config` does not apply");
     let source = RustSource::open(&manifest)?;
     ensure!(
@@ -70,37 +78,32 @@ pub fn run(args: Args) -> Result<Status> {
         manifest.display()
     );
     let directory = manifest.parent().unwrap_or(Path::new(""));
-    let tree = Tree::read(directory);
-    if shared.headers.is_empty() {
-        shared.headers = tree.headers_to_check(|headers| compiles(headers, &tree, &c));
-        ensure!(
-            !shared.headers.is_empty(),
-            "no header in the package declares its types or functions; name one with `--header`, and add \
-             `--pkg-config NAME` if it is an installed library's"
-        );
-    }
-    c.include.extend(tree.directories_for(&shared.headers, &c));
-
-    let is_chosen = !shared.targets.targets.is_empty();
-    if !is_chosen {
+    let are_named = !shared.targets.targets.is_empty();
+    if !are_named {
         shared.targets.targets = TARGETS.map(String::from).into();
     }
-    let given = Job { c, rust, ..Job::default() };
-    let jobs = Settings::default().jobs(&shared, given.clone())?;
-    let targets = readable_targets(&source, &jobs, is_chosen)?;
+    let targets = Settings::default().chosen_targets(&shared)?;
+    let rules = Rules { prefixes: shared.prefixes, all: !shared.types_only, ..Rules::default() };
+    let given = Job { headers: shared.headers, c, rust, rules, all: None };
+    let package = source.manifest().context("`init` needs a package")?;
+    let choice = Choice::make(&Request {
+        source: &source,
+        manifest: package,
+        directory,
+        given: &given,
+        targets,
+        are_named,
+    })?;
     let old = read_text(&manifest)?;
-    let new = insert::with_settings(&old, table::of(directory, &shared, &given, &targets, PIN_FILE)?)?;
+    let new = insert::with_settings(&old, table::of(directory, &given, &choice, PIN_FILE)?)?;
     anyhow::ensure!(
         !manifest.metadata()?.permissions().readonly(),
         "cannot write {}: it is read-only",
         manifest.display()
     );
     text_file::replace(&manifest, &new).with_context(|| format!("cannot write {}", manifest.display()))?;
-    let headers = some_of(shared.headers.iter().map(|header| header.display()));
-    output::note(format_args!(
-        "added [package.metadata.target-layout] to {}, for {headers}",
-        manifest.display()
-    ));
+    choice.explain();
+    output::note(format_args!("added [package.metadata.target-layout] to {}", manifest.display()));
 
     // From the file alone, as every later check will be.
     let shared = SharedOptions::default();
@@ -110,7 +113,18 @@ pub fn run(args: Args) -> Result<Status> {
     let status = check::run(&source, &jobs, &given, Format::Text, None)?;
     let flag = if given.rust.cargo.run_build_scripts { " --run-build-scripts" } else { "" };
     let mut out = output::stdout();
+    if !choice.features.is_empty() {
+        writeln!(out, "\nThese features would bring more items in, if you list them in `features`:\n")?;
+        choice.features.iter().try_for_each(|line| writeln!(out, "    {}", safe(line)))?;
+    }
     writeln!(out, "\n`target-layout check{flag}` in {} repeats this.", safe(&shown(directory)))?;
+    if let Some(most @ 1..) = choice.targets.iter().map(|(_, trial)| trial.awaiting_script).max() {
+        writeln!(
+            out,
+            "With `--run-build-scripts`, it also checks {} that the script decides.",
+            count(most, "item")
+        )?;
+    }
     if status != Status::Equal {
         writeln!(out, "With `--accept`, it records these findings, so that only new ones fail.")?;
     }
@@ -143,39 +157,4 @@ impl Args {
             None => Ok(manifest),
         }
     }
-}
-
-fn compiles(headers: &[PathBuf], tree: &Tree, given: &HeaderOptions) -> bool {
-    let include = [given.include.clone(), tree.directories_for(headers, given)].concat();
-    let options = HeaderOptions { include, ..given.clone() };
-    crate::targets::host().and_then(|host| header::Parsed::new(headers, host, &options)).is_ok()
-}
-
-/// Those for which both sides can be read. Each that the user chose must be.
-fn readable_targets(
-    source: &RustSource,
-    jobs: &[(&'static Target, Job)],
-    is_chosen: bool,
-) -> Result<Vec<&'static Target>> {
-    let outcomes = each_target(
-        jobs,
-        |target, job| source.types(target, &job.rust, &[]).map(drop),
-        |target, _, headers, rust| (target, rust.and(headers.map(drop))),
-    )?;
-    let mut readable = Vec::new();
-    let mut failures = BTreeMap::<_, Vec<_>>::new();
-    for (target, outcome) in outcomes {
-        match outcome {
-            Ok(()) => readable.push(target),
-            Err(error) => failures.entry(format!("{error:#}")).or_default().push(target.triple()),
-        }
-    }
-    let failures: Vec<_> =
-        failures.iter().map(|(why, targets)| format!("{}: {why}", targets.join(", "))).collect();
-    if readable.is_empty() || (is_chosen && !failures.is_empty()) {
-        failures.iter().for_each(|failure| output::error(format_args!("on {failure}")));
-        bail!("Cargo.toml is as it was");
-    }
-    failures.iter().for_each(|failure| output::warning(format_args!("left out of `targets`: {failure}")));
-    Ok(readable)
 }

@@ -9,6 +9,7 @@ use std::ffi::{CStr, CString, c_int, c_ulong};
 use std::marker::PhantomData;
 use std::ptr;
 
+use crate::paths::PathExt;
 use anyhow::{Context, Result, ensure};
 use clang_sys::*;
 
@@ -223,10 +224,13 @@ impl Drop for Unit {
 impl File<'_> {
     pub fn name(self) -> String {
         let name = string(unsafe { clang_getFileName(self.0) });
+        if cfg!(windows) {
+            return crate::paths::tidy_for_windows(&name);
+        }
         // clang reaches system headers by ways such as `/../lib/gcc/12/../../include`.
         if name.starts_with('/')
             && name.contains("/../")
-            && let Ok(path) = std::fs::canonicalize(&name)
+            && let Ok(path) = std::path::Path::new(&name).real()
         {
             return path.to_string_lossy().into_owned();
         }

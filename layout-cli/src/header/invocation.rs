@@ -9,6 +9,7 @@ use layout_core::Target;
 use layout_model::Interface;
 
 use super::clang::{Diagnostic, Replacement, Unit};
+use super::configured::Configured;
 use super::library::Library;
 use super::pkg_config::Libraries;
 use super::platform::{self, Compiler, Language};
@@ -82,6 +83,7 @@ impl Invocation {
         }
         // The clock would make each run's answers differ.
         target_args.extend(FIXED_CLOCK.map(String::from));
+        target_args.extend(super::old_macros::flags(library.major, target, &target_args));
         if let Some(dir) = &library.resource_dir {
             target_args.push(format!("-resource-dir={}", text(dir)?));
         }
@@ -387,10 +389,18 @@ impl Invocation {
             text += "\nand more errors";
         }
         let system = self.system.as_ref().and_then(SystemChoice::headers);
-        if let Some(header) = errors.iter().find_map(not_found) {
+        let missing = errors.iter().find_map(not_found);
+        let faulty = errors.first().and_then(|error| Some(error.spot?.file.name()));
+        let withheld = &self.libraries.withheld;
+        let configured = match missing {
+            Some(header) => Configured::missing(header, faulty.as_deref(), withheld, self.is_host),
+            None => faulty.as_deref().filter(|_| !self.is_host).and_then(Configured::failing),
+        };
+        if let Some(configured) = configured {
+            write!(text, "\nhelp: {}", configured.advice(self.target)).ok();
+        } else if let Some(header) = missing {
             let Self { target, language, library, .. } = *self;
-            let missing =
-                Missing { header, target, language, library, system, withheld: &self.libraries.withheld };
+            let missing = Missing { header, target, language, library, system };
             write!(text, "\nhelp: {}", missing.advice()).ok();
         } else if let Some(SystemChoice::Found(CLibrary { headers, .. })) = &self.system {
             let caveat = if headers.is_substitute { ", which are a stand-in" } else { "" };

@@ -7,6 +7,7 @@ use anyhow::{Result, anyhow};
 use clang_sys::SharedLibrary;
 
 use super::search_path::HostPaths;
+use crate::paths::PathExt;
 
 const OLDEST: u32 = 14;
 /// The clang that measured the table of targets.
@@ -114,7 +115,7 @@ fn parse_version(banner: &str) -> Option<(&str, u32)> {
 
 /// libclang guesses this from its own path, wrongly where a distribution has moved it.
 fn resource_dir(library: &Path, major: u32) -> Option<PathBuf> {
-    let beside = [library.to_owned(), library.canonicalize().ok()?].into_iter().flat_map(|library| {
+    let beside = [library.to_owned(), library.real().ok()?].into_iter().flat_map(|library| {
         let dir = library.parent().unwrap_or(Path::new(".")).to_owned();
         [dir.join("clang"), dir.join("../lib/clang")]
     });
@@ -125,7 +126,7 @@ fn resource_dir(library: &Path, major: u32) -> Option<PathBuf> {
         version == Some(major) && dir.join("include/stddef.h").is_file()
     };
     let parents = beside.chain(usual.map(PathBuf::from)).filter_map(|parent| parent.read_dir().ok());
-    parents.flatten().filter_map(|entry| Some(entry.ok()?.path())).find(is_ours)?.canonicalize().ok()
+    parents.flatten().filter_map(|entry| Some(entry.ok()?.path())).find(is_ours)?.real().ok()
 }
 
 #[cfg(test)]

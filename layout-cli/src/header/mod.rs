@@ -2,6 +2,7 @@
 
 mod call_flags;
 mod clang;
+mod configured;
 mod convert;
 mod declarations;
 mod expansions;
@@ -14,6 +15,7 @@ mod literals;
 mod names;
 mod offsets;
 mod old_clang;
+mod old_macros;
 mod options;
 mod pack_macros;
 mod pkg_config;
@@ -44,10 +46,12 @@ pub use self::interface::Sought;
 use self::invocation::Invocation;
 use self::offsets::Offsets;
 pub use self::options::HeaderOptions;
+pub use self::pkg_config::{installed_libraries, library_directories};
 pub use self::platform::CPP_EXTENSIONS;
 use self::platform::Compiler;
 use self::reliability::Reliability;
-pub use self::system::is_c_library_header;
+pub use self::search_path::holds_c_library;
+pub use self::system::{bindgen_variable, is_c_library_header, is_multiarch};
 
 /// The structs, unions and enums of these headers, or the types with these tags or typedefs.
 ///
@@ -63,6 +67,18 @@ pub fn types(
         names => Selection::Named { names, prefixes: &[] },
     };
     Parsed::new(headers, target, options)?.types(&selection, false)
+}
+
+/// The directories where this machine's C compiler looks for a library's headers.
+pub fn system_directories(host: &Target) -> Vec<PathBuf> {
+    let lists = crate::tool::original_environment()
+        .iter()
+        .filter(|(name, _)| crate::tool::INCLUDE_VARIABLES.contains(name));
+    let given = lists.flat_map(|(_, list)| list.iter().flat_map(std::env::split_paths));
+    let sdk = system::CLibrary::of_host(host).into_iter().flat_map(|sdk| sdk.directories);
+    let multiarch = format!("/usr/include/{}", host.triple().replace("-unknown", "").replace("i686", "i386"));
+    let usual = ["/usr/local/include", &multiarch, "/usr/include"].map(PathBuf::from);
+    given.chain(sdk).chain(usual).filter(|directory| directory.is_dir()).collect()
 }
 
 /// The version of the libclang in use, such as `22.1.8`.

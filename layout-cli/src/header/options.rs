@@ -5,6 +5,8 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use layout_core::Target;
 
+pub(super) const BINDGEN_VARIABLE: &str = "BINDGEN_EXTRA_CLANG_ARGS";
+
 #[derive(Clone, Debug, Default, PartialEq, Eq, clap::Args)]
 #[command(next_help_heading = "C headers")]
 pub struct HeaderOptions {
@@ -36,10 +38,9 @@ pub struct HeaderOptions {
 impl HeaderOptions {
     /// `clang_args` and then, on request, those that the environment gives bindgen.
     pub(super) fn all_clang_args(&self, target: &Target) -> Result<Vec<String>> {
-        const VARIABLE: &str = "BINDGEN_EXTRA_CLANG_ARGS";
-        let extra = variable_for(VARIABLE, target).or_else(|| std::env::var(VARIABLE).ok());
+        let extra = variable_for(BINDGEN_VARIABLE, target).or_else(|| std::env::var(BINDGEN_VARIABLE).ok());
         let extra = shlex::split(&extra.filter(|_| self.bindgen_env).unwrap_or_default())
-            .with_context(|| format!("{VARIABLE} has a quote that is not closed"))?;
+            .with_context(|| format!("{BINDGEN_VARIABLE} has a quote that is not closed"))?;
         Ok([&self.clang_args[..], &extra].concat())
     }
 }

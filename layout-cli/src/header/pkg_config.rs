@@ -1,5 +1,6 @@
 //! A library's include paths and defines, from pkg-config.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -8,6 +9,7 @@ use layout_core::Target;
 
 use super::options::variable_for;
 use super::search_path::holds_c_library;
+use super::system::is_multiarch;
 use crate::tool::output_of;
 
 /// What points pkg-config at other libraries. Each may be set for one target, as for the `pkg-config` crate.
@@ -65,8 +67,9 @@ impl Libraries {
             let joined = Some(flag[kind.len()..].to_owned()).filter(|dir| !dir.is_empty());
             let text = joined.or_else(|| flags.next()).unwrap_or_default();
             let dir = PathBuf::from(&text);
-            let is_multiarch = dir.iter().any(|part| part.to_string_lossy().contains("-linux-"));
-            if binaries.is_some_and(|it| dir.starts_with(it)) || (is_multiarch && dir.starts_with("/usr")) {
+            if binaries.is_some_and(|it| dir.starts_with(it))
+                || (is_multiarch(&dir) && dir.starts_with("/usr"))
+            {
                 self.withheld.push(dir);
                 continue;
             }
@@ -79,14 +82,34 @@ impl Libraries {
     }
 }
 
-fn ask(name: &str, question: &str, target: &Target) -> Result<Vec<String>> {
+/// The names of the libraries that pkg-config knows. It is empty if there is no pkg-config.
+pub fn installed_libraries(target: &Target) -> BTreeSet<String> {
+    let listed = output_of(command(target).arg("--list-all")).map(|output| output.stdout).unwrap_or_default();
+    let listed = String::from_utf8_lossy(&listed);
+    listed.lines().filter_map(|line| Some(line.split_whitespace().next()?.into())).collect()
+}
+
+/// The directories that have a library's headers, in the order of search.
+pub fn library_directories(name: &str, target: &Target) -> Result<Vec<PathBuf>> {
+    let flags = ask(name, "--cflags-only-I", target)?;
+    let named = flags.iter().filter_map(|flag| flag.strip_prefix("-I")).map(PathBuf::from);
+    // pkg-config leaves out what this machine's compiler searches anyway.
+    let usual = PathBuf::from(ask(name, "--variable=includedir", target)?.join(" "));
+    Ok(named.chain([usual]).filter(|directory| directory.is_dir()).collect())
+}
+
+fn command(target: &Target) -> Command {
     let program = variable_for("PKG_CONFIG", target).or_else(|| std::env::var("PKG_CONFIG").ok());
     let mut command = Command::new(program.as_deref().unwrap_or("pkg-config"));
     command.envs(SEARCH_VARIABLES.iter().filter_map(|name| Some((name, variable_for(name, target)?))));
+    command
+}
+
+fn ask(name: &str, question: &str, target: &Target) -> Result<Vec<String>> {
     if name.starts_with('-') || name.trim().is_empty() {
         bail!("`{name}` is no library's name for pkg-config");
     }
-    let output = output_of(command.args([question, name])).with_context(|| {
+    let output = output_of(command(target).args([question, name])).with_context(|| {
         format!("pkg-config cannot describe `{name}`; install the library's headers, or give them with `-I`")
     })?;
     // A space in a path is escaped as for a shell, and so is each byte of an accented letter.

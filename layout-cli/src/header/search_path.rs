@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::platform::Language;
+use crate::paths::PathExt;
 use crate::tool::INCLUDE_VARIABLES;
 
 /// The directories that the environment gives this machine's C compiler.
@@ -36,8 +37,7 @@ impl HostPaths {
     pub fn flags(&self, language: Language, is_host: bool) -> impl Iterator<Item = (&'static str, &Path)> {
         let own = if language == Language::Cpp { &self.cpp } else { &self.c };
         let all = self.both.iter().map(|dir| ("-I", dir)).chain(own.iter().map(|dir| ("-isystem", dir)));
-        let is_hosts_library =
-            |dir: &Path| dir.canonicalize().is_ok_and(|dir| dir == Path::new("/usr/include"));
+        let is_hosts_library = |dir: &Path| dir.real().is_ok_and(|dir| dir == Path::new("/usr/include"));
         let usable = all.filter(move |(_, dir)| is_host || !is_hosts_library(dir));
         usable.map(move |(flag, dir)| (if is_host { flag } else { "-idirafter" }, dir.as_path()))
     }
@@ -92,7 +92,7 @@ pub fn mark_system_directories(args: &mut [String]) {
 pub fn is_inside(file: &str, dir: &Path) -> bool {
     // Those names have no `..`.
     let is_roundabout = dir.iter().any(|part| part == "..");
-    let plain = is_roundabout.then(|| dir.canonicalize().ok()).flatten();
+    let plain = is_roundabout.then(|| dir.real().ok()).flatten();
     [dir.strip_prefix(".").unwrap_or(dir)]
         .into_iter()
         .chain(plain.as_deref())

@@ -3,13 +3,14 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use crate::paths::PathExt;
 use anyhow::{Context, Result};
 use layout_compare::pins::HeaderDigest;
 
 /// `files` were included, and each has whether clang takes it for the system's. `package` is the
 /// package's directory, or else the current one.
 pub fn of(files: &BTreeSet<(PathBuf, bool)>, package: &Path, pin_file: &Path) -> Result<Vec<HeaderDigest>> {
-    let package = package.canonicalize()?;
+    let package = package.real()?;
     let is_project =
         |directory: &&Path| directory.join("Cargo.toml").exists() || directory.join(".git").exists();
     let repository = package.ancestors().find(|directory| directory.join(".git").exists());
@@ -20,7 +21,7 @@ pub fn of(files: &BTreeSet<(PathBuf, bool)>, package: &Path, pin_file: &Path) ->
     let mut digests = BTreeSet::new();
     for (file, is_system) in files {
         // Some files exist only in clang's memory.
-        let Ok(file) = file.canonicalize() else { continue };
+        let Ok(file) = file.real() else { continue };
         let root = if *is_system { &package } else { project };
         // cargo marks its build directory as a cache. What a build wrote there is not the package's.
         let is_built =
@@ -41,7 +42,7 @@ pub fn of(files: &BTreeSet<(PathBuf, bool)>, package: &Path, pin_file: &Path) ->
 pub fn real_path(path: &Path) -> PathBuf {
     let path = std::path::absolute(path).unwrap_or_else(|_| path.into());
     let existing = |ancestor: &Path| {
-        let mut real = ancestor.canonicalize().ok()?;
+        let mut real = ancestor.real().ok()?;
         real.extend(path.strip_prefix(ancestor).ok()?);
         Some(real)
     };

@@ -48,12 +48,13 @@ struct OfTarget {
 
 /// It is all of the targets or nothing.
 pub fn measure(request: &Request<'_>) -> Result<Measured> {
-    let packages = request.packages.iter().filter(|_| request.names.is_empty());
-    let sources: Vec<_> = packages.map(|manifest| RustSource::open(manifest)).collect();
+    let packages: Vec<_> = request.packages.iter().map(|manifest| RustSource::open(manifest)).collect();
+    let sources = if request.names.is_empty() { &packages[..] } else { &[] };
     let mut warnings = Vec::new();
     let results = each_target(
         request.jobs,
-        |target, job| read_rust(&sources, target, job, &mut warnings),
+        packages.iter().flatten().next(),
+        |target, job| read_rust(sources, target, job, &mut warnings),
         |target, job, headers, rust| measure_one(request, target, &job.rules, &headers?, &rust),
     )?;
 

@@ -6,6 +6,7 @@ use anyhow::{Result, bail};
 
 use super::RustOptions;
 use super::manifest::Manifest;
+use crate::paths::PathExt;
 
 #[derive(Default)]
 pub struct Features {
@@ -39,7 +40,7 @@ impl Features {
 
         let mut dev_dependencies = manifest.dependency_lists().flat_map(|[.., dev]| dev.values());
         let needs_cargo = dev_dependencies.any(|dependency| {
-            let directory = manifest.directory_of(dependency).and_then(|it| it.canonicalize().ok());
+            let directory = manifest.directory_of(dependency).and_then(|it| it.real().ok());
             directory.as_ref() == Some(&manifest.directory) && !dependency.req_features().is_empty()
         });
         let mut features = Self { on: BTreeSet::new(), arguments, needs_cargo };

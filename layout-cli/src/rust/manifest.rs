@@ -11,6 +11,7 @@ use toml::{Table, Value};
 use super::cargo::Workspace;
 use super::package::Package;
 use super::tables::{get, read_table};
+use crate::paths::PathExt;
 
 pub struct Manifest {
     pub package: Package,
@@ -28,7 +29,7 @@ impl Manifest {
     pub fn read(path: &Path) -> Result<Self> {
         let table = read_table(path)?;
         let beside = path.parent().unwrap_or(Path::new(""));
-        let directory = beside.join(".").canonicalize()?;
+        let directory = beside.join(".").real()?;
         let mut complete = typed(&table).with_context(|| format!("cannot parse {}", path.display()))?;
         // Where cargo cannot say, the nearest workspace is inherited from.
         let found =

@@ -18,14 +18,16 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
 use layout_core::Target;
-use layout_syntax::{CrateRoot, Edition, Files, Outlined};
+use layout_syntax::{CrateId, CrateRoot, Edition, Files, Host, Outlined};
 
 pub use self::cargo::{Workspace, WorkspaceMember, members};
 pub use self::items::Declared;
+pub use self::manifest::Manifest;
 pub use self::options::{CargoOptions, RustOptions};
 use self::project::Project;
 use self::session::Session;
 pub use self::tables::{get, read_table};
+use crate::paths::PathExt;
 
 const RUN_SCRIPTS: &str = "`--run-build-scripts` runs it";
 
@@ -52,7 +54,7 @@ impl RustSource {
                 bail!("{} has no Cargo.toml; give a crate's directory or a `.rs` file", path.display());
             }
             Origin::Package(Box::new(Project::open(&manifest)?))
-        } else if path.extension().is_some_and(|extension| extension == "toml") {
+        } else if path.lowercase_extension().is_some_and(|extension| extension == "toml") {
             Origin::Package(Box::new(Project::open(path)?))
         } else {
             Origin::File(path.into())
@@ -61,7 +63,23 @@ impl RustSource {
     }
 
     pub fn has_features(&self) -> bool {
-        matches!(&self.origin, Origin::Package(project) if !project.manifest.complete.features.is_empty())
+        self.manifest().is_some_and(|manifest| !manifest.complete.features.is_empty())
+    }
+
+    /// `None` for a lone file.
+    pub fn manifest(&self) -> Option<&Manifest> {
+        match &self.origin {
+            Origin::Package(project) => Some(&project.manifest),
+            Origin::File(_) => None,
+        }
+    }
+
+    /// Where the build script wrote its files for this target.
+    pub fn out_dir(&self, target: &'static Target, options: &RustOptions) -> Result<PathBuf> {
+        let directory = self.session(target, options)?.1.env(CrateId::MAIN, "OUT_DIR");
+        directory.map(PathBuf::from).context(
+            "`$OUT_DIR` is where the package's build script writes; pass `--run-build-scripts`, or `--env OUT_DIR=DIR`",
+        )
     }
 
     /// Adds to the error that a name is missing, where a build script that was not run may provide it.

@@ -8,8 +8,9 @@ use layout_compare::{Action, Rule, Rules};
 use serde::Deserialize;
 
 use super::packages::from_here;
-use super::{Job, Settings};
+use super::{Job, OUT_DIR, Settings};
 use crate::header::HeaderOptions;
+use crate::paths::PathExt;
 use crate::rust::{RustOptions, Workspace, get, read_table};
 use crate::text_file::read_text;
 
@@ -90,7 +91,7 @@ pub(super) enum Role {
 /// The root manifest of the package's workspace, if that is another file and may have settings.
 pub(super) fn workspace_above(manifest: &Path) -> Result<Option<PathBuf>> {
     let own = read_table(manifest)?;
-    let directory = manifest.with_file_name(".").canonicalize()?;
+    let directory = manifest.with_file_name(".").real()?;
     let has_settings = |dir: &Path| {
         let Ok(table) = read_table(&dir.join("Cargo.toml")) else { return false };
         ["target-layout", "target_layout"]
@@ -190,10 +191,12 @@ impl Table {
         }
         // What is no file beside the manifest is a name for `#include <…>`.
         let header = |name: PathBuf| Some(dir.join(&name)).filter(|path| path.exists()).unwrap_or(name);
+        let directory =
+            |path: &PathBuf| if path.starts_with(OUT_DIR) { path.clone() } else { dir.join(path) };
         Ok(Job {
             headers: self.headers.into_iter().map(header).collect(),
             c: HeaderOptions {
-                include: self.include.iter().map(|path| dir.join(path)).collect(),
+                include: self.include.iter().map(directory).collect(),
                 defines: self.defines,
                 pkg_config: self.pkg_config,
                 bindgen_env: self.bindgen_env,

@@ -14,7 +14,7 @@ pub use self::accepted::AcceptedFile;
 use self::file::{Layer, Role};
 pub use self::packages::{PackageOptions, manifest_of, member_manifest, nearest_manifest};
 use crate::header::HeaderOptions;
-use crate::rust::RustOptions;
+use crate::rust::{RustOptions, RustSource};
 use crate::targets::{self, TargetOptions};
 
 /// What `check` and `pin` both take.
@@ -59,7 +59,22 @@ pub struct Job {
     pub all: Option<bool>,
 }
 
+/// In a header or an include directory, it stands for the directory that the build script writes to.
+pub const OUT_DIR: &str = "$OUT_DIR";
+
 impl Job {
+    /// The same, with the real directory in place of [`OUT_DIR`]. It may have to run the build script.
+    pub fn with_out_dir(&self, target: &'static Target, source: Option<&RustSource>) -> Result<Self> {
+        let mut job = self.clone();
+        for path in job.headers.iter_mut().chain(&mut job.c.include) {
+            if let Ok(rest) = path.strip_prefix(OUT_DIR) {
+                let source = source.context("`$OUT_DIR` is a package's; name one with `--manifest-path`")?;
+                *path = source.out_dir(target, &self.rust)?.join(rest);
+            }
+        }
+        Ok(job)
+    }
+
     /// Adds narrower settings. Their headers, types and sysroot replace these; the rest accumulates.
     fn overlay(&mut self, other: &Self) {
         if !other.headers.is_empty() {
@@ -132,14 +147,6 @@ impl Settings {
         let rules = Rules { prefixes: options.prefixes.clone(), ..given.rules };
         let all = (options.all || options.types_only).then_some(options.all);
         let given = Job { headers: options.headers.clone(), rules, all, ..given };
-        let mut targets = if options.targets.targets.is_empty() && !self.targets.is_empty() {
-            self.targets.clone()
-        } else {
-            options.targets.resolve()?
-        };
-        let excepted = targets::select(&options.except)?;
-        targets.retain(|target| !excepted.contains(target));
-        ensure!(!targets.is_empty(), "`--except` leaves no target");
         let job = |target: &'static Target| {
             let mut job = Job::default();
             let layers =
@@ -154,7 +161,19 @@ impl Settings {
             );
             Ok((target, job))
         };
-        targets.into_iter().map(job).collect()
+        self.chosen_targets(options)?.into_iter().map(job).collect()
+    }
+
+    pub fn chosen_targets(&self, options: &SharedOptions) -> Result<Vec<&'static Target>> {
+        let mut targets = if options.targets.targets.is_empty() && !self.targets.is_empty() {
+            self.targets.clone()
+        } else {
+            options.targets.resolve()?
+        };
+        let excepted = targets::select(&options.except)?;
+        targets.retain(|target| !excepted.contains(target));
+        ensure!(!targets.is_empty(), "`--except` leaves no target");
+        Ok(targets)
     }
 
     fn add_targets(&mut self, patterns: &[String]) -> Result<()> {

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 
 use crate::listing::some_of;
+use crate::paths::PathExt;
 use crate::rust::{WorkspaceMember, members, read_table};
 
 #[derive(Clone, Debug, Default, clap::Args)]
@@ -84,7 +85,7 @@ pub(super) fn from_here(path: &Path) -> PathBuf {
 /// The manifest that a command's SOURCE is, or is the directory of.
 pub fn manifest_of(source: &Path) -> Option<PathBuf> {
     let manifest = if source.is_dir() { source.join("Cargo.toml") } else { source.to_owned() };
-    (manifest.is_file() && manifest.extension().is_some_and(|extension| extension == "toml"))
+    (manifest.is_file() && manifest.lowercase_extension().is_some_and(|extension| extension == "toml"))
         .then_some(manifest)
 }
 

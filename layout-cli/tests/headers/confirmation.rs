@@ -31,7 +31,8 @@ pub fn unconfirmed(bindings: &Bindings, report: &Value) -> Vec<String> {
     let (mut c, flags) = bindings.c_input(triple);
     let flags: Vec<_> = flags.iter().map(String::as_str).collect();
     let mut rust = String::from(
-        "#![no_std] #![recursion_limit = \"1024\"] #![allow(warnings)] #[repr(C)] struct After<T>(u8, T);\n",
+        "#![no_std] #![recursion_limit = \"1024\"] #![allow(warnings)] #[repr(C)] struct After<T>(u8, T);
+         fn after_pointee<T>(_: *const T) -> *const After<T> { 0 as _ }\n",
     );
     rust +=
         &constants_differ(bindings, &constants, |asked| clang::values(triple, &flags, &c, asked).unwrap());
@@ -43,6 +44,9 @@ pub fn unconfirmed(bindings: &Bindings, report: &Value) -> Vec<String> {
         if cause["kind"] == "function" {
             c += &format!("void *address{index}(void) {{ return {c_name}; }}\n");
             body = format!("let probe{index} = {path}; {path} as _");
+        } else if cause["cause"] == "align" && is_about_a_pointee(cause) {
+            c += &format!("struct {{ char byte; __typeof__(*({c_name})0) it; }} *after{index};\n");
+            body = format!("let after{index} = after_pointee(0 as {path}); {body}");
         } else if cause["cause"] == "align" {
             c += &format!("struct {{ char byte; {c_name} it; }} *after{index};\n");
             body = format!("let after{index}: *const After<{path}> = 0 as _; {body}");
@@ -131,7 +135,7 @@ fn is_shown(cause: &Value, index: usize, irs: &[String; 2], infos: &[DebugInfo; 
     if rust.class() == Class::Pointer && c.class() == Class::Function {
         rust = rust.inner();
     }
-    match (text(cause, "cause"), cause["parameter"].as_u64(), text(cause, "field")) {
+    let is_direct = match (text(cause, "cause"), cause["parameter"].as_u64(), text(cause, "field")) {
         ("symbol", ..) => symbol(&irs[0]) != symbol(&irs[1]),
         ("variadic", None, "") => is_variadic(&irs[0]) != is_variadic(&irs[1]),
         ("align", ..) => matches!(probe("after").map(|it| it.members()[1].offset), [a, b] if a != b),
@@ -139,6 +143,30 @@ fn is_shown(cause: &Value, index: usize, irs: &[String; 2], infos: &[DebugInfo; 
             shows(kind, rust.signature()[number as usize], c.signature()[number as usize], "")
         }
         (kind, _, field) => shows(kind, rust, c, field),
+    };
+    is_direct || (is_about_a_pointee(cause) && pointees_differ(rust, c, 2))
+}
+
+fn is_about_a_pointee(cause: &Value) -> bool {
+    text(cause, "message").starts_with("the pointee of")
+}
+
+/// Whether two types lead, through at most so many pointers, to data of another size or other scalars.
+fn pointees_differ(rust: Type, c: Type, pointers: usize) -> bool {
+    let any =
+        |pairs: Vec<(Type, Type)>| pairs.into_iter().any(|(rust, c)| pointees_differ(rust, c, pointers));
+    match (rust.class(), c.class()) {
+        (Class::Function, Class::Function) => any(rust.signature().into_iter().zip(c.signature()).collect()),
+        (Class::Record, Class::Record) => {
+            any(rust.members().iter().zip(c.members()).map(|(a, b)| (a.ty, b.ty)).collect())
+        }
+        (Class::Pointer, Class::Pointer) if pointers > 0 => {
+            let (rust, c) = (rust.inner(), c.inner());
+            let has_bytes = |ty: Type| ty.class() != Class::Void && ty.bits() > 0;
+            (has_bytes(rust) && has_bytes(c) && (rust.bits(), leaves(rust, 0)) != (c.bits(), leaves(c, 0)))
+                || pointees_differ(rust, c, pointers - 1)
+        }
+        _ => false,
     }
 }
 

@@ -68,3 +68,28 @@ fn a_headers_text_is_no_workflow_command_on_either_stream() {
         }
     }
 }
+
+#[test]
+#[ignore = "needs libclang"]
+fn constants_that_only_another_target_can_reach_are_that_targets() {
+    let modules = "mod arm { pub const SIZE: i32 = 12; } #[cfg(target_arch = \"arm\")] pub use arm::*;
+        mod x86 { pub mod x86 { pub const SIZE: i32 = 16; } pub mod x86_64 { pub const SIZE: i32 = 32; } }
+        #[cfg(target_arch = \"x86\")] pub use x86::x86::*; #[cfg(target_arch = \"x86_64\")] pub use x86::x86_64::*;";
+    let header = "#define SIZE (sizeof(long) * 4)";
+    for target in [X86_64, I686] {
+        let report = Project::pair(modules, header).check(&format!("-t {target} --format json")).exits(0);
+        assert_eq!(states(&report.targets()[0], "constant"), json!({"equal": 1, "for_other_builds": 2}));
+    }
+    for (old, new) in [
+        ("mod arm", "pub mod arm"),
+        ("mod arm", "fn size() -> i32 { arm::SIZE } mod arm"),
+        ("mod arm", "use arm as other; mod arm"),
+        ("mod arm {", "mod arm { #[no_mangle] fn size() -> i32 { SIZE }"),
+        ("mod arm", "macro_rules! size { () => { crate::arm::SIZE } } mod arm"),
+        ("mod arm", "pub use x86::*; mod arm"),
+        ("mod arm", "pub use x86::{x86 as other}; mod arm"),
+        ("mod arm", "mod private { const SIZE: i32 = 1; } mod arm"),
+    ] {
+        Project::pair(&modules.replacen(old, new, 1), header).check(&format!("-t {X86_64}")).exits(1);
+    }
+}

@@ -184,7 +184,10 @@ pub fn libc() -> Bindings {
         linux/vm_sockets linux/tls ctype errno execinfo getopt iconv langinfo limits pty stdlib string syslog unistd wchar
         sys/auxv sys/eventfd sys/mman sys/mount sys/prctl sys/random sys/sendfile sys/syscall sys/timerfd sys/wait
         sys/xattr";
-    let more = format!("defines = [\"_GNU_SOURCE\"]\n{}", cross_headers());
+    let more = format!(
+        "defines = [\"_GNU_SOURCE\"]\nrename.ptrace_syscall_info = '__ptrace_syscall_info'\n{}",
+        cross_headers()
+    );
     // `TLS_INFO_MAX` is one less on both sides, and is confirmed.
     let private = &["__TLS_INFO_MAX"];
     Bindings { public_modules: 0, private, ..Bindings::new(("libc", "0.2.192"), headers, "", &more) }
@@ -263,6 +266,7 @@ fn linux_raw_sys_differs_from_linux_where_the_header_is_older() {
         "btrfs_qgroup_status_item.enable_gen",
         "fscrypt_add_key_arg.flags",
         "fscrypt_get_policy_ex_arg.policy",
+        "fscrypt_get_policy_ex_arg__bindgen_ty_1.v2",
         "fscrypt_policy_v2.log2_data_unit_size",
         "io_uring_sync_cancel_reg.opcode",
         "landlock_ruleset_attr.handled_access_net",
@@ -291,6 +295,7 @@ fn windows_sys_differs_from_mingw_in_known_ways() {
         ("MEMORY_BASIC_INFORMATION.PartitionId", "x86_64"),
         ("PROCESSOR_RELATIONSHIP.EfficiencyClass", ""),
         ("SYSTEM_LOGICAL_PROCESSOR_INFORMATION_EX.Anonymous", ""),
+        ("SYSTEM_LOGICAL_PROCESSOR_INFORMATION_EX_0.Processor", ""),
         ("TOKEN_ACCESS_INFORMATION.TrustLevelSid", ""),
         ("TOKEN_AUDIT_POLICY.PerUserPolicy", ""),
         ("XSTATE_CONFIGURATION.EnabledSupervisorFeatures", ""),

@@ -86,7 +86,9 @@ impl Typer<'_, '_> {
         let owners: crate::tokens::symbols::Map<_, _> =
             members.map(|(header, id)| (*id, header.clone())).collect();
         let ids = (0..self.modules.tree.definitions.len() as u32).map(DefId);
-        let ids: Vec<_> = ids.filter(|&id| is_inside(self, self.modules.tree[id].module)).collect();
+        let unused = self.modules.unused_modules();
+        let is_listed = |module| is_inside(self, module) && !unused.contains(&module);
+        let ids: Vec<_> = ids.filter(|&id| is_listed(self.modules.tree[id].module)).collect();
         let mut items = self.function_fields(&ids);
         items.extend(ids.into_iter().filter_map(|id| self.listed_definition(id, owners.get(&id))));
         let mut listing = Listing { items, unread };

@@ -130,6 +130,9 @@ impl Modules<'_> {
         if let Ok(item) = &parsed {
             self.note_interface(site, (&item.kind, list), tokens, attributes.disabled);
         }
+        if !attributes.disabled || attributes.condition.assumed.is_some() {
+            self.note_compiled(site.module, parsed.as_ref().ok(), tokens);
+        }
         if attributes.disabled {
             return self.note_absent(
                 site,

@@ -18,6 +18,7 @@ pub(crate) mod reprs;
 mod standard_macros;
 pub(crate) mod tree;
 mod unread;
+mod unused;
 
 use layout_core::Target;
 

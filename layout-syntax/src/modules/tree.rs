@@ -75,6 +75,10 @@ pub(crate) struct Tree {
     pub has_deprecated: bool,
     /// The main crate's `extern` blocks, `impl`s and exports, with their attributes, whatever their `cfg`.
     pub linked: Vec<(Site, Tokens)>,
+    /// Its items that are compiled, or may be, but for modules.
+    pub compiled: Vec<Tokens>,
+    /// The modules where one of those is neither a constant nor a `use`.
+    pub with_code: Set<ModuleId>,
     /// Its other items whose `cfg` is off, or `None` for one that leads to a file.
     pub dormant: Vec<Option<Tokens>>,
     /// Whether one of its predicates is false for want of a feature, and for another cause.

@@ -1,7 +1,5 @@
 //! What to do about a header that clang cannot find.
 
-use std::path::PathBuf;
-
 use layout_core::Target;
 use layout_model::SystemHeaders;
 
@@ -20,8 +18,6 @@ pub struct Missing<'a> {
     pub library: &'a Library,
     /// Those that were searched.
     pub system: Option<&'a SystemHeaders>,
-    /// The directories of pkg-config's that were not.
-    pub withheld: &'a [PathBuf],
 }
 
 impl Missing<'_> {
@@ -31,14 +27,6 @@ impl Missing<'_> {
             let major = self.library.major;
             return format!(
                 "clang's own headers are not installed; on Debian they are in `libclang-common-{major}-dev`"
-            );
-        }
-        if let Some(dir) = self.withheld.iter().find(|dir| dir.join(header).is_file()) {
-            return format!(
-                "`{header}` in {} was made for this machine; give the one for {target} with `-I`, or set \
-                 PKG_CONFIG_PATH_{}",
-                dir.display(),
-                target.triple().replace('-', "_")
             );
         }
         match self.system {

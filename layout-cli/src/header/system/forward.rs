@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
 use crate::header::clang::Replacement;
+use crate::tool::working_directory;
 
 #[derive(Clone, Default)]
 pub struct Forwards {
@@ -22,7 +23,9 @@ impl Forwards {
     /// `text` is given a header's name and the line that includes the real one, and gives what the
     /// name is to mean, if anything.
     pub fn new(name: &str, sources: &[PathBuf], text: impl Fn(&str, String) -> Option<String>) -> Self {
-        let mut this = Self { directory: format!("/<{name}>"), ..Self::default() };
+        // Windows needs a drive, and allows few signs in a name.
+        let directory = working_directory().join(format!("({name})")).to_string_lossy().into_owned();
+        let mut this = Self { directory, ..Self::default() };
         for source in sources.iter().rev() {
             for entry in WalkDir::new(source).follow_links(true).into_iter().flatten() {
                 let name = entry.path().strip_prefix(source).ok().and_then(|name| name.to_str());

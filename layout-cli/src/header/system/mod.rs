@@ -17,8 +17,9 @@ use layout_model::SystemHeaders;
 pub use self::advice::Missing;
 pub use self::forward::Forwards;
 pub use self::microsoft::in_xwin;
-pub use self::names::{is_c_library_file, is_c_library_header};
+pub use self::names::{is_c_library_file, is_c_library_header, is_multiarch};
 pub use self::substitute::holders;
+use super::options::{BINDGEN_VARIABLE, variable_for};
 use super::platform::option;
 use super::search_path::is_inside;
 
@@ -88,6 +89,24 @@ impl CLibrary {
         (self.kind == LibraryKind::Adapted)
             .then(|| substitute::for_microsoft(&self.directories, resource_dir))
     }
+}
+
+/// The variable that gives bindgen a foreign target's system headers, unless the user has set it.
+pub fn bindgen_variable(target: &Target) -> Option<(String, String)> {
+    if crate::targets::host().is_ok_and(|host| host == target)
+        || variable_for(BINDGEN_VARIABLE, target).is_some()
+    {
+        return None;
+    }
+    // An adapted library exists only in our own libclang's memory.
+    let found = CLibrary::find(target, false).filter(|found| found.kind != LibraryKind::Adapted)?;
+    let directories = found.directories.iter().filter(|_| !found.is_sdk());
+    let searched = directories.flat_map(|directory| ["-isystem".into(), directory.to_string_lossy()]);
+    let words: Vec<_> = found.flags.iter().map(Into::into).chain(searched).collect();
+    let own = shlex::try_join(words.iter().map(AsRef::as_ref)).ok()?;
+    // bindgen reads the target's variable in place of the general one, whose directories must come first.
+    let general = std::env::var(BINDGEN_VARIABLE).unwrap_or_default();
+    Some((format!("{BINDGEN_VARIABLE}_{}", target.triple().replace('-', "_")), format!("{general} {own}")))
 }
 
 /// Whether Debian's and zig's headers for the target may not be those that it is built with.

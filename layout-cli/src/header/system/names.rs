@@ -40,3 +40,8 @@ pub fn is_c_library_file(path: &str) -> bool {
         name.split_once('/').filter(|(directory, _)| directory.contains('-')).map(|(_, name)| name);
     is_c_library_header(name) || in_target.is_some_and(is_c_library_header)
 }
+
+/// Whether a path is in a directory for one of Debian's architectures, such as `x86_64-linux-gnu`.
+pub fn is_multiarch(path: &std::path::Path) -> bool {
+    path.iter().any(|part| part.to_string_lossy().contains("-linux-"))
+}

@@ -23,20 +23,34 @@ const MINGW_MACROS: [(&str, Option<&str>); 6] = [
 /// Beyond [`UNIX`], what MinGW has and Microsoft has not.
 const ONLY_MINGW: [&str; 6] = ["sys/time", "sys/param", "sys/file", "sys/cdefs", "sys/unistd", "sys/fcntl"];
 
+/// POSIX's types that MinGW has and Microsoft has not, so that a library may define them itself.
+const POSIX_TYPES: [&str; 5] = ["ssize_t", "pid_t", "mode_t", "useconds_t", "off64_t"];
+
+/// MinGW undefines these two before it declares them, so its guards keep its own declarations out.
+const GUARDS: [&str; 2] = ["_SSIZE_T_DEFINED", "_PID_T_"];
+const GUARDED: &str = "typedef __PTRDIFF_TYPE__ __mingw_ssize_t, __mingw_pid_t, _pid_t;\n";
+
 /// MinGW's are 16 bits wide, and Microsoft's 32.
 const FAST_TYPES: [(&str, &str); 2] = [("int_fast16_t", "int"), ("uint_fast16_t", "unsigned int")];
 
 /// MinGW's headers, made to say what Microsoft's do wherever the two are known to differ.
 pub fn for_microsoft(directories: &[PathBuf], resource_dir: Option<&Path>) -> Forwards {
-    let mut before = String::new();
+    let mut before = String::from(GUARDED);
     let mut after = String::new();
-    for (name, value) in MINGW_MACROS {
+    let renamed = POSIX_TYPES.map(|name| (name, Some(format!("__mingw_{name}"))));
+    for (name, value) in MINGW_MACROS
+        .map(|(name, value)| (name, value.map(String::from)))
+        .into_iter()
+        .chain(renamed)
+        .chain(GUARDS.map(|name| (name, Some(String::new()))))
+    {
         before += &format!("#pragma push_macro(\"{name}\")\n#undef {name}\n");
         before.extend(value.map(|value| format!("#define {name} {value}\n")));
         after += &format!("#pragma pop_macro(\"{name}\")\n");
     }
     // MinGW's compilers predefine it, and Microsoft's `windows.h` leaves it defined.
     before += "#ifdef _M_IX86\n#define _X86_ 1\n#endif\n";
+    let only_mingw: Vec<_> = UNIX.split(' ').chain(ONLY_MINGW).map(|stem| format!("{stem}.h")).collect();
     let mut forwards = Forwards::new("MinGW for MSVC", directories, |name, mut include| {
         if name == "fenv.h" {
             include = "#error MinGW's fenv.h cannot stand in for Microsoft's\n".into();
@@ -47,9 +61,17 @@ pub fn for_microsoft(directories: &[PathBuf], resource_dir: Option<&Path>) -> Fo
             include =
                 format!("#define {name} __mingw_{name}\n{include}#undef {name}\ntypedef {ty} {name};\n");
         }
-        Some(format!("{before}{include}{after}"))
+        let mut text = format!("{before}{include}{after}");
+        // What includes a header of POSIX's expects its types too.
+        if only_mingw.iter().any(|own| own == name) {
+            text += "#include <sys/types.h>\n";
+            text.extend(
+                POSIX_TYPES.map(|name| format!("#ifndef {name}\n#define {name} __mingw_{name}\n#endif\n")),
+            );
+        }
+        Some(text)
     });
-    UNIX.split(' ').chain(ONLY_MINGW).for_each(|stem| forwards.hide(&format!("{stem}.h")));
+    only_mingw.iter().for_each(|name| forwards.hide(name));
     if let Some(dir) = resource_dir {
         // MinGW's `windows.h` defines what clang's `intrin.h` would define again.
         forwards.shadow(&dir.join("include/intrin.h"), "intrin.h");

@@ -76,7 +76,9 @@ pub fn bundled(target: &Target) -> Result<Option<CLibrary>, String> {
 
 /// Reads the directories and defines off the command that `zig cc` would run.
 fn ask(program: &str, triple: &str, origin: String) -> Result<CLibrary> {
-    let printed = run(program, &["cc", "-target", triple, "-E", "-xc", "-", "-###"])?.stderr;
+    let empty = tempfile::Builder::new().suffix(".c").tempfile()?.into_temp_path();
+    let path = std::path::absolute(&empty)?;
+    let printed = run(program, &["cc", "-target", triple, "-E", &path.to_string_lossy(), "-###"])?.stderr;
     let printed = String::from_utf8_lossy(&printed);
     let command = printed.lines().rfind(|line| line.contains("\"-cc1\"")).and_then(shlex::split);
     let command = command.context("it printed no command")?;

@@ -56,27 +56,21 @@ pub fn rustc_host() -> Result<&'static str> {
 
 impl Tool {
     /// What it printed or, if it failed, why, on one line.
-    pub fn run(self) -> Result<String> {
-        self.run_with(|stderr| {
-            let error = stderr.split_once("error: ").map_or(stderr, |(_, error)| error);
-            let mut causes = error.split("Caused by:").filter_map(|cause| cause.trim().lines().next());
-            let first = causes.next().unwrap_or("it gave no reason");
-            let root = causes.last().map(|root| format!(": {root}")).unwrap_or_default();
-            format!(" {first}{root}")
-        })
-    }
-
-    /// What it printed or, if it failed, all of its messages.
-    pub fn run_verbosely(self) -> Result<String> {
-        self.run_with(|stderr| format!("\n{}", stderr.trim_end()))
-    }
-
-    fn run_with(mut self, explain: impl Fn(&str) -> String) -> Result<String> {
+    pub fn run(mut self) -> Result<String> {
         let output = self.command.current_dir(working_directory()).stdin(Stdio::null()).output();
         let output = output.with_context(|| format!("cannot run `{}`", self.name))?;
         if !output.status.success() {
-            bail!("`{}` failed:{}", self.name, explain(&String::from_utf8_lossy(&output.stderr)));
+            bail!("`{}` failed: {}", self.name, explain(&String::from_utf8_lossy(&output.stderr)));
         }
         Ok(String::from_utf8_lossy(&output.stdout).into_owned())
     }
+}
+
+/// Cargo's error and its root cause.
+fn explain(stderr: &str) -> String {
+    let error = stderr.split_once("error: ").map_or(stderr, |(_, error)| error);
+    let mut causes = error.split("Caused by:").filter_map(|cause| cause.trim().lines().next());
+    let first = causes.next().unwrap_or("it gave no reason");
+    let root = causes.last().map(|root| format!(": {root}")).unwrap_or_default();
+    format!("{first}{root}")
 }

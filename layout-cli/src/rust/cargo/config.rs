@@ -10,6 +10,7 @@ use layout_core::Target;
 use toml::{Table, Value};
 
 use super::command::cargo_home;
+use crate::paths::PathExt;
 use crate::rust::tables::{get, read_table, rebase_paths};
 use crate::tool::working_directory;
 
@@ -55,7 +56,7 @@ impl Config {
 
     /// Later files win, and a file wins over those that it includes.
     fn add_file(&mut self, file: &Path, seen: &mut BTreeSet<PathBuf>) -> Result<()> {
-        if !seen.insert(file.canonicalize().unwrap_or_else(|_| file.into())) {
+        if !seen.insert(file.real().unwrap_or_else(|_| file.into())) {
             return Ok(());
         }
         let mut table = read_table(file)?;

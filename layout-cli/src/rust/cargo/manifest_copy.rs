@@ -11,45 +11,60 @@ use toml::{Table, Value};
 
 use super::command::{Tool, cargo};
 use super::{Config, Workspace};
+use crate::paths::PathExt;
 use crate::rust::manifest::Manifest;
 use crate::rust::tables::{get, rebase_paths};
+use crate::text_file;
 
 const BUILT_WITH: [&str; 3] = ["dependencies", "build-dependencies", "build_dependencies"];
 const TESTED_WITH: [&str; 2] = ["dev-dependencies", "dev_dependencies"];
 
 pub struct ManifestCopy {
     /// Removes the files when dropped.
-    _temporary: TempDir,
+    _temporary: Option<TempDir>,
     directory: PathBuf,
 }
 
 impl ManifestCopy {
     pub fn new(main: &Manifest, workspace: &Workspace, config: &Config, for_tests: bool) -> Result<Self> {
-        Self::with_manifest(workspace, config, |directory| manifest(main, workspace, directory, for_tests))
-    }
-
-    /// Any package, with this workspace's lock file. `manifest` is given its directory.
-    pub fn with_manifest(
-        workspace: &Workspace,
-        config: &Config,
-        manifest: impl FnOnce(&Path) -> Table,
-    ) -> Result<Self> {
         let temporary = tempfile::tempdir().context("cannot make a temporary directory")?;
         let directory = std::path::absolute(temporary.path())?;
-        std::fs::write(directory.join("Cargo.toml"), manifest(&directory).to_string())?;
-        std::fs::write(directory.join("config.toml"), config.for_resolution().to_string())?;
-        // Cargo keeps what rustc told it here, for the next command.
-        std::fs::create_dir(directory.join("target"))?;
-        let lock = workspace.directory.join("Cargo.lock");
-        if lock.is_file() {
-            let text = std::fs::read(&lock).with_context(|| format!("cannot read {}", lock.display()))?;
-            std::fs::write(directory.join("Cargo.lock"), text)?;
-        }
-        Ok(Self { _temporary: temporary, directory })
+        let manifest = manifest(main, workspace, &directory, for_tests);
+        Ok(Self {
+            _temporary: Some(temporary),
+            ..Self::in_directory(directory, &manifest, workspace, config)?
+        })
     }
 
-    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) -> Result<()> {
-        Ok(std::fs::write(self.directory.join(name), contents)?)
+    /// Any package, with this workspace's lock file, in a directory that stays.
+    pub fn in_directory(
+        directory: PathBuf,
+        manifest: &Table,
+        workspace: &Workspace,
+        config: &Config,
+    ) -> Result<Self> {
+        // Cargo keeps what rustc told it here, for the next command.
+        std::fs::create_dir_all(directory.join("target"))
+            .with_context(|| format!("cannot write to {}", directory.display()))?;
+        let this = Self { _temporary: None, directory };
+        this.write("Cargo.toml", &manifest.to_string())?;
+        this.write("config.toml", &config.for_resolution().to_string())?;
+        let lock = workspace.directory.join("Cargo.lock");
+        if lock.is_file() {
+            let text =
+                text_file::read_text(&lock).with_context(|| format!("cannot read {}", lock.display()))?;
+            this.write("Cargo.lock", &text)?;
+        }
+        Ok(this)
+    }
+
+    /// A file that has this text already keeps its time, so that cargo does not build again.
+    pub fn write(&self, name: &str, text: &str) -> Result<()> {
+        let path = self.directory.join(name);
+        match std::fs::read(&path) {
+            Ok(old) if old == text.as_bytes() => Ok(()),
+            _ => Ok(std::fs::write(path, text)?),
+        }
     }
 
     pub fn cargo(&self, subcommand: &str) -> Tool {
@@ -71,7 +86,7 @@ fn manifest(main: &Manifest, workspace: &Workspace, own_directory: &Path, for_te
     // A path back to the main package must lead to the copy, or there would be two.
     let resolve = |base: &Path, path: &str| {
         let path = base.join(path);
-        if path.canonicalize().is_ok_and(|path| path == main.directory) { own_directory.into() } else { path }
+        if path.real().is_ok_and(|path| path == main.directory) { own_directory.into() } else { path }
     };
     let lists: Vec<_> = BUILT_WITH.into_iter().chain(TESTED_WITH.into_iter().filter(|_| for_tests)).collect();
     let dependencies = |from: &Table| {

@@ -1,7 +1,9 @@
 //! Has cargo build a build script for this machine, as the program of a package of its own.
 
 use std::collections::BTreeSet;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 use cargo_toml::{Dependency, DepsSet};
@@ -10,8 +12,9 @@ use toml::{Table, Value};
 use super::manifest_copy::{ManifestCopy, add_overrides};
 use super::{Build, rustc_host};
 use crate::rust::manifest::Manifest;
+use crate::rust::script::process;
 use crate::rust::tables::get;
-use crate::tool::restore_environment;
+use crate::tool::{restore_environment, working_directory};
 
 /// Only a build script can override what cargo tells rustc, such as `CARGO_MANIFEST_DIR`.
 const RELAY: &str = r#"fn main() { print!("{}", include_str!("instructions.txt")); }"#;
@@ -26,16 +29,24 @@ pub struct ScriptBuilder<'a> {
 }
 
 impl ScriptBuilder<'_> {
-    /// The program's path. `build` gives the versions and sources of its dependencies.
-    pub fn build(&self, build: &Build<'_>, output: &Path) -> Result<PathBuf> {
-        let manifest = self.own_manifest(build)?;
-        let manifest_copy = ManifestCopy::with_manifest(build.workspace, build.config, |_| manifest)?;
+    /// The program's path, under `cache`. `build` gives the versions and sources of its dependencies.
+    pub fn build(&self, build: &Build<'_>, cache: &Path) -> Result<PathBuf> {
+        // All scripts share their dependencies, so each needs a name of its own.
+        let identity = (&self.manifest.directory, self.features, &build.workspace.directory);
+        let name =
+            format!("build-script-{:016x}", BuildHasherDefault::<DefaultHasher>::new().hash_one(identity));
+        let manifest = self.own_manifest(build, &name)?;
+        let manifest_copy =
+            ManifestCopy::in_directory(cache.join(&name), &manifest, build.workspace, build.config)?;
+        let output = &cache.join("target");
         let features = self.features.iter().map(|feature| format!("cargo:rustc-cfg=feature={feature:?}\n"));
         let line = |(name, value): &(String, String)| {
             format!("cargo:rustc-env={name}={}\n", value.replace(['\r', '\n'], " "))
         };
-        manifest_copy
-            .write("instructions.txt", features.chain(self.variables.iter().map(line)).collect::<String>())?;
+        manifest_copy.write(
+            "instructions.txt",
+            &features.chain(self.variables.iter().map(line)).collect::<String>(),
+        )?;
         manifest_copy.write("relay.rs", RELAY)?;
         let cargo = |subcommand| {
             let mut tool = manifest_copy.cargo(subcommand);
@@ -52,14 +63,16 @@ impl ScriptBuilder<'_> {
         let mut tool = cargo("rustc");
         tool.command.args(host).args(["--offline", "--config=profile.dev.debug=false"]);
         tool.command.args(["--message-format=json-render-diagnostics", "--", "--cap-lints=allow"]);
-        let messages = tool.run_verbosely()?;
+        tool.command.current_dir(working_directory());
+        // The scripts of its dependencies run too, and must end when this program does.
+        let messages = process::run(tool.command, Duration::MAX)?;
         let executable = |line| {
             Some(PathBuf::from(serde_json::from_str::<serde_json::Value>(line).ok()?["executable"].as_str()?))
         };
         messages.lines().rev().find_map(executable).context("cargo named no program")
     }
 
-    fn own_manifest(&self, build: &Build<'_>) -> Result<Table> {
+    fn own_manifest(&self, build: &Build<'_>, name: &str) -> Result<Table> {
         let complete = &self.manifest.complete;
         let edition = (*complete.package().edition.get()? as u32).to_string();
         let script = std::path::absolute(self.script)?.to_string_lossy().into_owned();
@@ -79,7 +92,7 @@ impl ScriptBuilder<'_> {
         let mut manifest = toml::toml! {
             package = package
             workspace = { resolver = resolver }
-            bin = [{ name = "build-script-build", path = script }]
+            bin = [{ name = name, path = script }]
             dependencies = dependencies
             target = platforms
         };

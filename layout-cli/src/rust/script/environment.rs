@@ -62,6 +62,9 @@ pub fn of_run(manifest: &Manifest, run: &Run<'_>) -> Result<Vec<(String, String)
     ];
     let mut variables: Vec<_> = build.config.variables().collect();
     variables.extend_from_slice(&run.variables);
+    if !variables.iter().any(|(name, _)| name.starts_with("BINDGEN_EXTRA_CLANG_ARGS")) {
+        variables.extend(crate::header::bindgen_variable(build.target));
+    }
     variables.extend(of_package(manifest));
     variables.extend(fixed.map(|(name, value)| (name.into(), value)));
     variables.extend(run.package.links.clone().map(|links| ("CARGO_MANIFEST_LINKS".into(), links)));

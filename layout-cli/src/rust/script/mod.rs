@@ -5,7 +5,7 @@
 
 mod environment;
 mod output;
-mod process;
+pub(super) mod process;
 
 use std::cell::OnceCell;
 use std::collections::BTreeSet;
@@ -24,12 +24,18 @@ use super::package::Package;
 use super::remembered::{Remembered, remember};
 use crate::tool::restore_environment;
 
-/// The scripts that were built so far, and what they wrote. It all goes when this is dropped.
+/// A package's directory, and its features.
+type Configuration = (PathBuf, BTreeSet<String>);
+
+/// A target, and the variables that a script is given for it.
+type Input = (&'static str, Vec<(String, String)>);
+
+/// The scripts that were built so far, and what they wrote. That goes when this is dropped.
 #[derive(Default)]
 pub struct Scripts {
     directory: OnceCell<TempDir>,
-    /// By the package's manifest and features.
-    programs: Remembered<(PathBuf, BTreeSet<String>), PathBuf>,
+    programs: Remembered<Configuration, PathBuf>,
+    outputs: Remembered<(Configuration, Input), Output>,
 }
 
 /// One run of one package's script.
@@ -44,7 +50,14 @@ pub struct Run<'a> {
 }
 
 impl Scripts {
-    pub fn run(&self, script: &Path, run: &Run<'_>) -> Result<Output> {
+    /// It runs once, however often its package is read.
+    pub fn output(&self, script: &Path, run: &Run<'_>) -> Result<Rc<Output>> {
+        let configuration = (run.package.manifest.clone(), run.features.clone());
+        let input = (run.build.target.triple(), run.variables.clone());
+        remember(&self.outputs, (configuration, input), || self.run(script, run))
+    }
+
+    fn run(&self, script: &Path, run: &Run<'_>) -> Result<Output> {
         let name = &run.package.name;
         let manifest = Manifest::read(&run.package.manifest)?;
         let program = self
@@ -66,11 +79,7 @@ impl Scripts {
         remember(&self.programs, (manifest.directory.clone(), run.features.clone()), || {
             let variables = environment::of_package(manifest);
             let builder = ScriptBuilder { script, manifest, features: run.features, variables };
-            let built = builder.build(run.build, &self.directory()?.join("target"))?;
-            // The next script is built to the same path.
-            let own = self.new_directory("script")?.join(built.file_name().unwrap_or_default());
-            std::fs::rename(built, &own)?;
-            Ok(own)
+            builder.build(run.build, &cache_directory()?)
         })
     }
 
@@ -96,4 +105,12 @@ impl Scripts {
         std::fs::create_dir(&new)?;
         Ok(new)
     }
+}
+
+/// Where scripts and their dependencies are built, and stay for the next run.
+fn cache_directory() -> Result<PathBuf> {
+    let given = std::env::var_os("CARGO_TARGET_DIR").filter(|it| !it.is_empty()).map(PathBuf::from);
+    let parent =
+        given.or_else(dirs::cache_dir).context("there is no cache directory; set CARGO_TARGET_DIR")?;
+    Ok(std::path::absolute(parent.join("target-layout"))?)
 }

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail};
 use super::environment::shouted;
 use crate::rust::flags::{CfgOption, parse_cfg};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Output {
     cfg: Vec<CfgOption>,
     /// For `env!`, with `OUT_DIR`.

@@ -154,9 +154,8 @@ impl<'a> Session<'a> {
                 built.filter(|_| krate != CrateId::MAIN).map_or(&self.features.on, |it| &it.features);
             let time_limit =
                 Duration::from_secs(self.cargo.build_script_timeout.unwrap_or(BUILD_SCRIPT_SECONDS));
-            project
-                .scripts
-                .run(script, &Run { build: &self.build(project)?, package, features, variables, time_limit })
+            let run = Run { build: &self.build(project)?, package, features, variables, time_limit };
+            project.scripts.output(script, &run).map(Rc::unwrap_or_clone)
         };
         remember(&self.outputs, krate, run).map(Some)
     }

@@ -200,3 +200,60 @@ fn a_dependencys_failure_spoils_only_what_needs_it() {
     project.run(&format!("show . Needs {RUN}")).exits(2).complains("no library");
     assert_eq!(project.run(&format!("show . Plain {RUN}")).exits(0).stderr, "");
 }
+
+#[test]
+#[ignore = "needs libclang"]
+fn headers_may_be_in_the_directory_that_the_script_writes_to() {
+    let script = r##"let width = std::env::var("CARGO_CFG_TARGET_POINTER_WIDTH").unwrap();
+        std::fs::write(std::env::var("OUT_DIR").unwrap() + "/config.h", format!("#define BITS {width}")).unwrap();"##;
+    let project = with_script(script, "#[repr(C)] pub struct word { bytes: [u8; size_of::<usize>()] }");
+    project.write("api.h", "#include <config.h>\nstruct word { unsigned char bytes[BITS / 8]; };");
+    let settings = format!(
+        "\n[package.metadata.target-layout]\nheaders = ['api.h']\ninclude = ['$OUT_DIR']\ntargets = ['{X86_64}', '{I686}']"
+    );
+    project.write("Cargo.toml", project.read("Cargo.toml") + &settings);
+    project.run("check").exits(2).complains("pass `--run-build-scripts`");
+    project.run("check --run-build-scripts").exits(0).prints("types: 2 of 2 equal");
+    project.run("pin --run-build-scripts -o abi.toml").exits(0);
+    project.run("pin --run-build-scripts -o abi.toml --check").exits(0);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_signal_ends_the_script_and_those_of_its_dependencies() {
+    use std::time::{Duration, Instant};
+    let wait_for = |is_done: &dyn Fn() -> bool| {
+        let start = Instant::now();
+        while !is_done() {
+            assert!(start.elapsed() < Duration::from_secs(120));
+            std::thread::sleep(Duration::from_millis(20));
+        }
+    };
+    let endless = r#"fn main() {
+        std::fs::write(std::env::var("PID_FILE").unwrap(), std::process::id().to_string()).unwrap();
+        std::thread::sleep(std::time::Duration::from_secs(150));
+    }"#;
+    for script in ["build.rs", "helper/build.rs"] {
+        let project = Project::new(&[
+            (
+                "Cargo.toml",
+                &package("app", "[workspace]\n[build-dependencies]\nhelper = { path = 'helper' }"),
+            ),
+            ("src/lib.rs", "#[repr(C)] struct S(u8);"),
+            ("build.rs", "fn main() {}"),
+            ("helper/Cargo.toml", &package("helper", "")),
+            ("helper/src/lib.rs", ""),
+            ("pid", ""),
+            (script, endless),
+        ]);
+        let mut show = std::process::Command::new(env!("CARGO_BIN_EXE_target-layout"));
+        show.args(["show", ".", "--run-build-scripts"]).current_dir(project.path());
+        // Its own directory, so that it holds no lock that another test waits for.
+        show.env("CARGO_TARGET_DIR", project.path().join("target")).env("TMPDIR", project.path());
+        let mut show = show.env("PID_FILE", project.path().join("pid")).spawn().unwrap();
+        wait_for(&|| !project.read("pid").is_empty());
+        show.kill().and_then(|()| show.wait()).unwrap();
+        let state = format!("/proc/{}/status", project.read("pid"));
+        wait_for(&|| !std::fs::read_to_string(&state).is_ok_and(|state| !state.contains("zombie")));
+    }
+}

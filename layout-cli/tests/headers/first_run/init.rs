@@ -16,7 +16,7 @@ fn with_manifest(manifest: &str) -> Project {
     ])
 }
 
-fn settings(project: &Project) -> toml::Value {
+pub fn settings(project: &Project) -> toml::Value {
     project.read("Cargo.toml").parse::<toml::Table>().unwrap()["package"]["metadata"]["target-layout"].clone()
 }
 
@@ -75,6 +75,7 @@ fn a_failure_leaves_the_manifest_as_it_was() {
         ("[workspace.metadata.target-layout]\nstrict = true", "", "has settings already"),
         ("", "--header gone.h", "'gone.h' file not found"),
         ("", "--header vendor/include/wire/frame.h", "do not compile"),
+        ("", "--header vendor/include/other.h", "nothing would be checked"),
         ("", "--features gone", "no feature `gone`"),
         ("", "-t x86_64-pc-windows-gnu -t aarch64-linux-android", "no system headers"),
         ("metadata = 1", "", "Cargo.toml"),

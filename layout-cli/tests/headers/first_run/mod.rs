@@ -2,6 +2,8 @@
 
 mod build_scripts;
 mod init;
+mod init_choices;
+mod init_published;
 mod manual;
 mod pkg_config;
 mod published;

@@ -156,3 +156,58 @@ fn headers_that_need_no_c_library_are_read_without_one_if_they_must() {
     let project = Project::pair("", "#include <stdint.h>\ntypedef char __ssize_t;\nstruct s { uint8_t a; };");
     project.run(&format!("show api.h -t {S390X}")).exits(0).complains("were read with none");
 }
+
+#[test]
+#[ignore = "needs libclang and MinGW's headers"]
+fn a_header_for_msvc_may_define_the_types_of_posix_itself() {
+    let header = "#include <stdlib.h>\n#include <sys/types.h>\n#include <basetsd.h>\n#include <process.h>
+        typedef SSIZE_T ssize_t; typedef int pid_t; typedef int mode_t;\n#include <windows.h>
+        ssize_t send_to(pid_t, mode_t);";
+    let project = Project::pair("extern \"C\" { fn send_to(_: i32, _: i32) -> isize; }", header);
+    project.check("-t *86*-pc-windows-msvc").exits(0);
+    project.write("api.h", "#include <unistd.h>\nssize_t send_to(int, int);");
+    project.check("-t *86*-pc-windows-msvc").exits(0).complains("Microsoft's headers have no `unistd.h`");
+}
+
+#[test]
+#[ignore = "needs libclang 14, clang and zig"]
+fn the_oldest_libclang_knows_which_of_apples_systems_a_target_is() {
+    let names = "MAC OSX IPHONE IOS TV WATCH MACCATALYST SIMULATOR EMBEDDED UNIX".split(' ');
+    let macros: Vec<_> = names.map(|name| format!("TARGET_OS_{name}")).collect();
+    for (triple, start) in [
+        (MACOS, "#include <TargetConditionals.h>\n"),
+        ("x86_64-apple-darwin", ""),
+        ("aarch64-apple-ios", ""),
+        ("aarch64-apple-ios-sim", ""),
+        ("aarch64-apple-ios-macabi", ""),
+        ("aarch64-apple-tvos", ""),
+        ("arm64_32-apple-watchos", ""),
+    ] {
+        let values = testkit::clang::values(triple, &[], "", &macros).unwrap();
+        let rust: String = macros
+            .iter()
+            .zip(values)
+            .map(|(name, value)| format!("const {name}_IS: i32 = {value};"))
+            .collect();
+        let header: String = macros.iter().map(|name| format!("enum {{ {name}_IS = {name} }};\n")).collect();
+        let project = Project::pair(&rust, &format!("{start}{header}"));
+        let mut check = with_zig(project.command(&format!("check lib.rs --header api.h -t {triple}")));
+        Run::of(check.env("LIBCLANG_PATH", oldest_libclang())).exits(0).prints("10 of 10 equal");
+    }
+}
+
+#[test]
+#[ignore = "needs libclang, and GLib's and Python's headers"]
+fn a_configured_header_is_named_with_the_setting_that_supplies_it() {
+    let project = Project::pair("pub const GLIB_SIZEOF_LONG: i32 = 4;", "#include <glib.h>");
+    let check = format!("--pkg-config glib-2.0 -t {I686}");
+    let run = project.check(&check).exits(2).complains("`glibconfig.h` is configured for each target");
+    run.complains(&format!("[package.metadata.target-layout.target.{I686}]"));
+    project.write("api.h", "#include <pyconfig.h>");
+    for target in [I686, MINGW] {
+        project
+            .check(&format!("-I /usr/include/python3.11 -t {target}"))
+            .exits(2)
+            .complains("pyconfig.h` is configured");
+    }
+}

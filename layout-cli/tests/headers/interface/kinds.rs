@@ -34,7 +34,7 @@ void each(void (*)(int)); ¦ extern "C" { fn each(_: Option<extern "C" fn(i32)>)
 struct in { int a; }; struct out { int a; }; void put(struct out *); ¦ #[repr(C)] struct In { a: i32 } #[repr(C)] struct Out { a: i32 } extern "C" { fn put(_: *mut Out); } ¦ mut Out ¦ mut In ¦ put ¦ another-record? ¦
 void text(const char *); ¦ extern "C" { fn text(_: *const c_char); } ¦ *const c_char ¦ &str ¦ text ¦ undefined ¦
 struct v2 { float x, y; }; void go(struct v2); ¦ #[repr(C)] struct V2 { x: f32, y: f32 } #[repr(C)] struct Flat { xy: [f32; 2] } extern "C" { fn go(_: V2); } ¦ : V2 ¦ : Flat ¦ go ¦ by-value ¦
-unsigned char id(void); ¦ #[repr(transparent)] struct Byte(u8); extern "C" { fn id() -> Byte; } ¦ transparent ¦ C ¦ id ¦ wrapper ¦
+unsigned char id(void); ¦ #[repr(transparent)] struct Byte(u8); extern "C" { fn id() -> Byte; } ¦ transparent ¦ C ¦ id ¦ wrapper ¦ i686 s390x aarch64
 typedef union { int *a; long *b; } either __attribute__((transparent_union)); void any(either); ¦ extern "C" { fn any(_: *mut c_long); } ¦ *mut c_long ¦ f64 ¦ any ¦ kind ¦
 struct ops { int tag; struct { int (*run)(void *, long); } all[2]; }; ¦ #[repr(C)] struct ops { tag: i32, all: [One; 2] } #[repr(C)] struct One { run: Option<extern "C" fn(*mut c_void, c_long) -> i32> } ¦ c_long ¦ i16 ¦ One ¦ size ¦
 struct table { void (*all[2])(int); }; ¦ #[repr(C)] struct table { one: extern "C" fn(i32), two: extern "C" fn(c_int) } ¦ c_int ¦ i64 ¦ table ¦ size ¦
@@ -44,7 +44,7 @@ typedef void visit(int); ¦ type visit = Option<extern "C" fn(i32)>; ¦ i32 ¦ f
 typedef unsigned long ticks; ¦ type Ticks = c_ulong; ¦ c_ulong ¦ u32 ¦ Ticks ¦ size ¦ x86_64 s390x aarch64
 extern const char banner[]; ¦ extern "C" { static banner: [c_char; 0]; } ¦ [c_char; 0] ¦ *const c_char ¦ banner ¦ kind ¦
 extern int table[4]; ¦ extern "C" { static mut table: [i32; 4]; } ¦ 4 ¦ 5 ¦ table ¦ length ¦
-extern int level; ¦ #[no_mangle] static mut level: i32 = 0; ¦ mut ¦  ¦ level ¦ mutability? ¦
+extern int level; ¦ #[no_mangle] static mut level: i32 = 0; ¦ mut ¦  ¦ level ¦ mutability ¦
 extern _Thread_local int mine; ¦ const _: () = (); ¦ const _: () = (); ¦ extern "C" { static mut mine: i32; } ¦ mine ¦ thread-local ¦
 #define REQUEST (sizeof(long) << 16 | 7) ¦ const fn request<T>(n: u32) -> u32 { let size = size_of::<T>() as u32; size << 16 | n } const REQUEST: usize = request::<c_long>(7) as _; ¦ c_long ¦ i64 ¦ REQUEST ¦ value ¦ i686
 #define ALL_SET 0xffffffffu ¦ const ALL_SET: u32 = !0; ¦ u32 ¦ i32 ¦ ALL_SET ¦ wrapped? ¦
@@ -106,8 +106,9 @@ fn check_finds_each_fault_on_its_targets_and_none_in_the_right_mirror() {
                 .collect::<BTreeSet<_>>()
         };
         let mut found = &found("mismatches", "") | &(&found("warnings", "?") | &found("notes", "?"));
-        // Where the call is the same, another sign is only a warning.
+        // Where the call is the same, another sign is only a warning, and a wrapper only a note.
         found.remove("wide sign?");
+        found.remove("id wrapper?");
         let here =
             cases().into_iter().filter(|case| case[6].split(' ').any(|start| triple.starts_with(start)));
         let expected: BTreeSet<_> = here.map(|case| format!("{} {}", case[4], case[5])).collect();

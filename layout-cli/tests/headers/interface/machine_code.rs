@@ -155,7 +155,16 @@ pub fn differences_with(
 
 /// How a function's result, or else its last parameter, is extended to fill a register of `word` bits, and its own bits.
 fn extension(ir: &str, symbol: &str, is_result: bool, word: u32) -> (Option<&'static str>, Option<u32>) {
-    let head = ir.lines().find(|line| line.starts_with("de") && line.contains(symbol)).unwrap();
+    // Windows's conventions decorate a name: `@"\01@d0@4"(` is `@d0(`.
+    let plain = |line: &str| match line
+        .split_once("@\"")
+        .and_then(|(start, rest)| Some((start, rest.split_once('"')?)))
+    {
+        Some((start, (name, end))) => format!("{start}@{}{end}", undecorated(name)),
+        None => line.into(),
+    };
+    let mut heads = ir.lines().filter(|line| line.starts_with("de")).map(plain);
+    let head = heads.find(|line| line.contains(symbol)).unwrap();
     let part = if is_result { head.split(symbol).next() } else { head.rsplit([',', '@']).next() };
     let bits = part.unwrap().split([' ', '(', ')']).find_map(|it| it.strip_prefix('i')?.parse::<u32>().ok());
     let is_there = |attribute: &&str| part.unwrap().contains(attribute) && bits < Some(word);
@@ -261,8 +270,11 @@ fn probes(triple: &str, header: &str, ir: &str) -> BTreeMap<String, Probe> {
 
 /// A function's name, without the quotes, the prefix and the count of bytes that a target may give it.
 fn undecorated(symbol: &str) -> &str {
-    let name =
-        symbol.trim_matches(['"', '\'']).trim_start_matches("\\x01").trim_start_matches(['_', '.', '@']);
+    let name = symbol
+        .trim_matches(['"', '\''])
+        .trim_start_matches("\\x01")
+        .trim_start_matches("\\01")
+        .trim_start_matches(['_', '.', '@']);
     name.split('@').next().unwrap()
 }
 

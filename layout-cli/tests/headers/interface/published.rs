@@ -75,11 +75,11 @@ fn bindings_differ_from_their_own_headers_in_known_ways() {
 #[ignore = "needs libclang, clang, cross headers and published crates"]
 fn libc_differs_from_glibcs_interface_in_known_ways() {
     // The headers are older than the constants. A handler is an integer in the crate, and its
-    // `strerror_r` is POSIX's where `_GNU_SOURCE` gives GNU's.
+    // `strerror_r` is POSIX's where `_GNU_SOURCE` gives GNU's. `MS_NOUSER` is negative in C, and wider in Rust.
     differs_only_in(
         &libc(),
         4200,
-        "SW_MAX SW_CNT TLS_INFO_MAX __TLS_INFO_MAX sighandler_t signal strerror_r",
+        "MS_NOUSER SW_MAX SW_CNT TLS_INFO_MAX __TLS_INFO_MAX sighandler_t signal strerror_r",
     );
 }
 
@@ -132,6 +132,8 @@ fn bindgens_output_differs_from_its_own_header_only_where_bindgen_is_wrong() {
     let more = format!("include = [{:?}]\n{THIS_MACHINES}", scratch.path().to_str().unwrap());
     let generated = Bindings::of(("generated", ""), package.path().into(), "api", "", &more);
     // These are glibc's. bindgen passes a `long double` as a `u128`, and misses a later declaration's label.
-    let known = "strtold qecvt qfcvt qgcvt qecvt_r qfcvt_r fscanf scanf sscanf vfscanf vscanf vsscanf";
+    // It also gives an `i32` for a macro of 64 bits that are all set.
+    let known = "SIZE_MAX UINTPTR_MAX UINT_FAST16_MAX UINT_FAST32_MAX VK_WHOLE_SIZE \
+                 strtold qecvt qfcvt qgcvt qecvt_r qfcvt_r fscanf scanf sscanf vfscanf vscanf vsscanf";
     differs_only_in(&generated, 19_000, known);
 }

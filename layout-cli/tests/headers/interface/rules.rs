@@ -39,7 +39,7 @@ struct r@; extern struct r@ it@; ¦ import!(static mut it@: c_void); ¦ ok
 extern int v@;⏎#define it@ (v@ + 1) ¦ mod m@ { const it@: i32 = 1; } import!(static it@: i32); ¦ symbol
 extern char *it@[1]; ¦ import!(static mut it@: *mut c_char); ¦ kind
 extern struct { char c; unsigned char a : 8; } it@; ¦ #[repr(C)] struct R@ { c: c_char, a: u8 } import!(static mut it@: R@); ¦ ok
-extern struct { char a; } it@; ¦ #[repr(C)] struct R@ { a: c_void } import!(static mut it@: R@); ¦ sign?
+extern struct { char a; } it@; ¦ #[repr(C)] struct R@ { a: c_void } import!(static mut it@: R@); ¦ ok
 extern struct { int a, m; } it@; ¦ #[repr(C)] struct R@ { a: i32, m: core::marker::PhantomData<u8>, n: i32 } import!(static mut it@: R@); ¦ ok
 extern int it@[]; ¦ import!(static mut it@: i32); ¦ ok
 extern int it@[4]; ¦ import!(static mut it@: [i32; 0]); ¦ ok
@@ -49,7 +49,7 @@ extern struct { int a : 3, b : 5; char c; } it@; ¦ #[repr(C, align(4))] struct 
 extern struct { int a : 3, b : 5; char c; } it@; ¦ #[repr(C, align(4))] struct R@ { a: u8, c: c_char } import!(static mut it@: R@); ¦ missing
 extern union { int a; float b; } it@; ¦ #[repr(C)] union R@ { b: f32, a: i32 } import!(static mut it@: R@); ¦ ok
 extern struct { int a; } it@; ¦ #[repr(C)] struct R@ { a: u32, m: core::marker::PhantomData<u8> } import!(static mut it@: R@); ¦ sign?
-extern struct { long *a; } it@; ¦ #[repr(C)] struct R@ { a: *mut i32 } import!(static mut it@: R@); ¦ size: the pointee of the field `a` of `it@` is 4 bytes
+extern struct { long *a; } it@; ¦ #[repr(C)] struct R@ { a: *mut i32 } import!(static mut it@: R@); ¦ size: the pointee of `R@::a` is 4 bytes
 struct r@ { long *a; }; extern struct r@ it@; ¦ #[repr(C)] struct r@ { a: *mut i32 } import!(static mut it@: r@); ¦ ok
 struct r@ { long *a; }; struct it@ { struct r@ in; }; ¦ #[repr(C)] struct r@ { a: *mut i32 } #[repr(C)] struct it@ { r#in: r@ } ¦ ok
 struct r@ { int *a; }; struct s@ { long *a; }; extern struct s@ it@; ¦ #[repr(C)] struct r@ { a: *mut i32 } import!(static mut it@: r@); ¦ size
@@ -65,25 +65,45 @@ typedef struct r@ *p@; typedef struct r@ it@; ¦ type it@ = i32; ¦ skipped
 typedef int it@; ¦ type it@ = c_void; ¦ size
 typedef void it@(int); ¦ type it@ = *mut i32; ¦ kind
 void it@(void *); ¦ import!(fn it@(_: extern "C" fn())); ¦ pointee: points to code in Rust
-void it@(long *); ¦ import!(fn it@(_: *mut u8)); ¦ ok
-void it@(char *); ¦ import!(fn it@(_: *mut f64)); ¦ ok
+void it@(long *); ¦ import!(fn it@(_: *mut u8)); ¦ size?
+void it@(long *); ¦ import!(fn it@(_: &mut u8)); ¦ size
+void it@(short *); ¦ import!(fn it@(_: *mut c_char)); ¦ size
+void it@(int *); ¦ import!(fn it@(_: &i32)); ¦ const
+void it@(int (*)[4]); ¦ import!(fn it@(_: &mut [i32; 3])); ¦ size
+void it@(void (*_Nullable)(void)); ¦ #[no_mangle] extern "C" fn it@(_: extern "C" fn()) {} ¦ nullable
+struct r@ { int a, b; }; void it@(struct r@ *); ¦ #[repr(C)] struct R@ { a: i32 } import!(fn it@(_: *mut R@)); ¦ missing
+struct r@ { int a; }; void it@(struct r@ *); ¦ import!(fn it@(_: *mut Vec<i32>)); ¦ undefined
+enum e@ { E@_A, E@_B }; enum e@ it@(void); ¦ #[repr(C)] enum R@ { A } import!(fn it@() -> R@); ¦ missing-enumerator
+enum e@ { E@_A, E@_B }; void it@(enum e@); ¦ #[repr(C)] enum R@ { A } import!(fn it@(_: R@)); ¦ missing-enumerator~
+enum it@ { I@_A, I@_B }; ¦ #[repr(C)] enum it@ { A, Other } ¦ unresolved
+int it@(void); ¦ import!(fn it@() -> !); ¦ result
+void it@(long); ¦ fn outer@() { import!(fn it@(_: i32)); } ¦ size
+void it@(long); ¦ struct Table@ { it@: unsafe extern "C" fn(i32) } ¦ size
+void it@(long); ¦ #[repr(C)] struct O@(*const V@); #[repr(C)] struct V@ { it@: extern "C" fn(*mut O@) } ¦ ok
+extern int it@[4]; ¦ #[no_mangle] static mut it@: [i32; 2] = [0; 2]; ¦ length
+extern int it@ __attribute__((aligned(32))); ¦ #[no_mangle] static mut it@: i32 = 0; ¦ align
+#define it@ 2 ¦ pub static it@: i32 = 3; ¦ value
+#define it@ (0ULL - 2) ¦ const it@: i32 = -2; ¦ wrapped
+#define it@ 0x80000000u ¦ const it@: u64 = (1i32 << 31) as u64; ¦ wrapped
+#define it@ (-2) ¦ const it@: u64 = -2i64 as u64; ¦ wrapped~
+void it@(char *); ¦ import!(fn it@(_: *mut f64)); ¦ kind
 void it@(void *); ¦ import!(fn it@(_: *mut f64)); ¦ ok
 void it@(long *); ¦ import!(fn it@(_: *mut c_void)); ¦ ok
 void it@(long *); ¦ #[repr(C)] struct H@([u8; 0]); import!(fn it@(_: *mut H@)); ¦ ok
-void it@(long *); ¦ import!(fn it@(_: *mut String)); ¦ ok
+void it@(long *); ¦ import!(fn it@(_: *mut String)); ¦ undefined
 void it@(long *); ¦ import!(fn it@(_: *mut Unknown)); ¦ unresolved
 void it@(struct { int a; } *); ¦ #[repr(C)] struct R@ { a: i32 } import!(fn it@(_: *mut R@)); ¦ ok
 struct r@ { int a; }; void it@(struct r@ *); ¦ #[repr(C)] struct out_r@ { a: i32 } import!(fn it@(_: *mut out_r@)); ¦ ok
-struct r@ { int a, b; }; void it@(struct r@ *); ¦ import!(fn it@(_: *mut u64)); ¦ another-record~
+struct r@ { int a, b; }; void it@(struct r@ *); ¦ import!(fn it@(_: *mut u64)); ¦ align
 struct r@ { int a, b; }; void it@(struct r@ *); ¦ import!(fn it@(_: *mut u32)); ¦ kind
-struct r@ { int a, b; }; void it@(struct r@ *); ¦ import!(fn it@(_: *mut *mut u32)); ¦ indirection
+struct r@ { int a, b; }; void it@(struct r@ *); ¦ import!(fn it@(_: *mut *mut u32)); ¦ kind
 struct r@ { int *a; }; void it@(struct r@ *); ¦ import!(fn it@(_: *mut i32)); ¦ kind
 void it@(long **); ¦ import!(fn it@(_: *mut *mut i32)); ¦ size: the pointee of the pointee of
 void it@(int **); ¦ import!(fn it@(_: *mut i32)); ¦ indirection: has 1 level of indirection in Rust but 2 in C
 void it@(int **); ¦ import!(fn it@(_: *mut usize)); ¦ kind
 void it@(long double *); ¦ import!(fn it@(_: *mut u128)); ¦ ok
 void it@(long double *); ¦ import!(fn it@(_: *mut f64)); ¦ size
-void it@(_Complex float *); ¦ import!(fn it@(_: *mut u64)); ¦ another-record~
+void it@(_Complex float *); ¦ import!(fn it@(_: *mut u64)); ¦ kind
 union it@ { int *a; long *b; }; ¦ #[repr(C)] union it@ { b: *mut i64, a: *mut i32 } ¦ ok
 union it@ { int *a; long *b; }; ¦ #[repr(C)] union it@ { x: *mut i64, y: *mut i32 } ¦ ok
 struct it@ { long *a; }; ¦ #[repr(C)] struct it@ { _p: *mut i32 } ¦ ok
@@ -224,7 +244,7 @@ fn a_record_of_too_many_parts_is_unresolved() {
         )
     };
     let passed = ("void it@(struct r@);", "import!(fn it@(_: Inner@));");
-    let held = ("struct it@ { struct r@ a; };", "#[repr(C)] struct it@ { a: Inner@ }");
+    let held = ("union it@ { struct r@ a; };", "#[repr(C)] union it@ { a: Inner@ }");
     let most = layout_compare::limits::INTERFACE_PARTS;
     let rows = [
         row(most - 1, passed, "ok"),

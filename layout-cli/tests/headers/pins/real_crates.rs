@@ -75,9 +75,11 @@ fn dbus() {
 #[test]
 #[ignore = "needs libclang and the registry"]
 fn glib() {
-    let settings = format!("headers = ['glib.h']\npkg-config = ['glib-2.0']\ntargets = ['{X86_64}']");
+    let settings = format!(
+        "headers = ['glib.h', 'glib-object.h', 'glib-unix.h', 'glib/gstdio.h', 'glib/gprintf.h']\npkg-config = ['glib-2.0']\ntargets = ['{X86_64}']"
+    );
     let wrong = "G_E G_LN10 G_LN2 G_LOG_2_BASE_10 G_PI G_PI_2 G_PI_4 G_SQRT2 G_USER_N_DIRECTORIES GHookList \
-                 GIOChannel GScannerConfig g_normalize_mode_get_type";
+                 GIOChannel GScannerConfig";
     let wrong: Vec<_> = wrong.split(' ').collect();
     let bugs = [
         ("pub allocated_len: size_t", "pub allocated_len: u32", "GString"),
@@ -97,7 +99,7 @@ fn fontconfig_for(targets: &[&str]) -> Project {
 #[ignore = "needs libclang and the registry"]
 fn fontconfig() {
     let wrong = "FC_CACHE_SUFFIX FC_DIR_CACHE_FILE FC_USER_CACHE_FILE FcPatternAdd FcPatternAddWeak FcValue \
-                 FcValueDestroy FcValueEqual FcValuePrint FcValueSave FcPatternGetFTFace";
+                 FcValueDestroy FcValueEqual FcValuePrint FcValueSave struct__FcValue FcPatternGetFTFace";
     let wrong: Vec<_> = wrong.split(' ').collect();
     let bugs = [("pub xx: c_double", "pub xx: f32", "FcMatrix")];
     assert_one_verdict(&fontconfig_for(&[X86_64, I686]), &wrong, &bugs);

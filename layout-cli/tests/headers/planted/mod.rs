@@ -87,14 +87,16 @@ fn faces_void(project: &Project, args: &str, function: &str, bug: &Bug) -> bool 
     let ir = stdout_with_input(&mut clang, &format!("{includes}__typeof__({function}) *probe;"));
     let info = DebugInfo::of(&ir);
     let mut ty = info.pointee_of("probe");
-    bug.path.iter().any(|step| {
+    for step in &bug.path {
         ty = match (*step, ty.class()) {
             (Step::Parameter(at), Class::Function) => ty.signature()[at],
-            (Step::Parameter(at), _) => ty.inner().signature()[at],
-            (Step::Pointee, _) => ty.inner(),
+            (Step::Parameter(at), Class::Pointer) => ty.inner().signature()[at],
+            (Step::Pointee, Class::Pointer) if ty.inner().class() == Class::Void => return true,
+            (Step::Pointee, Class::Pointer) => ty.inner(),
+            _ => break,
         };
-        matches!(step, Step::Pointee) && ty.class() == Class::Void
-    })
+    }
+    false
 }
 
 impl Said {

@@ -236,7 +236,11 @@ impl VisitMut for Planter<'_> {
             *ty = parse_quote!(i128);
         } else if matches!(&*ty, Type::Ptr(it) if !is_blank(&it.elem)) {
             self.within(Step::Pointee, |this| {
-                if this.site(|| format!("a star more for `{}`", text(&*ty))) {
+                // The old pointee moves one level down.
+                this.path.push(Step::Pointee);
+                let is_due = this.site(|| format!("a star more for `{}`", text(&*ty)));
+                this.path.pop();
+                if is_due {
                     *ty = parse_quote!(*mut #ty);
                 } else {
                     visit_mut::visit_type_mut(this, ty);
