@@ -113,7 +113,8 @@ fn ask(name: &str, question: &str, target: &Target) -> Result<Vec<String>> {
         format!("pkg-config cannot describe `{name}`; install the library's headers, or give them with `-I`")
     })?;
     // A space in a path is escaped as for a shell, and so is each byte of an accented letter.
-    let words =
-        shlex::bytes::split(&output.stdout).context("pkg-config printed a quote that is not closed")?;
+    // On Windows the line ends with a carriage return, which is no space to a shell.
+    let words = shlex::bytes::split(output.stdout.trim_ascii())
+        .context("pkg-config printed a quote that is not closed")?;
     Ok(words.iter().map(|word| String::from_utf8_lossy(word).into_owned()).collect())
 }

@@ -160,6 +160,9 @@ fn pointees_differ(rust: Type, c: Type, pointers: usize) -> bool {
         (Class::Record, Class::Record) => {
             any(rust.members().iter().zip(c.members()).map(|(a, b)| (a.ty, b.ty)).collect())
         }
+        (Class::Record, Class::Pointer) => {
+            matches!(&rust.members()[..], [only] if pointees_differ(only.ty, c, pointers))
+        }
         (Class::Pointer, Class::Pointer) if pointers > 0 => {
             let (rust, c) = (rust.inner(), c.inner());
             let has_bytes = |ty: Type| ty.class() != Class::Void && ty.bits() > 0;

@@ -18,6 +18,8 @@ pub(super) fn unmeasured(abi: Abi, function: &Signature) -> Found {
         scalar_class(part).is_some_and(|class| !class.is_float()) && part.size.bytes() <= abi.word
     };
     let is_listed = match (convention, abi.arch) {
+        // rustc expects a narrow result to be extended, and clang does not extend it.
+        ("C", "bpf") => is_void(&function.result) || function.result.size.bytes() >= 4,
         ("C", _) | ("stdcall", "x86") => true,
         ("win64" | "sysv64", "x86_64") | ("aapcs", "arm") => parts().all(is_scalar),
         // The first arguments take registers, and the two compilers count a wider one differently.
@@ -29,7 +31,7 @@ pub(super) fn unmeasured(abi: Abi, function: &Signature) -> Found {
     let what = match &function.unmeasured_flag {
         Some(flag) => format!("arguments under `{flag}`"),
         None if !abi.has_measured_scalars() => "arguments on this architecture".into(),
-        None if !is_listed => format!("such arguments with the convention `{convention}`"),
+        None if !is_listed => format!("such arguments or results with the convention `{convention}`"),
         None => return None,
     };
     Some(Difference::in_c(Cause::Unmeasured, what))

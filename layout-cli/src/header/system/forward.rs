@@ -1,7 +1,7 @@
 //! A directory that exists only in memory, and offers clang some of the headers of real ones.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 use walkdir::WalkDir;
 
@@ -43,7 +43,8 @@ impl Forwards {
     }
 
     fn add(&mut self, name: &str, text: Vec<u8>) {
-        self.files.insert(name.into(), (format!("{}/{name}", self.directory), text));
+        // clang finds a file in memory only by the very name that it makes: this separator, then the name as written.
+        self.files.insert(name.into(), (format!("{}{MAIN_SEPARATOR}{name}", self.directory), text));
     }
 
     pub fn files(&self) -> impl Iterator<Item = &Replacement> {

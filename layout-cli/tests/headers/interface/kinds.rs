@@ -34,7 +34,7 @@ void each(void (*)(int)); ¦ extern "C" { fn each(_: Option<extern "C" fn(i32)>)
 struct in { int a; }; struct out { int a; }; void put(struct out *); ¦ #[repr(C)] struct In { a: i32 } #[repr(C)] struct Out { a: i32 } extern "C" { fn put(_: *mut Out); } ¦ mut Out ¦ mut In ¦ put ¦ another-record? ¦
 void text(const char *); ¦ extern "C" { fn text(_: *const c_char); } ¦ *const c_char ¦ &str ¦ text ¦ undefined ¦
 struct v2 { float x, y; }; void go(struct v2); ¦ #[repr(C)] struct V2 { x: f32, y: f32 } #[repr(C)] struct Flat { xy: [f32; 2] } extern "C" { fn go(_: V2); } ¦ : V2 ¦ : Flat ¦ go ¦ by-value ¦
-unsigned char id(void); ¦ #[repr(transparent)] struct Byte(u8); extern "C" { fn id() -> Byte; } ¦ transparent ¦ C ¦ id ¦ wrapper ¦ i686 s390x aarch64
+unsigned char id(void); ¦ #[repr(transparent)] struct Byte(u8); extern "C" { fn id() -> Byte; } ¦ transparent ¦ C ¦ id ¦ wrapper ¦ i686 s390x
 typedef union { int *a; long *b; } either __attribute__((transparent_union)); void any(either); ¦ extern "C" { fn any(_: *mut c_long); } ¦ *mut c_long ¦ f64 ¦ any ¦ kind ¦
 struct ops { int tag; struct { int (*run)(void *, long); } all[2]; }; ¦ #[repr(C)] struct ops { tag: i32, all: [One; 2] } #[repr(C)] struct One { run: Option<extern "C" fn(*mut c_void, c_long) -> i32> } ¦ c_long ¦ i16 ¦ One ¦ size ¦
 struct table { void (*all[2])(int); }; ¦ #[repr(C)] struct table { one: extern "C" fn(i32), two: extern "C" fn(c_int) } ¦ c_int ¦ i64 ¦ table ¦ size ¦

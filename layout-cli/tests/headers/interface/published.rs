@@ -75,12 +75,12 @@ fn bindings_differ_from_their_own_headers_in_known_ways() {
 #[ignore = "needs libclang, clang, cross headers and published crates"]
 fn libc_differs_from_glibcs_interface_in_known_ways() {
     // The headers are older than the constants. A handler is an integer in the crate, and its
-    // `strerror_r` is POSIX's where `_GNU_SOURCE` gives GNU's. `MS_NOUSER` is negative in C, and wider in Rust.
-    differs_only_in(
-        &libc(),
-        4200,
-        "MS_NOUSER SW_MAX SW_CNT TLS_INFO_MAX __TLS_INFO_MAX sighandler_t signal strerror_r",
-    );
+    // `strerror_r` is POSIX's where `_GNU_SOURCE` gives GNU's.
+    let known = "SW_MAX SW_CNT TLS_INFO_MAX __TLS_INFO_MAX sighandler_t signal strerror_r";
+    let mut found = mismatches(&libc(), 4200);
+    // It is a negative `int` in C, which the three 64-bit targets extend by its sign.
+    assert_eq!(found.iter_mut().map(|own| usize::from(own.remove("MS_NOUSER"))).sum::<usize>(), 3);
+    found.iter().for_each(|own| assert_eq!(*own, known.split(' ').map(String::from).collect()));
 }
 
 #[test]

@@ -75,7 +75,7 @@ struct r@ { int a, b; }; void it@(struct r@ *); ¦ #[repr(C)] struct R@ { a: i32
 struct r@ { int a; }; void it@(struct r@ *); ¦ import!(fn it@(_: *mut Vec<i32>)); ¦ undefined
 enum e@ { E@_A, E@_B }; enum e@ it@(void); ¦ #[repr(C)] enum R@ { A } import!(fn it@() -> R@); ¦ missing-enumerator
 enum e@ { E@_A, E@_B }; void it@(enum e@); ¦ #[repr(C)] enum R@ { A } import!(fn it@(_: R@)); ¦ missing-enumerator~
-enum it@ { I@_A, I@_B }; ¦ #[repr(C)] enum it@ { A, Other } ¦ unresolved
+enum it@ { I@_A, I@_B }; ¦ #[repr(C)] enum it@ { A, Other = 5 } ¦ unresolved
 int it@(void); ¦ import!(fn it@() -> !); ¦ result
 void it@(long); ¦ fn outer@() { import!(fn it@(_: i32)); } ¦ size
 void it@(long); ¦ struct Table@ { it@: unsafe extern "C" fn(i32) } ¦ size
