@@ -1,17 +1,18 @@
 //! The calls that can be judged: those for which a test has compared rustc's machine code with clang's.
 
-use layout_model::{Abi, Layout, Signature};
+use layout_model::{Abi, Layout, LayoutKind, Signature};
 
 use crate::Cause;
 use crate::class::{Class, is_void, scalar_class};
 use crate::difference::{Difference, Found};
 
-/// The refusal of C's function, unless its architecture, its flags and its convention are listed.
+/// The refusal of a function, unless its architecture, its flags and its convention are listed.
 pub(super) fn unmeasured(abi: Abi, function: &Signature) -> Found {
     let convention = function.convention.as_str();
     let parts = || function.parameters.iter().chain([&function.result]).map(|part| &**part);
+    let is_nothing = |part: &Layout| is_void(part) || matches!(part.kind, LayoutKind::Never);
     let is_scalar = |part: &Layout| {
-        is_void(part)
+        is_nothing(part)
             || scalar_class(part).is_some_and(|class| class != Class::Vector && part.size.bytes() <= 8)
     };
     let fits_register = |part: &Layout| {
@@ -19,7 +20,7 @@ pub(super) fn unmeasured(abi: Abi, function: &Signature) -> Found {
     };
     let is_listed = match (convention, abi.arch) {
         // rustc expects a narrow result to be extended, and clang does not extend it.
-        ("C", "bpf") => is_void(&function.result) || function.result.size.bytes() >= 4,
+        ("C", "bpf") => is_nothing(&function.result) || function.result.size.bytes() >= 4,
         ("C", _) | ("stdcall", "x86") => true,
         ("win64" | "sysv64", "x86_64") | ("aapcs", "arm") => parts().all(is_scalar),
         // The first arguments take registers, and the two compilers count a wider one differently.

@@ -68,7 +68,10 @@ impl<'a> Comparer<'a> {
             return Vec::from_iter(without_layout(ours, theirs));
         };
         let mut found = Vec::from_iter(heads(ours, theirs));
-        found.extend(conventions::unmeasured(self.abi, theirs));
+        // A wrapper on either side is a record to its compiler.
+        let of_ours =
+            || conventions::unmeasured(self.abi, ours).filter(|_| ours.convention == theirs.convention);
+        found.extend(conventions::unmeasured(self.abi, theirs).or_else(of_ours));
         if ours.parameters.len() == theirs.parameters.len() {
             for (index, (a, b)) in ours.parameters.iter().zip(&theirs.parameters).enumerate() {
                 let mut own = Vec::from_iter(self.passed(a, b, Role::Argument, callee));
