@@ -39,7 +39,7 @@ pub fn program() -> Result<impl Fn() -> Command> {
     measure::run(&mut cargo(
         workspace_root(),
         &target_dir,
-        &["build", "--release", "--package", "layout-cli"],
+        &["build", "--release", "--package", "target-layout-cli"],
     ))?;
     Ok(move || Command::new(target_dir.join("release/target-layout")))
 }

@@ -16,6 +16,7 @@
 #![doc(hidden)]
 #![allow(missing_docs)]
 
+mod breaking;
 pub mod check;
 pub mod commands;
 mod dump;

@@ -23,7 +23,8 @@ struct Row {
 /// Each row is `Variant: Level "id" "words" "help";`, where the help is optional.
 ///
 /// The words follow the finding's subject, or for a refusal, "cannot be checked:". In them `{rust}`
-/// and `{c}` are the two sides' values, and `{rust kind}` and `{c kind}` their kinds of type.
+/// and `{c}` are the two sides' values, and `{rust kind}` and `{c kind}` their kinds of type. Between two
+/// releases, `{new}` takes Rust's place and `{old}` takes C's.
 macro_rules! causes {
     ($($(#[$doc:meta])* $cause:ident: $level:ident $id:literal $words:literal $($help:expr)?;)*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -43,6 +44,10 @@ const STORAGE: &str = "mirror C's type or, if the field is only storage, start i
 const NO_SYMBOL: &str = "write it in Rust, or export it from a C file of your own";
 const ADD_VARIANT: &str = "a value that a Rust `enum` lacks is undefined behaviour; add it, or use constants";
 const TRANSPARENT: &str = "only `repr(transparent)` is passed as its field";
+const NEW_SYMBOL: &str = "keep the old function as it was, and export the new one under a new symbol";
+const APPEND: &str =
+    "put a new field in reserved bytes, or append it behind a size field and list the type in `growable`";
+const KEEP_VALUES: &str = "write out each old value, and give new variants new ones";
 
 causes! {
     // Layouts.
@@ -158,7 +163,45 @@ causes! {
     /// Only Rust makes the enum's values, or the enumerator only marks the end of the others.
     UnusedEnumerator: Note "missing-enumerator" "lacks C's `{c kind}`, which is {c}";
 
-// What cannot be known.
+    // An earlier release.
+    Removed: Mismatch "removed" "is no longer exported, so an old program does not link or load"
+        "keep the symbol, even if it only calls the new one";
+    Moved: Mismatch "offset" "was at offset {old} and is at {new}, so an old program uses the wrong bytes" APPEND;
+    NewSize: Mismatch "size" "was {old} and is {new}, so an old program gives or takes the wrong number of bytes";
+    Grown: Mismatch "size" "was {old} and is {new}, so an old program gives or takes the wrong number of bytes" APPEND;
+    NewAlign: Mismatch "align" "was {old}-aligned and is {new}-aligned, so one side may misalign it for the other";
+    NewKind: Mismatch "kind" "was {old} and is {new}, so the same bits mean something else to an old program";
+    NewSign: Warning "sign" "was {old} and is {new}, so half of its values change their meaning";
+    NewSignInCall: Mismatch "sign" "was {old} and is {new}, and this target extends it by its sign in a call";
+    FieldGone: Mismatch "missing" "is gone, and an old program still uses it at offset {old}" "keep the field";
+    FieldAdded: Mismatch "extra" "is new at offset {new}, where an old program sets nothing" APPEND;
+    LayoutGone: Mismatch "undefined" "had a layout that an old program relies on, and has none now" "keep its `repr`";
+    LayoutAssumed: Warning "pointee" "was `c_void` and is {new}, which an old program may not give";
+    NewHandle: Mismatch "another-record" "was `{old}` and is `{new}`, and an old program still takes it for `{old}`" NEW_SYMBOL;
+    NewValue: Mismatch "value" "was {old} and is {new}, and an old program has {old} compiled in"
+        "keep the value or, if it is meant to change as a version does, `skip` it";
+    VariantMoved: Mismatch "value" "was {old} and is {new}, and an old program has {old} compiled in" KEEP_VALUES;
+    ValueGone: Mismatch "invalid" "no longer allows {old}, which an old program may give" "keep allowing it";
+    ValueMayBeGone: Warning "invalid" "no longer allows {old}, which an old program may store";
+    ValueAdded: Mismatch "unknown-value" "may now be {new}, which an old program is handed and does not expect"
+        "hand it only to those who ask through a new symbol or, if callers allow for it, `skip` it";
+    ValueMayBeAdded: Warning "unknown-value" "may now be {new}, which an old program does not expect";
+    NewConvention: Mismatch "convention" "had the convention `{old}` and has `{new}`, so an old caller corrupts the call" NEW_SYMBOL;
+    NewParameters: Mismatch "parameters" "took {old} and takes {new}, so an old program passes the wrong arguments" NEW_SYMBOL;
+    ParameterMoved: Mismatch "parameters" "is now parameter {new}, so an old caller passes another argument for it" NEW_SYMBOL;
+    NewResult: Mismatch "result" "returned {old} and returns {new}, so the caller reads or reserves the wrong place" NEW_SYMBOL;
+    IgnoredResult: Warning "result" "returned {old} and returns {new}, in a register that the caller ignores";
+    NewCall: Mismatch "by-value" "is passed by value in other registers or stack slots than an old program uses" NEW_SYMBOL;
+    NowWritten: Warning "const" "was read-only for one side, which may now write through it";
+    NowReadOnly: Mismatch "mutability" "is now read-only, so an old program's write faults or is lost" "keep it `mut`";
+    NowWritable: Warning "mutability" "may now change, and an old program takes it for constant";
+    Renamed: Note "source" "is now called `{new}`, which changes source alone";
+    SourceOnly: Note "source" "has changed or gone in a way that no binary can see";
+    Vanished: Refusal "removed" "the new release has no public type of its name or its layout; if that is meant, `skip` it";
+    MayBeMade: Refusal "unread" "{new} may export symbols, and is not run; if it exports none, list it in `inert-attributes`";
+    Unpromised: Refusal "undefined" "Rust promises nothing of {old}, so even the same source may differ between builds";
+
+    // What cannot be known.
     Unresolved: Refusal "unresolved" "{rust}";
     UnresolvedInC: Refusal "unresolved" "in C, {c}";
     Unread: Refusal "unread" "{rust}; to check the rest, name the types, or pass `--skip {rust kind}=REASON`";
@@ -222,6 +265,7 @@ impl Cause {
                 | Self::Unread
                 | Self::NoValueInC
                 | Self::MayBeExported
+                | Self::MayBeMade
         )
     }
 

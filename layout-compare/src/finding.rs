@@ -152,8 +152,8 @@ impl Finding {
         let mut text = String::from(pieces.next().unwrap_or_default());
         for (hole, rest) in pieces.filter_map(|piece| piece.split_once('}')) {
             let fact = match hole {
-                "rust" => &rust.value,
-                "c" => &c.value,
+                "rust" | "new" => &rust.value,
+                "c" | "old" => &c.value,
                 "rust kind" => &rust.kind,
                 _ => &c.kind,
             };

@@ -16,7 +16,8 @@
 //! | pin file | C's interface and the rules, stored so that a build needs no clang |
 //!
 //! `pairing` finds each item's partner, `rules` applies the user's exceptions, and `items` compares
-//! each pair, with `records` for layouts, `enums` for values and `calls` for signatures.
+//! each pair, with `records` for layouts, `enums` for values and `calls` for signatures. [`release`] asks the
+//! same of a crate and its own earlier release.
 //!
 //! ```
 //! use std::sync::Arc;
@@ -57,6 +58,7 @@ pub mod names;
 mod pairing;
 pub mod pins;
 mod records;
+pub mod release;
 mod report;
 mod rules;
 

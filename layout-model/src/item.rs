@@ -33,6 +33,10 @@ pub struct Item {
     pub owner: Option<String>,
     /// The name of a Rust constant's type. In C, the type that an initialiser in braces was read as.
     pub type_name: Option<String>,
+    /// Another crate or program may use this Rust item: it is exported, or `pub` where a path may lead.
+    pub is_public: bool,
+    /// The symbol of a Rust export, even where nothing else is known of it.
+    pub exported_as: Option<String>,
     /// A system header declares it, and not one that the user named.
     pub is_system: bool,
     /// That header is the C library's.
@@ -127,6 +131,8 @@ impl Item {
             c_name: None,
             owner: None,
             type_name: None,
+            is_public: false,
+            exported_as: None,
             is_system: false,
             is_of_c_library: false,
             header: None,

@@ -19,6 +19,27 @@ pub fn show_libc() -> Result<Vec<Line>> {
     Ok(vec![Line::against("`show` all of libc, one target", "a cold `cargo check` of libc", 0.5, costs)])
 }
 
+pub fn breaking_of_libc() -> Result<Vec<Line>> {
+    let program = scratch::program()?;
+    let [old, new] = ["0.2.189", LIBC].map(|version| testkit::crates::fetch("libc", version));
+    // Some of libc's constants do change between releases.
+    let ours = || measure::run_to(program().arg("breaking").arg(&new).arg("--baseline").arg(&old), &["0", "1", "2"]);
+    let costs = interleave([&ours, &|| measure::run(program().arg("show").arg(&new))])?;
+    Ok(vec![Line::against("`breaking` between two releases of libc, one target", "`show` of one", 2.5, costs)])
+}
+
+pub fn cc_on_vulkan() -> Result<Vec<Line>> {
+    let program = scratch::program()?;
+    let ash = testkit::crates::fetch("ash", "0.38.0");
+    // The crate is newer than the header.
+    let check = |more: &[&str]| {
+        let options = ["--header", "vulkan/vulkan.h", "--prefix", "Vk", "--prefix", "VK_"];
+        measure::run_to(program().arg("check").arg(&ash).args(options).args(more), &["1"])
+    };
+    let costs = interleave([&|| check(&["--cc", "gcc"]), &|| check(&[])])?;
+    Ok(vec![Line::against("`check --cc gcc` of ash against Vulkan's header", "`check`", 2.0, costs)])
+}
+
 const INPUT_BINDINGS: &str = "
 #[repr(C)]
 pub struct input_id { pub bustype: u16, pub vendor: u16, pub product: u16, pub version: u16 }

@@ -30,6 +30,8 @@ pub const ALL: &[(&str, Row)] = &[
     ("check-input", command_line::check_input),
     ("check-libc", command_line::check_all_of_libc),
     ("check-29", command_line::check_each_class),
+    ("check-cc", command_line::cc_on_vulkan),
+    ("breaking-libc", command_line::breaking_of_libc),
     ("growth-derive-structs", || growth::derive(Axis::Structs)),
     ("growth-derive-fields", || growth::derive(Axis::Fields)),
     ("growth-derive-nesting", || growth::derive(Axis::Nesting)),

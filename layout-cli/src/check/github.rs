@@ -20,10 +20,10 @@ pub fn print(
 ) -> io::Result<()> {
     let on = |targets: &[&str]| name_targets(targets, reports.len());
     for mismatch in told(reports, mismatches) {
-        difference(out, "error", &mismatch, reports.len())?;
+        difference(out, "error", &mismatch, reports)?;
     }
     for warning in told(reports, warnings) {
-        difference(out, "warning", &warning, reports.len())?;
+        difference(out, "warning", &warning, reports)?;
     }
     for ((note, targets), others) in refusals(reports) {
         let at =
@@ -84,13 +84,14 @@ fn difference(
     out: &mut impl Write,
     level: &str,
     ((story, targets), others): &Told<'_>,
-    all: usize,
+    reports: &[Report],
 ) -> io::Result<()> {
-    let targets = name_targets(targets, all);
+    let [ours, theirs] = reports.first().map(Report::labels).unwrap_or_default();
+    let targets = name_targets(targets, reports.len());
     let Some(first) = story.own().next() else { return Ok(()) };
     let [rust, c] = [&first.rust, &first.c]
         .map(|site| format!("{} {}", site.position().unwrap_or_default(), site.declaration));
-    let mut message = format!("{}\non {targets}\nRust: {rust}\nC: {c}", first.message);
+    let mut message = format!("{}\non {targets}\n{ours}: {rust}\n{theirs}: {c}", first.message);
     message.extend(first.remarks().iter().map(|(label, remark)| format!("\n{label}: {remark}")));
     message.extend(and_more(others).map(|more| format!("\n{more}")));
     annotate(

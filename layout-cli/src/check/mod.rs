@@ -13,5 +13,5 @@ mod tally;
 pub mod text;
 
 pub use self::report::{Counts, Difference, Note, Report, Site};
-pub use self::run::{Format, compare_with, run};
+pub use self::run::{Format, compare_with, conclude, run};
 pub use self::stories::{grouped, name_targets};

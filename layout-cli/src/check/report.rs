@@ -8,6 +8,7 @@ use std::ops::Range;
 use layout_compare::{Accepted, Cause, Finding, Level, Outcome, Rule, State, Verdict};
 use layout_model::ItemKind;
 use serde::Serialize;
+use serde_json::Value;
 
 use super::tally::Tallies;
 use crate::status::Status;
@@ -48,6 +49,9 @@ pub struct Report {
     /// The rules that may be for what other features or targets have.
     #[serde(skip)]
     pub dormant_rules: Vec<Rule>,
+    /// It compares two releases: `rust` is the new one's side, and `c` the old one's.
+    #[serde(skip)]
+    pub is_between_releases: bool,
     /// What all the above is taken from.
     #[serde(skip)]
     pub compared: layout_compare::Report,
@@ -188,6 +192,26 @@ impl Report {
         self.unmatched.append(&mut own.unmatched);
         self.unresolved.append(&mut own.unresolved);
         self.skipped.append(&mut own.skipped);
+    }
+
+    /// What its two sides are called.
+    pub(super) fn labels(&self) -> [&'static str; 2] {
+        if self.is_between_releases { ["new", "old"] } else { ["Rust", "C"] }
+    }
+
+    pub(super) fn to_json(&self) -> serde_json::Result<Value> {
+        let mut json = serde_json::to_value(self)?;
+        for list in
+            ["mismatches", "warnings", "notes", "accepted"].into_iter().filter(|_| self.is_between_releases)
+        {
+            for entry in json[list].as_array_mut().into_iter().flatten().filter_map(Value::as_object_mut) {
+                for (key, own) in [("c_type", "old_path"), ("c", "old"), ("rust", "new")] {
+                    let value = entry.shift_remove(key).unwrap_or_default();
+                    entry.insert(own.into(), value);
+                }
+            }
+        }
+        Ok(json)
     }
 
     pub fn status(&self) -> Status {

@@ -41,7 +41,7 @@ pub fn run(
     format: Format,
     accepting: Option<AcceptedFile>,
 ) -> Result<Status> {
-    let mut reports = each_target(
+    let reports = each_target(
         jobs,
         Some(rust),
         |target, job| rust.declared(target, &job.rust, &job.rules, true),
@@ -52,9 +52,20 @@ pub fn run(
             report
         },
     )?;
+    conclude(reports, (jobs, given), format, accepting, &|_| {})
+}
 
+/// Prints each job's report, after `amend` has seen it, and gives the status.
+pub fn conclude(
+    mut reports: Vec<Report>,
+    (jobs, given): (&[(&'static Target, Job)], &Job),
+    format: Format,
+    accepting: Option<AcceptedFile>,
+    amend: &dyn Fn(&mut Report),
+) -> Result<Status> {
     let accepted = accepting.map_or(Ok(()), |file| accept(file, jobs, &mut reports));
     reports.iter_mut().for_each(Report::fill);
+    reports.iter_mut().for_each(amend);
 
     let finished = jobs.iter().zip(&reports).filter(|(_, report)| report.error.is_none());
     let runs: Vec<_> = finished.map(|((_, job), report)| (&job.rules, &report.compared)).collect();
@@ -63,8 +74,10 @@ pub fn run(
     let mut is_dormant =
         |rule: &Rule| !is_given(rule) && reports.iter().any(|it| it.dormant_rules.contains(rule));
     let mut unused = unused_rules(&runs, &mut is_dormant);
-    // Where items are named, the settings' rules for all the others have nothing to match.
-    unused.retain(|unused| given.rules.names.is_empty() || is_given(unused.rule));
+    // Where items are named, the settings' rules for all the others have nothing to match. Between
+    // releases, those that are meant for C have not.
+    let is_partial = !given.rules.names.is_empty() || reports.iter().any(|it| it.is_between_releases);
+    unused.retain(|unused| !is_partial || is_given(unused.rule));
     print(format, &reports, &unused)?;
     accepted?;
     let status = reports.iter().map(Report::status).max().unwrap_or(Status::Unchecked);
@@ -148,7 +161,7 @@ fn print(format: Format, reports: &[Report], unused_rules: &[UnusedRule<'_>]) ->
     let gone = grouped(reports, |report| &report.compared.gone);
     notices.extend(gone.iter().map(|(gone, targets)| {
         let on = name_targets(targets, reports.len());
-        format!("on {on}: the accepted finding for {gone} is gone; `check --accept` removes it")
+        format!("on {on}: the accepted finding for {gone} is gone; `--accept` removes it")
     }));
     let mut problems = problems(reports);
     for unused in unused_rules {
@@ -162,7 +175,7 @@ fn print(format: Format, reports: &[Report], unused_rules: &[UnusedRule<'_>]) ->
         Format::Text => super::text::print(&mut out, reports)?,
         Format::Github => super::github::print(&mut out, reports, &problems, &notices)?,
         Format::Json => output::print_json(
-            &json!({ "targets": reports, "counts": Counts::of(reports), "items": Tallies::sum(reports.iter().map(|it| &it.items)), "doubts": notices, "unused_settings": unused_rules }),
+            &json!({ "targets": reports.iter().map(Report::to_json).collect::<Result<Vec<_>, _>>()?, "counts": Counts::of(reports), "items": Tallies::sum(reports.iter().map(|it| &it.items)), "doubts": notices, "unused_settings": unused_rules }),
         )?,
     }
     Ok(out.flush()?)
@@ -195,8 +208,11 @@ fn problems(reports: &[Report]) -> Vec<String> {
     }
     let is_empty =
         |report: &Report| report.error.is_none() && report.compared.verdict() == Verdict::NothingCompared;
-    problems.extend(grouped(reports, |report| is_empty(report).then_some(())).iter().map(|((), targets)| {
-        format!("on {}: no type was checked; check the headers, features and `--prefix`", on(targets))
-    }));
+    let why = match reports.iter().any(|report| report.is_between_releases) {
+        true => "the old release has no export, public type with a layout or public constant to compare",
+        false => "no type was checked; check the headers, features and `--prefix`",
+    };
+    let empty = grouped(reports, |report| is_empty(report).then_some(()));
+    problems.extend(empty.iter().map(|((), targets)| format!("on {}: {why}", on(targets))));
     problems
 }

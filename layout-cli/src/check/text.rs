@@ -36,7 +36,7 @@ pub fn print(out: &mut impl Write, reports: &[Report]) -> io::Result<()> {
         names(out, &list[0].0, list.iter().map(|(_, name)| name.as_str()))?;
     }
     for warning in told(reports, warnings) {
-        difference(out, &format!("{WARNING}warning{WARNING:#}"), &warning, reports.len())?;
+        difference(out, &format!("{WARNING}warning{WARNING:#}"), &warning, reports)?;
     }
     for ((note, targets), others) in refusals(reports) {
         let at = note
@@ -50,8 +50,9 @@ pub fn print(out: &mut impl Write, reports: &[Report]) -> io::Result<()> {
         and_more(&others).iter().try_for_each(|more| writeln!(out, "  {}", safe(more)))?;
         writeln!(out)?;
     }
+    let heading = if reports.iter().any(|it| it.is_between_releases) { "break" } else { "mismatch" };
     for mismatch in told(reports, mismatches) {
-        difference(out, &format!("{BAD}mismatch{BAD:#}"), &mismatch, reports.len())?;
+        difference(out, &format!("{BAD}{heading}{BAD:#}"), &mismatch, reports)?;
     }
     counts(out, reports)
 }
@@ -60,17 +61,20 @@ fn difference(
     out: &mut impl Write,
     level: &str,
     ((story, targets), others): &Told<'_>,
-    all: usize,
+    reports: &[Report],
 ) -> io::Result<()> {
-    let targets = name_targets(targets, all);
+    let [ours, theirs] = reports.first().map(Report::labels).unwrap_or_default();
+    let targets = name_targets(targets, reports.len());
     let differences: Vec<_> = story.own().collect();
     let [first, effects @ ..] = &differences[..] else { return Ok(()) };
     writeln!(out, "{level}: {HEADING}{}{HEADING:#}", safe(&first.message))?;
     writeln!(out, "    on  {TARGET}{targets}{TARGET:#}")?;
-    let sites = [("Rust", &first.rust), ("C", &first.c)]
+    let sites = [(ours, &first.rust), (theirs, &first.c)]
         .map(|(side, site)| (side, site.position().unwrap_or_default(), site));
     let widest = sites.iter().map(|(_, at, _)| width(&safe(at))).max().unwrap_or(0);
-    for (side, at, site) in &sites {
+    for (side, at, site) in
+        sites.iter().filter(|(_, at, site)| !at.is_empty() || !site.declaration.is_empty())
+    {
         let gap = Some(widest - width(&safe(at))).filter(|&gap| gap <= WIDEST_GAP).unwrap_or(0);
         writeln!(out, "  {side:>4}  {}{:gap$}  {}", safe(at), "", safe(&site.declaration))?;
         if let Some(mark) = &site.mark {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use layout_compare::{Action, Rule, Rules};
 
-use super::each_member::each_member;
+use super::each_member::{each_member, without_headers};
 use crate::check::{self, Format};
 use crate::header::HeaderOptions;
 use crate::rust::{RustOptions, RustSource};
@@ -110,11 +110,13 @@ pub fn run(mut args: Args) -> Result<Status> {
         source.display()
     );
     match manifest.as_ref().map(|manifest| args.packages.select(manifest)).transpose()?.flatten() {
-        Some(members) => {
-            each_member(members, (&args.packages, &args.shared), args.format, |member, settings| {
-                check(&member.manifest, settings)
-            })
-        }
+        Some(members) => each_member(
+            members,
+            (&args.packages, &args.shared),
+            args.format,
+            &without_headers(&args.shared),
+            |member, settings| check(&member.manifest, settings),
+        ),
         None => check(&source, Settings::load(&args.shared, manifest.as_deref())?),
     }
 }
@@ -126,13 +128,16 @@ impl Args {
                 text.split_once('=').ok_or_else(|| format!("`--rename {text}` is not `RUST=C`"))?;
             Rule::new(rust, Action::Rename(c.into()))
         });
-        let skips = self.skip.iter().map(|text| {
-            let (name, reason) = text.split_once('=').unwrap_or((text, "on the command line"));
-            Rule::new(name, Action::Skip(reason.into()))
-        });
+        let skips = self.skip.iter().map(|text| skip_rule(text));
         let opaque = self.opaque.iter().map(|ty| Rule::new(ty, Action::Opaque));
         let prefixes = self.c_is_prefix.iter().map(|ty| Rule::new(ty, Action::CIsPrefix));
         let cut_short = self.rust_is_prefix.iter().map(|ty| Rule::new(ty, Action::RustIsPrefix));
         renames.chain(skips).chain(opaque).chain(prefixes).chain(cut_short).collect()
     }
+}
+
+/// From `NAME` or `NAME=REASON`.
+pub(super) fn skip_rule(text: &str) -> Result<Rule, String> {
+    let (name, reason) = text.split_once('=').unwrap_or((text, "on the command line"));
+    Rule::new(name, Action::Skip(reason.into()))
 }

@@ -1,6 +1,7 @@
-//! Runs `check` or `pin` on several members of a workspace.
+//! Runs `check`, `breaking` or `pin` on several members of a workspace.
 
 use std::io::Write;
+use std::path::Path;
 
 use anyhow::{Result, ensure};
 use serde_json::json;
@@ -11,11 +12,17 @@ use crate::rust::WorkspaceMember;
 use crate::settings::{PackageOptions, Settings, SharedOptions};
 use crate::status::Status;
 
+/// Why a member is none of `check`'s or `pin`'s concern, if it is not.
+pub fn without_headers(shared: &SharedOptions) -> impl Fn(&Path, &Settings) -> Option<&'static str> {
+    |_, settings| (shared.headers.is_empty() && !settings.has_headers()).then_some("it has no `headers`")
+}
+
 /// One member's failure does not hide the others' results. `run` prints one report or, if it fails, none.
 pub fn each_member(
     members: Vec<WorkspaceMember>,
     (packages, shared): (&PackageOptions, &SharedOptions),
     format: Format,
+    why_left_out: &dyn Fn(&Path, &Settings) -> Option<&'static str>,
     mut run: impl FnMut(&WorkspaceMember, Settings) -> Result<Status>,
 ) -> Result<Status> {
     if let ([only], true) = (&members[..], packages.is_explicit()) {
@@ -24,16 +31,20 @@ pub fn each_member(
     let mut chosen = Vec::new();
     for member in members {
         let settings = Settings::load(shared, Some(&member.manifest));
-        let has_no_headers = shared.headers.is_empty() && settings.as_ref().is_ok_and(|it| !it.has_headers());
-        if has_no_headers && !packages.is_explicit() {
-            output::note(format_args!("`{}` is left out, since it has no `headers`", member.name));
+        let reason = settings
+            .as_ref()
+            .ok()
+            .filter(|_| !packages.is_explicit())
+            .and_then(|it| why_left_out(&member.manifest, it));
+        if let Some(reason) = reason {
+            output::note(format_args!("`{}` is left out, since {reason}", member.name));
         } else {
             chosen.push((member, settings));
         }
     }
     ensure!(
         !chosen.is_empty(),
-        "no member has headers; run `target-layout init -p NAME`, or pass `--header`"
+        "no member has headers, or anything else to compare; run `target-layout init -p NAME`"
     );
     let print = |text: &str, json: &str| {
         let mut out = output::stdout();

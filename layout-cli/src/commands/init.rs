@@ -8,6 +8,7 @@ mod cover;
 mod features;
 mod insert;
 mod libraries;
+mod own;
 mod plan;
 mod platforms;
 mod prefixes;
@@ -102,8 +103,11 @@ pub fn run(args: Args) -> Result<Status> {
         manifest.display()
     );
     text_file::replace(&manifest, &new).with_context(|| format!("cannot write {}", manifest.display()))?;
-    choice.explain();
     output::note(format_args!("added [package.metadata.target-layout] to {}", manifest.display()));
+    if !choice.has_headers() {
+        return own::print_next_steps(PIN_FILE).map(|()| Status::Equal);
+    }
+    choice.explain();
 
     // From the file alone, as every later check will be.
     let shared = SharedOptions::default();

@@ -1,6 +1,7 @@
 //! The command line. Each command is a module with `Args` and `run`.
 
 mod at;
+mod breaking;
 mod check;
 mod completions;
 mod decode;
@@ -50,9 +51,11 @@ enum Command {
     Ir(ir::Args),
     /// Add settings to Cargo.toml, and run the first check
     Init(Box<init::Args>),
-    /// Compare Rust types with the C types of the same name
+    /// Compare a crate's types, functions and constants with C's
     Check(Box<check::Args>),
-    /// Record C's layouts in a file, for the derive's `pins`
+    /// Say what a program that was built against an earlier release would do wrong
+    Breaking(Box<breaking::Args>),
+    /// Record C's interface, or the crate's own, in a file for the macros' `pins`
     Pin(Box<pin::Args>),
     /// Print a completion script for a shell
     Completions(completions::Args),
@@ -74,6 +77,7 @@ impl Program {
             Command::Ir(args) => ir::run(args),
             Command::Init(args) => init::run(*args),
             Command::Check(args) => check::run(*args),
+            Command::Breaking(args) => breaking::run(*args),
             Command::Pin(args) => pin::run(*args),
             Command::Completions(args) => completions::run(args),
         }

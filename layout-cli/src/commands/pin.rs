@@ -5,16 +5,17 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use layout_compare::pins::VERSION;
+use layout_compare::pins::{PinFile, VERSION};
 use serde_json::json;
 
-use super::each_member::each_member;
+use super::each_member::{each_member, without_headers};
+use crate::breaking::own_pins;
 use crate::check::{Format, Site, github};
 use crate::header::HeaderOptions;
 use crate::listing::some_of;
 use crate::output::{self, count, safe};
 use crate::pin::{self, Existing, Measured, real_path};
-use crate::rust::{self, RustOptions};
+use crate::rust::{self, RustOptions, RustSource};
 use crate::settings::{self, Job, PackageOptions, Settings, SharedOptions};
 use crate::status::Status;
 
@@ -27,6 +28,10 @@ pub struct Args {
     /// The pin file, or `-` for standard output. Its own targets are the default
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
+
+    /// Record the crate's own ABI, so that a build fails on a change that would break its users
+    #[arg(long = "self", conflicts_with_all = ["types", "headers", "types_only"])]
+    own: bool,
 
     /// Write nothing, and fail if the file is stale
     #[arg(long)]
@@ -67,7 +72,12 @@ pub fn run(args: Args) -> Result<Status> {
         return pin_one(&args, settings, package.as_deref(), &mut measured);
     };
     ensure!(members.len() == 1 || args.output.is_none(), "`-o` names one file; choose one member with `-p`");
-    each_member(members, (&args.packages, &args.shared), args.format, |member, settings| {
+    let why_left_out = |path: &Path, settings: &Settings| match args.own {
+        true => (settings.pin_file.is_none() || settings.has_headers())
+            .then_some("it has no `pin-file` for its own ABI"),
+        false => without_headers(&args.shared)(path, settings),
+    };
+    each_member(members, (&args.packages, &args.shared), args.format, &why_left_out, |member, settings| {
         pin_one(&args, settings, Some(&member.manifest), &mut measured)
     })
 }
@@ -117,6 +127,16 @@ fn pin_one(
     let old = if to_stdout { None } else { Existing::read(&path)? };
     let mut checked = None;
     if let Some(old) = &old {
+        match old.file.as_ref().map(PinFile::is_own) {
+            Ok(true) if !args.own => bail!(
+                "{} has the crate's own ABI; pass `--self`, or name another file with `-o`",
+                path.display()
+            ),
+            Ok(false) if args.own => {
+                bail!("{} has C's interface; name another file with `-o`", path.display())
+            }
+            _ => {}
+        }
         if args.check {
             checked = Some(old.file.as_ref().map_err(|error| anyhow!("{}: {error}", path.display()))?);
         } else {
@@ -129,11 +149,25 @@ fn pin_one(
         }
     }
     let given = Job { c: args.c.clone(), rust: args.rust.clone(), ..Job::default() };
-    let jobs = settings.jobs(&args.shared, given)?;
-    let packages = package.map(|package| users_of(&path, package, args)).unwrap_or_default();
-    let request =
-        pin::Request { jobs: &jobs, names: &args.types, packages: &packages, path: &path, old: checked };
-    let Measured { text, types, stale: changed, changed_headers } = pin::measure(&request)?;
+    let jobs = if args.own {
+        settings.jobs_without_c(&args.shared, given)?
+    } else {
+        settings.jobs(&args.shared, given)?
+    };
+    let Measured { text, types, stale: changed, changed_headers } = if args.own {
+        let package =
+            package.context("`--self` needs a package; run it in one, or give `--manifest-path`")?;
+        own_pins::measure(&RustSource::open(package)?, &jobs, checked)?
+    } else {
+        let packages = package.map(|package| users_of(&path, package, args)).unwrap_or_default();
+        pin::measure(&pin::Request {
+            jobs: &jobs,
+            names: &args.types,
+            packages: &packages,
+            path: &path,
+            old: checked,
+        })?
+    };
     ensure!(
         *measured.entry(real_path(&path)).or_insert_with(|| text.clone()) == text,
         "another member pins other layouts in {}; give each a `pin-file` of its own",

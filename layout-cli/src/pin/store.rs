@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use layout_compare::limits::PINNED_FILE_BYTES;
-use layout_compare::pins::{BANNER, PinError, PinFile};
+use layout_compare::pins::{BANNER, OWN_BANNER, PinError, PinFile};
 use layout_core::Target;
 
 use crate::text_file;
@@ -38,7 +38,7 @@ impl Existing {
         let text = self.text();
         let first_lines =
             text.trim_start_matches('\u{feff}').lines().take_while(|line| !line.starts_with('['));
-        let has_banner = first_lines.map(str::trim_end).any(|line| line == BANNER);
+        let has_banner = first_lines.map(str::trim_end).any(|line| [BANNER, OWN_BANNER].contains(&line));
         match &self.file {
             Err(error) if error.is_newer && has_banner => bail!("{}: {error}", path.display()),
             Err(_) if !has_banner && !BANNER.starts_with(text.trim()) => {

@@ -21,6 +21,7 @@ use layout_core::Target;
 use layout_syntax::{CrateId, CrateRoot, Edition, Files, Host, Outlined};
 
 pub use self::cargo::{Workspace, WorkspaceMember, members};
+use self::features::Features;
 pub use self::items::Declared;
 pub use self::manifest::Manifest;
 pub use self::options::{CargoOptions, RustOptions};
@@ -72,6 +73,30 @@ impl RustSource {
             Origin::Package(project) => Some(&project.manifest),
             Origin::File(_) => None,
         }
+    }
+
+    /// The manifest and the version of the newest release of this package that meets a requirement.
+    pub fn published(&self, requirement: &str, is_offline: bool) -> Result<(PathBuf, String)> {
+        let Origin::Package(project) = &self.origin else { bail!("a lone file has no releases") };
+        cargo::published(&project.manifest, &project.config, requirement, is_offline)
+    }
+
+    /// The package's features that these options turn on.
+    pub fn features(&self, options: &RustOptions) -> Result<Vec<String>> {
+        let features = match self.manifest() {
+            Some(manifest) => Features::of_package(manifest, options)?,
+            None => Features::of_file(options)?,
+        };
+        Ok(features.on.into_iter().filter(|name| name != "default").collect())
+    }
+
+    /// The same options, without the features that this package lacks.
+    pub fn without_unknown_features(&self, options: &RustOptions) -> RustOptions {
+        let is_known = |name: &String| {
+            self.features(&RustOptions { features: vec![name.clone()], ..RustOptions::default() }).is_ok()
+        };
+        let names = options.features.iter().flat_map(|list| list.split([',', ' '])).map(String::from);
+        RustOptions { features: names.filter(is_known).collect(), ..options.clone() }
     }
 
     /// Where the build script wrote its files for this target.

@@ -51,6 +51,7 @@ struct Table {
     opaque: Vec<String>,
     c_is_prefix: Vec<String>,
     rust_is_prefix: Vec<String>,
+    growable: Vec<String>,
 }
 
 /// Unquoted, `Type.field = "…"` is a table in TOML. It means the same as when quoted.
@@ -216,6 +217,7 @@ impl Table {
                 exceptions: rules,
                 names: self.types,
                 inert_attributes: self.inert_attributes,
+                growable: self.growable,
                 strict: self.strict,
                 deny_unmatched: self.deny_unmatched,
                 ..Rules::default()

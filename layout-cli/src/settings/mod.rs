@@ -6,8 +6,8 @@ mod packages;
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
-use layout_compare::Rules;
+use anyhow::{Context, Result, bail, ensure};
+use layout_compare::{Action, Rules};
 use layout_core::{Target, text};
 
 pub use self::accepted::AcceptedFile;
@@ -144,6 +144,27 @@ impl Settings {
 
     /// What to do for each target. `given` is what the command line says beyond `options`.
     pub fn jobs(&self, options: &SharedOptions, given: Job) -> Result<Vec<(&'static Target, Job)>> {
+        let jobs = self.merged(options, given)?;
+        if let Some((target, _)) = jobs.iter().find(|(_, job)| job.headers.is_empty()) {
+            bail!(
+                "no header is given for {target}; pass `--header`, set `headers` in \
+                 [package.metadata.target-layout], or run `target-layout init`"
+            );
+        }
+        Ok(jobs)
+    }
+
+    /// The same for a crate's own ABI. It is always whole, and only a `skip` of the rules about C applies.
+    pub fn jobs_without_c(&self, options: &SharedOptions, given: Job) -> Result<Vec<(&'static Target, Job)>> {
+        let mut jobs = self.merged(options, given)?;
+        for rules in jobs.iter_mut().map(|(_, job)| &mut job.rules) {
+            (rules.all, rules.names) = (true, Vec::new());
+            rules.exceptions.retain(|rule| matches!(rule.action, Action::Skip(_)));
+        }
+        Ok(jobs)
+    }
+
+    fn merged(&self, options: &SharedOptions, given: Job) -> Result<Vec<(&'static Target, Job)>> {
         let rules = Rules { prefixes: options.prefixes.clone(), ..given.rules };
         let all = (options.all || options.types_only).then_some(options.all);
         let given = Job { headers: options.headers.clone(), rules, all, ..given };
@@ -154,11 +175,6 @@ impl Settings {
             layers.map(|layer| &layer.job).chain([&given]).for_each(|layer| job.overlay(layer));
             job.rules.all = job.all.unwrap_or(!self.is_types_only);
             job.rules.accepted = self.accepted.on(target);
-            ensure!(
-                !job.headers.is_empty(),
-                "no header is given for {target}; pass `--header`, set `headers` in \
-                 [package.metadata.target-layout], or run `target-layout init`"
-            );
             Ok((target, job))
         };
         self.chosen_targets(options)?.into_iter().map(job).collect()

@@ -2,6 +2,7 @@
 
 mod accepted;
 mod bad_input;
+mod breaking;
 mod bugs;
 mod confirmation;
 mod counts;

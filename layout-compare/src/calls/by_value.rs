@@ -95,7 +95,7 @@ impl<'a> Comparer<'a> {
 
 /// Whether two types have the same scalars in the same groups. Both have been counted, so this
 /// visits no more than the square of the limit.
-fn is_same_tree(ours: &Layout, theirs: &Layout) -> bool {
+pub(crate) fn is_same_tree(ours: &Layout, theirs: &Layout) -> bool {
     let ours = peeled(ours);
     if ours.size != theirs.size {
         return false;

@@ -8,7 +8,7 @@ use crate::limits::INTERFACE_PARTS;
 
 /// An array counts as its first two elements.
 #[derive(Default)]
-pub(super) struct Contents<'a> {
+pub(crate) struct Contents<'a> {
     /// With their offsets. A `_Complex` counts as one.
     pub scalars: Vec<(u64, &'a Layout)>,
     /// Itself, and each record and array in it.
@@ -70,7 +70,7 @@ pub(super) fn solid_fields(record: &Layout) -> Vec<&Field> {
 }
 
 /// What is inside records of one member that add no bytes.
-pub(super) fn without_wrappers(mut layout: &Layout) -> &Layout {
+pub(crate) fn without_wrappers(mut layout: &Layout) -> &Layout {
     while let [only] = solid_fields(layout)[..]
         && only.bits.is_none()
         && only.layout.size == layout.size

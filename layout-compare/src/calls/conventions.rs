@@ -22,7 +22,9 @@ pub(super) fn unmeasured(abi: Abi, function: &Signature) -> Found {
         // rustc expects a narrow result to be extended, and clang does not extend it.
         ("C", "bpf") => is_nothing(&function.result) || function.result.size.bytes() >= 4,
         ("C", _) | ("stdcall", "x86") => true,
-        ("win64" | "sysv64", "x86_64") | ("aapcs", "arm") => parts().all(is_scalar),
+        ("win64", "x86_64") | ("aapcs", "arm") => parts().all(is_scalar),
+        // It extends a narrow integer by its sign, which Windows's own convention does not.
+        ("sysv64", "x86_64") => parts().all(|part| is_scalar(part) && !matches!(part.size.bytes(), 1 | 2)),
         // The first arguments take registers, and the two compilers count a wider one differently.
         ("fastcall" | "thiscall", "x86") => {
             parts().all(is_scalar) && function.parameters.iter().take(2).all(|part| fits_register(part))

@@ -15,7 +15,10 @@ use std::ops::Range;
 use layout_core::Size;
 use layout_model::{Grouping, Interface, Layout, LayoutKind, Signature};
 
-use self::scalars::compare_scalars;
+pub(crate) use self::by_value::is_same_tree;
+pub(crate) use self::contents::{Contents, without_wrappers};
+pub(crate) use self::quirks::passes_wrapper_alike;
+pub(crate) use self::scalars::compare_scalars;
 use crate::class::{Class, is_void, passes_as_float, peeled, scalar_class};
 use crate::comparer::{Comparer, is_handle, is_in_doubt, without_layout};
 use crate::difference::{Difference, Found, gravest};
@@ -31,7 +34,7 @@ pub(crate) enum Callee {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Role {
+pub(crate) enum Role {
     Argument,
     Result,
 }

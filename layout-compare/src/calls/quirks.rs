@@ -164,7 +164,7 @@ fn differing(abi: Abi, record: &Layout, contents: &Contents<'_>, role: Role) -> 
 }
 
 /// Whether a record of just this scalar is passed as the scalar is, if that was measured.
-pub(super) fn passes_wrapper_alike(abi: Abi, scalar: &Layout, role: Role, callee: Callee) -> Option<bool> {
+pub(crate) fn passes_wrapper_alike(abi: Abi, scalar: &Layout, role: Role, callee: Callee) -> Option<bool> {
     let is_result = role == Role::Result;
     let arch = abi.arch;
     let size = scalar.size.bytes();

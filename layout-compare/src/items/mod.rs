@@ -22,6 +22,7 @@ use layout_model::{Abi, Body, Interface, Item, ItemKind, Layout};
 
 pub(crate) use self::constants::compare_values;
 use self::outcomes::Draft;
+pub(crate) use self::outcomes::of_unread;
 use crate::comparer::Comparer;
 use crate::difference::Difference;
 use crate::pairing::{Enumerators, NameIndex, Partner, Partners};

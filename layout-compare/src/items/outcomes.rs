@@ -236,7 +236,7 @@ pub(super) fn of_field(field: &FieldPath, note: &FieldNote, rust: &Interface) ->
 }
 
 /// Source that could not be read is refused, unless a rule skips what it may hold.
-pub(super) fn of_unread(
+pub(crate) fn of_unread(
     rust: &Interface,
     rules: &RuleIndex<'_>,
     used_rules: &mut Set<usize>,

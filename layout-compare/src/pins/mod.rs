@@ -52,7 +52,7 @@ pub use self::digest::HeaderDigest;
 #[cfg(feature = "program")]
 pub use self::record::{Scope, record};
 #[cfg(feature = "program")]
-pub use self::write::BANNER;
+pub use self::write::{BANNER, OWN_BANNER};
 use crate::pairing::NameIndex;
 use crate::{Namespace, Report, Rules};
 
@@ -63,7 +63,7 @@ pub const VERSION: u64 = 3;
 #[derive(Debug)]
 pub struct PinFile {
     pub version: u64,
-    /// The version of the clang that measured it.
+    /// The version of the clang that measured it. It is empty for a crate's own interface.
     pub clang: String,
     pub targets: Vec<PinnedTarget>,
     /// The package's own headers.
@@ -78,12 +78,28 @@ pub struct PinnedTarget {
     pub rules: Rules,
     /// The settings of the `cfg` options that a build cannot tell for another target.
     pub options: BTreeMap<String, bool>,
+    /// Present if `c` is the crate's own earlier [`view`](crate::release::view), with the features that it had.
+    pub own_features: Option<Vec<String>>,
     index: NameIndex,
+}
+
+impl PinFile {
+    /// Whether it has a crate's own interface, and not C's.
+    pub fn is_own(&self) -> bool {
+        self.targets.iter().any(|pinned| pinned.own_features.is_some())
+    }
 }
 
 impl PinnedTarget {
     pub fn new(target: &'static Target, c: Interface, rules: Rules) -> Self {
-        Self { target, index: NameIndex::new(&c, &rules.prefixes), c, rules, options: BTreeMap::new() }
+        Self {
+            target,
+            index: NameIndex::new(&c, &rules.prefixes),
+            c,
+            rules,
+            options: BTreeMap::new(),
+            own_features: None,
+        }
     }
 
     /// As [`compare`](crate::compare). `rules` must have this target's prefixes.

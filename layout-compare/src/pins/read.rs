@@ -33,6 +33,9 @@ pub(super) const WITHOUT_LAYOUT: [(&str, UnresolvedKind); 4] = [
 /// What all the tables say.
 #[derive(Default)]
 struct Contents<'a> {
+    /// The file has a crate's own interface.
+    is_own: bool,
+    features: Vec<(TargetSet, Vec<String>)>,
     entries: Entries<'a>,
     headers: Vec<HeaderDigest>,
     /// With no absent names, the build ignores a name that the file lacks.
@@ -65,7 +68,8 @@ impl PinFile {
             return Err(reader.expected("`[[type]]` or `[end]`"));
         }
         let targets = listed_targets(&mut head)?;
-        let clang = head.text("clang")?.into();
+        let is_own = version == VERSION && head.flag("self")?;
+        let clang = if is_own { String::new() } else { head.text("clang")?.into() };
         if version < VERSION {
             let targets = older::read(version, head, reader, &targets)?;
             return Ok(Self { version, clang, targets, headers: Vec::new() });
@@ -73,7 +77,7 @@ impl PinFile {
         head.finish()?;
 
         let all = targets.iter().copied().collect();
-        let mut contents = Contents::default();
+        let mut contents = Contents { is_own, ..Contents::default() };
         while let Some((name, mut table)) = reader.next_table()? {
             contents.add(name, &mut table, all)?;
             table.finish()?;
@@ -157,6 +161,7 @@ impl<'a> Contents<'a> {
                 for (key, is_set) in [("cfg-on", true), ("cfg-off", false)] {
                     self.options.extend(strings(table, key)?.into_iter().map(|name| (targets, name, is_set)));
                 }
+                self.features.push((targets, strings(table, "features")?));
                 self.settings.push((targets, rules(table)?, other_names(table)?));
             }
             "absent" => {
@@ -195,7 +200,7 @@ impl<'a> Contents<'a> {
             let path = unescaped(id).ok_or_else(|| malformed(line, "id"))?;
             let mut item = Item::new(ItemKind::Type, names.remove(0), Body::Type(blank(LayoutKind::Void)));
             item.declaration = Declaration::plain(path.clone());
-            item.path = path;
+            item.path = if self.is_own { item.name.clone() } else { path };
             item.other_names = names;
             item.is_of_c_library = table.flag("c-library")?;
             self.entries.items.push(ItemEntry { line, targets, item, node: Some(Node::Defined(id)) });
@@ -221,7 +226,9 @@ impl<'a> Contents<'a> {
         c.absent = absent;
         let options = self.options.iter().filter(|(targets, ..)| targets.contains(target));
         let options = options.map(|(_, name, is_set)| (name.clone(), *is_set)).collect();
-        Ok(PinnedTarget { options, ..PinnedTarget::new(target, c, rules) })
+        let features = self.features.iter().filter(|(targets, _)| targets.contains(target));
+        let own_features = self.is_own.then(|| features.flat_map(|(_, all)| all.clone()).collect());
+        Ok(PinnedTarget { options, own_features, ..PinnedTarget::new(target, c, rules) })
     }
 }
 
@@ -232,6 +239,7 @@ fn rules(table: &mut Table<'_>) -> Result<Rules, PinError> {
         accepted: accepted.into_iter().map(accepted_finding).collect::<Result<_, _>>()?,
         inert_attributes: strings(table, "inert-attributes")?,
         exceptions: exceptions.into_iter().map(rule).collect::<Result<_, _>>()?,
+        growable: strings(table, "growable")?,
         prefixes: strings(table, "prefixes")?,
         names: strings(table, "types")?,
         all: table.flag("all")?,
@@ -341,7 +349,9 @@ fn item<'a>(kind: ItemKind, table: &mut Table<'a>, targets: TargetSet) -> Result
     item.import_module = optional_string(table, "import-module")?;
     item.align = table.has("align").then(|| table.align()).transpose()?;
     item.is_of_c_library = table.flag("c-library")?;
-    item.declaration = Declaration::plain(optional_string(table, "c")?.unwrap_or_else(|| item.path.clone()));
+    let text = optional_string(table, "c")?.or(optional_string(table, "rust")?);
+    item.declaration = Declaration::plain(text.unwrap_or_else(|| item.path.clone()));
+    item.declaration.parameters.extend(strings(table, "parameters")?.into_iter().map(|name| (name, 0..0)));
     Ok(ItemEntry { line, targets, item, node })
 }
 

@@ -29,6 +29,8 @@ pub struct Rules {
     /// The procedural macros that leave their items' layouts and signatures alone.
     pub inert_attributes: Vec<String>,
     pub accepted: Vec<Accepted>,
+    /// The structs that may end sooner or later than in an earlier release.
+    pub growable: Vec<String>,
 }
 
 /// An exception for an item or a field.
@@ -67,6 +69,7 @@ impl Rules {
         self.exceptions.extend_from_slice(&other.exceptions);
         self.inert_attributes.extend_from_slice(&other.inert_attributes);
         self.accepted.extend_from_slice(&other.accepted);
+        self.growable.extend_from_slice(&other.growable);
         self.strict |= other.strict;
         self.deny_unmatched |= other.deny_unmatched;
     }

@@ -27,6 +27,13 @@ impl Typer<'_, '_> {
         let unresolved = |reason: String| Body::Unresolved(Unresolved::unknown(reason));
         let mut item = Item::new(listed.kind, &*self.symbols.text(listed.name), unresolved(String::new()));
         item.declaration = Declaration::plain(listed.path.clone());
+        // An item that turns out to be unresolved has no linkage to show these.
+        if let Source::Linked(linked) = &listed.source {
+            item.is_public = !matches!(linked.linkage, Ok(Linkage::Import(_)));
+            if let Ok(Linkage::Export(symbol)) = &linked.linkage {
+                item.exported_as = Some(symbol.clone());
+            }
+        }
         let (body, mut valid_for) = self.apart(|this| this.describe_item(&listed, &mut item));
         valid_for.contested = either(valid_for.contested, listed.assumed);
         let place = files.place(listed.position);

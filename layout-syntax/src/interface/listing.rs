@@ -32,6 +32,12 @@ pub(super) struct Listed {
     pub source: Source,
 }
 
+impl Listed {
+    pub fn is_export(&self) -> bool {
+        matches!(&self.source, Source::Linked(linked) if matches!(linked.linkage, Ok(Linkage::Export(_))))
+    }
+}
+
 pub(super) enum Source {
     /// With its `impl`.
     Definition(DefId, Option<Rc<ImplHeader>>),

@@ -21,6 +21,7 @@ use layout_model::{Interface, Item, ItemKind};
 
 use self::both_ways::{Doubt, Key, key};
 pub(crate) use self::both_ways::{Trial, are_same_layouts};
+use self::listing::{Listed, Source};
 use crate::modules::tree::ModuleId;
 use crate::tokens::CrateId;
 use crate::tokens::symbols::Symbol;
@@ -138,8 +139,15 @@ impl Typer<'_, '_> {
         self.all_types(reach).into_iter().for_each(|found| self.add(found, reach, declared));
         let mut hidden = Vec::new();
         if request.all {
-            for listed in self.list_items(reach.top, &mut hidden) {
-                let found = self.item(listed);
+            let all = self.list_items(reach.top, &mut hidden);
+            let reexported = self.modules.reexported();
+            let has_exports = all.iter().any(Listed::is_export);
+            for listed in all {
+                // A generated header has each `pub` constant, whatever its module.
+                let is_public = matches!(listed.source, Source::Definition(id, _)
+                    if self.modules.is_public(id, &reexported) || (self.modules.tree[id].is_pub && (has_exports || listed.owner.is_some())));
+                let mut found = self.item(listed);
+                found.0.is_public |= is_public;
                 self.add(found, reach, declared);
             }
         }

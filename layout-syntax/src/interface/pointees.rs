@@ -52,6 +52,8 @@ impl Typer<'_, '_> {
             let mut layout = Layout::unknown(refusal.unresolved(self.modules.files));
             if let Ty::Defined(id, _) = self.types[ty] {
                 layout.identifiers.push(self.symbols.text(self.modules.tree[id].name).to_string());
+                layout.name = self.describe(ty);
+                layout.place = self.modules.files.place(self.modules.tree[id].position);
             }
             Arc::new(layout)
         })

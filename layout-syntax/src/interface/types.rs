@@ -22,6 +22,7 @@ impl Typer<'_, '_> {
     pub(super) fn all_types(&mut self, reach: &Reach<'_>) -> Vec<Found> {
         self.modules.expand_pending_in_crate(CrateId::MAIN, &|_| true);
         let scope = self.query_scope();
+        let reexported = self.modules.reexported();
         let mut items = Vec::new();
         for id in (0..self.modules.tree.definitions.len() as u32).map(DefId) {
             let definition = &self.modules.tree[id];
@@ -36,7 +37,7 @@ impl Typer<'_, '_> {
             }
             items.push(self.found(Some(id), |this| {
                 let ty = this.check_reprs(id).and_then(|()| this.instantiate(&scope, id, &[], position));
-                this.named_definition(id, ty)
+                Item { is_public: this.modules.is_public(id, &reexported), ..this.named_definition(id, ty) }
             }));
         }
         items

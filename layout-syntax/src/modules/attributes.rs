@@ -39,6 +39,7 @@ const INERT: &[&str] = &[
     "non_exhaustive",
     "stable",
     "target_feature",
+    "test",
     "thread_local",
     "track_caller",
     "unstable",
@@ -116,6 +117,8 @@ pub(crate) struct Attributes {
     pub local_inner_macros: bool,
     /// Whether a derive from outside the standard library, which may have attributes, came before.
     has_custom_derive: bool,
+    /// The last word of an attribute that may be a procedural macro.
+    pub rewriter: Option<Symbol>,
     /// A derive that may declare names.
     pub unknown_derive: Option<Symbol>,
     /// The attributes after a derive that may be its helpers, each with the refusal if it is a macro.
@@ -276,6 +279,7 @@ impl Modules<'_> {
                     found.helpers.push((path, refusal));
                 } else {
                     found.rewritten.get_or_insert(refusal);
+                    found.rewriter = last;
                 }
             }
         }

@@ -171,8 +171,8 @@ impl Modules<'_> {
         if let Some(derive) = attributes.unknown_derive {
             self.note_maker(module, format!("`derive({})`", self.symbols.text(derive)));
         }
-        if attributes.rewritten.is_some() && self.is_in_main_crate(module) {
-            self.tree.unrun_macro.get_or_insert_with(|| "an attribute macro".into());
+        if let Some(name) = attributes.rewriter.filter(|_| self.is_in_main_crate(module)) {
+            self.tree.unrun_macro.get_or_insert_with(|| format!("`#[{}]`", self.symbols.text(name)));
         }
         if let Some(fault) = &attributes.fault
             && !matches!(item.kind, ItemKind::Named(..) | ItemKind::Module(..))
@@ -187,7 +187,7 @@ impl Modules<'_> {
                 let is_plain_static =
                     declared == Declared::Static && !attributes.may_export && !is_mutable(item.tokens);
                 let definition = self.definition(site, (declared, name, rest), position, attributes);
-                let definition = Definition { is_plain_static, ..definition };
+                let definition = Definition { is_plain_static, is_pub: reach.is_none(), ..definition };
                 let is_listed = self.is_for_macro && definition.is_type() && self.is_in_main_crate(module);
                 let id = self.tree.add_definition(definition);
                 if is_listed {
@@ -258,6 +258,7 @@ impl Modules<'_> {
             reprs: attributes.reprs,
             fault: fault.map(Box::new),
             is_plain_static: false,
+            is_pub: false,
             is_associated: false,
             parsed: None,
             condition: site.condition,

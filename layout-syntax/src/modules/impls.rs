@@ -120,7 +120,9 @@ impl Modules<'_> {
                 ItemKind::Named(declared, name, rest) => {
                     let definition =
                         self.definition(&site, (declared, name, rest), item.position, attributes);
-                    let id = self.tree.add_definition(Definition { is_associated: true, ..definition });
+                    let is_pub = matches!(item.visibility, items::Visibility::Public);
+                    let id =
+                        self.tree.add_definition(Definition { is_associated: true, is_pub, ..definition });
                     let key = (name, namespace_of(declared));
                     self.impls.members.entry(key).or_default().push((home.header.clone(), id));
                     self.impls.homes.insert(id, home.clone());

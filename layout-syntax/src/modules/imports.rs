@@ -24,7 +24,7 @@ pub(crate) struct Import {
     pub path: Rc<Path>,
     module: ModuleId,
     macros: Option<MacroId>,
-    reach: Reach,
+    pub reach: Reach,
     types_only: bool,
     condition: Condition,
     /// By namespace.

@@ -14,6 +14,7 @@ mod linked;
 mod listing;
 pub(crate) mod macro_calls;
 pub(crate) mod paths;
+mod public;
 pub(crate) mod reprs;
 mod standard_macros;
 pub(crate) mod tree;

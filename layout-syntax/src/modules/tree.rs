@@ -163,6 +163,8 @@ pub(crate) struct Definition {
     pub fault: Option<Box<Refusal>>,
     /// Whether it is a `static` that is neither `mut` nor exported, and so is only a value.
     pub is_plain_static: bool,
+    /// Whether it is written with a plain `pub`.
+    pub is_pub: bool,
     /// Whether it is inside an `impl`.
     pub is_associated: bool,
     pub parsed: Option<Rc<Declaration>>,

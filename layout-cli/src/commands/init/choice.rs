@@ -8,12 +8,13 @@ use layout_core::Target;
 
 use super::plan::{Judge, Plan, Trial};
 use super::search::Search;
-use super::{features, prefixes};
+use super::{features, own, prefixes};
 use crate::listing::some_of;
 use crate::output::{self, count};
 use crate::rust::{Manifest, RustSource};
 use crate::settings::Job;
 
+#[derive(Default)]
 pub struct Choice {
     /// On each of these, something is compared.
     pub targets: Vec<(&'static Target, Trial)>,
@@ -21,7 +22,7 @@ pub struct Choice {
     /// What to say of the features that are off.
     pub features: Vec<String>,
     /// The headers for a target that the user adds later. There are none if they are one platform's.
-    general_headers: Vec<PathBuf>,
+    pub general_headers: Vec<PathBuf>,
 }
 
 pub struct Request<'a> {
@@ -50,6 +51,7 @@ impl Failures {
 }
 
 impl Choice {
+    /// With no headers in it, the crate is to be checked against its own releases.
     pub fn make(request: &Request<'_>) -> Result<Self> {
         let Request { source, manifest, given, .. } = *request;
         let mut failures = Failures::default();
@@ -58,11 +60,13 @@ impl Choice {
         // An installed library is made for this machine.
         judges.sort_by_key(|judge| crate::targets::host().is_ok_and(|host| host != judge.target));
         let mut search = Search::new(manifest, request.directory, &judges)?;
-        let first = if given.headers.is_empty() && !judges.is_empty() {
-            Some(first_found(&mut search, &judges, request)?)
-        } else {
-            None
-        };
+        let is_to_search = given.headers.is_empty() && !judges.is_empty();
+        let is_exporter = is_to_search && own::is_exporter(request);
+        let first =
+            match is_to_search.then(|| first_found(&mut search, &judges, request, is_exporter)).transpose() {
+                Err(_) if is_exporter && search.nearest.is_none() => return Ok(own::choice(request)),
+                first => first?,
+            };
 
         let mut found = Vec::new();
         let mut prefixes = given.rules.prefixes.clone();
@@ -100,6 +104,10 @@ impl Choice {
         let mut targets: Vec<_> = found.into_iter().map(|(judge, trial)| (judge.target, trial)).collect();
         targets.sort_by_key(|(target, _)| request.targets.iter().position(|own| own == target));
         Ok(Self { targets, prefixes, features, general_headers })
+    }
+
+    pub fn has_headers(&self) -> bool {
+        self.targets.iter().any(|(_, trial)| !trial.plan.headers.is_empty())
     }
 
     /// What needs no table for one target.
@@ -150,10 +158,11 @@ fn first_found(
     search: &mut Search<'_>,
     judges: &[Judge<'_>],
     request: &Request<'_>,
+    is_exporter: bool,
 ) -> Result<(usize, Trial)> {
     let mut tried = None;
     for (at, judge) in judges.iter().enumerate() {
-        if let Some(trial) = search.best(judge) {
+        if let Some(trial) = search.best(judge, is_exporter) {
             return Ok((at, trial));
         }
         tried.get_or_insert_with(|| {

@@ -97,8 +97,8 @@ impl<'a> Search<'a> {
         self.libraries.iter().map(|library| library.name.clone()).collect()
     }
 
-    /// The best choice for one target, if any is credible.
-    pub fn best(&mut self, judge: &Judge<'_>) -> Option<Trial> {
+    /// The best choice for one target, if any is credible. An exporter's header can only be its own.
+    pub fn best(&mut self, judge: &Judge<'_>, is_exporter: bool) -> Option<Trial> {
         let mut best = Trial::default();
         for wrapper in self.wrappers.clone() {
             let mut plan = self.plan_for(&[wrapper], judge, "which the package gives bindgen");
@@ -120,7 +120,8 @@ impl<'a> Search<'a> {
             (Place::Libraries, &installed),
             (Place::System, "this machine's include directories"),
         ];
-        for (place, label) in places {
+        for (place, label) in places.into_iter().filter(|(place, _)| !is_exporter || *place == Place::Package)
+        {
             if best.is_enough()
                 || self.keys.is_empty()
                 || (place == Place::Libraries && self.tree(place).headers.is_empty())

@@ -32,7 +32,7 @@ impl ManifestCopy {
         let manifest = manifest(main, workspace, &directory, for_tests);
         Ok(Self {
             _temporary: Some(temporary),
-            ..Self::in_directory(directory, &manifest, workspace, config)?
+            ..Self::in_directory(directory, &manifest, Some(workspace), config)?
         })
     }
 
@@ -40,7 +40,7 @@ impl ManifestCopy {
     pub fn in_directory(
         directory: PathBuf,
         manifest: &Table,
-        workspace: &Workspace,
+        workspace: Option<&Workspace>,
         config: &Config,
     ) -> Result<Self> {
         // Cargo keeps what rustc told it here, for the next command.
@@ -49,8 +49,8 @@ impl ManifestCopy {
         let this = Self { _temporary: None, directory };
         this.write("Cargo.toml", &manifest.to_string())?;
         this.write("config.toml", &config.for_resolution().to_string())?;
-        let lock = workspace.directory.join("Cargo.lock");
-        if lock.is_file() {
+        if let Some(lock) = workspace.map(|it| it.directory.join("Cargo.lock")).filter(|lock| lock.is_file())
+        {
             let text =
                 text_file::read_text(&lock).with_context(|| format!("cannot read {}", lock.display()))?;
             this.write("Cargo.lock", &text)?;

@@ -9,6 +9,7 @@ mod config;
 mod graph;
 mod manifest_copy;
 mod members;
+mod published;
 mod script_builder;
 mod workspace;
 
@@ -16,5 +17,6 @@ pub use command::{program, rustc, rustc_host};
 pub use config::Config;
 pub use graph::{Build, Graph, Graphs};
 pub use members::{WorkspaceMember, members};
+pub use published::published;
 pub use script_builder::ScriptBuilder;
 pub use workspace::Workspace;

@@ -37,7 +37,7 @@ impl ScriptBuilder<'_> {
             format!("build-script-{:016x}", BuildHasherDefault::<DefaultHasher>::new().hash_one(identity));
         let manifest = self.own_manifest(build, &name)?;
         let manifest_copy =
-            ManifestCopy::in_directory(cache.join(&name), &manifest, build.workspace, build.config)?;
+            ManifestCopy::in_directory(cache.join(&name), &manifest, Some(build.workspace), build.config)?;
         let output = &cache.join("target");
         let features = self.features.iter().map(|feature| format!("cargo:rustc-cfg=feature={feature:?}\n"));
         let line = |(name, value): &(String, String)| {

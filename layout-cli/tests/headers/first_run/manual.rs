@@ -27,7 +27,7 @@ fn run_job(project: &Project) -> Vec<i32> {
         } else if step == "pipx install ziglang" {
             path.push(path_from_env("ZIG_BIN"));
         } else if step.starts_with("cargo install") {
-            assert!(step.contains("--git"), "the name alone is another project's");
+            assert!(step.contains("--git"), "no registry has it");
         } else {
             let mut shell = Command::new("sh");
             shell.args(["-c", step]).current_dir(project.path()).env("PATH", path_with(&path));

@@ -13,8 +13,9 @@ use super::values::write_value;
 use super::{PinFile, PinnedTarget, VERSION};
 use crate::{Accepted, Action, Rule};
 
-/// The first line of every pin file.
+/// The first line of a pin file, for C's interface and for a crate's own.
 pub const BANNER: &str = "# C's layouts, written by `target-layout pin`. Do not edit.";
+pub const OWN_BANNER: &str = "# This crate's own ABI, written by `target-layout pin --self`. Do not edit.";
 
 /// The tables, in the order in which they are written.
 const TABLES: [&str; 6] = ["settings", "type", "alias", "function", "static", "constant"];
@@ -84,7 +85,11 @@ impl fmt::Display for PinFile {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let sorted: BTreeMap<_, _> =
             self.targets.iter().map(|pinned| (pinned.target.triple(), pinned)).collect();
-        writeln!(f, "{BANNER}\nversion = {VERSION}\nclang = {}", quoted(&self.clang))?;
+        if self.is_own() {
+            writeln!(f, "{OWN_BANNER}\nversion = {VERSION}\nself = true")?;
+        } else {
+            writeln!(f, "{BANNER}\nversion = {VERSION}\nclang = {}", quoted(&self.clang))?;
+        }
         for (triple, pinned) in &sorted {
             if let Some(headers) = &pinned.c.system_headers {
                 let caveat = if headers.is_substitute { ", a stand-in" } else { "" };
@@ -187,11 +192,16 @@ fn settings(pinned: &PinnedTarget) -> Option<Table> {
     body.list("prefixes", &rules.prefixes);
     body.list("types", &rules.names);
     body.list("inert-attributes", &rules.inert_attributes);
+    if let Some(features) = &pinned.own_features {
+        body.list("features", features);
+        body.list("growable", &rules.growable);
+    }
     for (key, wanted) in [("cfg-on", true), ("cfg-off", false)] {
         let options = pinned.options.iter().filter(|(_, is_set)| **is_set == wanted);
         body.list(key, &options.map(|(name, _)| name.clone()).collect::<Vec<_>>());
     }
     match &pinned.c.absent {
+        _ if pinned.own_features.is_some() => {}
         None => body.text("other-names", "ignored"),
         Some(absent) if absent.all_others => body.text("other-names", "absent"),
         Some(_) => {}
@@ -228,7 +238,13 @@ fn item_table<'a>(item: &'a Item, abi: Abi, types: &mut TypeWriter<'a>) -> Table
         body.text("id", &item.path);
     }
     if item.declaration.text != item.path {
-        body.text("c", &item.declaration.text);
+        body.text(if item.is_public { "rust" } else { "c" }, &item.declaration.text);
+    }
+    if item.is_public {
+        body.list(
+            "parameters",
+            &item.declaration.parameters.iter().map(|(name, _)| name.clone()).collect::<Vec<_>>(),
+        );
     }
     if let Some(layout) = item.layout() {
         body.raw("type", format!("\"{}\"", types.spell(layout, &item.name)));

@@ -108,20 +108,7 @@ pub(super) fn details(
     {
         text += &table(layout, finding.field(), target);
     }
-    for (language, side) in ["Rust", "C"].into_iter().zip(&finding.sides) {
-        let place = side.site.place.as_ref().map(|place| format!(", at {place}")).unwrap_or_default();
-        if !side.site.declaration.is_empty() {
-            text += &format!("\n{language}: {}{place}", side.site.declaration);
-        }
-    }
-    let effects =
-        later.iter().take_while(|later| later.may_follow).filter(|later| later.comes_from.is_none());
-    for effect in effects.take(MOST_EFFECTS) {
-        text += &format!("\nthen: {}", effect.message());
-    }
-    if let Some(help) = finding.cause.help() {
-        text += &format!("\nhelp: {help}");
-    }
+    text += &sites(finding, later, ["Rust", "C"]);
     match (finding.level, finding.cause, &finding.item.partner) {
         (_, Cause::Unrecorded | Cause::ReadAsAnotherType, _) => {}
         (Level::Mismatch, _, Some(partner)) => {
@@ -132,6 +119,26 @@ pub(super) fn details(
         _ => {
             text += "\nhelp: to go on, `skip` it in the settings or run `target-layout check --accept`, and run `target-layout pin` again"
         }
+    }
+    text
+}
+
+/// Each side's declaration under its label, what follows from the finding, and the usual fix.
+pub(super) fn sites(finding: &Finding, later: &[Finding], labels: [&str; 2]) -> String {
+    let mut text = String::new();
+    for (label, side) in labels.into_iter().zip(&finding.sides) {
+        let place = side.site.place.as_ref().map(|place| format!(", at {place}")).unwrap_or_default();
+        if !side.site.declaration.is_empty() {
+            text += &format!("\n{label}: {}{place}", side.site.declaration);
+        }
+    }
+    let effects =
+        later.iter().take_while(|later| later.may_follow).filter(|later| later.comes_from.is_none());
+    for effect in effects.take(MOST_EFFECTS) {
+        text += &format!("\nthen: {}", effect.message());
+    }
+    if let Some(help) = finding.cause.help() {
+        text += &format!("\nhelp: {help}");
     }
     text
 }

@@ -3,6 +3,7 @@
 mod message;
 mod module;
 mod one_type;
+mod own;
 
 use std::path::PathBuf;
 

@@ -1,10 +1,10 @@
 //! A module's pin files. For the whole crate, the verdict is that of `target-layout check`.
 
-use layout_compare::pins::VERSION;
+use layout_compare::pins::{PinnedTarget, VERSION};
 use layout_compare::{Finding, Report, Rules, Verdict, unused_rules};
 use layout_model::Interface;
 use layout_model::hash::Set;
-use layout_syntax::{Listed, ModulePath, Request};
+use layout_syntax::{Context, Listed, ModulePath, Request};
 
 use super::message::{Errors, details};
 use crate::build::Arguments;
@@ -27,6 +27,17 @@ impl Crate {
         })
     }
 
+    /// How to read the crate for one of a file's targets.
+    pub(super) fn context_for(&mut self, pinned: &PinnedTarget, pins: &Pins, given: &Context) -> Context {
+        let mut context = given.clone();
+        context.inert_macros.clone_from(&pinned.rules.inert_attributes);
+        if pinned.target != self.views.build() && self.agrees_with_pinned_options(pins) {
+            let options = pinned.options.iter().map(|(name, is_set)| (name.clone(), is_set.to_string()));
+            context.cfg_definitions.extend(options);
+        }
+        context
+    }
+
     /// `types` are those of the module. The file is at `index` among its `pins`.
     pub(in crate::native) fn check_module_pins(
         &mut self,
@@ -35,6 +46,9 @@ impl Crate {
         index: usize,
         pins: &Pins,
     ) -> Vec<(Vec<String>, Diagnostic)> {
+        if pins.file.is_own() {
+            return self.check_own_pins(module, index, pins).into_iter().map(|it| (Vec::new(), it)).collect();
+        }
         let keys = &module.keys;
         let path = ModulePath { location: &module.location, path: module.path.as_deref() };
         // A smaller module may lack what the settings name. An older file did not have the settings.
@@ -46,7 +60,6 @@ impl Crate {
         };
         let strict_types: Vec<_> = types.iter().filter(has_own_strict).collect();
 
-        let has_options = self.agrees_with_pinned_options(pins);
         let mut errors = Errors::<Position>::new();
         let mut runs = Vec::new();
         for pinned in pins.file.targets.iter().filter(|it| only.is_none_or(|only| only.contains(it.target))) {
@@ -54,11 +67,7 @@ impl Crate {
             let request = Request { names: &rules.names, all: rules.all, is_for_comparison: true };
             // `pin` does not look into functions, so it has not said which of their types C lacks.
             let takes_local_type = |name: &str| pinned.has_type(name);
-            let mut context = keys.context.clone();
-            context.inert_macros.clone_from(&rules.inert_attributes);
-            let options =
-                pinned.options.iter().filter(|_| has_options && pinned.target != self.views.build());
-            context.cfg_definitions.extend(options.map(|(name, is_set)| (name.clone(), is_set.to_string())));
+            let context = self.context_for(pinned, pins, &keys.context);
             let Some(declared) =
                 self.views.declared(path, &context, pinned.target, &request, &takes_local_type)
             else {

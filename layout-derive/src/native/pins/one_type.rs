@@ -21,6 +21,9 @@ impl Crate {
         case: &Case<'_>,
         per_target: &PerTarget,
     ) -> Vec<Diagnostic> {
+        if let Some((index, _)) = case.claims.pins.iter().find(|(_, pins)| pins.file.is_own()) {
+            return vec![Diagnostic::new(Spot::Pins(*index), super::own::ONLY_FOR_A_CRATE)];
+        }
         let mut errors = Errors::new();
         for (index, pins) in &case.claims.pins {
             // A type that none of the targets has is compared as this build defines it.

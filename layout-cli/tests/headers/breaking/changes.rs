@@ -1,0 +1,129 @@
+//! Each kind of change, against the old source and against its pin file. The verdicts follow rustc's layouts and calls.
+
+use serde_json::Value;
+
+use super::releases;
+use crate::project::*;
+
+/// The old source, or the new one.
+fn source(text: &str, is_new: bool) -> String {
+    let mut text = format!(" {text}");
+    while let Some(arrow) = text.find('→') {
+        let mut depth = 0;
+        let mut closes = |(_, sign): &(usize, char), [open, close]: [char; 2]| {
+            depth += i32::from(*sign == open) - i32::from(*sign == close);
+            depth < 0 && std::mem::take(&mut depth) < 0
+        };
+        let start = text[..arrow].char_indices().rev().find(|it| closes(it, ['}', '{'])).unwrap().0;
+        let end = arrow + text[arrow..].char_indices().find(|it| closes(it, ['{', '}'])).unwrap().0;
+        let kept =
+            if is_new { &text[arrow + '→'.len_utf8()..end] } else { &text[start + 1..arrow] }.to_owned();
+        text.replace_range(start..=end, &kept);
+    }
+    let words = [
+        (" S ", " #[repr(C)] pub struct "),
+        (" E ", " #[repr(C)] pub enum "),
+        (" U ", " #[repr(C)] pub union "),
+        (" F ", " #[no_mangle] pub extern \"C\" fn "),
+    ];
+    words.iter().fold(text, |text, (short, long)| text.replace(short, long))
+}
+
+fn verdict(run: &Run) -> &'static str {
+    let report = &run.targets()[0];
+    let has = |list: &str| report[list] != Value::Array(Vec::new());
+    match run.status {
+        1 => "breaks",
+        2 => "refused",
+        _ if has("warnings") => "warns",
+        _ if has("notes") => "source",
+        _ => "compatible",
+    }
+}
+
+#[test]
+fn each_has_its_verdict() {
+    let rows: Vec<_> = include_str!("changes.txt").lines().filter(|line| !line.starts_with('#')).collect();
+    let wrong = testkit::parallel_map(&rows, |row| {
+        let columns: Vec<_> = row.split(" ¦ ").collect();
+        let project = releases(&source(columns[1], false), &source(columns[1], true), "");
+        let (expected, target) = columns[2].split_once(' ').unwrap_or((columns[2], X86_64));
+        let run = |args: &str| project.run(&format!("breaking {args} --format json"));
+        let mut runs = vec![(expected, run(&format!("new --baseline old -t {target}")))];
+        runs.push(("compatible", run(&format!("old --baseline old -t {target}"))));
+        project.run(&format!("pin --self -o old/abi.toml -t {target}")).exits(0);
+        runs.push((expected, run("new --baseline old/abi.toml")));
+        runs.push(("compatible", run("old --baseline old/abi.toml")));
+        if target != X86_64 {
+            run(&format!("new --baseline old -t {X86_64}")).exits(0);
+        }
+        if let Some(setting) = columns.get(3) {
+            project.write("new/Cargo.toml", project.read("new/Cargo.toml") + setting);
+            run(&format!("new --baseline old -t {target}")).exits(0);
+        }
+        let wrong = runs.iter().enumerate().find(|(_, (expected, run))| verdict(run) != *expected);
+        wrong.map(|(at, (_, run))| format!("{}: run {at} gave `{}`\n", columns[0], verdict(run)))
+    });
+    let wrong: String = wrong.into_iter().flatten().collect();
+    assert!(wrong.is_empty(), "{wrong}");
+}
+
+#[test]
+fn growable_excuses_only_the_end_of_a_struct_that_nothing_holds() {
+    for (text, status) in [
+        ("S C { size: u32, a: u32, {b: u32→} } F f(c: *const C) {}", 0),
+        ("S C { size: u32, {→b: u32,} a: u32 } F f(c: *const C) {}", 1),
+        ("S C { size: usize, a: u32, {→b: u32} } F f(c: *const C) {}", 1),
+        ("S C { size: u32, {→b: u32} } F f(c: *const C) {} F g(c: C) {}", 1),
+        ("S C { size: u32, {→b: u32} } F f(c: *const [C; 2]) {}", 1),
+        ("S C { size: u32, {→b: u32} } S D { a: u64, c: C } F f(d: *const D) {}", 1),
+    ] {
+        let project = releases(&source(text, false), &source(text, true), "growable = ['C']");
+        project.run(&format!("breaking new --baseline old -t {X86_64}")).exits(status);
+    }
+}
+
+#[test]
+fn a_report_has_the_effect_the_targets_both_places_and_the_fix() {
+    let text = "F seek(to: {core::ffi::c_long→i64}) {}\n S C { a: u8, {→b: u8} }";
+    let project = releases(&source(text, false), &source(text, true), "");
+    let breaking = format!("breaking new --baseline old -t {X86_64} -t {MSVC}");
+    let mut run = project.run(&breaking).exits(1);
+    for part in [
+        "break: parameter 1 (`to`) of `seek` was 4 bytes and is 8 bytes, so an old program",
+        "    on  x86_64-pc-windows-msvc\n   new  new/src/lib.rs:1:",
+        "   old  old/src/lib.rs:1:",
+        "  help  put a new field in reserved bytes",
+    ] {
+        run = run.prints(part);
+    }
+    let first = &project.run(&format!("{breaking} --format json")).targets()[1]["mismatches"][0];
+    assert_eq!([&first["old"]["file"], &first["new"]["file"]], ["old/src/lib.rs", "new/src/lib.rs"]);
+    assert!(first.get("rust").is_none() && first.get("c").is_none());
+    project
+        .run(&format!("{breaking} --format github"))
+        .exits(1)
+        .prints("::error file=new/src/lib.rs,line=1,");
+}
+
+#[test]
+fn an_accepted_break_hides_no_other_and_leaves_the_findings_of_check_alone() {
+    let text = "F f(a: {u32→u64}, b: u32) {}";
+    let project = releases(&source(text, false), &source(text, true), &format!("targets = ['{X86_64}']"));
+    let of_check = format!(
+        "[[finding]]\nitem = \"g\"\nkind = \"function\"\ncause = \"unmatched\"\ntargets = [\"{X86_64}\"]\n"
+    );
+    project.write("new/abi-accepted.toml", &of_check);
+    project.run("breaking new --baseline old --accept").exits(0);
+    assert!(project.read("new/abi-accepted.toml").contains(&of_check));
+    assert_eq!(project.run("breaking new --baseline old").exits(0).prints("1 accepted").stderr, "");
+    project.edit("new/src/lib.rs", "b: u32", "b: f32");
+    project.run("breaking new --baseline old").exits(1).prints("parameter 2");
+}
+
+#[test]
+fn exports_that_a_procedural_macro_may_make_are_refused() {
+    let text = source("F f() {} #[other::export] pub fn g() {}", false);
+    releases(&text, &text, "").run("breaking new --baseline old").exits(2).prints("`inert-attributes`");
+    releases(&text, &text, "inert-attributes = ['export']").run("breaking new --baseline old").exits(0);
+}
