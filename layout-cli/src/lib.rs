@@ -27,6 +27,7 @@ mod listing;
 pub mod output;
 pub mod paths;
 mod pin;
+mod process;
 mod query;
 mod report;
 pub mod rust;

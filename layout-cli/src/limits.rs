@@ -34,6 +34,15 @@ pub const BUILD_SCRIPT_OUTPUT_BYTES: u64 = 64 << 20;
 /// How many of the last lines of each stream are shown of a build script that failed.
 pub const BUILD_SCRIPT_SHOWN_LINES: usize = 40;
 
+/// How long the compiler of `--cc` may run at a time.
+pub const CC_SECONDS: u64 = 60;
+
+/// How often it is run again without the questions that did not compile.
+pub const CC_RETRIES: usize = 32;
+
+/// How large a record may be for it to be asked where the record's bit-fields are.
+pub const CC_BIT_FIELD_RECORD_BYTES: u64 = 1 << 16;
+
 /// How large a file may be for `init` to search it for names.
 pub const INIT_FILE_BYTES: u64 = 64 << 20;
 

@@ -89,10 +89,13 @@ impl<'a> Source<'a> {
     }
 
     /// Whose numbers the layouts have.
-    pub fn compiler(&self) -> &'static str {
+    pub fn compiler(&self) -> &str {
         match self.language {
             Language::Rust(_) => "rustc",
-            Language::C => "clang",
+            Language::C => match &self.options.header.cc {
+                None => "clang",
+                Some(command) => command.as_deref().unwrap_or("the C compiler in `CC`"),
+            },
         }
     }
 }

@@ -26,6 +26,8 @@ pub struct Interface {
     pub options: BTreeMap<String, bool>,
     /// The C library that the headers were read with, if they include any of it.
     pub system_headers: Option<SystemHeaders>,
+    /// The name and the version of the C compiler that gave the numbers, unless libclang did.
+    pub compiler: Option<String>,
     /// Present if this is only a part of what the headers declare, as a pin file is. A name that no
     /// item has is then known to be absent only if this says so.
     pub absent: Option<AbsentNames>,

@@ -39,6 +39,8 @@ pub struct Report {
     /// C's nearest name for each unmatched item, where being unmatched is an error.
     pub nearest: BTreeMap<String, String>,
     pub system_headers: Option<SystemHeaders>,
+    /// That of `--cc`, with its version.
+    pub compiler: Option<String>,
     /// Why nothing could be checked.
     pub error: Option<String>,
     /// What may make the result differ from a real build's.

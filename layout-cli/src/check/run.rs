@@ -147,6 +147,7 @@ fn check(
     }
     report.dormant_rules = dormant_rules;
     report.doubts.extend(rust.other_warnings().into_iter().chain(&c.warnings).cloned());
+    report.compiler = c.compiler;
     report.system_headers =
         c.system_headers.map(|it| SystemHeaders { origin: it.origin, stand_in: it.is_substitute });
     if report.lacking_partners().next().is_some() {

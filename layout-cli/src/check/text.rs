@@ -119,6 +119,14 @@ pub fn counts(out: &mut impl Write, reports: &[Report]) -> io::Result<()> {
             safe(&headers.origin)
         )?;
     }
+    for (compiler, targets) in grouped(reports, |report| &report.compiler) {
+        writeln!(
+            out,
+            "{FAINT}C compiler on {}: {}{FAINT:#}",
+            name_targets(&targets, reports.len()),
+            safe(compiler)
+        )?;
+    }
     let widest = reports.iter().map(|report| report.target.len()).max().unwrap_or(0);
     let mut line = |label: &str, reports: &[Report]| {
         let (style, verdict) = match reports.iter().map(Report::status).max().unwrap_or_default() {

@@ -111,8 +111,9 @@ pub fn run(args: Args) -> Result<Status> {
 
     // From the file alone, as every later check will be.
     let shared = SharedOptions::default();
+    let rust = RustOptions { cargo: given.rust.cargo, ..RustOptions::default() };
     let given =
-        Job { rust: RustOptions { cargo: given.rust.cargo, ..RustOptions::default() }, ..Job::default() };
+        Job { rust, c: HeaderOptions { cc: given.c.cc, ..HeaderOptions::default() }, ..Job::default() };
     let jobs = Settings::load(&shared, Some(&manifest))?.jobs(&shared, given.clone())?;
     let status = check::run(&source, &jobs, &given, Format::Text, None)?;
     let flag = if given.rust.cargo.run_build_scripts { " --run-build-scripts" } else { "" };

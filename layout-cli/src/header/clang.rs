@@ -191,11 +191,11 @@ impl Unit {
         String::from_utf8_lossy(text.unwrap_or_default())
     }
 
-    /// Every definition of a macro, in order.
     pub fn is_system_header<'u>(&'u self, file: File<'u>) -> bool {
         unsafe { clang_Location_isInSystemHeader(clang_getLocationForOffset(self.raw, file.0, 0)) != 0 }
     }
 
+    /// Every definition of a macro, in order.
     pub fn macros(&self) -> Vec<Cursor<'_>> {
         self.root().children_where(|kind| kind == CXCursor_MacroDefinition)
     }
@@ -462,7 +462,10 @@ impl<'u> Type<'u> {
 
     /// Its definition if it has one, or else a declaration.
     pub fn declaration(self) -> Cursor<'u> {
-        Cursor(unsafe { clang_getTypeDeclaration(self.0) }, PhantomData)
+        // libclang 22 gives the declaration that the type was written with, which may be a forward one.
+        let written = Cursor(unsafe { clang_getTypeDeclaration(self.0) }, PhantomData);
+        let definition = written.definition();
+        if definition.kind() == written.kind() { definition } else { written }
     }
 
     /// `None` for an incomplete type.

@@ -12,8 +12,9 @@ use layout_model::{
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::cc::{Questions, Spellings, trim_anonymous_members};
 use super::clang::{Cursor, File, Type};
-use super::declarations::{Chosen, Declarations, keyword, tag_identity};
+use super::declarations::{Chosen, Declarations, is_typedef, keyword, tag_identity};
 use super::offsets::{MOST_VISITS, Offsets};
 use super::pointees::Pointees;
 use super::reliability::Reliability;
@@ -27,6 +28,9 @@ pub struct Converter<'u> {
     /// Present where more than layouts is asked for. It must be set before any type is converted.
     pub(super) pointees: Option<Pointees<'u>>,
     pub(super) reliability: Reliability<'u>,
+    /// Present under `--cc`. It must be set before any type is converted.
+    pub(super) questions: Option<&'u mut Questions>,
+    pub(super) spellings: Spellings,
     offsets: &'u mut Offsets,
     /// By the identity of the canonical type.
     done: FxHashMap<usize, Result<Converted, Unresolved>>,
@@ -57,6 +61,8 @@ impl<'u> Converter<'u> {
             abi: Abi::of(target),
             pointees: None,
             reliability,
+            questions: None,
+            spellings: Spellings::default(),
             offsets,
             done: FxHashMap::default(),
             reached: Vec::new(),
@@ -92,12 +98,32 @@ impl<'u> Converter<'u> {
     /// One item for each alignment that the declaration's names have, or only that of `asked`.
     fn add_items(&mut self, index: usize, asked: Option<usize>, items: &mut Vec<Item>) {
         let declared = &self.declarations.all[index];
-        let layout = self.layout_or_unknown(declared.types[0]);
         let is_tag = tag_identity(declared.types[0]).is_some();
+        if !is_tag {
+            self.name_after(format!("*({} *)0", declared.names[0]), declared.types[0]);
+        }
+        let mut layout = self.layout_or_unknown(declared.types[0]);
         // clang lays a type out to answer, which is safe only once its depth is known.
-        let align_of =
-            |ty: &Type| layout.unresolved().is_none().then(|| Align::from_bytes(ty.align()?)).flatten();
-        let aligns: Vec<_> = declared.types.iter().map(align_of).collect();
+        let has_layout = layout.unresolved().is_none();
+        let mut aligns = Vec::new();
+        for (name, ty) in declared.names.iter().zip(&declared.types) {
+            let clangs = has_layout.then(|| Align::from_bytes(ty.align()?)).flatten();
+            let is_typedef = ty.kind() != ty.canonical().kind() && is_typedef(ty.declaration());
+            aligns.push(match clangs {
+                Some(_) if self.questions.is_some() && !is_typedef => Some(layout.align),
+                Some(_) => match self.typedef_align(name, *ty) {
+                    Ok(own) => own.or(clangs),
+                    Err(cause) => {
+                        layout = Arc::new(self.named(Layout::unknown(cause), *ty));
+                        None
+                    }
+                },
+                None => None,
+            });
+        }
+        if layout.unresolved().is_some() {
+            aligns.fill(None);
+        }
         let mut seen = FxHashSet::default();
         let firsts = (0..aligns.len()).filter(|&name| seen.insert(aligns[name].map(Align::bytes)));
         for position in asked.map_or_else(|| firsts.collect(), |position| vec![position]) {
@@ -171,12 +197,20 @@ impl<'u> Converter<'u> {
         };
         let mut expanded = 0;
         let mut height = 0;
-        let kind = match (ty.kind(), element) {
+        let mut kind = match (ty.kind(), element) {
             (CXType_Record, _) if self.reliability.has_hidden_members(ty) => {
                 let reason = format!(
                     "`{name}` has a base class or a virtual function; only plain structs are laid out"
                 );
                 return Err(Unresolved::new(UnresolvedKind::NoRepr, reason));
+            }
+            // Each compiler has its own members in `max_align_t`.
+            (CXType_Record, _)
+                if self.questions.is_some()
+                    && name == "max_align_t"
+                    && self.declarations.ownership.is_clangs(ty.declaration()) =>
+            {
+                LayoutKind::Scalar(ScalarClass::Opaque)
             }
             (CXType_Record, _) => {
                 let fields;
@@ -219,6 +253,10 @@ impl<'u> Converter<'u> {
             return Err(Unresolved::new(UnresolvedKind::Incomplete, reason));
         };
         self.reliability.laid_out(ty, &name).map_err(Unresolved::unknown)?;
+        let (size, align) = self.measured(ty, &mut kind, (size, align))?;
+        if self.questions.is_some() {
+            trim_anonymous_members(&mut kind, size);
+        }
         // clang counts bits in 64, and wraps round without a word.
         let size = Size::from_bytes(size);
         let mut layout = self.named(Layout::new(name, size, align, kind), ty);
@@ -255,6 +293,7 @@ impl<'u> Converter<'u> {
         spelled: Option<&str>,
         depth: usize,
     ) -> Result<(Vec<Field>, u64, usize), Unresolved> {
+        let holder = self.holder_of_fields(record)?;
         let mut typed = Vec::new();
         for cursor in record.fields() {
             let converted = self.written(cursor.ty(), depth + 1).map_err(|cause| {
@@ -298,10 +337,14 @@ impl<'u> Converter<'u> {
                 self.with_nullability(layout, cursor.ty()),
             );
             let field = Field { written: spelling(cursor.ty()), place: self.place(cursor), ..field };
-            fields.push(match width {
+            let field = match width {
                 Some(width) => {
                     field.with_bits(BitField { offset: Bits::new(bit_offset), width: Bits::new(width) })
                 }
+                None => field,
+            };
+            fields.push(match &holder {
+                Some(holder) => self.placed((holder, record.size()), cursor, field)?,
                 None => field,
             });
         }

@@ -118,7 +118,7 @@ impl<'u> Ownership<'u> {
         if owner == Owner::User { self.is_own(cursor) } else { !self.is_clangs(cursor) }
     }
 
-    fn is_clangs(&self, cursor: Cursor<'u>) -> bool {
+    pub fn is_clangs(&self, cursor: Cursor<'u>) -> bool {
         cursor.position().is_none_or(|(file, ..)| self.invocation.is_builtin(&file.name()))
     }
 }

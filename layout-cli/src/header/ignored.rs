@@ -30,7 +30,10 @@ const BYTE_ORDER: &str = "scalar_storage_order";
 
 /// What to do about a declaration.
 pub enum Verdict {
-    Warn(String),
+    /// clang has not heard of an attribute, and said this.
+    Unknown(String),
+    /// It knows the attribute, and that has no effect there.
+    Ignored(String),
     Refuse(String),
 }
 
@@ -100,7 +103,11 @@ impl<'u> Ignored<'u> {
                 has_ms_bit_fields.then(|| Verdict::Refuse(reason.into()))
             } else {
                 let said = diagnostic.formatted.trim_start_matches("./").replacen("warning: ", "", 1);
-                Some(Verdict::Warn(format!("{said}; another compiler may lay the type out otherwise")))
+                Some(if diagnostic.flag == FLAGS[0] {
+                    Verdict::Unknown(said)
+                } else {
+                    Verdict::Ignored(said)
+                })
             }
         };
         let within =

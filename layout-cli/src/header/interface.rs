@@ -40,6 +40,11 @@ impl Parsed {
     }
 
     pub fn interface(&self, sought: &Sought<'_>) -> Result<Interface> {
+        let types = Selection::Matching { wanted: sought.wanted, owner: sought.own.then_some(Owner::User) };
+        self.with_doubts(&|parsed| parsed.interface_as_read(sought), (&types, false))
+    }
+
+    fn interface_as_read(&self, sought: &Sought<'_>) -> Result<Interface> {
         let all = if sought.is_whole { names::of(&self.unit) } else { Default::default() };
         let ownership = Ownership::of(&self.unit, &self.invocation);
         let owner = sought.own.then(|| {
@@ -93,6 +98,6 @@ impl Parsed {
         if owner == Some(Owner::Anyone) {
             interface.items.iter_mut().for_each(|item| item.is_system = false);
         }
-        self.with_doubts(interface, &selection, false)
+        Ok(interface)
     }
 }

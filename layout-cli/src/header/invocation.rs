@@ -7,15 +7,18 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail, ensure};
 use layout_core::Target;
 use layout_model::Interface;
+use rustc_hash::FxHashSet;
 
-use super::clang::{Diagnostic, Replacement, Unit};
+use super::cc::Cc;
+use super::clang::{Diagnostic, File, Replacement, Unit};
 use super::configured::Configured;
+use super::identity::Identity;
 use super::library::Library;
 use super::pkg_config::Libraries;
 use super::platform::{self, Compiler, Language};
 use super::system::{self, CLibrary, Forwards, Missing};
 use super::system_choice::SystemChoice;
-use super::{HeaderOptions, ignored, search_path};
+use super::{HeaderOptions, ignored, pragmas, search_path, unlike_gcc};
 use crate::listing::some_of;
 
 /// The file that includes the user's headers. It exists only in memory.
@@ -39,6 +42,12 @@ pub struct Invocation {
     pub language: Language,
     /// One of the user's flags that may change how arguments are passed.
     pub unmeasured_flag: Option<String>,
+    /// Whose layouts must be vouched for. Where the user names a compiler, that is no other's.
+    pub compiler: Compiler,
+    /// The one that gives the numbers, if libclang does not.
+    pub cc: Option<Arc<Cc>>,
+    /// Errors do not void a parse, since it is only held against another.
+    is_second_opinion: bool,
     is_host: bool,
     /// The flags that select the ABI, and then the user's.
     target_args: Vec<String>,
@@ -121,7 +130,21 @@ impl Invocation {
                 |name: &str, include| (!system::is_c_library_header(name)).then_some(include);
             Arc::new(Forwards::new("pkg-config", &libraries.mixed, unless_systems))
         });
-        Ok(Self {
+        let compiler =
+            if options.assume_clang || options.cc.is_some() { Compiler::Other } else { Compiler::of(target) };
+        if compiler != Compiler::Other && platform::option(target, "target_arch") == "m68k" {
+            user_args.splice(..0, unlike_gcc::M68K_FLAGS.map(String::from));
+        }
+        let own_max_align = library
+            .resource_dir
+            .as_ref()
+            .filter(|_| compiler != Compiler::Other && platform::option(target, "target_arch") == "x86");
+        let replacements = own_max_align
+            .map(|dir| (builtin_name(dir, "__stddef_max_align_t.h"), unlike_gcc::MAX_ALIGN_ON_X86.into()));
+        let mut this = Self {
+            compiler,
+            cc: None,
+            is_second_opinion: false,
             library,
             target,
             language,
@@ -131,12 +154,33 @@ impl Invocation {
             system: SystemChoice::given(target, is_host, options.sysroot.as_deref(), &user_args),
             user_args,
             source: headers.iter().map(|header| include_line(header)).collect::<Result<_>>()?,
-            replacements: Vec::new(),
+            replacements: replacements.into_iter().collect(),
             system_forwards: None,
             libraries,
             library_forwards,
             passed_over: None,
-        })
+        };
+        if let Some(command) = &options.cc {
+            ensure!(language == Language::C, "`--cc` reads only C, and these headers are C++");
+            let cc = Cc::new(command.as_deref(), &this, &this.user_args, &this.source)?;
+            this.follow(cc);
+        }
+        Ok(this)
+    }
+
+    /// Takes over a compiler's C library, its flags and its basic types.
+    fn follow(&mut self, cc: Cc) {
+        self.user_args.extend(cc.flags_for_clang());
+        self.unmeasured_flag = self.unmeasured_flag.take().or(cc.unmeasured_flag.clone());
+        self.system = Some(SystemChoice::Found(CLibrary::new(
+            format!("{}'s headers", cc.name),
+            cc.directories.clone(),
+        )));
+        self.library_forwards = None;
+        // clang's `stdint.h` would guess the fast types.
+        let own = self.library.resource_dir.as_ref().zip(cc.own_stdint());
+        self.replacements.extend(own.map(|(dir, text)| (builtin_name(dir, "stdint.h"), text.into())));
+        self.cc = Some(Arc::new(cc));
     }
 
     /// Parses the headers, and gives the warnings of [`ignored::FLAGS`] with them. It settles whose
@@ -193,13 +237,18 @@ impl Invocation {
         [&self.system_forwards, &self.library_forwards].into_iter().flatten().map(Arc::as_ref)
     }
 
-    fn parse_with_warnings(&mut self) -> Result<Unit> {
+    fn args_with_warnings(&self) -> Vec<String> {
         let mut args = [&self.target_args[..], &self.args()].concat();
         // No warning may stop the run, and these must be given.
         args.retain(|arg| {
             !matches!(&**arg, "-w" | "-pedantic-errors" | "-Wfatal-errors") && !arg.starts_with("-Werror")
         });
         args.extend(ignored::FLAGS.into_iter().chain(["-Wsystem-headers"]).map(String::from));
+        args
+    }
+
+    fn parse_with_warnings(&mut self) -> Result<Unit> {
+        let mut args = self.args_with_warnings();
         let mut untried = HOSTED_BUILTINS.to_vec();
         loop {
             let unit = self.run(&args, "")?;
@@ -230,7 +279,7 @@ impl Invocation {
     pub fn parse(&self, more: &str) -> Result<Unit> {
         let unit = self.run(&[&self.target_args[..], &["-w".into()], &self.args()].concat(), more)?;
         let errors = unit.errors();
-        if errors.is_empty() { Ok(unit) } else { bail!(self.explain(&errors)) }
+        if errors.is_empty() || self.is_second_opinion { Ok(unit) } else { bail!(self.explain(&errors)) }
     }
 
     fn run(&self, args: &[String], more: &str) -> Result<Unit> {
@@ -267,14 +316,48 @@ impl Invocation {
         errors.retain(|error| {
             !error.flag.starts_with("-W") && error.spot.is_none_or(|spot| spot.file.name() != MAIN_FILE)
         });
-        ensure!(errors.is_empty(), self.explain(&errors));
+        ensure!(errors.is_empty() || self.is_second_opinion, self.explain(&errors));
         drop(errors);
         Ok(unit)
     }
 
-    /// The same, with other text for some of the files.
-    pub fn replacing(&self, replacements: Vec<Replacement>) -> Self {
-        Self { replacements, ..self.clone() }
+    /// Parses the headers again, as a compiler with this identity reads them. `first` is their plain parse.
+    /// `None` if that would change nothing. The parse may have errors.
+    pub fn read_as(&self, identity: &Identity, first: &Unit) -> Result<Option<(Self, Unit)>> {
+        let mut other = Self { is_second_opinion: self.cc.is_none(), ..self.clone() };
+        other.user_args.extend(identity.flags());
+        other.user_args.push("-ferror-limit=0".into());
+        let mut seen = FxHashSet::default();
+        let mut latest = None;
+        // Each parse may lead to files that no earlier one included.
+        loop {
+            let unit = latest.as_ref().unwrap_or(first);
+            let new =
+                unit.includes().into_iter().filter(|(file, depth)| *depth > 0 && seen.insert(file.name()));
+            let changed: Vec<_> = new.filter_map(|(file, _)| self.rewritten(identity, unit, file)).collect();
+            if changed.is_empty() {
+                return Ok(latest.map(|unit| (other, unit)));
+            }
+            other.replacements.extend(changed);
+            latest = Some(other.run(&other.args_with_warnings(), "")?);
+        }
+    }
+
+    fn rewritten<'u>(&self, identity: &Identity, unit: &'u Unit, file: File<'u>) -> Option<Replacement> {
+        let name = file.name();
+        let is_systems = match &self.system {
+            Some(SystemChoice::Found(library)) if !self.is_host => library.holds(&name),
+            _ => {
+                unit.is_system_header(file)
+                    && (system::is_c_library_file(&name)
+                        || platform::option(self.target, "target_os") == "windows")
+            }
+        };
+        let text = String::from_utf8_lossy(unit.text(file));
+        let own = (!is_systems && !self.is_builtin(&name)).then(|| identity.rewrite(&text)).flatten();
+        let with_pragmas =
+            self.cc.is_none().then(|| pragmas::as_gcc_reads(own.as_deref().unwrap_or(&text))).flatten();
+        Some((name, with_pragmas.or(own)?.into()))
     }
 
     /// The directories of the environment that a foreign target has last.
@@ -409,6 +492,11 @@ impl Invocation {
         }
         text
     }
+}
+
+/// One of clang's own headers, as clang names it.
+fn builtin_name(resource_dir: &Path, header: &str) -> String {
+    resource_dir.join("include").join(header).to_string_lossy().into()
 }
 
 /// The header that an error says is missing.

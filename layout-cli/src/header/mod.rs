@@ -1,11 +1,15 @@
-//! C headers as an interface. Every number is libclang's; none comes from our engine.
+//! C headers as an interface. Every number is libclang's or, with `--cc`, that compiler's. None comes from
+//! our engine.
 
 mod call_flags;
+mod cc;
 mod clang;
 mod configured;
 mod convert;
 mod declarations;
+mod differences;
 mod expansions;
+mod identity;
 mod ignored;
 mod interface;
 mod invocation;
@@ -17,10 +21,10 @@ mod offsets;
 mod old_clang;
 mod old_macros;
 mod options;
-mod pack_macros;
 mod pkg_config;
 mod platform;
 mod pointees;
+mod pragmas;
 mod probes;
 mod reliability;
 mod scalars;
@@ -35,12 +39,15 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use layout_core::Target;
-use layout_model::{Body, Interface, Layout, Unresolved};
+use layout_model::{Interface, ItemKind};
 
+use self::cc::Questions;
 use self::clang::Unit;
 use self::convert::Converter;
 use self::declarations::Declarations;
 pub use self::declarations::Selection;
+use self::differences::Differences;
+use self::identity::Identity;
 use self::ignored::Ignored;
 pub use self::interface::Sought;
 use self::invocation::Invocation;
@@ -52,6 +59,7 @@ use self::platform::Compiler;
 use self::reliability::Reliability;
 pub use self::search_path::holds_c_library;
 pub use self::system::{bindgen_variable, is_c_library_header, is_multiarch};
+use crate::listing::some_of;
 
 /// The structs, unions and enums of these headers, or the types with these tags or typedefs.
 ///
@@ -90,17 +98,38 @@ pub fn clang_version() -> Result<&'static str> {
 pub struct Parsed {
     invocation: Invocation,
     unit: Unit,
+    /// Under `--cc`, the same headers as clang alone reads them, if it can.
+    plain: Option<Box<Self>>,
+    warning: Option<String>,
 }
 
 impl Parsed {
     pub fn new(headers: &[PathBuf], target: &'static Target, options: &HeaderOptions) -> Result<Self> {
         let mut invocation = Invocation::new(library::load()?, headers, target, options)?;
-        Ok(Self { unit: invocation.parse_headers()?, invocation })
+        let mut this = Self::of((invocation.parse_headers()?, invocation));
+        let Some(cc) = this.invocation.cc.clone() else { return Ok(this) };
+        match this.invocation.read_as(&cc.identity, &this.unit)? {
+            Some((invocation, unit)) if unit.errors().is_empty() => this = Self::of((unit, invocation)),
+            Some(_) => {
+                this.warning = Some(format!(
+                    "libclang cannot read the headers as {} does, and may miss a field that only that sees",
+                    cc.name
+                ));
+            }
+            None => {}
+        }
+        let alone = HeaderOptions { cc: None, assume_clang: true, ..options.clone() };
+        this.plain = Self::new(headers, target, &alone).ok().map(Box::new);
+        Ok(this)
+    }
+
+    fn of((unit, invocation): (Unit, Invocation)) -> Self {
+        Self { invocation, unit, plain: None, warning: None }
     }
 
     /// Lays out the selected types only. With `nested`, the named types that they hold are listed too.
     pub fn types(&self, selection: &Selection<'_>, nested: bool) -> Result<Interface> {
-        self.with_doubts(self.types_as_clang_reads(selection, nested)?, selection, nested)
+        self.with_doubts(&|parsed| parsed.types_as_read(selection, nested), (selection, nested))
     }
 
     /// The files that were read, each with whether it is one of the system's.
@@ -109,53 +138,53 @@ impl Parsed {
         included.map(|(file, _)| (file.name().into(), self.unit.is_system_header(file))).collect()
     }
 
-    fn types_as_clang_reads(&self, selection: &Selection<'_>, nested: bool) -> Result<Interface> {
+    fn types_as_read(&self, selection: &Selection<'_>, nested: bool) -> Result<Interface> {
         let (items, warnings) = self.converted(|declarations, converter, _| {
             Ok(converter.items(&declarations.select(selection)?, nested))
         })?;
         Ok(Interface { items, warnings, ..Interface::default() })
     }
 
-    /// Adds what may make the selected types differ in a real build: the C library, and the compiler.
+    /// What `read` gives, with what may make that differ in a real build: the C library, and the compiler.
+    /// `types` says which types it reads.
     fn with_doubts(
         &self,
-        mut interface: Interface,
-        selection: &Selection<'_>,
-        nested: bool,
+        read: &dyn Fn(&Self) -> Result<Interface>,
+        types: (&Selection<'_>, bool),
     ) -> Result<Interface> {
+        let mut interface = read(self)?;
         self.invocation.note_system_headers(&self.unit, &mut interface);
-        let compiler = Compiler::of(self.invocation.target);
-        let replacements =
-            if compiler == Compiler::Other { Vec::new() } else { pack_macros::as_gcc_reads(&self.unit) };
-        if replacements.is_empty() {
-            return Ok(interface);
-        }
-        let invocation = self.invocation.replacing(replacements);
-        // Headers that assert their own layouts may compile in one way only.
-        let gccs = invocation
-            .parse("")
-            .and_then(|unit| Self { invocation, unit }.types_as_clang_reads(selection, nested));
-        let Ok(gccs) = gccs else {
-            let warning = "the headers need a macro in `#pragma pack` expanded, which GCC does not do";
-            interface.warnings.push(warning.into());
-            return Ok(interface);
-        };
-        for item in pack_macros::changed(&mut interface.items, &gccs.items) {
-            // Elsewhere the library may well be built with clang.
-            if compiler == Compiler::MingwGcc {
-                item.body = Body::Type(Layout::unknown(Unresolved::unknown(pack_macros::CAUSE)).into());
-            } else {
-                interface.warnings.push(format!(
-                    "`{}` has clang's layout; {}",
-                    item.path,
-                    pack_macros::CAUSE
-                ));
-            }
+        interface.warnings.extend(self.warning.clone());
+        if let Some(cc) = &self.invocation.cc {
+            interface.compiler = Some(cc.name.clone());
+            let clangs = self
+                .plain
+                .as_ref()
+                .and_then(|plain| plain.types_as_read(types.0, types.1).ok())
+                .unwrap_or_default();
+            let unlike =
+                Differences::between(&clangs, &interface).items.into_iter().map(|index| &clangs.items[index]);
+            let unlike: Vec<_> =
+                unlike.filter(|item| item.kind == ItemKind::Type).map(|item| &item.path).collect();
+            interface.warnings.extend(
+                (!unlike.is_empty())
+                    .then(|| format!("{} differs from clang in {}", cc.name, some_of(unlike))),
+            );
+        } else if self.invocation.compiler != Compiler::Other
+            && let Some((invocation, unit)) = self.invocation.read_as(&Identity::of_gcc(), &self.unit)?
+        {
+            let reason = format!(
+                "GCC reads it otherwise than clang, since it has other predefined macros, and expands no macro in `#pragma pack`; {}",
+                unlike_gcc::HELP
+            );
+            // A name that GCC would not find leaves nothing to hold against.
+            let gccs = read(&Self::of((unit, invocation))).unwrap_or_default();
+            Differences::between(&interface, &gccs).refuse(&mut interface, &reason);
         }
         Ok(interface)
     }
 
-    /// Runs `read` until it has had every offset that it needs. Gives the warnings too. The last
+    /// Runs `read` until it has had every offset, and every answer of `--cc`, that it needs. Gives the warnings too. The last
     /// argument only says that these headers outlive the rest.
     fn converted<'p, T>(
         &'p self,
@@ -165,13 +194,16 @@ impl Parsed {
         let doubts = old_clang::Doubts::new(&self.invocation)?;
         let ignored = Ignored::of(&self.unit, self.invocation.target);
         let mut offsets = Offsets::default();
+        let mut questions = self.invocation.cc.clone().map(Questions::new);
         loop {
-            let reliability = Reliability::new(&self.invocation, &doubts, &ignored);
+            let reliability = Reliability::new((&self.invocation, &self.unit), &doubts, &ignored);
             let mut converter =
                 Converter::new(&declarations, reliability, &mut offsets, self.invocation.target);
+            converter.questions = questions.as_mut();
             let found = read(&declarations, &mut converter, &&())?;
             let warnings = converter.into_warnings();
-            if !offsets.settle(&self.invocation)? {
+            let has_asked = questions.as_mut().map_or(Ok(false), Questions::settle)?;
+            if !offsets.settle(&self.invocation)? && !has_asked {
                 return Ok((found, warnings));
             }
         }

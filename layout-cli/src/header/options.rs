@@ -30,6 +30,14 @@ pub struct HeaderOptions {
     #[arg(long, value_name = "DIR")]
     pub sysroot: Option<PathBuf>,
 
+    /// Have this C compiler give the numbers [default command: as the `cc` crate reads CC and CFLAGS]
+    #[arg(long, value_name = "COMMAND")]
+    pub cc: Option<Option<String>>,
+
+    /// Take clang's answers even where the target's usual compiler is GCC
+    #[arg(long)]
+    pub assume_clang: bool,
+
     /// More arguments for clang
     #[arg(last = true, value_name = "CLANG_ARGS")]
     pub clang_args: Vec<String>,

@@ -5,12 +5,12 @@ use std::collections::BTreeSet;
 use clang_sys::*;
 use rustc_hash::FxHashMap;
 
-use super::clang::{Cursor, Type};
+use super::clang::{Cursor, Type, Unit};
 use super::declarations::is_typedef;
 use super::ignored::{Ignored, Verdict};
 use super::invocation::Invocation;
 use super::old_clang::Doubts;
-use super::platform::{Compiler, Language};
+use super::platform::{Compiler, Language, option};
 use super::unlike_gcc;
 
 /// An error is the reason for a refusal.
@@ -18,6 +18,7 @@ pub struct Reliability<'u> {
     invocation: &'u Invocation,
     doubts: &'u Doubts,
     ignored: &'u Ignored<'u>,
+    unit: &'u Unit,
     compiler: Compiler,
     /// What was found of each typedef and of those that it names, by its declaration.
     typedefs: FxHashMap<usize, Result<(), String>>,
@@ -25,10 +26,14 @@ pub struct Reliability<'u> {
 }
 
 impl<'u> Reliability<'u> {
-    pub fn new(invocation: &'u Invocation, doubts: &'u Doubts, ignored: &'u Ignored<'u>) -> Self {
+    pub fn new(
+        (invocation, unit): (&'u Invocation, &'u Unit),
+        doubts: &'u Doubts,
+        ignored: &'u Ignored<'u>,
+    ) -> Self {
         let warnings = doubts.warning.iter().chain(&ignored.warnings).cloned().collect();
-        let compiler = Compiler::of(invocation.target);
-        Self { invocation, doubts, ignored, compiler, typedefs: FxHashMap::default(), warnings }
+        let compiler = invocation.compiler;
+        Self { invocation, doubts, ignored, unit, compiler, typedefs: FxHashMap::default(), warnings }
     }
 
     pub fn into_warnings(self) -> Vec<String> {
@@ -52,6 +57,8 @@ impl<'u> Reliability<'u> {
                 ty = declaration.underlying();
             } else if [CXType_ConstantArray, CXType_IncompleteArray].contains(&ty.kind()) {
                 ty = ty.array_element();
+            } else if ty.kind() == CXType_Atomic {
+                ty = ty.atomic_value();
             } else {
                 break;
             }
@@ -62,15 +69,20 @@ impl<'u> Reliability<'u> {
 
     fn typedef(&mut self, declaration: Cursor<'u>) -> Result<(), String> {
         let name = declaration.name().unwrap_or_default();
-        // Without the target's C library, `<stdint.h>` is clang's, which only guesses the fast types.
         if name.trim_start_matches('u').starts_with("int_fast")
             && !name.ends_with("64_t")
-            && declaration.position().is_some_and(|(file, ..)| self.invocation.is_builtin(&file.name()))
+            && self.invocation.cc.is_none()
         {
-            return Err(format!(
-                "the width of `{name}` is the C library's choice; give the target's with `--sysroot` or `-I`"
-            ));
+            // Without the target's C library, `<stdint.h>` is clang's, which only guesses the fast types.
+            if declaration.position().is_some_and(|(file, ..)| self.invocation.is_builtin(&file.name())) {
+                return Err(format!(
+                    "the width of `{name}` is the C library's choice; give the target's with `--sysroot` or `-I`"
+                ));
+            } else if self.compiler != Compiler::Other && self.unit.source(declaration).contains("_FAST") {
+                return Err(format!("the width of `{name}` is the compiler's choice; {}", unlike_gcc::HELP));
+            }
         }
+        self.unless_unlike_gcc(&name, || unlike_gcc::declaration(declaration, self.arch()))?;
         self.attributes(declaration, &name, false)
     }
 
@@ -86,9 +98,15 @@ impl<'u> Reliability<'u> {
             }
             CXType_Atomic if self.compiler != Compiler::Other && unlike_gcc::atomic_differs(ty) => {
                 let size = ty.atomic_value().size().unwrap_or(0);
-                Err(format!("clang and GCC lay out an `_Atomic` struct of {size} bytes differently"))
+                Err(format!(
+                    "clang and GCC lay out an `_Atomic` struct of {size} bytes differently; {}",
+                    unlike_gcc::HELP
+                ))
             }
-            CXType_Enum => self.attributes(ty.declaration(), name, false),
+            CXType_Enum => {
+                self.unless_unlike_gcc(name, || unlike_gcc::declaration(ty.declaration(), self.arch()))?;
+                self.attributes(ty.declaration(), name, false)
+            }
             CXType_Record => self.record(ty, name),
             _ => Ok(()),
         }
@@ -111,13 +129,31 @@ impl<'u> Reliability<'u> {
         self.invocation.language == Language::Cpp && !is_plain(record.declaration())
     }
 
+    fn arch(&self) -> &'static str {
+        option(self.invocation.target, "target_arch")
+    }
+
+    fn unless_unlike_gcc(
+        &self,
+        name: &str,
+        construct: impl FnOnce() -> Option<&'static str>,
+    ) -> Result<(), String> {
+        match (self.compiler != Compiler::Other).then(construct).flatten() {
+            Some(construct) => Err(format!(
+                "`{name}` has {construct}, which GCC may lay out otherwise than clang; {}",
+                unlike_gcc::HELP
+            )),
+            None => Ok(()),
+        }
+    }
+
     fn record(&mut self, ty: Type<'u>, name: &str) -> Result<(), String> {
         let is_mingw = self.compiler == Compiler::MingwGcc;
-        if let Some(construct) = is_mingw.then(|| unlike_gcc::mingw_record(ty)).flatten() {
-            return Err(format!("`{name}` has {construct}, which clang and MinGW's GCC lay out differently"));
-        }
+        self.unless_unlike_gcc(name, || unlike_gcc::record(ty, self.unit, self.arch(), is_mingw))?;
         let is_windows = self.invocation.target.cfg().any(|option| option == ("windows", None));
-        let has_ms_bit_fields = is_windows && ty.fields().iter().any(|field| field.bit_width().is_some());
+        let has_ms_bit_fields = is_windows
+            && self.invocation.cc.is_none()
+            && ty.fields().iter().any(|field| field.bit_width().is_some());
         self.attributes(ty.declaration(), name, has_ms_bit_fields)
     }
 
@@ -129,7 +165,16 @@ impl<'u> Reliability<'u> {
     ) -> Result<(), String> {
         for verdict in self.ignored.verdicts(declaration, has_ms_bit_fields) {
             match verdict {
-                Verdict::Warn(warning) => self.warnings.extend([warning]),
+                Verdict::Unknown(_) | Verdict::Ignored(_) if self.invocation.cc.is_some() => {}
+                Verdict::Unknown(said) if self.compiler != Compiler::Other => {
+                    return Err(format!(
+                        "GCC may obey an attribute of `{name}`: {said}; {}",
+                        unlike_gcc::HELP
+                    ));
+                }
+                Verdict::Unknown(said) | Verdict::Ignored(said) => {
+                    self.warnings.insert(format!("{said}; another compiler may lay the type out otherwise"));
+                }
                 Verdict::Refuse(reason) => {
                     return Err(format!("clang has no layout to rely on for `{name}`: {reason}"));
                 }

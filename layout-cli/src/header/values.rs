@@ -59,7 +59,7 @@ impl<'u> Reader<'u, '_> {
         for (name, cursor) in
             chosen.iter().filter_map(|(name, named, _)| Some((name, named.function_typedef?)))
         {
-            let body = Body::Type(self.converter.layout_or_unknown(cursor.ty()));
+            let body = Body::Type(self.converter.confirmed_layout(name, cursor.ty()));
             let item = self.item(
                 ItemKind::Alias,
                 name,
@@ -237,6 +237,9 @@ impl<'u> Reader<'u, '_> {
 
     fn constant(&mut self, name: &str, cursor: Cursor<'u>, mut body: Body) -> Item {
         let source = self.parsed.unit.source(cursor);
+        if let Body::Constant(value) = body {
+            body = self.converter.constant_value(name, value);
+        }
         if let Body::Constant(Value::Integer { radix, .. }) = &mut body {
             *radix = literals::radix(&source);
         }
@@ -280,8 +283,9 @@ impl<'u> Reader<'u, '_> {
         let import_module = import_module.or(import_name.as_ref().map(|_| "env".into()));
         let symbol = import_name.unwrap_or_else(|| cursor.symbol());
         let linkage = if cursor.is_internal() { Linkage::Internal } else { Linkage::Import(symbol) };
-        let mut layout = self.converter.layout_or_unknown(cursor.ty());
         let own_name = cursor.name().unwrap_or_default();
+        self.converter.name_after(own_name.clone(), cursor.ty());
+        let mut layout = self.converter.confirmed_layout(&own_name, cursor.ty());
         if cursor.kind() == CXCursor_VarDecl {
             let text = c_declarator(&spelling(cursor.ty()), &own_name);
             let body = Body::Static {

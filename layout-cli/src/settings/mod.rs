@@ -88,12 +88,14 @@ impl Job {
         self.c.defines.extend_from_slice(&other.c.defines);
         self.c.pkg_config.extend_from_slice(&other.c.pkg_config);
         self.c.bindgen_env |= other.c.bindgen_env;
+        self.c.assume_clang |= other.c.assume_clang;
         self.c.clang_args.extend_from_slice(&other.c.clang_args);
         self.rust.features.extend_from_slice(&other.rust.features);
         self.rust.cfg.extend_from_slice(&other.rust.cfg);
         self.rust.env.extend_from_slice(&other.rust.env);
         // Only the command line has these, and it comes last.
         self.rust.cargo = other.rust.cargo;
+        self.c.cc.clone_from(&other.c.cc);
         self.rust.all_features |= other.rust.all_features;
         self.rust.no_default_features |= other.rust.no_default_features;
         self.rules.overlay(&other.rules);

@@ -252,8 +252,6 @@ fn libc_differs_from_glibc_in_known_ways() {
         // C aligns `__reserved` to 16.
         ("mcontext_t.__reserved", "aarch64"),
         ("ucontext_t.uc_mcontext", "aarch64"),
-        // The crate has GCC's, which is not clang's.
-        ("max_align_t", "i686"),
     ];
     libc().differ_only_in(190, &known);
 }

@@ -44,6 +44,7 @@ pub fn record(
     let mut recorded = Interface {
         pointees: c.pointees.clone(),
         system_headers: c.system_headers.clone(),
+        compiler: c.compiler.clone(),
         ..Interface::default()
     };
     match scope {

@@ -65,6 +65,7 @@ pub fn of(
         ("defines", list(&c.defines)),
         ("pkg-config", list(&[&c.pkg_config[..], &common.pkg_config].concat())),
         ("bindgen-env", switch(c.bindgen_env)),
+        ("assume-clang", switch(c.assume_clang)),
         ("sysroot", c.sysroot.as_deref().map(from_manifest).transpose()?.map(Value::from)),
         ("clang-args", list(&c.clang_args)),
         ("features", list(&rust.features)),

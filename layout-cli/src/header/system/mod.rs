@@ -44,7 +44,7 @@ enum LibraryKind {
 }
 
 impl CLibrary {
-    fn new(origin: String, directories: Vec<PathBuf>) -> Self {
+    pub(super) fn new(origin: String, directories: Vec<PathBuf>) -> Self {
         let headers = SystemHeaders { origin, is_substitute: false };
         Self { headers, directories, flags: Vec::new(), kind: LibraryKind::Plain }
     }

@@ -11,8 +11,8 @@ use toml::{Table, Value};
 
 use super::manifest_copy::{ManifestCopy, add_overrides};
 use super::{Build, rustc_host};
+use crate::process;
 use crate::rust::manifest::Manifest;
-use crate::rust::script::process;
 use crate::rust::tables::get;
 use crate::tool::{restore_environment, working_directory};
 
@@ -65,7 +65,7 @@ impl ScriptBuilder<'_> {
         tool.command.args(["--message-format=json-render-diagnostics", "--", "--cap-lints=allow"]);
         tool.command.current_dir(working_directory());
         // The scripts of its dependencies run too, and must end when this program does.
-        let messages = process::run(tool.command, Duration::MAX)?;
+        let messages = process::run(tool.command, Duration::MAX, "")?.successfully()?.stdout;
         let executable = |line| {
             Some(PathBuf::from(serde_json::from_str::<serde_json::Value>(line).ok()?["executable"].as_str()?))
         };

@@ -5,7 +5,6 @@
 
 mod environment;
 mod output;
-pub(super) mod process;
 
 use std::cell::OnceCell;
 use std::collections::BTreeSet;
@@ -22,6 +21,7 @@ use super::cargo::{Build, ScriptBuilder};
 use super::manifest::Manifest;
 use super::package::Package;
 use super::remembered::{Remembered, remember};
+use crate::process::{self, Ended};
 use crate::tool::restore_environment;
 
 /// A package's directory, and its features.
@@ -70,8 +70,9 @@ impl Scripts {
             .current_dir(&manifest.directory)
             .envs(environment::of_run(&manifest, run)?)
             .env("OUT_DIR", &out_dir);
-        let output =
-            process::run(command, run.time_limit).and_then(|printed| Output::parse(&printed, &out_dir));
+        let output = process::run(command, run.time_limit, "; `--build-script-timeout` allows more")
+            .and_then(Ended::successfully)
+            .and_then(|ended| Output::parse(&ended.stdout, &out_dir));
         output.with_context(|| format!("the build script of `{name}` gave no result"))
     }
 

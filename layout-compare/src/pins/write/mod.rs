@@ -91,6 +91,9 @@ impl fmt::Display for PinFile {
             writeln!(f, "{BANNER}\nversion = {VERSION}\nclang = {}", quoted(&self.clang))?;
         }
         for (triple, pinned) in &sorted {
+            if let Some(compiler) = &pinned.c.compiler {
+                writeln!(f, "# C compiler on {triple}: {}", escaped(compiler.as_bytes(), ""))?;
+            }
             if let Some(headers) = &pinned.c.system_headers {
                 let caveat = if headers.is_substitute { ", a stand-in" } else { "" };
                 writeln!(

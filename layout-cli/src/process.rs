@@ -1,4 +1,4 @@
-//! Runs a script within limits on its time and its output.
+//! Runs a build script or a compiler within limits on its time and its output.
 
 use std::fs::File;
 use std::io::Read;
@@ -13,9 +13,24 @@ use crate::limits::{BUILD_SCRIPT_OUTPUT_BYTES, BUILD_SCRIPT_SHOWN_LINES};
 
 const POLL: Duration = Duration::from_millis(5);
 
-/// Its standard output. An error ends with the last of all that it printed.
-pub fn run(mut command: Command, time_limit: Duration) -> Result<String> {
-    // A pipe would stay open for as long as any process that the script left behind.
+pub struct Ended {
+    pub stdout: String,
+    pub stderr: String,
+    /// Why it gave no result, if it did not.
+    pub failure: Option<String>,
+}
+
+impl Ended {
+    /// An error ends with the last of all that it printed.
+    pub fn successfully(self) -> Result<Self> {
+        let Some(failure) = &self.failure else { return Ok(self) };
+        bail!("{failure}{}{}", last_lines("stdout", &self.stdout), last_lines("stderr", &self.stderr))
+    }
+}
+
+/// `if_late` ends the message about the time limit.
+pub fn run(mut command: Command, time_limit: Duration, if_late: &str) -> Result<Ended> {
+    // A pipe would stay open for as long as any process that it left behind.
     let files = [NamedTempFile::new()?, NamedTempFile::new()?];
     command.stdin(Stdio::null()).stdout(files[0].reopen()?).stderr(files[1].reopen()?);
     let mut group = Group::start(&mut command).context("cannot start it")?;
@@ -32,18 +47,13 @@ pub fn run(mut command: Command, time_limit: Duration) -> Result<String> {
             Some(status) => break (!status.success()).then(|| format!("it failed, with {status}")),
             None if start.elapsed() > time_limit => {
                 let seconds = time_limit.as_secs();
-                break Some(format!(
-                    "it was stopped after {seconds} s; `--build-script-timeout` allows more"
-                ));
+                break Some(format!("it was stopped after {seconds} s{if_late}"));
             }
             None => std::thread::sleep(POLL),
         }
     };
     drop(group);
-    let stdout = text(files[0].as_file())?;
-    let stderr = text(files[1].as_file())?;
-    let Some(failure) = failure else { return Ok(stdout) };
-    bail!("{failure}{}{}", last_lines("stdout", &stdout), last_lines("stderr", &stderr))
+    Ok(Ended { stdout: text(files[0].as_file())?, stderr: text(files[1].as_file())?, failure })
 }
 
 fn text(file: &File) -> Result<String> {

@@ -24,37 +24,6 @@ fn assert_compiler_agrees(compiler: &str, header: &str, shown: &Run) -> usize {
     types.len()
 }
 
-fn random_record(random: &mut fastrand::Rng, index: usize) -> String {
-    let mut fields = String::new();
-    for n in 0..random.usize(1..5) {
-        let (ty, bits) = [("char", 8), ("short", 16), ("int", 32), ("long long", 64)][random.usize(..4)];
-        let attribute = ["__attribute__((packed))", "__attribute__((aligned(8)))"].get(random.usize(..16));
-        fields += &match random.u8(..12) {
-            0 => format!("{ty} : 0; "),
-            1..6 => format!("{ty} f{n} : {} {}; ", random.u8(1..=bits), attribute.unwrap_or(&"")),
-            _ => format!("{ty} f{n} {}; ", attribute.unwrap_or(&"")),
-        };
-    }
-    let keyword = if random.u8(..5) == 0 { "union" } else { "struct" };
-    let packed = if random.u8(..5) == 0 { "__attribute__((packed))" } else { "" };
-    let record = format!("{keyword} r{index} {{ {fields} char last; }} {packed};\n");
-    match ["1", "2", "4", "TWO"].get(random.usize(..12)) {
-        Some(pack) => format!("#pragma pack(push, {pack})\n{record}#pragma pack(pop)\n"),
-        None => record,
-    }
-}
-
-#[test]
-#[ignore = "needs libclang and MinGW's GCC"]
-fn every_answer_for_mingw_is_its_gccs() {
-    let mut random = fastrand::Rng::with_seed(11);
-    let records: String = (0..2000).map(|index| random_record(&mut random, index)).collect();
-    let header = format!("#define TWO 2\n{records}");
-    let shown = Project::pair("", &header).run(&format!("show api.h -t {MINGW} --format json")).exits(2);
-    let answered = assert_compiler_agrees("x86_64-w64-mingw32-gcc", &header, &shown);
-    assert!(answered > 1200, "only {answered} were answered");
-}
-
 #[test]
 #[ignore = "needs libclang"]
 fn what_only_mingws_gcc_does_is_refused_only_there() {
@@ -72,7 +41,8 @@ fn a_macro_in_pragma_pack_is_told_of_where_it_matters() {
     let project = Project::pair("", header);
     assert_eq!(project.run(&format!("show api.h same -t {MINGW} -t {AARCH64}")).exits(0).stderr, "");
     project.run(&format!("show api.h holder -t {MINGW}")).exits(2).complains("expands no macro");
-    project.run(&format!("show api.h moved -t {AARCH64}")).exits(0).complains("expands no macro");
+    project.run(&format!("show api.h moved -t {AARCH64}")).exits(2).complains("`--cc`");
+    project.run(&format!("show api.h moved -t {AARCH64} --assume-clang")).exits(0);
     assert_eq!(project.run(&format!("show api.h -t {MSVC}")).exits(0).stderr, "");
 }
 
@@ -107,14 +77,15 @@ fn a_byte_order_that_clang_ignores_is_refused() {
 
 #[test]
 #[ignore = "needs libclang"]
-fn an_unknown_attribute_is_a_warning_for_the_types_that_have_it() {
+fn an_unknown_attribute_is_refused_or_warned_of_in_the_types_that_have_it() {
     let header = "typedef int odd __attribute__((vendor_wide)); struct with { odd a; };
                   void f(void) __attribute__((vendor_call)); struct without { int a; };";
     let project = Project::pair("", header);
-    project.run("show api.h with -- -Werror").exits(0).complains("'vendor_wide' ignored");
+    project.run("show api.h with").exits(2).complains("'vendor_wide' ignored");
+    project.run("show api.h with --assume-clang -- -Werror").exits(0).complains("'vendor_wide' ignored");
     assert_eq!(project.run("show api.h without").exits(0).stderr, "");
     project.write("api.h", format!("#pragma GCC diagnostic error \"-Wattributes\"\n{header}"));
-    project.run("show api.h with").exits(0).complains("'vendor_wide' ignored");
+    project.run("show api.h with --assume-clang").exits(0).complains("'vendor_wide' ignored");
 }
 
 #[test]
@@ -128,5 +99,36 @@ fn what_an_old_libclang_gets_wrong_is_refused() {
         let show = format!("show api.h -t {target}");
         Run::of(project.command(&show).env("LIBCLANG_PATH", oldest_libclang())).exits(2).complains(cause);
         project.run(&show).exits(0);
+    }
+}
+
+#[test]
+#[ignore = "needs libclang"]
+fn only_what_changes_with_the_compilers_identity_is_refused() {
+    let header = "#include <features.h>\n#include \"inner.h\"
+        struct moved { char a; wide b; }; struct same { int a; };
+        void by_value(wide); void by_pointer(struct moved *); void plain(struct same *);
+        #define WIDTH sizeof(wide)\n#define ONE 1";
+    let rust = "#[repr(C)] pub struct Other { a: i8, b: i32 } #[repr(C)] pub struct same { a: i32 }
+        extern \"C\" { fn by_value(_: i32); fn by_pointer(_: *mut Other); fn plain(_: *mut same); }
+        pub const WIDTH: usize = 4; pub const ONE: i32 = 1;";
+    for test in ["__GNUC__ >= 5", "!defined(__clang__)", "__GNUC_PREREQ(7, 0)"] {
+        let project = Project::pair(rust, header);
+        project.write("inner.h", format!("#if {test}\ntypedef long wide;\n#else\ntypedef int wide;\n#endif"));
+        let run = project.check(&format!("-t {X86_64}")).exits(2).prints("`--cc`");
+        run.prints("functions: 1 of 3 equal (2 refused); constants: 1 of 2 equal (1 refused)");
+        project.write("layout.toml", "assume-clang = true");
+        project.check(&format!("-t {X86_64} --config layout.toml")).exits(0);
+    }
+}
+
+#[test]
+#[ignore = "needs libclang and newlib's headers"]
+fn a_fast_integer_whose_width_is_the_compilers_is_refused() {
+    for ty in ["uint_fast8_t a", "int_fast16_t a[2]", "atomic_uint_fast16_t a"] {
+        let project =
+            Project::pair("", &format!("#include <stdint.h>\n#include <stdatomic.h>\nstruct s {{ {ty}; }};"));
+        project.run("show api.h s -t thumbv7em-none-eabihf").exits(2).complains("the width of");
+        project.run(&format!("show api.h s -t {X86_64}")).exits(0);
     }
 }

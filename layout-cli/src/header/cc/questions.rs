@@ -1,0 +1,223 @@
+//! Asks a compiler for constants, and reads them out of the object file that it writes.
+//!
+//! Each question is one line of C, whose answer is a *frame*: a marker, the question's number, the length of
+//! the answer, and then the answer twice. No object format matters, and a damaged answer is never used.
+
+use std::collections::BTreeSet;
+use std::fmt::Write;
+use std::sync::Arc;
+
+use anyhow::{Context, Result, bail, ensure};
+use rustc_hash::FxHashMap;
+
+use super::Cc;
+use crate::limits::CC_RETRIES;
+
+const MARKER: u64 = 0x7a41_c3d9_5e0b_86f2;
+const FILE: &str = "target-layout-questions.c";
+
+/// `TL_ALIGN` is the offset after a `char`, which is the alignment that a field gets.
+const PRELUDE: &str = "\
+#define TL_ALIGN(...) __builtin_offsetof(struct { char tl_first; __typeof__(__VA_ARGS__) tl_second; }, tl_second)
+#define TL_IS(expression, ...) __builtin_types_compatible_p(__typeof__(expression), __VA_ARGS__)
+typedef unsigned long long tl_word;
+";
+
+/// The C in it is made of the types and the identifiers that libclang gave.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Question {
+    /// Integer constant expressions.
+    Numbers(Vec<String>),
+    /// The bytes of an object of this type, with this initialiser.
+    Bytes { ty: String, value: String },
+}
+
+pub enum Reply<T> {
+    /// It has been noted, and what used this must be done again after [`Questions::settle`].
+    Pending,
+    Given(T),
+    /// With the compiler's words.
+    Refused(String),
+}
+
+pub struct Questions {
+    cc: Arc<Cc>,
+    known: FxHashMap<Question, Option<Result<Vec<u8>, String>>>,
+    /// Those about macros, and then the others. For those, no macro may hide one of `names`.
+    open: [Vec<Question>; 2],
+    names: BTreeSet<String>,
+}
+
+impl Questions {
+    pub fn new(cc: Arc<Cc>) -> Self {
+        Self { cc, known: FxHashMap::default(), open: Default::default(), names: BTreeSet::new() }
+    }
+
+    /// `names` are the fields and other identifiers in it. With none, it is asked with every macro in force.
+    pub fn bytes(&mut self, question: Question, names: &[&str]) -> Reply<Vec<u8>> {
+        match self.known.get(&question) {
+            Some(Some(Ok(bytes))) => return Reply::Given(bytes.clone()),
+            Some(Some(Err(why))) => {
+                return Reply::Refused(format!("{} gives no answer: {why}", self.cc.name));
+            }
+            Some(None) => return Reply::Pending,
+            None => {}
+        }
+        let is_name = |name: &&&str| {
+            !name.is_empty()
+                && **name != "defined"
+                && name.chars().all(|sign| sign.is_alphanumeric() || "_$".contains(sign))
+        };
+        self.names.extend(names.iter().filter(is_name).map(|name| name.to_string()));
+        self.known.insert(question.clone(), None);
+        self.open[usize::from(!names.is_empty())].push(question);
+        Reply::Pending
+    }
+
+    pub fn numbers(&mut self, expressions: Vec<String>, names: &[&str]) -> Reply<Vec<u64>> {
+        match self.bytes(Question::Numbers(expressions), names) {
+            Reply::Given(bytes) => Reply::Given(bytes.chunks(8).map(|word| self.number(word)).collect()),
+            Reply::Pending => Reply::Pending,
+            Reply::Refused(why) => Reply::Refused(why),
+        }
+    }
+
+    /// Of up to 8 bytes, in the target's order.
+    pub fn number(&self, bytes: &[u8]) -> u64 {
+        let add = |number: u64, byte: &u8| number << 8 | u64::from(*byte);
+        if self.cc.is_big_endian { bytes.iter().fold(0, add) } else { bytes.iter().rev().fold(0, add) }
+    }
+
+    pub fn is_big_endian(&self) -> bool {
+        self.cc.is_big_endian
+    }
+
+    /// Asks what is open. Gives whether there was any.
+    pub fn settle(&mut self) -> Result<bool> {
+        let of_macros = self.open[0].len();
+        let mut open = std::mem::take(&mut self.open).concat();
+        if open.is_empty() {
+            return Ok(false);
+        }
+        // Whatever else fails, this one shows that the object can be read.
+        open.push(Question::Numbers(vec!["1".into()]));
+        let answers =
+            self.ask(&open, of_macros).with_context(|| format!("{} gave no answers", self.cc.name))?;
+        self.known.extend(open.into_iter().zip(answers.into_iter().map(Some)));
+        Ok(true)
+    }
+
+    fn ask(&self, open: &[Question], of_macros: usize) -> Result<Vec<Result<Vec<u8>, String>>> {
+        let scratch = tempfile::tempdir().context("cannot make a temporary directory")?;
+        let [source, object] = ["questions.c", "questions.o"].map(|name| scratch.path().join(name));
+        let mut refused = FxHashMap::default();
+        for _ in 0..CC_RETRIES {
+            std::fs::write(&source, self.source(open, of_macros, &refused)?)?;
+            // A header's name is relative to this directory, and not to that of the file.
+            let [source, object] = [&source, &object].map(|path| path.to_string_lossy());
+            let ended = self.cc.run(&["-I.", "-w", "-g0", "-fno-lto", "-c", &source, "-o", &object])?;
+            let before = refused.len();
+            if ended.failure.is_some() {
+                refused
+                    .extend(faulty_lines(&ended.stderr).into_iter().filter(|(index, _)| *index < open.len()));
+            }
+            if refused.len() == before {
+                ended.successfully()?;
+                let mut frames = self.frames(&std::fs::read(&*object).context("it wrote no object file")?)?;
+                let answer = |index| match refused.remove(&index) {
+                    Some(why) => Ok(Err(why)),
+                    None => frames
+                        .remove(&index)
+                        .map(Ok)
+                        .context("its object file lacks an answer, or is damaged"),
+                };
+                return (0..open.len()).map(answer).collect();
+            }
+        }
+        bail!("it still found errors in our questions after {CC_RETRIES} tries")
+    }
+
+    /// Question `n` is on line `n + 1` of [`FILE`].
+    fn source(
+        &self,
+        open: &[Question],
+        of_macros: usize,
+        refused: &FxHashMap<usize, String>,
+    ) -> Result<String> {
+        let mut text = format!("{}{PRELUDE}#line 1 \"{FILE}\"\n", self.cc.includes);
+        for (index, question) in open.iter().enumerate() {
+            if index == of_macros {
+                writeln!(text, "#line 1 \"target-layout-names.c\"")?;
+                self.names.iter().try_for_each(|name| writeln!(text, "#undef {name}"))?;
+                writeln!(text, "#line {} \"{FILE}\"", index + 1)?;
+            }
+            let head = format!("{MARKER:#x}ULL, {index}");
+            match question {
+                _ if refused.contains_key(&index) => writeln!(text)?,
+                Question::Numbers(all) => {
+                    let list = all.iter().map(|it| format!("(tl_word)({it})")).collect::<Vec<_>>().join(", ");
+                    let length = 8 * all.len();
+                    writeln!(
+                        text,
+                        "const tl_word tl_{index}[] = {{ {head}, {length}, 40, {}, {list}, {list} }};",
+                        40 + length
+                    )?
+                }
+                Question::Bytes { ty, value } => {
+                    let at = |member| format!("__builtin_offsetof(struct tl_frame_{index}, {member})");
+                    let members = format!("tl_word tl_head[5]; __typeof__({ty}) tl_one, tl_two;");
+                    let head = format!("{head}, sizeof({ty}), {}, {}", at("tl_one"), at("tl_two"));
+                    writeln!(
+                        text,
+                        "struct tl_frame_{index} {{ {members} }}; const struct tl_frame_{index} tl_{index} = {{ {{ {head} }}, {value}, {value} }};"
+                    )?
+                }
+            }
+        }
+        Ok(text)
+    }
+
+    /// By the number of the question. A frame whose two copies differ is left out.
+    fn frames(&self, object: &[u8]) -> Result<FxHashMap<usize, Vec<u8>>> {
+        let (own, other) = if self.cc.is_big_endian {
+            (MARKER.to_be_bytes(), MARKER.to_le_bytes())
+        } else {
+            (MARKER.to_le_bytes(), MARKER.to_be_bytes())
+        };
+        let starts = |marker: [u8; 8]| {
+            (0..object.len()).filter(move |&at| object[at] == marker[0] && object[at..].starts_with(&marker))
+        };
+        let frame = |start: usize| {
+            let frame = &object[start..];
+            let word = |index: usize| usize::try_from(self.number(frame.get(8 * index..8 * index + 8)?)).ok();
+            let copy = |index| frame.get(word(index)?..)?.get(..word(2)?);
+            (word(3)? < word(4)? && copy(3)? == copy(4)?).then_some((word(1)?, copy(3)?.to_vec()))
+        };
+        let mut frames = FxHashMap::default();
+        for (index, bytes) in starts(own).filter_map(frame) {
+            ensure!(
+                frames.insert(index, bytes).is_none(),
+                "its object file has an answer twice, and so is damaged"
+            );
+        }
+        ensure!(
+            !frames.is_empty() || starts(other).next().is_none(),
+            "it is for another target: its byte order is the other one"
+        );
+        Ok(frames)
+    }
+}
+
+/// The questions that a compiler's messages point at, each with the error that came last before that.
+fn faulty_lines(messages: &str) -> Vec<(usize, String)> {
+    let mut error = None;
+    let faulty = |line: &str| {
+        error = line.split_once("error: ").map(|(_, words)| words.to_owned()).or(error.take());
+        let number: usize = line.split_once(FILE)?.1.strip_prefix(':')?.split(':').next()?.parse().ok()?;
+        Some((number.checked_sub(1)?, error.clone()?))
+    };
+    let mut all: Vec<_> = messages.lines().filter_map(faulty).collect();
+    // The first error of a line says most.
+    all.reverse();
+    all
+}

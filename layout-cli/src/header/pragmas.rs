@@ -1,0 +1,48 @@
+//! Pragmas that GCC reads otherwise than clang. It takes the macro in `#pragma pack(push, MACRO)` for a
+//! label, and outside Apple's systems it ignores `ms_struct` and `options align`.
+
+/// A header's text, changed so that clang does as GCC does. `None` if it needs no change.
+pub fn as_gcc_reads(text: &str) -> Option<String> {
+    let is_ignored = |line: &str| {
+        let pragma =
+            line.trim_start().strip_prefix('#').and_then(|rest| rest.trim_start().strip_prefix("pragma"));
+        pragma.is_some_and(|rest| {
+            ["ms_struct", "options", "align"].iter().any(|name| rest.trim_start().starts_with(name))
+        })
+    };
+    if !text.contains("ragma") {
+        return None;
+    } else if !text.lines().any(is_ignored) {
+        return with_labels(text);
+    }
+    let kept: String =
+        text.split_inclusive('\n').map(|line| if is_ignored(line) { "\n" } else { line }).collect();
+    with_labels(&kept).or(Some(kept))
+}
+
+fn with_labels(text: &str) -> Option<String> {
+    let mut rewritten = String::new();
+    let mut copied = 0;
+    for (at, word) in text.match_indices("pack") {
+        let before = text[..at].trim_end_matches([' ', '\t', '"', '(']);
+        let after = text[at + word.len()..].trim_start_matches([' ', '\t']);
+        if at < copied
+            || !(before.ends_with("pragma") || before.ends_with("_Pragma"))
+            || !after.starts_with('(')
+        {
+            continue;
+        }
+        let mut start = text.len() - after.len() + 1;
+        for argument in after[1..].split([')', '\n']).next().unwrap_or_default().split(',') {
+            let name = argument.trim_start();
+            let is_name = name.starts_with(|first: char| first.is_alphabetic() || first == '_');
+            if is_name && !matches!(name.trim_end(), "push" | "pop" | "show") {
+                let at = start + argument.len() - name.len();
+                rewritten.extend([&text[copied..at], "target_layout_label_"]);
+                copied = at;
+            }
+            start += argument.len() + 1;
+        }
+    }
+    (copied > 0).then(|| rewritten + &text[copied..])
+}
