@@ -16,6 +16,7 @@ use super::cc::{Questions, Spellings, trim_anonymous_members};
 use super::clang::{Cursor, File, Type};
 use super::declarations::{Chosen, Declarations, is_typedef, keyword, tag_identity};
 use super::offsets::{MOST_VISITS, Offsets};
+use super::operands::Operands;
 use super::pointees::Pointees;
 use super::reliability::Reliability;
 use super::scalars;
@@ -31,6 +32,7 @@ pub struct Converter<'u> {
     /// Present under `--cc`. It must be set before any type is converted.
     pub(super) questions: Option<&'u mut Questions>,
     pub(super) spellings: Spellings,
+    pub(super) operands: Operands<'u>,
     offsets: &'u mut Offsets,
     /// By the identity of the canonical type.
     done: FxHashMap<usize, Result<Converted, Unresolved>>,
@@ -63,6 +65,7 @@ impl<'u> Converter<'u> {
             reliability,
             questions: None,
             spellings: Spellings::default(),
+            operands: Operands::default(),
             offsets,
             done: FxHashMap::default(),
             reached: Vec::new(),
@@ -161,7 +164,17 @@ impl<'u> Converter<'u> {
     /// A type as the source spells it, typedefs and all.
     fn written(&mut self, ty: Type<'u>, depth: usize) -> Result<Converted, Unresolved> {
         self.trust(ty)?;
+        if ty.canonical().kind() == CXType_ConstantArray {
+            let typedefs =
+                std::iter::successors(Some(ty.declaration()), |it| Some(it.underlying().declaration()));
+            typedefs.take_while(|it| is_typedef(*it)).try_for_each(|it| self.trust_operands(it, depth))?;
+        }
         self.convert(ty, depth)
+    }
+
+    /// Why a type has no layout, if it has none.
+    pub(super) fn refusal(&mut self, ty: Type<'u>, depth: usize) -> Option<Unresolved> {
+        self.written(ty, depth).err()
     }
 
     fn convert(&mut self, ty: Type<'u>, depth: usize) -> Result<Converted, Unresolved> {
@@ -220,7 +233,10 @@ impl<'u> Converter<'u> {
             (CXType_Enum, _) if ty.size() > Some(8) && self.pointees.is_some() => {
                 return Err(Unresolved::unknown("libclang gives only 64 bits of an enumerator"));
             }
-            (CXType_Enum, _) => scalars::enumeration(ty, self.declarations.unit),
+            (CXType_Enum, _) => {
+                self.trust_operands(ty.declaration(), depth)?;
+                scalars::enumeration(ty, self.declarations.unit)
+            }
             (_, Some(element)) => {
                 height = element.height + 1;
                 LayoutKind::Array { element: element.layout, len: ty.array_len() }
@@ -296,7 +312,9 @@ impl<'u> Converter<'u> {
         let holder = self.holder_of_fields(record)?;
         let mut typed = Vec::new();
         for cursor in record.fields() {
-            let converted = self.written(cursor.ty(), depth + 1).map_err(|cause| {
+            let converted =
+                self.trust_operands(cursor, depth).and_then(|()| self.written(cursor.ty(), depth + 1));
+            let converted = converted.map_err(|cause| {
                 let place = cause.place.or_else(|| self.place(cursor));
                 let kind =
                     if cause.kind == UnresolvedKind::NoRepr { cause.kind } else { UnresolvedKind::Unknown };

@@ -8,7 +8,7 @@ use super::names::Named;
 use crate::limits::C_MACRO_TOKENS;
 
 /// How deep macros may use each other before they count as too large.
-const DEEPEST: usize = 10_000;
+pub const DEEPEST: usize = 10_000;
 
 pub struct Expansions<'u> {
     unit: &'u Unit,
@@ -33,7 +33,7 @@ impl Weight {
 }
 
 /// Words, and each other character that is no space.
-fn tokens(text: &str) -> Vec<&str> {
+pub fn tokens(text: &str) -> Vec<&str> {
     let is_word = |character: char| character.is_alphanumeric() || matches!(character, '_' | '$');
     let mut tokens = Vec::new();
     let mut rest = text.trim_start();

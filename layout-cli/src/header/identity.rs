@@ -5,6 +5,18 @@
 
 use std::collections::BTreeMap;
 
+/// What only clang defines, and what GCC may define with another value.
+const UNLIKE_GCC: &str = "__clang__ __clang_major__ __clang_minor__ __clang_patchlevel__ __clang_version__ __llvm__ \
+    __has_feature __has_extension __has_warning __has_declspec_attribute __is_identifier __building_module \
+    __INT_FAST8_TYPE__ __INT_FAST16_TYPE__ __INT_FAST32_TYPE__ __UINT_FAST8_TYPE__ __UINT_FAST16_TYPE__ __UINT_FAST32_TYPE__";
+
+/// A header can ask for an attribute or a built-in. Both compilers have those that are listed here. For any
+/// other, GCC is taken to give the opposite of clang's answer, so that nothing rests on the answer.
+const QUERIES: [&str; 2] = ["__has_attribute", "__has_builtin"];
+const IN_BOTH: &str = "aligned cdecl const deprecated fastcall format may_alias mode ms_abi nonnull noreturn packed \
+    pure regparm section stdcall sysv_abi transparent_union unused vector_size visibility weak \
+    __builtin_bswap16 __builtin_bswap32 __builtin_bswap64 __builtin_constant_p __builtin_offsetof __builtin_va_list";
+
 /// By name. With no value, the other compiler lacks it.
 #[derive(Clone, Default)]
 pub struct Identity(pub BTreeMap<String, Option<String>>);
@@ -15,13 +27,20 @@ fn renamed(name: &str) -> String {
 }
 
 impl Identity {
-    /// A current GCC's.
-    pub fn of_gcc() -> Self {
-        let versions = [("__GNUC__", "14"), ("__GNUC_MINOR__", "2"), ("__GNUC_PATCHLEVEL__", "0")];
-        let clangs =
-            "__clang__ __clang_major__ __clang_minor__ __clang_patchlevel__ __clang_version__ __llvm__";
-        let defined = versions.into_iter().map(|(name, value)| (name.into(), Some(value.into())));
-        Self(defined.chain(clangs.split(' ').map(|name| (name.into(), None))).collect())
+    /// A current GCC's, for an architecture.
+    pub fn of_gcc(arch: &str) -> Self {
+        let mut defined = vec![("__GNUC__", "14"), ("__GNUC_MINOR__", "2"), ("__GNUC_PATCHLEVEL__", "0")];
+        match arch {
+            "x86" => defined.push(("__SIZEOF_FLOAT80__", "12")),
+            "x86_64" => defined.push(("__SIZEOF_FLOAT80__", "16")),
+            _ => {}
+        }
+        let defined = defined.into_iter().map(|(name, value)| (name, Some(value.into())));
+        let opposite = |query| (query, Some(format!("(_9both_##it ? {query}(it) : !{query}(it))")));
+        let all = defined
+            .chain(QUERIES.map(opposite))
+            .chain(UNLIKE_GCC.split_whitespace().map(|name| (name, None)));
+        Self(all.map(|(name, value)| (name.into(), value)).collect())
     }
 
     /// `None` if the text asks for none of the macros.
@@ -45,10 +64,14 @@ impl Identity {
 
     /// clang's flags that define the new names.
     pub fn flags(&self) -> Vec<String> {
-        let defined = self
-            .0
-            .iter()
-            .filter_map(|(name, value)| Some(format!("-D{}={}", renamed(name), value.as_ref()?)));
+        let define = |(name, value): (&String, &Option<String>)| {
+            let parameter = if QUERIES.contains(&&**name) { "(it)" } else { "" };
+            Some(format!("-D{}{parameter}={}", renamed(name), value.as_ref()?))
+        };
+        let in_both = IN_BOTH
+            .split_whitespace()
+            .flat_map(|name| [format!("-D_9both_{name}"), format!("-D_9both___{name}__")]);
+        let defined = self.0.iter().filter_map(define).chain(in_both);
         // glibc's test of the version, which other headers use too.
         let test =
             "-D_9GNUC_PREREQ(major,minor)=((_9GNUC__ << 16) + _9GNUC_MINOR__ >= ((major) << 16) + (minor))";

@@ -20,6 +20,7 @@ mod names;
 mod offsets;
 mod old_clang;
 mod old_macros;
+mod operands;
 mod options;
 mod pkg_config;
 mod platform;
@@ -171,7 +172,10 @@ impl Parsed {
                     .then(|| format!("{} differs from clang in {}", cc.name, some_of(unlike))),
             );
         } else if self.invocation.compiler != Compiler::Other
-            && let Some((invocation, unit)) = self.invocation.read_as(&Identity::of_gcc(), &self.unit)?
+            && let Some((invocation, unit)) = self.invocation.read_as(
+                &Identity::of_gcc(platform::option(self.invocation.target, "target_arch")),
+                &self.unit,
+            )?
         {
             let reason = format!(
                 "GCC reads it otherwise than clang, since it has other predefined macros, and expands no macro in `#pragma pack`; {}",

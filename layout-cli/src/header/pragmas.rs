@@ -1,5 +1,5 @@
 //! Pragmas that GCC reads otherwise than clang. It takes the macro in `#pragma pack(push, MACRO)` for a
-//! label, and outside Apple's systems it ignores `ms_struct` and `options align`.
+//! label. It ignores a `pop` with a number and, outside Apple's systems, `ms_struct` and `options align`.
 
 /// A header's text, changed so that clang does as GCC does. `None` if it needs no change.
 pub fn as_gcc_reads(text: &str) -> Option<String> {
@@ -7,7 +7,17 @@ pub fn as_gcc_reads(text: &str) -> Option<String> {
         let pragma =
             line.trim_start().strip_prefix('#').and_then(|rest| rest.trim_start().strip_prefix("pragma"));
         pragma.is_some_and(|rest| {
-            ["ms_struct", "options", "align"].iter().any(|name| rest.trim_start().starts_with(name))
+            let words: Vec<_> =
+                rest.split([' ', '\t', '(', ',', ')']).filter(|word| !word.is_empty()).collect();
+            match words[..] {
+                ["pack", "pop", number, ..] | ["pack", "pop", _, number, ..]
+                    if number.parse::<u8>().is_ok() =>
+                {
+                    true
+                }
+                [first, ..] => ["ms_struct", "options", "align"].iter().any(|name| first.starts_with(name)),
+                [] => false,
+            }
         })
     };
     if !text.contains("ragma") {

@@ -129,6 +129,10 @@ impl<'u> Reliability<'u> {
         self.invocation.language == Language::Cpp && !is_plain(record.declaration())
     }
 
+    pub fn is_gcc_for(&self, arch: &str) -> bool {
+        self.compiler != Compiler::Other && self.arch() == arch
+    }
+
     fn arch(&self) -> &'static str {
         option(self.invocation.target, "target_arch")
     }

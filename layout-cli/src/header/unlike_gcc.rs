@@ -62,6 +62,8 @@ pub fn declaration(declaration: Cursor<'_>, arch: &str) -> Option<&'static str> 
     } else if declaration.kind() == CXCursor_EnumDecl && arch == "m68k" && declaration.ty().align() > Some(2)
     {
         Some("a number that GCC aligns to 2")
+    } else if arch == "avr" && ["mode(word)", "mode(__word__)"].iter().any(|text| declaration.says(text)) {
+        Some("the mode of a word")
     } else if is_tag && aligned.iter().chain(&attributes(declaration, CXCursor_PackedAttr)).any(is_inherited)
     {
         Some("an attribute from an earlier declaration")
@@ -112,24 +114,20 @@ fn field<'u>(field: Cursor<'u>, unit: &'u Unit, arch: &str, is_mingw: bool) -> O
     let plain = element.canonical();
     let aligned = attributes(field, CXCursor_AlignedAttr);
     let is_bit_field = field.bit_width().is_some();
-    // Whether an attribute comes after a `*`, and before text that passes the test.
-    let follows_star = |attribute: &Cursor<'u>, is_inner: &dyn Fn(&[u8]) -> bool| {
+    // GCC gives an attribute between a `*` and the name to the pointer's type, and clang to the field.
+    let follows_star = |attribute: &Cursor<'u>| {
         let Some(((at, _), (start, end))) = attribute.extent().zip(field.extent()) else { return false };
-        let text = |from: usize, to: usize| unit.text(start.file).get(from..to).unwrap_or_default();
-        at.file == start.file
-            && text(start.offset, at.offset).contains(&b'*')
-            && is_inner(text(at.offset, end.offset))
+        let before = unit.text(start.file).get(start.offset..at.offset).unwrap_or_default();
+        at.file == start.file && at.offset < end.offset && before.contains(&b'*')
     };
-    let has_more_levels = |rest: &[u8]| rest.iter().any(|it| b"*[".contains(it));
-    let has_name = |rest: &[u8]| !rest.is_empty();
     if field.name().is_none() && !is_bit_field && (!aligned.is_empty() || has(field, CXCursor_PackedAttr)) {
         Some("an attribute before an anonymous member")
     } else if is_bit_field && (element.align() != plain.align() || !aligned.is_empty()) {
         Some("an aligned bit-field")
-    } else if aligned.iter().any(|it| follows_star(it, &has_more_levels)) {
-        Some("an `aligned` attribute after an inner `*`")
-    } else if attributes(field, CXCursor_PackedAttr).iter().any(|it| follows_star(it, &has_name)) {
-        Some("a `packed` attribute after a `*`")
+    } else if aligned.iter().chain(&attributes(field, CXCursor_PackedAttr)).any(follows_star) {
+        Some("an attribute after a `*`")
+    } else if arch == "x86" && plain.kind() == CXType_Vector && plain.size() == Some(8) {
+        Some("a vector of 8 bytes")
     } else if !aligned.is_empty() && is_default_unlike(field, arch) {
         Some("`aligned` with no number")
     } else if is_mingw && element.align() != plain.align() && plain.kind() != CXType_Record {

@@ -238,7 +238,10 @@ impl<'u> Reader<'u, '_> {
     fn constant(&mut self, name: &str, cursor: Cursor<'u>, mut body: Body) -> Item {
         let source = self.parsed.unit.source(cursor);
         if let Body::Constant(value) = body {
-            body = self.converter.constant_value(name, value);
+            body = match self.converter.trust_operands(cursor, 0) {
+                Ok(()) => self.converter.constant_value(name, value),
+                Err(cause) => Body::Unresolved(cause),
+            };
         }
         if let Body::Constant(Value::Integer { radix, .. }) = &mut body {
             *radix = literals::radix(&source);

@@ -45,7 +45,8 @@ fn layouts_equal_the_compilers_on_every_target() {
         TYPES.map(|(name, fields)| (name.to_owned(), fields.chars().map(String::from).collect::<Vec<_>>()));
     let names = TYPES.map(|(name, _)| name.to_owned());
     testkit::parallel_map(&served(), |target| {
-        let read = header::types(&[project.path().join("api.h")], target, &HeaderOptions::default(), &names);
+        let options = HeaderOptions { assume_clang: true, ..HeaderOptions::default() };
+        let read = header::types(&[project.path().join("api.h")], target, &options, &names);
         let entries = read.unwrap_or_else(|error| panic!("{target}: {error:#}")).items;
         let measured = testkit::clang::layouts(target.triple(), &[], HEADER, &asked).unwrap();
         assert_eq!(entries.len(), measured.len());

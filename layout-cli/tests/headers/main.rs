@@ -10,6 +10,7 @@ mod counts;
 mod debug_info;
 mod first_run;
 mod guesses;
+mod guides;
 mod interface;
 mod libclang;
 mod limits;

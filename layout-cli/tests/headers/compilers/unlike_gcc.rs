@@ -4,6 +4,7 @@ use std::process::Command;
 
 use testkit::process::run_with_input;
 
+use super::oracle::{COMPILERS, disagreements};
 use crate::project::*;
 
 /// Whether the compiler agrees with each size and alignment that was shown, and how many there were.
@@ -131,4 +132,54 @@ fn a_fast_integer_whose_width_is_the_compilers_is_refused() {
         project.run("show api.h s -t thumbv7em-none-eabihf").exits(2).complains("the width of");
         project.run(&format!("show api.h s -t {X86_64}")).exits(0);
     }
+}
+
+#[test]
+#[ignore = "needs libclang and seven GCCs"]
+fn odd_constructs_get_gccs_answer_or_a_refusal() {
+    let mut header = String::from(
+        "#include <stddef.h>
+        typedef short pair __attribute__((vector_size(8))); struct vector { char a; pair b; };
+        typedef int word __attribute__((mode(word))); struct moded { char a; word b; };
+        struct as_long { char a; _Alignas(long long) char b; };
+        struct biggest { char a; int b __attribute__((aligned(__BIGGEST_ALIGNMENT__))); };
+        struct fast { char a; __INT_FAST16_TYPE__ b; };
+        struct starred { char a; char * __attribute__((aligned(4))) b; } __attribute__((packed));
+        struct __attribute__((packed)) late; struct late { char a; int b; };
+        #define ROOM (64 - sizeof(struct late))
+        enum { BEFORE = ROOM, AFTER }; typedef char room[AFTER];
+        struct by_macro { char a[ROOM]; }; struct by_typedef { room a; };
+        struct of_itself { char a[sizeof(struct of_itself *)]; };
+        #pragma pack(push, old, 1)
+        #pragma pack(pop, old, 2)
+        struct popped { char a; int b; };
+        #pragma pack()
+        #ifndef __has_builtin
+        #define __has_builtin(name) 0
+        #endif
+        ",
+    );
+    let tests = [
+        "__has_attribute(scalar_storage_order)",
+        "__has_builtin(__builtin_bitreverse8)",
+        "defined __SIZEOF_FLOAT80__",
+    ];
+    for (index, test) in tests.iter().enumerate() {
+        header +=
+            &format!("struct asks{index} {{ char a;\n#if {test}\nshort b;\n#else\nchar b;\n#endif\n}};\n");
+    }
+    header +=
+        "#if __has_attribute(packed)\nstruct __attribute__((packed)) tight { char a; short b; };\n#endif\n";
+    let project = Project::pair("", &header);
+    for (target, command) in COMPILERS {
+        let shown = project.run(&format!("show api.h -t {target} --format json")).exits(2);
+        let types = shown.targets()[0]["types"].as_array().unwrap().clone();
+        assert_eq!(disagreements(command, &header, &types), [""; 0], "{target}");
+        for path in ["struct tight", "struct of_itself"] {
+            assert!(types.iter().any(|ty| ty["path"] == path), "{target} refuses {path}");
+        }
+    }
+    let project = Project::pair("pub const ROOM: usize = 59;", &header);
+    project.check(&format!("-t {X86_64}")).exits(2).prints("it measures `late`");
+    project.check(&format!("-t {X86_64} --cc gcc")).exits(1).prints("56");
 }

@@ -15,7 +15,8 @@ const HEADER: &str = "#include <stdio.h>\n#include <stdint.h>\n#include <time.h>
 
 /// Has a real compiler confirm the size that `show` gives `struct s` in `api.h`.
 fn assert_size_is_compilers(project: &Project, triple: &str, compiler: &mut Command) {
-    let mut show = with_zig(project.command(&format!("show api.h s --format json -t {triple}")));
+    let mut show =
+        with_zig(project.command(&format!("show api.h s --assume-clang --format json -t {triple}")));
     let size = sizes(&Run::of(&mut show))[0];
     project
         .write("probe.c", format!("#include \"api.h\"\n_Static_assert(sizeof(struct s) == {size}, \"\");"));
@@ -139,7 +140,10 @@ fn a_missing_header_is_blamed_on_its_owner() {
         Run::of(show.env("PATH", "/usr/bin:/bin")).exits(2).stderr.split_once("help: ").unwrap().1.to_owned()
     };
     assert!(help("stdio.h", "x86_64-unknown-freebsd").contains("`pipx install ziglang`"));
-    assert!(help("sys/types.h", "m68k-unknown-linux-gnu").contains("`apt-get install libc6-dev-m68k-cross`"));
+    assert!(
+        help("sys/types.h", "sparc64-unknown-linux-gnu")
+            .contains("`apt-get install libc6-dev-sparc64-cross`")
+    );
     assert!(help("sys/epoll.h", MINGW).contains("is not among Debian's MinGW headers"));
     for triple in ["x86_64-unknown-freebsd", S390X, MSVC] {
         let advice = help("widget/api.h", triple);

@@ -110,7 +110,7 @@ fn check_stops_what_the_table_lists_and_nothing_else() {
         &(table.types[0].clone() + &heads(0)),
     );
     let targets: String = table.targets.values().map(|triple| format!(" -t {triple}")).collect();
-    let reports = project.check(&format!("--all --format json{targets}")).exits(1).targets();
+    let reports = project.check(&format!("--assume-clang --format json{targets}")).exits(1).targets();
     let titles: Vec<_> = table.each_call().map(|(case, _)| case.title).collect();
     assert_same(table.targets.iter().map(|(short, triple)| {
         let report = reports.iter().find(|report| report["target"] == *triple).unwrap();
@@ -162,7 +162,7 @@ fn a_call_that_was_not_measured_is_unresolved() {
         ("mips64-openwrt-linux-musl", all),
         ("bpfel-unknown-none", all),
     ] {
-        let report = project.check(&format!("--all --format json -t {triple}")).targets().remove(0);
+        let report = project.check(&format!("--assume-clang --format json -t {triple}")).targets().remove(0);
         let unresolved = report["kinds"]["function"]["unresolved"].as_array().unwrap().iter();
         assert_eq!(
             unresolved.map(|it| it["name"].as_str().unwrap()).collect::<Vec<_>>().join(" "),
