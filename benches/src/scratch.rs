@@ -75,9 +75,34 @@ impl Package {
         Ok(package)
     }
 
+    /// A copy of a published library, with more at the end of its manifest and of its root.
+    pub fn copy_of(published: &Path, name: &str, manifest: &str, source: &str) -> Result<Self> {
+        let package = Self { dir: root().join(name) };
+        testkit::scratch::copy_tree(published, &package.dir);
+        for (path, more) in [("Cargo.toml", &*format!("[workspace]\n{manifest}")), ("src/lib.rs", source)] {
+            fs::write(package.dir.join(path), fs::read_to_string(published.join(path))? + "\n" + more)?;
+        }
+        measure::run(&mut package.cargo(&["fetch"]))?;
+        Ok(package)
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.dir
+    }
+
+    /// Checks this library alone, with more flags for rustc.
+    pub fn recheck_with(&self, flags: &[&str]) -> Result<Cost> {
+        self.touch("src/lib.rs")?;
+        measure::run(self.cargo(&["rustc", "--lib", "--profile", "check", "--offline", "--"]).args(flags))
+    }
+
+    fn touch(&self, edited: &str) -> Result<()> {
+        Ok(fs::File::options().append(true).open(self.dir.join(edited))?.set_modified(SystemTime::now())?)
+    }
+
     /// Runs cargo as after an edit of `edited`. All packages share their built dependencies.
     pub fn after_edit(&self, edited: &str, subcommand: &str) -> Result<Cost> {
-        fs::File::options().append(true).open(self.dir.join(edited))?.set_modified(SystemTime::now())?;
+        self.touch(edited)?;
         measure::run(&mut self.cargo(&[subcommand, "--offline"]))
     }
 

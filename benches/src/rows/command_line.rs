@@ -23,9 +23,15 @@ pub fn breaking_of_libc() -> Result<Vec<Line>> {
     let program = scratch::program()?;
     let [old, new] = ["0.2.189", LIBC].map(|version| testkit::crates::fetch("libc", version));
     // Some of libc's constants do change between releases.
-    let ours = || measure::run_to(program().arg("breaking").arg(&new).arg("--baseline").arg(&old), &["0", "1", "2"]);
+    let ours =
+        || measure::run_to(program().arg("breaking").arg(&new).arg("--baseline").arg(&old), &["0", "1", "2"]);
     let costs = interleave([&ours, &|| measure::run(program().arg("show").arg(&new))])?;
-    Ok(vec![Line::against("`breaking` between two releases of libc, one target", "`show` of one", 2.5, costs)])
+    Ok(vec![Line::against(
+        "`breaking` between two releases of libc, one target",
+        "`show` of one",
+        2.5,
+        costs,
+    )])
 }
 
 pub fn cc_on_vulkan() -> Result<Vec<Line>> {
@@ -151,7 +157,14 @@ pub fn check_each_class() -> Result<Vec<Line>> {
     let triples = || ONE_OF_EACH_CLASS.split(' ');
     let ours = || {
         let targets = triples().flat_map(|triple| ["--target", triple]);
-        measure::run(program().args(["check", "--types-only"]).arg(&bindings).arg("--header").arg(&header).args(targets))
+        measure::run(
+            program()
+                .args(["check", "--types-only"])
+                .arg(&bindings)
+                .arg("--header")
+                .arg(&header)
+                .args(targets),
+        )
     };
     let peer = || {
         triples().try_fold(Cost::default(), |cost, triple| {

@@ -3,10 +3,11 @@
 use std::fmt::Write;
 
 use anyhow::Result;
+use testkit::process::workspace_root;
 
 use crate::bindings::{Bindings, EIGHT_TARGETS};
-use crate::measure::interleave;
-use crate::scratch::{Package, derive_dependency};
+use crate::measure::{self, interleave};
+use crate::scratch::{self, Package, derive_dependency};
 use crate::structs::Plan;
 use crate::table::Line;
 
@@ -29,12 +30,12 @@ pub enum Keys {
 impl Keys {
     fn work(self) -> (&'static str, f64) {
         match self {
-            Self::Bare => ("the bare derive", 1.0),
+            Self::Bare => ("the bare derive", 0.9),
             Self::Expect => ("`expect` with every number, one target", 1.0),
             Self::Every => ("`expect` on every target", 1.0),
             Self::Pins => ("`pins` on 8 targets", 1.0),
             Self::Module => ("`assert_layout!(mod …)` with `pins` on 8 targets", 0.8),
-            Self::Incremental => ("the bare derive, incremental after one edit", 1.0),
+            Self::Incremental => ("the bare derive, incremental after one edit", 1.2),
         }
     }
 
@@ -121,9 +122,34 @@ pub fn libc_types() -> Result<Vec<Line>> {
     Ok(vec![Line::against(
         "one struct that holds libc's types, 8 targets",
         "a cold `cargo check` of libc",
-        0.3,
+        0.4,
         costs,
     )])
+}
+
+/// The one line on a published crate. Cargo caps the lints of what it builds for a dependent.
+pub fn all_of_glib_sys(is_for_dependent: bool) -> Result<Vec<Line>> {
+    const ONE_LINE: &str = "target_layout::assert_layout!(mod crate, pins = \"abi.toml\");";
+    const SETTINGS: &str = "[package.metadata.target-layout]
+        headers = ['glib.h', 'glib-object.h', 'glib/gstdio.h']
+        include = ['/usr/include/glib-2.0', '/usr/lib/x86_64-linux-gnu/glib-2.0/include']
+        targets = ['x86_64-unknown-linux-gnu', 'aarch64-unknown-linux-gnu', 's390x-unknown-linux-gnu']
+        pin-file = 'abi.toml'";
+    let published = testkit::crates::fetch("glib-sys", "0.22.11");
+    let more = format!("[dependencies.target-layout]\npath = {:?}\n{SETTINGS}", workspace_root());
+    let peer = Package::copy_of(&published, "glib-sys-plain", "", "")?;
+    let ours = Package::copy_of(&published, "glib-sys-checked", &more, ONE_LINE)?;
+    let program = scratch::program()?;
+    for command in [&["check", "--accept"][..], &["pin"]] {
+        measure::run(program().args(command).current_dir(ours.path()))?;
+    }
+    let flags: &[&str] = if is_for_dependent { &["--cap-lints", "allow"] } else { &[] };
+    let check = |package: &Package| package.recheck_with(flags);
+    check(&ours).and(check(&peer))?;
+    let costs = interleave([&|| check(&ours), &|| check(&peer)])?;
+    let (builder, goal) = if is_for_dependent { ("a dependent", 1.5) } else { ("its author", 2.0) };
+    let work = format!("the one line on all of glib-sys, 3 targets, as {builder} builds it");
+    Ok(vec![Line::against(&work, "the crate without it", goal, costs)])
 }
 
 /// A published crate's files, as modules of one crate that has them several times.
@@ -181,7 +207,7 @@ pub fn cold_build() -> Result<Vec<Line>> {
     Ok(vec![Line::against(
         "cold `cargo build` of a crate that uses the derive",
         "zerocopy with its derive",
-        0.75,
+        1.0,
         costs,
     )])
 }

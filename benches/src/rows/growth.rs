@@ -102,6 +102,39 @@ pub fn items(kind: &str, c: &str, rust: &str) -> Result<Vec<Line>> {
     })
 }
 
+/// Every function differs from C's, and is accepted anew on each run.
+pub fn accept() -> Result<Vec<Line>> {
+    let program = &scratch::program()?;
+    compare("accept", 2_000, |name, count| {
+        let source: String =
+            (0..count).map(|n| format!("extern \"C\" {{ pub fn f{n}(_: i32); }}\n")).collect();
+        let header: String = (0..count).map(|n| format!("void f{n}(long long);\n")).collect();
+        let package = Package::new(name, "", &[("src/lib.rs", &source), ("api.h", &header)])?;
+        let accept = move || {
+            measure::run(
+                program().args(["check", "--accept", "--header", "api.h"]).current_dir(package.path()),
+            )
+        };
+        Ok((format!("`check --accept` of {count} findings"), accept))
+    })
+}
+
+pub fn cc() -> Result<Vec<Line>> {
+    let program = &scratch::program()?;
+    Axis::Structs.compare("`show --cc gcc` of", (500, 1), |name, plan| {
+        let header = scratch::file(&format!("{name}.h"), &plan.header())?;
+        Ok(move || measure::run(program().arg("show").arg(&header).args(["--cc", "gcc"])))
+    })
+}
+
+pub fn breaking() -> Result<Vec<Line>> {
+    let program = &scratch::program()?;
+    Axis::Structs.compare("`breaking` of", (1_000, 1), |name, plan| {
+        let package = Package::new(&format!("{name}-released"), "", &[("src/lib.rs", &plan.rust(""))])?;
+        Ok(move || measure::run(program().args(["breaking", "--baseline", "."]).current_dir(package.path())))
+    })
+}
+
 pub fn derive(axis: Axis) -> Result<Vec<Line>> {
     let size = match axis {
         Axis::Structs => (200, 1),

@@ -22,6 +22,8 @@ pub const ALL: &[(&str, Row)] = &[
     ("derive-pins", || derive::against_bindgen(Keys::Pins)),
     ("derive-module", || derive::against_bindgen(Keys::Module)),
     ("derive-incremental", || derive::against_bindgen(Keys::Incremental)),
+    ("derive-glib", || derive::all_of_glib_sys(false)),
+    ("derive-dependent", || derive::all_of_glib_sys(true)),
     ("derive-libc", derive::libc_types),
     ("derive-large", derive::one_in_a_large_crate),
     ("cold", derive::cold_build),
@@ -46,6 +48,9 @@ pub const ALL: &[(&str, Row)] = &[
     ("growth-check-constants", || {
         growth::items("constants", "#define KN (N << 2)", "const KN: c_int = N * 4;")
     }),
+    ("growth-accept", growth::accept),
+    ("growth-cc", growth::cc),
+    ("growth-breaking", growth::breaking),
     ("growth-show-structs", || growth::show(Axis::Structs)),
     ("growth-show-fields", || growth::show(Axis::Fields)),
     ("growth-show-nesting", || growth::show(Axis::Nesting)),
