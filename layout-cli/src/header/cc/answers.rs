@@ -312,10 +312,7 @@ impl<'u> Converter<'u> {
         let answer = match &clangs {
             _ if self.questions.is_none() => Ok(None),
             Value::Integer { number, radix } if number.size <= 8 => {
-                let signed = ["signed char", "short", "int", "long", "long long"]
-                    .map(|ty| format!("TL_IS({name}, {ty})"))
-                    .join(" + ");
-                let is_signed = format!("{signed} + (TL_IS({name}, char) && (char)-1 < 0)");
+                let is_signed = format!("TL_SIGNED({name})");
                 let numbers = self.numbers(vec![name.into(), format!("sizeof(({name}))"), is_signed], &[]);
                 numbers.map(|all| {
                     all.map(|it| Value::Integer {

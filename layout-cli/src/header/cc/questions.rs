@@ -3,23 +3,25 @@
 //! Each question is one line of C, whose answer is a *frame*: a marker, the question's number, the length of
 //! the answer, and then the answer twice. No object format matters, and a damaged answer is never used.
 
-use std::collections::BTreeSet;
 use std::fmt::Write;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Cc;
 use crate::limits::CC_RETRIES;
 
 const MARKER: u64 = 0x7a41_c3d9_5e0b_86f2;
+/// A compiler takes about as long for this many as for a large header, so fewer are not worth a run of their own.
+const QUESTIONS_PER_RUN: usize = 2_000;
 const FILE: &str = "target-layout-questions.c";
 
 /// `TL_ALIGN` is the offset after a `char`, which is the alignment that a field gets.
 const PRELUDE: &str = "\
 #define TL_ALIGN(...) __builtin_offsetof(struct { char tl_first; __typeof__(__VA_ARGS__) tl_second; }, tl_second)
 #define TL_IS(expression, ...) __builtin_types_compatible_p(__typeof__(expression), __VA_ARGS__)
+#define TL_SIGNED(value) __extension__ _Generic((value), int: 1, long: 1, long long: 1, short: 1, signed char: 1, char: (char)-1 < 0, default: 0)
 typedef unsigned long long tl_word;
 ";
 
@@ -45,12 +47,12 @@ pub struct Questions {
     known: FxHashMap<Question, Option<Result<Vec<u8>, String>>>,
     /// Those about macros, and then the others. For those, no macro may hide one of `names`.
     open: [Vec<Question>; 2],
-    names: BTreeSet<String>,
+    names: FxHashSet<String>,
 }
 
 impl Questions {
     pub fn new(cc: Arc<Cc>) -> Self {
-        Self { cc, known: FxHashMap::default(), open: Default::default(), names: BTreeSet::new() }
+        Self { cc, known: FxHashMap::default(), open: Default::default(), names: FxHashSet::default() }
     }
 
     /// `names` are the fields and other identifiers in it. With none, it is asked with every macro in force.
@@ -95,27 +97,40 @@ impl Questions {
     /// Asks what is open. Gives whether there was any.
     pub fn settle(&mut self) -> Result<bool> {
         let of_macros = self.open[0].len();
-        let mut open = std::mem::take(&mut self.open).concat();
+        let open = std::mem::take(&mut self.open).concat();
         if open.is_empty() {
             return Ok(false);
         }
-        // Whatever else fails, this one shows that the object can be read.
-        open.push(Question::Numbers(vec!["1".into()]));
-        let answers =
-            self.ask(&open, of_macros).with_context(|| format!("{} gave no answers", self.cc.name))?;
-        self.known.extend(open.into_iter().zip(answers.into_iter().map(Some)));
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        let size = open.len().div_ceil(cores).max(QUESTIONS_PER_RUN);
+        let this = &*self;
+        let answers: Result<Vec<_>> = std::thread::scope(|scope| {
+            let start =
+                |(index, part)| scope.spawn(move || this.ask(part, of_macros.saturating_sub(index * size)));
+            let runs: Vec<_> = open.chunks(size).enumerate().map(start).collect();
+            runs.into_iter()
+                .map(|run| run.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+                .collect()
+        });
+        let answers = answers.with_context(|| format!("{} gave no answers", self.cc.name))?;
+        self.known.extend(open.into_iter().zip(answers.into_iter().flatten().map(Some)));
         Ok(true)
     }
 
-    fn ask(&self, open: &[Question], of_macros: usize) -> Result<Vec<Result<Vec<u8>, String>>> {
+    /// The first `of_macros` of the questions are about macros.
+    fn ask(&self, questions: &[Question], of_macros: usize) -> Result<Vec<Result<Vec<u8>, String>>> {
+        // Whatever else fails, this one shows that the object can be read.
+        let control = Question::Numbers(vec!["1".into()]);
+        let open: Vec<_> = questions.iter().chain([&control]).collect();
         let scratch = tempfile::tempdir().context("cannot make a temporary directory")?;
         let [source, object] = ["questions.c", "questions.o"].map(|name| scratch.path().join(name));
         let mut refused = FxHashMap::default();
         for _ in 0..CC_RETRIES {
-            std::fs::write(&source, self.source(open, of_macros, &refused)?)?;
+            std::fs::write(&source, self.source(&open, of_macros, &refused)?)?;
             // A header's name is relative to this directory, and not to that of the file.
             let [source, object] = [&source, &object].map(|path| path.to_string_lossy());
-            let ended = self.cc.run(&["-I.", "-w", "-g0", "-fno-lto", "-c", &source, "-o", &object])?;
+            let ended =
+                self.cc.run(&["-I.", "-w", "-g0", "-fno-lto", "-pipe", "-c", &source, "-o", &object])?;
             let before = refused.len();
             if ended.failure.is_some() {
                 refused
@@ -131,7 +146,9 @@ impl Questions {
                         .map(Ok)
                         .context("its object file lacks an answer, or is damaged"),
                 };
-                return (0..open.len()).map(answer).collect();
+                let mut answers = (0..open.len()).map(answer).collect::<Result<Vec<_>>>()?;
+                answers.pop();
+                return Ok(answers);
             }
         }
         bail!("it still found errors in our questions after {CC_RETRIES} tries")
@@ -140,7 +157,7 @@ impl Questions {
     /// Question `n` is on line `n + 1` of [`FILE`].
     fn source(
         &self,
-        open: &[Question],
+        open: &[&Question],
         of_macros: usize,
         refused: &FxHashMap<usize, String>,
     ) -> Result<String> {
