@@ -25,6 +25,12 @@ pub fn file(name: &str, text: &str) -> Result<PathBuf> {
     Ok(path)
 }
 
+fn script(name: &str, commands: &str) -> Result<PathBuf> {
+    let path = file(name, &format!("#!/bin/sh\n{commands}"))?;
+    fs::set_permissions(&path, PermissionsExt::from_mode(0o755))?;
+    Ok(path)
+}
+
 /// cargo, with no compiler cache and nothing incremental.
 pub fn cargo(dir: &Path, target_dir: &Path, arguments: &[&str]) -> Command {
     let mut cargo = Command::new("cargo");
@@ -90,10 +96,11 @@ impl Package {
         &self.dir
     }
 
-    /// Checks this library alone, with more flags for rustc.
-    pub fn recheck_with(&self, flags: &[&str]) -> Result<Cost> {
+    /// Checks this library as cargo does for a dependent: it is no primary package, and its lints are capped.
+    pub fn recheck_as_dependency(&self) -> Result<Cost> {
+        let wrapper = script("as-dependency", "unset CARGO_PRIMARY_PACKAGE\nexec \"$@\" --cap-lints allow")?;
         self.touch("src/lib.rs")?;
-        measure::run(self.cargo(&["rustc", "--lib", "--profile", "check", "--offline", "--"]).args(flags))
+        measure::run(self.cargo(&["check", "--offline"]).env("RUSTC_WORKSPACE_WRAPPER", wrapper))
     }
 
     fn touch(&self, edited: &str) -> Result<()> {
@@ -131,9 +138,8 @@ impl Package {
     pub fn instructions(&self, is_incremental: bool) -> Result<u64> {
         let counts = self.dir.join("counts");
         let rustc = stdout_of(Command::new("rustc").arg("--print=sysroot"));
-        let script = "#!/bin/sh\nshift\nexec valgrind -q --tool=cachegrind --cache-sim=no --cachegrind-out-file=\"$COUNTS\" \"$REAL_RUSTC\" \"$@\"";
-        let wrapper = file("count-instructions", script)?;
-        fs::set_permissions(&wrapper, PermissionsExt::from_mode(0o755))?;
+        let valgrind = "shift\nexec valgrind -q --tool=cachegrind --cache-sim=no --cachegrind-out-file=\"$COUNTS\" \"$REAL_RUSTC\" \"$@\"";
+        let wrapper = script("count-instructions", valgrind)?;
         // Under another wrapper cargo starts another cache.
         for _ in 0..=usize::from(is_incremental) {
             let mut cargo = self.edited(is_incremental)?;

@@ -4,14 +4,25 @@
 
 /// What names that are alike have in common, to look them up by.
 pub fn key(name: &str) -> String {
-    let mut key = name.replace('_', "");
-    key.make_ascii_lowercase();
-    key
+    // Slice patterns cost an unoptimised macro far less than iterators do.
+    let mut key = vec![0; name.len()];
+    let mut free = &mut key[..];
+    let mut bytes = name.as_bytes();
+    while let [byte, rest @ ..] = bytes {
+        bytes = rest;
+        if *byte != b'_' {
+            let [next, later @ ..] = free else { break };
+            *next = if let b'A'..=b'Z' = *byte { *byte | 0x20 } else { *byte };
+            free = later;
+        }
+    }
+    let length = name.len() - free.len();
+    key.truncate(length);
+    String::from_utf8(key).unwrap_or_default()
 }
 
 /// Whether two names are equal but for case and underscores. Underscores alone are no name.
 pub fn alike(a: &str, b: &str) -> bool {
-    // Slice patterns cost an unoptimised macro far less than iterators do.
     let mut a = a.as_bytes();
     let mut b = b.as_bytes();
     let mut has_letters = false;
@@ -132,8 +143,18 @@ pub fn closest(
 
 /// A Rust type's name, without its module or its arguments.
 pub fn bare(path: &str) -> &str {
-    let path = path.split('<').next().unwrap_or(path);
-    path.rsplit("::").next().unwrap_or(path)
+    let mut start = 0;
+    let mut rest = path.as_bytes();
+    loop {
+        match rest {
+            [] | [b'<', ..] => return &path[start..path.len() - rest.len()],
+            [b':', b':', later @ ..] => {
+                rest = later;
+                start = path.len() - rest.len();
+            }
+            [_, later @ ..] => rest = later,
+        }
+    }
 }
 
 /// `stat`, for both `stat` and `struct stat`.

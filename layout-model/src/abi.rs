@@ -1,5 +1,7 @@
 //! What a target's calls are like, as far as comparing two declarations needs.
 
+use std::sync::OnceLock;
+
 use layout_core::Target;
 use layout_core::scalar::Scalar;
 
@@ -25,15 +27,24 @@ pub struct Abi {
     pub is_msvc: bool,
     /// The bytes of a pointer.
     pub word: u64,
+    /// Whether rustc's and clang's ways of passing numbers and pointers were compared for this architecture.
+    pub has_measured_scalars: bool,
 }
 
 impl Abi {
     pub fn of(target: &'static Target) -> Self {
+        static KNOWN: [OnceLock<Abi>; Target::all().len()] = [const { OnceLock::new() }; Target::all().len()];
+        *KNOWN[target.index()].get_or_init(|| Self::from_options(target))
+    }
+
+    fn from_options(target: &'static Target) -> Self {
         let option = |name| target.cfg().find(|it| it.0 == name).and_then(|it| it.1).unwrap_or_default();
         let os = option("target_os");
+        let arch = option("target_arch");
         Self {
             target,
-            arch: option("target_arch"),
+            arch,
+            has_measured_scalars: MEASURED.split(' ').chain(ONLY_SCALARS.split(' ')).any(|own| own == arch),
             os,
             variant: option("target_abi"),
             vendor: option("target_vendor"),
@@ -96,11 +107,6 @@ impl Abi {
 
     pub fn is_plain_aarch64(&self) -> bool {
         self.arch == "aarch64" && !self.is_apple()
-    }
-
-    /// Whether rustc's and clang's ways of passing numbers and pointers were compared for this architecture.
-    pub fn has_measured_scalars(&self) -> bool {
-        MEASURED.split(' ').chain(ONLY_SCALARS.split(' ')).any(|arch| arch == self.arch)
     }
 
     /// Whether rustc's and clang's ways of passing records were compared for this ABI.

@@ -35,6 +35,33 @@ pub struct BuildScript {
     whole: Option<String>,
     /// The packages among its build dependencies.
     helpers: Vec<String>,
+    /// The features that it, or a crate that it calls, may turn on.
+    features: Vec<Pattern>,
+}
+
+/// A name, or with `is_start` every name that starts so.
+struct Pattern {
+    text: String,
+    is_start: bool,
+}
+
+/// `whole` is a script without white space, if all of it could be read.
+fn features_turned_on(whole: Option<&str>, helpers: &[String]) -> Vec<Pattern> {
+    let is_known = |helper: &String| is_among(helper, QUIET_HELPERS) || is_among(helper, FEATURELESS_HELPERS);
+    // The option may be a string of its own, or be put together from a name and a value.
+    let may_be_pieced = |text: &str| {
+        text.contains("rustc-cfg") && (text.contains("\"feature=") || text.contains("\"feature\""))
+    };
+    let Some(text) = whole.filter(|text| helpers.iter().all(is_known) && !may_be_pieced(text)) else {
+        return vec![Pattern { text: String::new(), is_start: true }];
+    };
+    let pattern = |rest: &str| {
+        let rest = rest.trim_start_matches(['=', '\\', '"']);
+        let after = rest.trim_start_matches(|char: char| char.is_alphanumeric() || "_-".contains(char));
+        let written = &rest[..rest.len() - after.len()];
+        Pattern { text: written.into(), is_start: written.is_empty() || !after.starts_with(['"', '\\']) }
+    };
+    text.split("rustc-cfg=feature").skip(1).map(pattern).collect()
 }
 
 impl BuildScript {
@@ -43,38 +70,19 @@ impl BuildScript {
         let mut whole = with_modules(file, &Features(has_feature));
         whole.iter_mut().for_each(|text| text.retain(|char| !char.is_whitespace()));
         let whole = whole.filter(|text| !text.contains("include!("));
-        Self { main: read_text(file).ok(), whole, helpers }
+        let features = features_turned_on(whole.as_deref(), &helpers);
+        Self { main: read_text(file).ok(), whole, helpers, features }
     }
 
     /// Whether it may set an option with this name and value.
     pub fn may_set_option(&self, option: (&str, Option<&str>)) -> bool {
         if let ("feature", Some(feature)) = option {
-            self.may_turn_on(feature)
+            self.features
+                .iter()
+                .any(|it| it.text == feature || (it.is_start && feature.starts_with(&it.text)))
         } else {
             self.may_set(option.0)
         }
-    }
-
-    /// Whether it, or a crate that it calls, may turn this feature on.
-    fn may_turn_on(&self, feature: &str) -> bool {
-        let is_known =
-            |helper: &String| is_among(helper, QUIET_HELPERS) || is_among(helper, FEATURELESS_HELPERS);
-        let Some(text) = self.whole.as_ref().filter(|_| self.helpers.iter().all(is_known)) else {
-            return true;
-        };
-        let may_name_it = |rest: &str| {
-            let rest = rest.trim_start_matches(['=', '\\', '"']);
-            let after = rest.trim_start_matches(|char: char| char.is_alphanumeric() || "_-".contains(char));
-            let written = &rest[..rest.len() - after.len()];
-            if !written.is_empty() && after.starts_with(['"', '\\']) {
-                feature == written
-            } else {
-                feature.starts_with(written)
-            }
-        };
-        // The option may be a string of its own, or be put together from a name and a value.
-        text.split("rustc-cfg=feature").skip(1).any(may_name_it)
-            || (text.contains("rustc-cfg") && (text.contains("\"feature=") || text.contains("\"feature\"")))
     }
 
     /// Whether it may set another `cfg` option of this name.

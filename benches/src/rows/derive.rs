@@ -127,7 +127,7 @@ pub fn libc_types() -> Result<Vec<Line>> {
     )])
 }
 
-/// The one line on a published crate. Cargo caps the lints of what it builds for a dependent.
+/// The one line on a published crate.
 pub fn all_of_glib_sys(is_for_dependent: bool) -> Result<Vec<Line>> {
     const ONE_LINE: &str = "target_layout::assert_layout!(mod crate, pins = \"abi.toml\");";
     const SETTINGS: &str = "[package.metadata.target-layout]
@@ -143,8 +143,7 @@ pub fn all_of_glib_sys(is_for_dependent: bool) -> Result<Vec<Line>> {
     for command in [&["check", "--accept"][..], &["pin"]] {
         measure::run(program().args(command).current_dir(ours.path()))?;
     }
-    let flags: &[&str] = if is_for_dependent { &["--cap-lints", "allow"] } else { &[] };
-    let check = |package: &Package| package.recheck_with(flags);
+    let check = if is_for_dependent { Package::recheck_as_dependency } else { Package::recheck };
     check(&ours).and(check(&peer))?;
     let costs = interleave([&|| check(&ours), &|| check(&peer)])?;
     let (builder, goal) = if is_for_dependent { ("a dependent", 1.5) } else { ("its author", 2.0) };

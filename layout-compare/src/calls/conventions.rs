@@ -33,7 +33,7 @@ pub(super) fn unmeasured(abi: Abi, function: &Signature) -> Found {
     };
     let what = match &function.unmeasured_flag {
         Some(flag) => format!("arguments under `{flag}`"),
-        None if !abi.has_measured_scalars() => "arguments on this architecture".into(),
+        None if !abi.has_measured_scalars => "arguments on this architecture".into(),
         None if !is_listed => format!("such arguments or results with the convention `{convention}`"),
         None => return None,
     };

@@ -44,6 +44,7 @@ mod write;
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::sync::OnceLock;
 
 use layout_core::Target;
 use layout_model::Interface;
@@ -80,7 +81,7 @@ pub struct PinnedTarget {
     pub options: BTreeMap<String, bool>,
     /// Present if `c` is the crate's own earlier [`view`](crate::release::view), with the features that it had.
     pub own_features: Option<Vec<String>>,
-    index: NameIndex,
+    index: OnceLock<NameIndex>,
 }
 
 impl PinFile {
@@ -92,24 +93,28 @@ impl PinFile {
 
 impl PinnedTarget {
     pub fn new(target: &'static Target, c: Interface, rules: Rules) -> Self {
-        Self {
-            target,
-            index: NameIndex::new(&c, &rules.prefixes),
-            c,
-            rules,
-            options: BTreeMap::new(),
-            own_features: None,
-        }
+        Self { target, index: OnceLock::new(), c, rules, options: BTreeMap::new(), own_features: None }
+    }
+
+    fn index(&self) -> &NameIndex {
+        self.index.get_or_init(|| NameIndex::new(&self.c, &self.rules.prefixes))
     }
 
     /// As [`compare`](crate::compare). `rules` must have this target's prefixes.
     pub fn compare(&self, rust: &Interface, rules: &Rules) -> Report {
-        crate::items::compare_indexed(rust, &self.c, &self.index, rules, self.target, self.c.absent.is_none())
+        crate::items::compare_indexed(
+            rust,
+            &self.c,
+            self.index(),
+            rules,
+            self.target,
+            self.c.absent.is_none(),
+        )
     }
 
     /// Whether C has a type with a name like this one.
     pub fn has_type(&self, name: &str) -> bool {
-        !self.index.find(Namespace::Types, name).is_empty()
+        !self.index().find(Namespace::Types, name).is_empty()
     }
 }
 

@@ -9,6 +9,7 @@ mod item;
 mod leaf;
 mod listing;
 mod pins;
+mod pipeline;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::PathBuf;

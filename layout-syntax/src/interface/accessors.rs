@@ -44,9 +44,15 @@ impl Typer<'_, '_> {
     /// A method counts if it has one such call. One with several is not about one bit-field.
     fn accessor(&self, id: DefId) -> Option<Accessor> {
         let method = &self.modules.tree[id];
-        let tokens = method.tokens.cursor().rest();
-        let mut calls = (0..tokens.len()).filter_map(|at| self.call_at(&tokens[at..]));
-        let (storage, is_setter, bits) = calls.next().filter(|_| calls.next().is_none())?;
+        let mut tokens = method.tokens.cursor().rest();
+        let mut calls = Vec::new();
+        while let [first, rest @ ..] = tokens {
+            if let TokenKind::Word(word::SELF) = first.kind {
+                calls.extend(self.call_at(tokens));
+            }
+            tokens = rest;
+        }
+        let [(storage, is_setter, bits)] = calls[..] else { return None };
         Some(Accessor {
             method: self.symbols.text(method.name).to_string(),
             is_setter,

@@ -9,7 +9,7 @@ use layout_syntax::{Context, Listed, ModulePath, Request};
 use super::message::{Errors, details};
 use crate::build::Arguments;
 use crate::keys::{Diagnostic, Spot};
-use crate::native::{Crate, Module};
+use crate::native::{Crate, Module, pipeline};
 use crate::pins::Pins;
 
 const NOTHING_COMPARED: &str = "no type in this module is in the pin file, so nothing would be checked";
@@ -58,21 +58,24 @@ impl Crate {
         let has_own_strict = |listed: &&Listed| {
             !listed.keys.is_empty() && self.keys_of(module, listed).is_some_and(|own| own.is_strict)
         };
-        let strict_types: Vec<_> = types.iter().filter(has_own_strict).collect();
+        let strict_types: Vec<_> =
+            types.iter().filter(has_own_strict).map(|listed| &listed.path[..]).collect();
+        let types: Vec<_> = types.iter().map(|listed| &listed.path[..]).collect();
 
         let mut errors = Errors::<Position>::new();
         let mut runs = Vec::new();
-        for pinned in pins.file.targets.iter().filter(|it| only.is_none_or(|only| only.contains(it.target))) {
+        let pinned = pins.file.targets.iter().filter(|it| only.is_none_or(|only| only.contains(it.target)));
+        let resolved = pinned.filter_map(|pinned| {
             let rules = Rules { strict: pinned.rules.strict || keys.is_strict, ..pinned.rules.clone() };
             let request = Request { names: &rules.names, all: rules.all, is_for_comparison: true };
             // `pin` does not look into functions, so it has not said which of their types C lacks.
             let takes_local_type = |name: &str| pinned.has_type(name);
             let context = self.context_for(pinned, pins, &keys.context);
-            let Some(declared) =
-                self.views.declared(path, &context, pinned.target, &request, &takes_local_type)
-            else {
-                continue;
-            };
+            let declared = self.views.declared(path, &context, pinned.target, &request, &takes_local_type)?;
+            Some((pinned, rules, declared))
+        });
+        // One target is compared while the next is resolved.
+        pipeline::for_each(resolved, |(pinned, rules, declared)| {
             let mut report = pinned.compare(&declared.interface, &rules);
             report.excuse_rules_for(declared.left_out.iter().map(|(_, path)| path.as_str()), &rules);
 
@@ -84,7 +87,7 @@ impl Crate {
                             let layout = layout_of(finding, &declared.interface);
                             let later = &outcome.findings[position + 1..];
                             (
-                                position_of(finding, types),
+                                position_of(finding, &types),
                                 details(finding, later, layout, pinned.target, &keys.pins[index]),
                             )
                         });
@@ -98,7 +101,7 @@ impl Crate {
                 });
             }
             runs.push((pinned.target, rules, report));
-        }
+        });
 
         if only.is_none() {
             warn_of_gone(runs.iter().map(|(.., report)| report));
@@ -153,8 +156,9 @@ fn is_shown(findings: &[Finding], is_strict: bool) -> bool {
     finding.comes_from.is_none() && is_first_own && (finding.fails() || is_strict)
 }
 
-fn is_listed_as(listed: &Listed, path: &str) -> bool {
-    path.rsplit("::").zip(listed.path.iter().rev()).all(|(a, b)| a == b)
+/// `listed` is a type's path in the module.
+fn is_listed_as(listed: &[String], path: &str) -> bool {
+    path.rsplit("::").zip(listed.iter().rev()).all(|(a, b)| a == b)
 }
 
 fn layout_of<'a>(finding: &Finding, rust: &'a Interface) -> Option<&'a layout_model::Layout> {
@@ -163,10 +167,9 @@ fn layout_of<'a>(finding: &Finding, rust: &'a Interface) -> Option<&'a layout_mo
     item.layout().map(|layout| &**layout)
 }
 
-fn position_of(finding: &Finding, types: &[Listed]) -> Position {
+fn position_of(finding: &Finding, types: &[&[String]]) -> Position {
     let path = &finding.item.path;
-    let listed =
-        types.iter().filter(|listed| is_listed_as(listed, path)).max_by_key(|listed| listed.path.len());
+    let listed = types.iter().filter(|listed| is_listed_as(listed, path)).max_by_key(|listed| listed.len());
     let spot = finding.field().map_or(Spot::Name, |field| Spot::Field(field.into()));
-    (listed.map(|listed| listed.path.clone()).unwrap_or_default(), spot)
+    (listed.map(|listed| listed.to_vec()).unwrap_or_default(), spot)
 }
