@@ -3,9 +3,12 @@
 use std::cell::{Cell, OnceCell, RefCell};
 use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 use std::sync::Arc;
 
 use crate::fact::Unknown;
+use crate::grammar::declarations::Declaration;
+use crate::grammar::items::Declared;
 use crate::limits::RUST_FILE_BYTES;
 use crate::tokens::symbols::{Map, Symbol, Symbols, word};
 use crate::tokens::{Position, Tokens};
@@ -24,12 +27,17 @@ pub struct Files {
     pub(crate) options: TargetOptions,
     /// Why each option that was assumed is not known. `OUT_DIR` stands for all that a script generates.
     pub(crate) unknowns: RefCell<Map<Symbol, Unknown>>,
+    /// Each definition that has been parsed, so that all targets share it.
+    pub(crate) declarations: RefCell<Map<DeclarationKey, (Tokens, Rc<Declaration>)>>,
     texts: RefCell<Vec<Text>>,
     /// Each path as it was asked for, which spares the file system.
     by_path: RefCell<Map<PathBuf, Lexed>>,
     /// By canonical path.
     lexed: RefCell<Map<PathBuf, Lexed>>,
 }
+
+/// The kind of a definition, and the address and the number of its tokens.
+type DeclarationKey = (Declared, usize, usize);
 
 /// A file's tokens.
 pub(crate) struct SourceFile {

@@ -1,5 +1,9 @@
 //! What follows the name of a struct, enum, alias, constant or function, and an `impl`'s header.
 
+use std::cell::OnceCell;
+
+use layout_model::Place;
+
 use super::expressions::{self, Expr, each};
 use super::items;
 use super::patterns::{self, Pattern};
@@ -23,6 +27,9 @@ pub struct Field {
     pub ty: Type,
     pub written: Tokens,
     pub position: Position,
+    /// `written` in print, and the place of `position`. Each target that has the field asks for them.
+    pub text: OnceCell<String>,
+    pub place: OnceCell<Option<Place>>,
 }
 
 pub struct Variant {
@@ -192,7 +199,16 @@ fn field(cursor: &mut Cursor<'_>, is_named: bool) -> Parsed<Field> {
     if cursor.eat(b'=') {
         crate::tokens::Fragment::Expr.skip(cursor)?;
     }
-    Ok(Field { attributes, visibility, name, ty, written, position })
+    Ok(Field {
+        attributes,
+        visibility,
+        name,
+        ty,
+        written,
+        position,
+        text: OnceCell::new(),
+        place: OnceCell::new(),
+    })
 }
 
 fn variant(cursor: &mut Cursor<'_>) -> Parsed<Variant> {

@@ -41,7 +41,7 @@ pub enum ItemKind<'a> {
 }
 
 /// What kind of thing a name was given to.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Declared {
     Struct,
     Union,

@@ -118,20 +118,21 @@ impl Modules<'_> {
         let Self { host, files, symbols, .. } = *self;
         cfg::evaluate(predicate, symbols, &mut |name: Symbol, value| {
             let text = symbols.text(name);
-            let option = value.map_or(name, |value| symbols.intern(&format!("{text} = {value:?}")));
+            let option = || value.map_or(name, |value| symbols.intern(&format!("{text} = {value:?}")));
             let is_open = match self.unsettled {
                 Unsettled::None => false,
                 Unsettled::Features => name == word::FEATURE,
                 Unsettled::All => !is_tools_option(&text),
             };
             if is_open && asker.krate == CrateId::MAIN {
-                return Ok(Truth::assumed(option, false));
+                return Ok(Truth::assumed(option(), false));
             }
             let unknown = match host.option(asker.krate, (&text, value), files.options.targets(&text, value))
             {
                 Fact::Known(targets) => return Ok(Truth::on(targets)),
                 Fact::Unknown(unknown) => unknown,
             };
+            let option = option();
             let definition = self.cfg_definitions.iter().find(|(own, _)| *own == option);
             if let Some((_, definition)) = definition.filter(|_| with_definitions) {
                 return self.truth(definition.clone().cursor(), asker, false);

@@ -353,8 +353,19 @@ impl Modules<'_> {
         if let Some(parsed) = &definition.parsed {
             return Ok(parsed.clone());
         }
+        let tokens = definition.tokens.cursor().rest();
+        let key = (definition.declared, tokens.as_ptr().addr(), tokens.len());
+        let mut shared = self.files.declarations.borrow_mut();
+        if let Some((_, parsed)) = shared.get(&key) {
+            return Ok(definition.parsed.insert(parsed.clone()).clone());
+        }
         match declarations::declaration(definition.declared, definition.tokens.cursor()) {
-            Ok(parsed) => Ok(definition.parsed.insert(Rc::new(parsed)).clone()),
+            Ok(parsed) => {
+                let parsed = definition.parsed.insert(Rc::new(parsed));
+                // Keeping the tokens keeps their address from being used again.
+                shared.insert(key, (definition.tokens.clone(), parsed.clone()));
+                Ok(parsed.clone())
+            }
             Err(error) => Err((**definition.fault.insert(Box::new(error.into()))).clone()),
         }
     }

@@ -199,7 +199,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// The next token.
-    #[inline]
+    #[inline(always)]
     pub fn peek(&self) -> Option<TokenKind> {
         if self.at < self.end { Some(self.tokens[self.at as usize].kind) } else { None }
     }

@@ -430,9 +430,11 @@ impl Typer<'_, '_> {
             let name = field.name.map_or_else(number, |name| self.symbols.text(name).as_ref().into());
             match self.build_field(scope, field, &hints) {
                 Ok(built) => {
-                    let written = print(field.written.cursor().rest(), self.symbols);
+                    let written =
+                        field.text.get_or_init(|| print(field.written.cursor().rest(), self.symbols)).clone();
                     let place =
-                        self.types.has_places.then(|| self.modules.files.place(field.position)).flatten();
+                        || field.place.get_or_init(|| self.modules.files.place(field.position)).clone();
+                    let place = self.types.has_places.then(place).flatten();
                     all.members.push(Member { name, written, c_name: hints.c_name, ty: built.ty, place });
                     all.built.push(built);
                     all.inside = all.inside.with(built.inside);
