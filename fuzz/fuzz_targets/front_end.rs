@@ -2,7 +2,10 @@
 
 #![no_main]
 
+use std::collections::HashSet;
+
 use layout_check::derived::{Claim, Compilers, Message, Shape, Targets, check_claim};
+use layout_compare::{Rules, Verdict, compare, release};
 use layout_core::{Target, TargetSet};
 use layout_syntax::{
     Context, CrateId, CrateRoot, Fact, Files, Host, ModulePath, Request, Subject, TargetViews,
@@ -61,9 +64,21 @@ fn resolve(text: &str) -> Option<()> {
         }
     }
     let request = Request { all: true, is_for_comparison: true, ..Request::default() };
-    views
-        .declared(ModulePath { location: &module, path: None }, &context, other, &request, &|_| true)
-        .map(drop)
+    let mut interface_on = |target| {
+        let path = ModulePath { location: &module, path: None };
+        Some(views.declared(path, &context, target, &request, &|_| true)?.interface)
+    };
+    let [here, there] = [interface_on(build)?, interface_on(other)?];
+    // The other target's items stand in for a header's, and for an earlier release's.
+    let rules = Rules { all: true, ..Rules::default() };
+    std::hint::black_box(compare(&here, &there, &rules, build));
+    let [new, old] = [&here, &there].map(release::view);
+    std::hint::black_box(release::compare(&old, &new, &rules, build));
+    // A crate that defines a name twice does not compile.
+    let names: HashSet<_> = new.items.iter().map(|item| &item.name).collect();
+    (names.len() == new.items.len()).then_some(())?;
+    assert_ne!(release::compare(&new, &new, &rules, build).verdict(), Verdict::Differs);
+    Some(())
 }
 
 // The macro never frees a description, so run this with `-detect_leaks=0`.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use layout_model::hash::{Map, Set};
-use layout_model::{Body, Interface, Item, ItemKind, Layout, Unresolved};
+use layout_model::{Body, Interface, Item, ItemKind, Layout, LayoutKind, Unresolved};
 
 use super::flow::{Chance, Flow};
 use super::values::in_doubt;
@@ -156,7 +156,13 @@ impl<'a> Walk<'a> {
                 .filter(|it| it.kind == ItemKind::Type)
                 .filter_map(|it| Some((it, &**it.layout()?)))
         };
-        let is_free = |layout: &Layout| name_of(layout).is_empty() || !self.reached.contains(name_of(layout));
+        let pointees: Set<_> = self.behind.keys().map(|(pointee, ..)| *pointee).collect();
+        let is_free = |layout: &Layout| match layout.kind {
+            LayoutKind::Pointer(pointer) if old.pointee(pointer).signature().is_some() => {
+                !pointees.contains(&old.pointee(pointer).address())
+            }
+            _ => name_of(layout).is_empty() || !self.reached.contains(name_of(layout)),
+        };
         let free: Vec<_> = types(old).filter(|(_, layout)| !is_hidden(layout) && is_free(layout)).collect();
         let mut by_size = Map::<_, Vec<_>>::default();
         let newcomers = successors.by_name.values().flatten().filter_map(|it| Some((*it, &**it.layout()?)));

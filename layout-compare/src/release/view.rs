@@ -24,7 +24,7 @@ pub fn view(rust: &Interface) -> Interface {
 
     let owners: Set<_> = types().filter(|item| item.is_public).map(|item| names::bare(&item.name)).collect();
     let is_seen = |item: &&Item| match item.kind {
-        ItemKind::Alias => false,
+        ItemKind::Alias => is_entry_point(item, rust),
         ItemKind::Type => item.unresolved().is_none_or(|cause| cause.kind != UnresolvedKind::Generic),
         _ => item.owner.as_deref().is_none_or(|owner| owners.contains(owner)),
     };
@@ -39,6 +39,18 @@ pub fn view(rust: &Interface) -> Interface {
         options: rust.options.clone(),
         is_whole_crate: rust.is_whole_crate,
         ..Interface::default()
+    }
+}
+
+/// Whether an alias is of a function pointer that other languages can call. A plugin's host has one for each
+/// function that it looks up.
+fn is_entry_point(alias: &Item, rust: &Interface) -> bool {
+    match alias.known_layout().map(|layout| &peeled(layout).kind) {
+        Some(LayoutKind::Pointer(pointer)) if rust.pointee(*pointer).unresolved().is_none() => {
+            rust.pointee(*pointer).signature().is_some_and(|it| it.convention != "Rust")
+        }
+        Some(LayoutKind::Pointer(_)) | None => alias.declaration.text.contains("extern"),
+        Some(_) => false,
     }
 }
 
@@ -64,6 +76,9 @@ impl Viewer<'_> {
             Item { owner: None, type_name: None, c_name: None, accessors: Vec::new(), ..item.clone() };
         if let Some(layout) = item.layout_mut() {
             *layout = self.layout(layout);
+        }
+        if item.kind == ItemKind::Alias {
+            item.kind = ItemKind::Type;
         }
         let is_linked = matches!(item.kind, ItemKind::Function | ItemKind::Static);
         item.name =

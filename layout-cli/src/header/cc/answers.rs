@@ -27,6 +27,8 @@ pub struct Spellings {
     starts: FxHashMap<usize, u64>,
 }
 
+const OTHER_TEXT: &str = "the compiler of `--cc` does not confirm its text";
+
 type Answer<T> = Result<Option<T>, Unresolved>;
 
 fn given<T>(reply: Reply<T>) -> Answer<T> {
@@ -275,8 +277,9 @@ impl<'u> Converter<'u> {
         }
         let end = fields.iter().map(Field::end).max().unwrap_or(0);
         // Packing lowers it, and then shows in an offset that is no multiple of it.
-        let is_kept = |align: &Align| start.is_multiple_of(align.bytes()) && *align <= clangs.1;
-        let align = fields.iter().map(|field| field.layout.align).filter(is_kept).max().unwrap_or(Align::ONE);
+        let greatest = fields.iter().map(|field| field.layout.align).max().unwrap_or(Align::ONE).min(clangs.1);
+        let of_start = Align::from_bytes(start & start.wrapping_neg());
+        let align = of_start.map_or(greatest, |align| align.min(greatest));
         Ok((end.next_multiple_of(align.bytes()), align))
     }
 
@@ -329,6 +332,15 @@ impl<'u> Converter<'u> {
                     size.min(bytes.len() as u64),
                 ))
             }),
+            // This also sees through a cast to a pointer, whose address is not in an object yet.
+            Value::Text { units, width: 1, .. } if !units.contains(&0) => {
+                let literal: String = units.iter().map(|unit| format!("\\{unit:03o}")).collect();
+                let is_same = format!("__builtin_strcmp((const char *)({name}), \"{literal}\") == 0");
+                match self.numbers(vec![is_same], &[]) {
+                    Ok(Some(numbers)) if numbers[0] == 0 => Err(Unresolved::unknown(OTHER_TEXT)),
+                    other => other.map(|_| None),
+                }
+            }
             &Value::Text { width, .. } => {
                 self.bytes(format!("__typeof__({name})"), name.into(), &[]).and_then(|bytes| {
                     let Some((bytes, questions)) = bytes.zip(self.questions.as_ref()) else {
@@ -336,11 +348,10 @@ impl<'u> Converter<'u> {
                     };
                     let units: Vec<_> =
                         bytes.chunks(width as usize).map(|unit| questions.number(unit) as u32).collect();
-                    // An address is not in an object yet, so a pointer to text shows nothing.
                     if Value::text(units, width, true) == clangs {
                         Ok(None)
                     } else {
-                        Err(Unresolved::unknown("the compiler of `--cc` does not confirm its text"))
+                        Err(Unresolved::unknown(OTHER_TEXT))
                     }
                 })
             }

@@ -11,7 +11,9 @@ const PREPROCESSOR: [&str; 8] =
 
 /// Beyond those that are known for clang, these leave calls as they are. The float ABI is confirmed by its macros.
 const HARMLESS: &str = "--specs -specs -B --target -target -m32 -m64 -march= -mcpu= -mmcu= -mfpu= -mfloat-abi= -mabi=ilp32 \
-    -mabi=lp64 -mcmodel= -marm -mlittle-endian -mbig-endian -flto -fno-lto -fsingle-precision-constant";
+    -mabi=lp64 -mcmodel= -marm -mlittle-endian -mbig-endian -flto -fno-lto -fsingle-precision-constant \
+    -fmax-errors= -fmessage-length= -fstack-usage -fno-unwind-tables -fno-asynchronous-unwind-tables -mthumb-interwork \
+    -MD -MMD -MP";
 
 /// A variable's spellings, the narrowest first.
 fn values(name: &str, target: &Target) -> Vec<String> {

@@ -1,11 +1,12 @@
 //! `--cc`: the user's own C compiler gives the numbers. Nothing is linked or run.
 //!
 //! libclang still reads the headers, with that compiler's C library and predefined macros, and so says what
-//! to ask. `command` finds the compiler, `questions` compiles a file of constants and reads them out of the
-//! object, and `answers` puts those into layouts and values. What the compiler does not confirm is refused.
+//! to ask. `command` finds the compiler, `questions` compiles a file of constants, `frames` reads them out
+//! of the object, and `answers` puts those into layouts and values. What the compiler does not confirm is refused.
 
 mod answers;
 mod command;
+mod frames;
 mod questions;
 
 use std::collections::BTreeMap;

@@ -1,18 +1,15 @@
-//! Asks a compiler for constants, and reads them out of the object file that it writes.
-//!
-//! Each question is one line of C, whose answer is a *frame*: a marker, the question's number, the length of
-//! the answer, and then the answer twice. No object format matters, and a damaged answer is never used.
+//! Asks a compiler for constants. Each question is one line of C, which defines one of the [`frames`].
 
 use std::fmt::Write;
 use std::sync::Arc;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Cc;
+use super::frames::{self, MARKER};
 use crate::limits::CC_RETRIES;
 
-const MARKER: u64 = 0x7a41_c3d9_5e0b_86f2;
 /// A compiler takes about as long for this many as for a large header, so fewer are not worth a run of their own.
 const QUESTIONS_PER_RUN: usize = 2_000;
 const FILE: &str = "target-layout-questions.c";
@@ -32,6 +29,15 @@ pub enum Question {
     Numbers(Vec<String>),
     /// The bytes of an object of this type, with this initialiser.
     Bytes { ty: String, value: String },
+}
+
+impl Question {
+    fn may_have_length(&self, bytes: usize) -> bool {
+        match self {
+            Self::Numbers(all) => bytes == 8 * all.len(),
+            Self::Bytes { .. } => true,
+        }
+    }
 }
 
 pub enum Reply<T> {
@@ -86,8 +92,7 @@ impl Questions {
 
     /// Of up to 8 bytes, in the target's order.
     pub fn number(&self, bytes: &[u8]) -> u64 {
-        let add = |number: u64, byte: &u8| number << 8 | u64::from(*byte);
-        if self.cc.is_big_endian { bytes.iter().fold(0, add) } else { bytes.iter().rev().fold(0, add) }
+        frames::number(bytes, self.cc.is_big_endian)
     }
 
     pub fn is_big_endian(&self) -> bool {
@@ -138,11 +143,13 @@ impl Questions {
             }
             if refused.len() == before {
                 ended.successfully()?;
-                let mut frames = self.frames(&std::fs::read(&*object).context("it wrote no object file")?)?;
+                let object = std::fs::read(&*object).context("it wrote no object file")?;
+                let mut frames = frames::read(&object, self.cc.is_big_endian)?;
                 let answer = |index| match refused.remove(&index) {
                     Some(why) => Ok(Err(why)),
                     None => frames
                         .remove(&index)
+                        .filter(|bytes| open[index].may_have_length(bytes.len()))
                         .map(Ok)
                         .context("its object file lacks an answer, or is damaged"),
                 };
@@ -192,36 +199,6 @@ impl Questions {
             }
         }
         Ok(text)
-    }
-
-    /// By the number of the question. A frame whose two copies differ is left out.
-    fn frames(&self, object: &[u8]) -> Result<FxHashMap<usize, Vec<u8>>> {
-        let (own, other) = if self.cc.is_big_endian {
-            (MARKER.to_be_bytes(), MARKER.to_le_bytes())
-        } else {
-            (MARKER.to_le_bytes(), MARKER.to_be_bytes())
-        };
-        let starts = |marker: [u8; 8]| {
-            (0..object.len()).filter(move |&at| object[at] == marker[0] && object[at..].starts_with(&marker))
-        };
-        let frame = |start: usize| {
-            let frame = &object[start..];
-            let word = |index: usize| usize::try_from(self.number(frame.get(8 * index..8 * index + 8)?)).ok();
-            let copy = |index| frame.get(word(index)?..)?.get(..word(2)?);
-            (word(3)? < word(4)? && copy(3)? == copy(4)?).then_some((word(1)?, copy(3)?.to_vec()))
-        };
-        let mut frames = FxHashMap::default();
-        for (index, bytes) in starts(own).filter_map(frame) {
-            ensure!(
-                frames.insert(index, bytes).is_none(),
-                "its object file has an answer twice, and so is damaged"
-            );
-        }
-        ensure!(
-            !frames.is_empty() || starts(other).next().is_none(),
-            "it is for another target: its byte order is the other one"
-        );
-        Ok(frames)
     }
 }
 

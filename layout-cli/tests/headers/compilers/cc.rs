@@ -29,6 +29,7 @@ fn every_kind_of_item_has_the_compilers_answer() {
         #define IS_NEW (__GNUC__ > 4)
         #define HALF (WIDTH / 8.0)
         #define NAME "port"
+        #define KIND ((const struct port *)"b\"")
         #define NONE ((void *)-1)"#;
     let rust = r#"#[repr(C)] pub struct port { pin: u32, whole: i32, lane: u8 }
         #[repr(u8)] pub enum mode { OFF, ON = 4 }
@@ -36,10 +37,11 @@ fn every_kind_of_item_has_the_compilers_answer() {
         extern "C" { fn open_port(pin: u32, out: *mut u32, _: *mut port, _: List); static pins: [u32; 2]; }
         #[repr(C)] pub struct List(*mut core::ffi::c_void);
         pub const WIDTH: usize = 4; pub const IS_NEW: i32 = 1; pub const HALF: f64 = 0.5; pub const NAME: &str = "port";
+        pub const KIND: &str = "b\"";
         pub const NONE: *mut u8 = !0 as _;"#;
     let project = Project::pair(rust, header);
     let command = "arm-none-eabi-gcc -mcpu=cortex-m4 -flto";
-    let run = check(&project, CORTEX_M, command).exits(0).prints("constants: 7 of 7 equal");
+    let run = check(&project, CORTEX_M, command).exits(0).prints("constants: 8 of 8 equal");
     run.prints("C compiler on thumbv7em-none-eabi: arm-none-eabi-gcc 12")
         .complains("differs from clang in `struct port`");
     assert_ne!(project.check(&format!("-t {CORTEX_M}")).status, 0);
