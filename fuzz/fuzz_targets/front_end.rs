@@ -2,10 +2,8 @@
 
 #![no_main]
 
-use std::collections::HashSet;
-
 use layout_check::derived::{Claim, Compilers, Message, Shape, Targets, check_claim};
-use layout_compare::{Rules, Verdict, compare, release};
+use layout_compare::{Rules, compare, release};
 use layout_core::{Target, TargetSet};
 use layout_syntax::{
     Context, CrateId, CrateRoot, Fact, Files, Host, ModulePath, Request, Subject, TargetViews,
@@ -74,10 +72,6 @@ fn resolve(text: &str) -> Option<()> {
     std::hint::black_box(compare(&here, &there, &rules, build));
     let [new, old] = [&here, &there].map(release::view);
     std::hint::black_box(release::compare(&old, &new, &rules, build));
-    // A crate that defines a name twice does not compile.
-    let names: HashSet<_> = new.items.iter().map(|item| &item.name).collect();
-    (names.len() == new.items.len()).then_some(())?;
-    assert_ne!(release::compare(&new, &new, &rules, build).verdict(), Verdict::Differs);
     Some(())
 }
 

@@ -20,13 +20,15 @@ pub fn as_gcc_reads(text: &str) -> Option<String> {
             }
         })
     };
+    let lines = || text.split_inclusive(['\n', '\r']);
     if !text.contains("ragma") {
         return None;
-    } else if !text.lines().any(is_ignored) {
+    } else if !lines().any(is_ignored) {
         return with_labels(text);
     }
+    let only_end = |line: &str| " ".to_owned() + &line[line.trim_end_matches(['\n', '\r']).len()..];
     let kept: String =
-        text.split_inclusive('\n').map(|line| if is_ignored(line) { "\n" } else { line }).collect();
+        lines().map(|line| if is_ignored(line) { only_end(line) } else { line.into() }).collect();
     with_labels(&kept).or(Some(kept))
 }
 
@@ -43,7 +45,7 @@ fn with_labels(text: &str) -> Option<String> {
             continue;
         }
         let mut start = text.len() - after.len() + 1;
-        for argument in after[1..].split([')', '\n']).next().unwrap_or_default().split(',') {
+        for argument in after[1..].split([')', '\n', '\r']).next().unwrap_or_default().split(',') {
             let name = argument.trim_start();
             let is_name = name.starts_with(|first: char| first.is_alphabetic() || first == '_');
             if is_name && !matches!(name.trim_end(), "push" | "pop" | "show") {

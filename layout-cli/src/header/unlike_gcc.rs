@@ -145,7 +145,7 @@ fn field<'u>(field: Cursor<'u>, unit: &'u Unit, arch: &str, is_mingw: bool) -> O
 fn changes_packing(text: &str) -> bool {
     let mut depth = 0;
     for line in text
-        .lines()
+        .split(['\n', '\r'])
         .filter(|line| line.contains("pack") && (line.contains("ragma") || line.contains("include")))
     {
         if line.contains("push") || line.contains("pshpack") {

@@ -277,7 +277,8 @@ impl<'u> Converter<'u> {
         }
         let end = fields.iter().map(Field::end).max().unwrap_or(0);
         // Packing lowers it, and then shows in an offset that is no multiple of it.
-        let greatest = fields.iter().map(|field| field.layout.align).max().unwrap_or(Align::ONE).min(clangs.1);
+        let greatest =
+            fields.iter().map(|field| field.layout.align).max().unwrap_or(Align::ONE).min(clangs.1);
         let of_start = Align::from_bytes(start & start.wrapping_neg());
         let align = of_start.map_or(greatest, |align| align.min(greatest));
         Ok((end.next_multiple_of(align.bytes()), align))

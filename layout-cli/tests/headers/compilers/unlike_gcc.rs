@@ -183,3 +183,16 @@ fn odd_constructs_get_gccs_answer_or_a_refusal() {
     project.check(&format!("-t {X86_64}")).exits(2).prints("it measures `late`");
     project.check(&format!("-t {X86_64} --cc gcc")).exits(1).prints("56");
 }
+
+#[test]
+#[ignore = "needs libclang"]
+fn a_pragma_that_gcc_ignores_is_seen_with_any_line_ending() {
+    for end in ["\n", "\r\n", "\r"] {
+        let header =
+            ["struct same { int a; };", "#pragma ms_struct on", "struct s { char a : 1; int b : 2; };"]
+                .join(end);
+        let project = Project::pair("", &header);
+        project.run(&format!("show api.h s -t {X86_64}")).exits(2).complains("`--cc`");
+        project.run(&format!("show api.h same -t {X86_64}")).exits(0);
+    }
+}
