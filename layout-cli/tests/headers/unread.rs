@@ -43,3 +43,14 @@ fn a_macro_that_shows_no_type_is_a_warning() {
     let project = Project::pair(&format!("{SEEN} other::lazy! {{ static ref ALL: Set = a.union(b); }}"), "");
     project.run("show lib.rs").exits(0).complains("warning: lib.rs:1:");
 }
+
+#[test]
+fn a_macro_that_calls_itself_in_a_body_is_refused_at_the_limit() {
+    for calls in ["again!();", "again!(); again!();"] {
+        let rust = format!(
+            "macro_rules! again {{ () => {{ fn f() {{ extern \"C\" {{}} {calls} }} }} }} again!(); {SEEN}"
+        );
+        let project = Project::new(&[("Cargo.toml", "[package]\nname = 'again'"), ("src/lib.rs", &rust)]);
+        project.run("breaking --baseline .").exits(2).prints("src/lib.rs:1:");
+    }
+}

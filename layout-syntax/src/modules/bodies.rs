@@ -2,8 +2,9 @@
 
 use super::attributes::Attributes;
 use super::collect::Site;
-use super::{Modules, Stage};
+use super::{Modules, Stage, too_deep};
 use crate::grammar::items::{self, Declared, ItemKind};
+use crate::limits::RUST_NESTING;
 use crate::tokens::symbols::{Symbol, word};
 use crate::tokens::{Cursor, Delimiter, Fragment, TokenKind};
 use crate::valid_for::Condition;
@@ -15,6 +16,9 @@ const TYPE_SIGNS: [Symbol; 4] = [word::STRUCT, word::UNION, word::ENUM, word::AS
 /// The words that show any item that a type may depend on.
 const ITEM_SIGNS: [Symbol; 8] =
     [word::STRUCT, word::UNION, word::ENUM, word::TYPE, word::CONST, word::USE, word::MOD, word::EXTERN];
+
+/// All the bodies that are inside more than this many others count towards [`RUST_NESTING`].
+const USUAL_BODY_NESTING: usize = 5;
 
 impl Modules<'_> {
     pub(super) fn note_body(&mut self, site: &Site, item: &ItemKind<'_>) {
@@ -35,12 +39,22 @@ impl Modules<'_> {
 
     /// Makes a module of each block that holds such an item, however deep.
     pub(crate) fn open_bodies(&mut self) {
+        let mut rounds = 0;
+        let mut deep_bodies = 0;
         while !self.tree.bodies.is_empty() {
+            rounds += 1;
             let type_signs = if self.is_for_macro { &TYPE_SIGNS[..] } else { &[] };
             self.expansion.signs = self.macros_showing(&[&LINK_SIGNS, type_signs].concat());
             self.expansion.item_signs = self.macros_showing(&ITEM_SIGNS);
             for (site, declared, tokens) in std::mem::take(&mut self.tree.bodies) {
-                if declared == Declared::Trait {
+                // A macro may make a function whose body calls that macro again.
+                deep_bodies += usize::from(rounds > USUAL_BODY_NESTING);
+                if deep_bodies > RUST_NESTING {
+                    self.note_unseen(
+                        self.tree.named_module(site.module),
+                        too_deep(tokens.cursor().position()),
+                    );
+                } else if declared == Declared::Trait {
                     self.note_members(&site, tokens.cursor());
                 } else {
                     self.collecting(|this| {
