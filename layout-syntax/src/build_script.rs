@@ -166,8 +166,14 @@ mod tests {
     use super::BuildScript;
 
     fn script(text: &str, helpers: &[&str]) -> BuildScript {
-        let helpers = helpers.iter().map(|&name| name.into()).collect();
-        BuildScript { main: None, whole: Some(text.replace(' ', "")), helpers }
+        let helpers: Vec<_> = helpers.iter().map(|&name| name.into()).collect();
+        let whole = Some(text.replace(' ', ""));
+        BuildScript {
+            main: None,
+            features: super::features_turned_on(whole.as_deref(), &helpers),
+            whole,
+            helpers,
+        }
     }
 
     #[test]
@@ -192,11 +198,13 @@ mod tests {
 
     #[test]
     fn a_feature_that_is_written_out_is_the_only_one_turned_on() {
-        let turned_on = |text| ["dlopen", "std"].map(|feature| script(text, &[]).may_turn_on(feature));
+        let turned_on = |text| {
+            ["dlopen", "std"].map(|feature| script(text, &[]).may_set_option(("feature", Some(feature))))
+        };
         assert_eq!(turned_on(r#"println!("cargo:rustc-cfg=feature=\"dlopen\"")"#), [true, false]);
         assert_eq!(turned_on(r#"println!("cargo:rustc-cfg=feature={:?}", name)"#), [true, true]);
-        assert!(script("helper::run()", &["helper"]).may_turn_on("std"));
-        assert!(!script("autocfg::new()", &["autocfg"]).may_turn_on("std"));
+        assert!(script("helper::run()", &["helper"]).may_set_option(("feature", Some("std"))));
+        assert!(!script("autocfg::new()", &["autocfg"]).may_set_option(("feature", Some("std"))));
     }
 
     #[test]

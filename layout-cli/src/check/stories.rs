@@ -68,8 +68,10 @@ pub fn told<'a, I: Iterator<Item = Story<'a>>>(
     })
 }
 
-/// Each refusal, its targets, and the other items that are refused there for the same reason.
-pub fn refusals(reports: &[Report]) -> Vec<((&Note, Vec<&'static str>), Vec<&str>)> {
+/// A refusal, its targets, and the other items that are refused there for the same reason.
+type Refused<'a> = ((&'a Note, Vec<&'static str>), Vec<&'a str>);
+
+pub fn refusals(reports: &[Report]) -> Vec<Refused<'_>> {
     once_each(grouped(reports, Report::all_unresolved), |(note, targets)| {
         (&note.name, Some((&note.root_cause, targets.clone())))
     })

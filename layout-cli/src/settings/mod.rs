@@ -39,7 +39,7 @@ pub struct SharedOptions {
     #[arg(long, overrides_with = "all")]
     pub types_only: bool,
 
-    /// Take the whole interface, even where the settings have `all = false` [default]
+    /// Take the whole interface, which is the default, even where the settings have `all = false`
     #[arg(long)]
     pub all: bool,
 

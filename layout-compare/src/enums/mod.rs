@@ -17,6 +17,7 @@ use crate::{Action, Cause, Rule, Step, names};
 const MOST_LEFT_OVER: usize = 64;
 
 /// What became of one variant.
+#[expect(clippy::large_enum_variant, reason = "nearly every variant is compared")]
 pub(crate) enum Fate {
     /// With the reason.
     Skipped(String),

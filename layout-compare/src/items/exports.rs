@@ -42,7 +42,7 @@ impl<'a> Run<'a, '_> {
                 Some(maker) => Difference::in_rust(Cause::MayBeExported, maker),
                 None => Difference::in_c(Cause::NotExported, c.header.as_deref().unwrap_or_default()),
             };
-            outcomes::of_c_item(c, self.rules.reason_to_skip(&c.name).map_or(Err(difference), Ok))
+            outcomes::of_c_item(c, self.rules.reason_to_skip(&c.name).ok_or(difference))
         };
         missing.into_iter().map(outcome).collect()
     }

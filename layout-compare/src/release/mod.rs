@@ -23,7 +23,7 @@ use crate::difference::Difference;
 use crate::rules::RuleIndex;
 use crate::{Report, Rules};
 
-/// Both are a [`view`]. In each finding, the first side is the new release's.
+/// Both are a [`view()`]. In each finding, the first side is the new release's.
 pub fn compare(old: &Interface, new: &Interface, rules: &Rules, target: &'static Target) -> Report {
     let index = RuleIndex::new(rules);
     let mut walk = Walk::new(old, new, &index, target);
