@@ -40,6 +40,7 @@ fn a_macro_that_changes_a_type_after_the_derive_fails_the_build() {
         D #[layout(target = "aarch64-apple-darwin", target = "x86_64-pc-windows-gnu")] struct Second(Alike, Odd); // cannot be checked for x86_64-pc-windows-gnu
     "#;
     let scratch = Scratch::new("").manifest("maker = { path = \"maker\" }").file("maker/src/lib.rs", macros);
-    let manifest = "[package]\nname = \"maker\"\nedition = \"2021\"\n[lib]\nproc-macro = true";
+    let manifest =
+        "[package]\nname = \"maker\"\nversion = \"2.0.0\"\nedition = \"2021\"\n[lib]\nproc-macro = true";
     crate::verdicts::assert_verdicts_seen(scratch.file("maker/Cargo.toml", manifest), cases);
 }

@@ -14,7 +14,9 @@ pub fn spelt(cases: &str) -> String {
 
 /// Adds a library by `path`. `manifest` goes after its `[package]` keys.
 pub fn with_library(scratch: Scratch, name: &str, manifest: &str, source: &str) -> Scratch {
-    let manifest = format!("[package]\nname = \"{name}\"\nversion = \"1.0.0\"\n{manifest}\n");
+    // Cargo would take two of one name and version for the same package, since they share a target directory.
+    let version = format!("1.0.0+{}", scratch.name().replace('_', "-"));
+    let manifest = format!("[package]\nname = \"{name}\"\nversion = \"{version}\"\n{manifest}\n");
     scratch.file(&format!("{name}/Cargo.toml"), manifest).file(&format!("{name}/src/lib.rs"), source)
 }
 
