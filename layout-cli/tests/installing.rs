@@ -16,7 +16,7 @@ const PACKAGES: [&str; 8] = [
     "layout-model",
     "layout-syntax",
     "layout-derive",
-    "layout-cli",
+    "target-layout-cli",
 ];
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
@@ -117,7 +117,7 @@ fn from_a_git_url() {
     let url = git_url();
     assert_the_derive_works(&format!("git = {url:?}"), "", |dir| cargo("cargo", dir, "installing/built"));
     let mut install = cargo("cargo", &std::env::temp_dir(), "installing/built");
-    assert_the_program_works(install.args(["install", "--locked", "--git", &url, "layout-cli"]));
+    assert_the_program_works(install.args(["install", "--locked", "--git", &url, "target-layout-cli"]));
 }
 
 #[test]
@@ -125,7 +125,7 @@ fn from_a_git_url() {
 fn from_the_packages() {
     let mut package = cargo("cargo", workspace_root(), "installing/packaged");
     // These two are never published. What follows verifies the rest.
-    package.args(["package", "--workspace"]);
+    package.args(["package", "--workspace", "--exclude", "plugin-example", "--exclude", "testkit"]);
     stdout_of(package.args(["--allow-dirty", "--no-verify"]));
     let unpacked = tempdir().unwrap();
     let dir_of = |name: &str| -> PathBuf { unpacked.path().join(format!("{name}-{VERSION}")) };
@@ -141,7 +141,7 @@ fn from_the_packages() {
     fs::write(unpacked.path().join("patches.toml"), patches).unwrap();
     let mut install = cargo("cargo", unpacked.path(), "installing/built");
     assert_the_program_works(
-        install.args(["install", "--config", "patches.toml", "--path"]).arg(dir_of("layout-cli")),
+        install.args(["install", "--config", "patches.toml", "--path"]).arg(dir_of("target-layout-cli")),
     );
 }
 

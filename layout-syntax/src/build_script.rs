@@ -12,9 +12,10 @@ use crate::modules::Modules;
 use crate::tokens::CrateId;
 
 /// The build dependencies that are known to set no `cfg` option by themselves.
-const QUIET_HELPERS: &str = "anyhow autotools bindgen cbindgen cc cmake dunce flate2 fs_extra glob jobserver libc \
-    log nasm-rs num_cpus openssl-src pkg-config regex rustc_version semver serde tar target-lexicon toml vcpkg \
-    version_check walkdir which";
+const QUIET_HELPERS: &str = "anyhow autotools bindgen bzip2 camino cbindgen cc cfg-if cmake dirs dunce flate2 fs_extra \
+    glob hex home indoc itertools jobserver lazy_static libc log md5 nasm-rs num_cpus once_cell openssl-src pkg-config \
+    rayon regex rustc_version semver serde sha2 shlex tar target-lexicon tempfile thiserror toml ureq vcpkg \
+    version-compare version_check walkdir which xz2 zip";
 
 /// Those that set options of their own, or write files, and are known to turn on no feature.
 const FEATURELESS_HELPERS: &str = "autocfg built capnpc cfg_aliases chrono cxx-build embed-resource gl_generator \
@@ -157,7 +158,10 @@ fn with_modules(file: &Path, host: &dyn Host) -> Option<String> {
     let mut modules = Modules::new(host, &files, Target::all().first()?);
     (modules.is_for_macro, modules.shows_hidden) = (true, true);
     modules.collect_crate(CrateId::MAIN, &CrateRoot { file: file.into(), edition: Edition::Unknown }).ok()?;
+    modules.expand_pending_in_crate(CrateId::MAIN, &|_| true);
     modules.tree.modules.iter().all(|module| module.gaps.unseen.is_none()).then_some(())?;
+    // A macro that is not expanded, such as `cfg_if!`, may declare a module.
+    modules.unread.iter().all(|(_, unread)| !unread.types.is_empty()).then_some(())?;
     modules.tree.files.iter().map(|(_, file)| read_text(file).ok()).collect()
 }
 
@@ -194,6 +198,18 @@ mod tests {
                 "{text}"
             );
         }
+    }
+
+    #[test]
+    fn a_module_inside_a_macros_call_may_set_anything() {
+        let directory = tempfile::tempdir().unwrap();
+        let file = directory.path().join("build.rs");
+        let may_set = |text: &str| {
+            std::fs::write(&file, text).unwrap();
+            BuildScript::read(&file, vec!["cfg-if".into()], &|_| crate::Fact::Known(false)).may_set("wide")
+        };
+        assert!(may_set("cfg_if::cfg_if! { if #[cfg(unix)] { mod probe; } } fn main() {}"));
+        assert!(!may_set("cfg_if::cfg_if! { if #[cfg(unix)] { fn probe() {} } } fn main() {}"));
     }
 
     #[test]
