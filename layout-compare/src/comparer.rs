@@ -10,6 +10,7 @@ use crate::difference::{Difference, Found, gravest};
 use crate::pairing::Uses;
 use crate::records::{self, LayoutComparer};
 use crate::rules::RuleIndex;
+use crate::settled::Pointees;
 use crate::{Cause, Step, names};
 
 /// Compares types of Rust's ("ours") with types of C's ("theirs"), each pair only once.
@@ -25,8 +26,10 @@ pub(crate) struct Comparer<'a> {
     pub shortened: &'a Set<String>,
     /// Which Rust types are compared as items of their own, and with what.
     pub uses: Uses<'a>,
-    /// What was found behind each pair of pointers, and whether Rust's is a reference.
-    pub pointees: Map<(PointeeId, PointeeId, bool), Found>,
+    /// What was found behind each pair of pointers.
+    pub pointees: Map<Pointees, Found>,
+    /// The pairs that an earlier comparison has passed.
+    pub settled: &'a Set<Pointees>,
     /// What was found of each pair of enums that are no items, by their addresses.
     pub enums: Map<(usize, usize), Found>,
     /// For each Rust enum that a function or a static leads to, whether C may hand it to Rust.

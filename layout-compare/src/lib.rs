@@ -61,6 +61,7 @@ mod records;
 pub mod release;
 mod report;
 mod rules;
+mod settled;
 
 pub use accepted::Accepted;
 pub use cause::{Cause, Level};
@@ -69,3 +70,4 @@ pub use items::compare;
 pub use pairing::{Namespace, Wanted, WantedName};
 pub use report::{Outcome, Report, State, UnusedRule, Verdict, unused_rules};
 pub use rules::{Action, Rule, Rules};
+pub use settled::Settled;

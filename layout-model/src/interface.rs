@@ -73,6 +73,11 @@ impl Interface {
 
     /// Calls `visit` once for each layout, after those that it holds.
     pub fn each_layout<'a>(&'a self, visit: &mut dyn FnMut(&'a Arc<Layout>)) {
+        self.each_layout_after(0, visit)
+    }
+
+    /// The same, but for so many of the first pointees.
+    pub fn each_layout_after<'a>(&'a self, pointees: usize, visit: &mut dyn FnMut(&'a Arc<Layout>)) {
         fn walk<'a>(layout: &'a Arc<Layout>, seen: &mut Set<usize>, visit: &mut dyn FnMut(&'a Arc<Layout>)) {
             if seen.insert(layout.address()) {
                 layout.each_part(&mut |part| walk(part, seen, visit));
@@ -80,7 +85,7 @@ impl Interface {
             }
         }
         let mut seen = Set::default();
-        for layout in self.items.iter().filter_map(Item::layout).chain(&self.pointees) {
+        for layout in self.items.iter().filter_map(Item::layout).chain(self.pointees.iter().skip(pointees)) {
             walk(layout, &mut seen, visit);
         }
     }

@@ -72,6 +72,8 @@ impl<'a> Comparer<'a> {
         let key = (ours.to, theirs.to, ours.is_reference);
         if let Some(known) = self.pointees.get(&key) {
             return known.clone();
+        } else if self.settled.contains(&key) {
+            return None;
         }
         if self.depth > C_NESTING {
             return Some(Difference::in_rust(Cause::TooManyPointers, C_NESTING as u64));

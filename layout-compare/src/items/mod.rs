@@ -28,11 +28,19 @@ use crate::difference::Difference;
 use crate::pairing::{Enumerators, NameIndex, Partner, Partners};
 use crate::records::LayoutComparer;
 use crate::rules::{self, RuleIndex};
-use crate::{Action, Cause, Report, Rules, State};
+use crate::{Action, Cause, Report, Rules, Settled, State};
 
 /// Compares every item of `rust` with its partner in `c`. It recurses as deep as the limits allow.
 pub fn compare(rust: &Interface, c: &Interface, rules: &Rules, target: &'static Target) -> Report {
-    compare_indexed(rust, c, &NameIndex::new(c, &rules.prefixes), rules, target, false)
+    compare_indexed(
+        rust,
+        c,
+        &NameIndex::new(c, &rules.prefixes),
+        rules,
+        target,
+        false,
+        &mut Settled::default(),
+    )
 }
 
 /// The same, for a caller that compares many interfaces with one `c`. With `is_partial`, that
@@ -44,11 +52,13 @@ pub(crate) fn compare_indexed(
     rules: &Rules,
     target: &'static Target,
     is_partial: bool,
+    settled: &mut Settled,
 ) -> Report {
     let abi = Abi::of(target);
     let rule_index = RuleIndex::new(rules);
     let partners = Partners::new(rust, c, index, &rule_index, abi);
-    let applied = rules::apply(rust, c, &rule_index, &|name| partners.layout_named(name));
+    let applied =
+        rules::apply(rust, c, &rule_index, &mut settled.without_rules, &|name| partners.layout_named(name));
     let pairing = |item| {
         if Item::is_field(item) {
             Pairing::With(Partner::None)
@@ -72,6 +82,7 @@ pub(crate) fn compare_indexed(
             enums: Map::default(),
             comes_from_c: Default::default(),
             pointees: Map::default(),
+            settled: &settled.pairs,
             pointees_read: Set::default(),
             depth: 0,
         },
@@ -117,6 +128,10 @@ pub(crate) fn compare_indexed(
         pointees_read: run.comparer.pointees_read,
         gone: Vec::new(),
     };
+    if let [_] = rust.items[..] {
+        let found = run.comparer.pointees;
+        settled.keep(found, &report, rules.strict);
+    }
     report.accept(&rules.accepted);
     report
 }

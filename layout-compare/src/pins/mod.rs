@@ -55,7 +55,7 @@ pub use self::record::{Scope, record};
 #[cfg(feature = "program")]
 pub use self::write::{BANNER, OWN_BANNER};
 use crate::pairing::NameIndex;
-use crate::{Namespace, Report, Rules};
+use crate::{Namespace, Report, Rules, Settled};
 
 /// The version of the format that `pin` writes.
 pub const VERSION: u64 = 3;
@@ -102,14 +102,13 @@ impl PinnedTarget {
 
     /// As [`compare`](crate::compare). `rules` must have this target's prefixes.
     pub fn compare(&self, rust: &Interface, rules: &Rules) -> Report {
-        crate::items::compare_indexed(
-            rust,
-            &self.c,
-            self.index(),
-            rules,
-            self.target,
-            self.c.absent.is_none(),
-        )
+        self.compare_after(rust, rules, &mut Settled::default())
+    }
+
+    /// The same, for one of many interfaces that each have a single type.
+    pub fn compare_after(&self, rust: &Interface, rules: &Rules, settled: &mut Settled) -> Report {
+        let is_partial = self.c.absent.is_none();
+        crate::items::compare_indexed(rust, &self.c, self.index(), rules, self.target, is_partial, settled)
     }
 
     /// Whether C has a type with a name like this one.

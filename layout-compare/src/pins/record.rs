@@ -36,7 +36,8 @@ pub fn record(
     let mut searched = BTreeSet::new();
     let mut pointees_read = Set::default();
     for rust in rust {
-        let report = crate::items::compare_indexed(rust, c, &index, rules, target, false);
+        let report =
+            crate::items::compare_indexed(rust, c, &index, rules, target, false, &mut Default::default());
         searched.extend(report.searched);
         pointees_read.extend(report.pointees_read);
     }

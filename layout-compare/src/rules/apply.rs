@@ -46,11 +46,13 @@ struct Editor<'a, 'r> {
     applied: Applied<'a>,
 }
 
-/// `partner` gives the layout of the C type that has a name.
+/// `partner` gives the layout of the C type that has a name. No rule is about Rust's first `without_rules`
+/// pointees, and that number is raised if none is about the others.
 pub(crate) fn apply<'a>(
     rust: &'a Interface,
     c: &'a Interface,
     rules: &RuleIndex<'a>,
+    without_rules: &mut usize,
     partner: &dyn Fn(&str) -> Option<&'a Layout>,
 ) -> Applied<'a> {
     let applied = Applied {
@@ -67,12 +69,14 @@ pub(crate) fn apply<'a>(
         }
     }
     let mut edited = Set::default();
-    rust.each_layout(&mut |layout| {
+    rust.each_layout_after(*without_rules, &mut |layout| {
         if editor.has_rule(layout) {
             edited.insert(layout.address());
         }
     });
-    if !edited.is_empty() {
+    if edited.is_empty() {
+        *without_rules = rust.pointees.len();
+    } else {
         let is_edited = |layout: &Layout| edited.contains(&layout.address());
         let rewritten = rust.rewritten(&is_edited, &mut |old, new| editor.edit(old, new, partner));
         editor.applied.rust = Cow::Owned(rewritten);

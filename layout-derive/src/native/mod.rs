@@ -44,6 +44,7 @@ pub struct Crate {
     watched: BTreeSet<PathBuf>,
     /// The pin files whose headers have been looked at.
     pin_files: BTreeSet<PathBuf>,
+    pinned_so_far: pins::SoFar,
     /// The types whose sizes rustc is to confirm, as each module writes them.
     confirmed: HashMap<ItemLocation, BTreeSet<String>>,
     /// Has the macro's own thread parse keys that were found in the source.
@@ -138,6 +139,7 @@ impl Crate {
             classes: Default::default(),
             watched: BTreeSet::new(),
             pin_files: BTreeSet::new(),
+            pinned_so_far: Default::default(),
             confirmed: HashMap::new(),
             parser: Box::new(|_| None),
         }

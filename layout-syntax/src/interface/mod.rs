@@ -104,7 +104,7 @@ impl Typer<'_, '_> {
         }
         let interface = &mut declared.interface;
         if request.all || interface.items.iter().any(|item| item.kind != ItemKind::Type) {
-            interface.pointees = self.pointee_layouts(reach);
+            interface.pointees = self.pointee_layouts(reach).to_vec();
             interface.pointees_with_cells = self.pointees_with_cells();
         }
         if request.all {

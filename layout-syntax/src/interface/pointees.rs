@@ -16,7 +16,7 @@ use crate::types::ty::{Pointee, Scope, Ty, TyId};
 
 impl Typer<'_, '_> {
     /// Lays out what the pointers so far point to, and what those lead to. Gives all of them, by id.
-    pub(crate) fn pointee_layouts(&mut self, reach: &Reach<'_>) -> Vec<Arc<Layout>> {
+    pub(crate) fn pointee_layouts(&mut self, reach: &Reach<'_>) -> &[Arc<Layout>] {
         while let Some(pointees) = &self.types.pointees
             && let Some(&(pointee, position)) = pointees.all.get(pointees.layouts.len())
         {
@@ -40,7 +40,7 @@ impl Typer<'_, '_> {
             }
             self.types.pointees.get_or_insert_default().layouts.push(layout);
         }
-        self.types.pointees.as_ref().map(|pointees| pointees.layouts.clone()).unwrap_or_default()
+        self.types.pointees.as_ref().map_or(&[], |pointees| &pointees.layouts)
     }
 
     /// A type that has no layout keeps its name, by which it can still be paired.

@@ -25,6 +25,13 @@ fn are_options_unknown(context: &Context, target: &Target, build: &Target) -> bo
     !context.takes_options && !std::ptr::eq(target, build)
 }
 
+pub struct WithPointees<'a> {
+    pub layout: Arc<Layout>,
+    /// A number for the list `pointees`, which other types share and which only ever grows.
+    pub list: usize,
+    pub pointees: &'a [Arc<Layout>],
+}
+
 impl TargetViews<'_> {
     /// A module's items, or `None` if the target has no such module. `takes_local_type` says whether
     /// to read a type of some name that is in a function's body.
@@ -115,7 +122,7 @@ impl TargetViews<'_> {
         subject: &Subject,
         context: &Context,
         target: &'static Target,
-    ) -> Option<(Arc<Layout>, Vec<Arc<Layout>>)> {
+    ) -> Option<WithPointees<'_>> {
         let context = Context { follows_pointers: true, ..context.clone() };
         let tree = self.tree(&context, target);
         let Outcome::Type(resolved) = self.ask(tree, target, subject, &context).outcome else { return None };
@@ -125,9 +132,10 @@ impl TargetViews<'_> {
             takes_local_type: &|_| false,
             is_unknown: &|_, _| are_options_unknown(&context, target, build),
         };
-        let pointees =
-            self.views[resolved.view].typing.over(&mut self.trees[tree].modules).pointee_layouts(&reach);
-        Some((self.layout_on(&resolved, target).ok()?, pointees))
+        let layout = self.layout_on(&resolved, target).ok()?;
+        let typing = &mut self.views[resolved.view].typing;
+        typing.over(&mut self.trees[tree].modules).pointee_layouts(&reach);
+        Some(WithPointees { layout, list: resolved.view, pointees: &typing.types.pointees.as_ref()?.layouts })
     }
 
     /// The path of an item from the crate's root, by which rules name it.

@@ -7,3 +7,4 @@ mod in_the_build;
 pub mod package;
 mod random;
 mod real_crates;
+mod shared_pointees;

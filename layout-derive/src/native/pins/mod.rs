@@ -7,6 +7,7 @@ mod own;
 
 use std::path::PathBuf;
 
+pub(super) use self::one_type::SoFar;
 use super::Crate;
 use crate::keys::{Diagnostic, Keys, Spot};
 use crate::pins::Pins;

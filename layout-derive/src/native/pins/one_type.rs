@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use layout_compare::pins::PinnedTarget;
-use layout_compare::{Cause, Finding, Report, Rules, State, names};
+use layout_compare::{Cause, Finding, Report, Rules, Settled, State, names};
 use layout_core::Target;
+use layout_model::hash::Map;
 use layout_model::{Body, Interface, Item, ItemKind, Layout, Unresolved};
 use layout_syntax::{Outcome, PerTarget};
 
@@ -13,6 +14,10 @@ use crate::keys::{Diagnostic, Spot};
 use crate::native::Crate;
 use crate::native::checks::{Case, field_of};
 use crate::options::suggest;
+
+/// Rust's pointees, and what comparing them has shown. The key is the address of a pinned target, the
+/// resolver's number for the list of pointees, and whether the comparison is strict.
+pub type SoFar = Map<(usize, Option<usize>, bool), (Vec<Arc<Layout>>, Settled)>;
 
 impl Crate {
     /// A target on which the type cannot be resolved is for the caller to refuse.
@@ -32,34 +37,42 @@ impl Crate {
             for pinned in
                 pins.file.targets.iter().filter(|it| (present & case.claims.named).contains(it.target))
             {
-                let rust = self.interface_of(case, per_target, pinned);
-                let rules = Rules {
-                    names: vec![case.name.into()],
-                    strict: pinned.rules.strict || case.keys.is_strict,
-                    ..pinned.rules.clone()
-                };
-                note_failure(
-                    &pinned.compare(&rust, &rules),
-                    &rust.items[0],
-                    (*index, case),
-                    pinned,
-                    &mut errors,
-                );
+                let (item, report) = self.compare_type(case, per_target, pinned);
+                note_failure(&report, &item, (*index, case), pinned, &mut errors);
             }
         }
         errors.into_messages().map(|(spot, message)| Diagnostic::new(spot, message)).collect()
     }
 
-    /// An interface with this one type.
-    fn interface_of(&mut self, case: &Case<'_>, per_target: &PerTarget, pinned: &PinnedTarget) -> Interface {
-        let context = &case.keys.context;
-        let whole = pinned
-            .rules
+    fn compare_type(
+        &mut self,
+        case: &Case<'_>,
+        per_target: &PerTarget,
+        pinned: &PinnedTarget,
+    ) -> (Item, Report) {
+        let strict = pinned.rules.strict || case.keys.is_strict;
+        let rules = Rules { names: vec![case.name.into()], strict, ..pinned.rules.clone() };
+        let whole = rules
             .all
-            .then(|| self.views.with_pointees(case.subject, context, pinned.target))
+            .then(|| self.views.with_pointees(case.subject, &case.keys.context, pinned.target))
             .flatten();
-        let (layout, pointees) =
-            whole.unwrap_or_else(|| (self.layout_on(per_target, pinned.target), Vec::new()));
+        let key = (std::ptr::from_ref(pinned).addr(), whole.as_ref().map(|whole| whole.list), strict);
+        let (mut pointees, mut settled) = self.pinned_so_far.remove(&key).unwrap_or_default();
+        let layout = match whole {
+            Some(whole) => {
+                pointees.extend_from_slice(&whole.pointees[pointees.len()..]);
+                whole.layout
+            }
+            None => self.layout_on(per_target, pinned.target),
+        };
+        let items = vec![self.item_of(case, layout, &rules)];
+        let mut rust = Interface { items, pointees, ..Interface::default() };
+        let report = pinned.compare_after(&rust, &rules, &mut settled);
+        self.pinned_so_far.insert(key, (rust.pointees, settled));
+        (rust.items.swap_remove(0), report)
+    }
+
+    fn item_of(&mut self, case: &Case<'_>, layout: Arc<Layout>, rules: &Rules) -> Item {
         // The name in a message may have a path or arguments, or be the way to a held type.
         let candidates = [field_of(case.name, None), layout.name.clone()];
         let name = candidates
@@ -69,14 +82,12 @@ impl Crate {
         let mut item =
             Item::new(ItemKind::Type, name.unwrap_or(case.claims.name.clone()), Body::Type(layout));
         item.c_name.clone_from(&case.keys.c_name);
-        if let Some(location) = case
-            .subject
-            .definition()
-            .filter(|_| !pinned.rules.exceptions.is_empty() || !pinned.rules.accepted.is_empty())
+        if let Some(location) =
+            case.subject.definition().filter(|_| !rules.exceptions.is_empty() || !rules.accepted.is_empty())
         {
-            item.path = self.views.path_of(location, context).unwrap_or(item.path);
+            item.path = self.views.path_of(location, &case.keys.context).unwrap_or(item.path);
         }
-        Interface { items: vec![item], pointees, ..Interface::default() }
+        item
     }
 
     fn layout_on(&mut self, per_target: &PerTarget, target: &Target) -> Arc<Layout> {
