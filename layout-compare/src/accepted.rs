@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use layout_model::hash::{Map, Set};
+use layout_model::collections::{Map, Set};
 
 use crate::{Fact, Finding, Report, Side, State, Step};
 
@@ -95,7 +95,6 @@ impl Report {
         }
         self.show_repeats_of_accepted_causes();
         self.gone = unused.into_iter().filter(|(_, left)| *left > 0).map(|(accepted, _)| accepted).collect();
-        self.gone.sort();
     }
 
     /// A type that holds a cause is silent about it, which will not do once the cause itself is accepted.

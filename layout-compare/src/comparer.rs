@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 
-use layout_model::hash::{Map, Set};
+use layout_model::collections::{Map, Set};
 use layout_model::{Abi, Interface, Layout, LayoutKind, PointeeId};
 
 use crate::class::peeled;

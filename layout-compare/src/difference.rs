@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use layout_model::collections::sort_by_key;
 use layout_model::{Layout, Unresolved, UnresolvedKind};
 
 use crate::limits::FINDINGS_PER_PART;
@@ -108,7 +109,7 @@ impl Difference {
 /// The first of the gravest, which carries the others that fail.
 pub(crate) fn gravest(all: impl IntoIterator<Item = Difference>) -> Option<Difference> {
     let mut all: Vec<_> = all.into_iter().flat_map(Difference::flattened).collect();
-    all.sort_by_key(Difference::level);
+    sort_by_key(&mut all, Difference::level);
     let mut all = all.into_iter();
     let first = all.next()?;
     let mut also: Vec<_> = all.filter(|other| other.level().fails()).collect();

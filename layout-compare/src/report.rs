@@ -3,7 +3,7 @@
 use layout_model::PointeeId;
 use std::sync::Arc;
 
-use layout_model::hash::Set;
+use layout_model::collections::Set;
 
 use crate::rules::RuleIndex;
 use crate::{Accepted, Action, Finding, Level, Namespace, Rule, Rules, Subject};

@@ -2,7 +2,7 @@
 //! each type's comparison would follow the pointers through all the others.
 
 use layout_model::PointeeId;
-use layout_model::hash::{Map, Set};
+use layout_model::collections::{Map, Set};
 
 use crate::difference::Found;
 use crate::{Level, Report, State};
@@ -27,7 +27,7 @@ impl Settled {
             && !report.findings().any(|finding| fails(finding.level))
             && !found.values().flatten().any(|difference| fails(difference.level()));
         if has_passed {
-            self.pairs.extend(found.into_keys());
+            self.pairs.extend(found.keys().copied());
         }
     }
 }

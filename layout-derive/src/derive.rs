@@ -1,7 +1,6 @@
 //! `#[derive(TargetLayout)]`.
 
-use std::collections::BTreeSet;
-
+use layout_model::collections::Set;
 use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, quote};
 use syn::{DeriveInput, GenericParam};
@@ -116,7 +115,7 @@ fn report(diagnostics: &[Diagnostic], item: &Item<'_>, options: &Options, errors
 fn check_field_names(item: &Item<'_>, options: &Options, errors: &mut Errors) {
     let ty = &item.name;
     let names = item.fields.iter().map(|field| field.name.as_str());
-    let known: BTreeSet<_> = names.clone().filter(|_| !options.expects.is_empty()).collect();
+    let known: Set<_> = names.clone().filter(|_| !options.expects.is_empty()).collect();
     // Only another target's definition may have it.
     let may_be_elsewhere = || {
         options.expects.iter().any(|expect| !expect.targets.is_empty())

@@ -3,9 +3,8 @@
 //!
 //! It only looks for keywords among the tokens, so a module may hold whatever rustc takes.
 
-use std::collections::BTreeMap;
-
 use layout_core::TargetSet;
+use layout_model::collections::{Map, Set};
 use proc_macro2::{Delimiter, Group, Ident, Spacing, Span, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote};
 
@@ -53,8 +52,8 @@ pub fn expand(list: TokenStream, item: TokenStream) -> TokenStream {
         list: &list,
         facade: options.facade(),
         parsed_from_tokens,
-        types: BTreeMap::new(),
-        fields: BTreeMap::new(),
+        types: Map::default(),
+        fields: Map::default(),
         named: TargetSet::NONE,
     };
     let mut items = deriver.items(body.stream(), &[]);
@@ -69,11 +68,11 @@ pub fn expand(list: TokenStream, item: TokenStream) -> TokenStream {
             text: spell(list.clone()),
             named: deriver.named,
         };
-        let written: Vec<_> = deriver.types.keys().cloned().collect();
+        let written: Set<_> = deriver.types.keys().cloned().collect();
         let is_left = move |listed: &layout_syntax::Listed| {
             listed.is_in_this_build
                 && (listed.has_repr || !listed.keys.is_empty())
-                && written.binary_search(&listed.path).is_ok()
+                && written.contains(&listed.path)
         };
         let mut report = native::ask(move |krate| krate.check_module(&module, is_left)).unwrap_or_else(|| {
             errors.refuse(&name, "this module could not be read, which is a bug in target-layout\nhelp: derive `TargetLayout` for each type instead");
@@ -112,9 +111,9 @@ struct Deriver<'a> {
     /// 0, or one more than the module's index among those that are in no file.
     parsed_from_tokens: usize,
     /// Each type's path in the module, and its name's span.
-    types: BTreeMap<Vec<String>, Span>,
+    types: Map<Vec<String>, Span>,
     /// The span of each named field, by its type's path and its name.
-    fields: BTreeMap<(Vec<String>, String), Span>,
+    fields: Map<(Vec<String>, String), Span>,
     /// The targets that their own keys name.
     named: TargetSet,
 }

@@ -1,13 +1,13 @@
 //! Pin files, each read once however many types name it.
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 use std::time::SystemTime;
 
 use layout_compare::limits::PINNED_FILE_BYTES;
 use layout_compare::pins::{HeaderDigest, PinFile};
 use layout_core::TargetSet;
+use layout_model::collections::Map;
 
 pub struct Pins {
     pub file: PinFile,
@@ -20,7 +20,8 @@ impl Pins {
     pub fn open(written: &str, package: Option<&str>) -> Result<Arc<Self>, String> {
         // An editor's macro server outlives edits.
         type Version = (PathBuf, Option<SystemTime>, u64);
-        static READ: Mutex<BTreeMap<Version, Result<Arc<Pins>, String>>> = Mutex::new(BTreeMap::new());
+        type Read = Map<Version, Result<Arc<Pins>, String>>;
+        static READ: LazyLock<Mutex<Read>> = LazyLock::new(Mutex::default);
 
         let unreadable = |error: std::io::Error| {
             format!(

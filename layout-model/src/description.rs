@@ -1,7 +1,5 @@
 //! Writes types in the form that the checks read: `layout_check::derived::encoding`.
 
-use std::collections::BTreeMap;
-
 use layout_check::derived::encoding::{header, record, tag};
 use layout_check::derived::mix;
 use layout_core::record::{Extent, RecordKind, Repr};
@@ -9,6 +7,7 @@ use layout_core::rules::EnumValues;
 use layout_core::scalar::Scalar;
 use layout_core::{Align, TargetSet};
 
+use crate::collections::Map;
 use crate::{Tag, Type, TypeId, TypeKind, Types};
 
 /// One node, with room left for the offsets of the nodes that it holds.
@@ -35,7 +34,7 @@ pub struct NodeId(u32);
 /// One type, in each of its variants.
 pub struct Description {
     bytes: Vec<u8>,
-    by_id: BTreeMap<u64, NodeId>,
+    by_id: Map<u64, NodeId>,
     variants: Vec<(TargetSet, NodeId)>,
     depth: usize,
     id: u64,
@@ -144,7 +143,7 @@ impl Encoder {
 
 impl Default for Description {
     fn default() -> Self {
-        Self { bytes: vec![0; header::LEN], by_id: BTreeMap::new(), variants: Vec::new(), depth: 1, id: 0 }
+        Self { bytes: vec![0; header::LEN], by_id: Map::default(), variants: Vec::new(), depth: 1, id: 0 }
     }
 }
 

@@ -1,9 +1,8 @@
 //! All that one source, Rust or C, declares on one target.
 
-use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock};
 
-use crate::hash::Set;
+use crate::collections::{Map, Set};
 use crate::{Item, Layout, Place, PointeeId, Pointer, Unresolved, UnresolvedKind};
 
 #[derive(Clone, Debug, Default)]
@@ -23,7 +22,7 @@ pub struct Interface {
     /// Why the items may not be those of a real build.
     pub warnings: Vec<String>,
     /// The `cfg` options of a build script's or the user's that Rust was read with, each with its setting.
-    pub options: BTreeMap<String, bool>,
+    pub options: Map<String, bool>,
     /// The C library that the headers were read with, if they include any of it.
     pub system_headers: Option<SystemHeaders>,
     /// The name and the version of the C compiler that gave the numbers, unless libclang did.

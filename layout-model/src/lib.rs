@@ -33,9 +33,9 @@
 mod abi;
 #[cfg(feature = "program")]
 mod address;
+pub mod collections;
 mod description;
 mod engine;
-pub mod hash;
 mod interface;
 mod item;
 mod layout;

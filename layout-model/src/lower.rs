@@ -4,7 +4,6 @@
 //! most aligned member and some bytes, `align(N)` and `packed(N)` become bytes between and after the
 //! fields, and an alignment that the type cannot carry is left to whoever uses it.
 
-use std::collections::HashMap;
 use std::fmt;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -13,6 +12,7 @@ use layout_core::ir::{self, FloatFormat, Lane, Named, Struct, Type};
 
 use layout_core::{Align, Bits, DataLayout, Size};
 
+use crate::collections::Map;
 use crate::{Field, FloatType, Layout, LayoutKind, ScalarClass};
 
 /// Lowers layouts under one datalayout, each once, and prints as a module that defines their types.
@@ -22,9 +22,9 @@ use crate::{Field, FloatType, Layout, LayoutKind, ScalarClass};
 pub struct Lowering<'a> {
     target: &'a DataLayout,
     /// By address. Holding the layout keeps its address from being reused.
-    done: HashMap<usize, (Arc<Layout>, Rc<Lowered>)>,
+    done: Map<usize, (Arc<Layout>, Rc<Lowered>)>,
     /// How often each name has been taken again.
-    names: HashMap<String, usize>,
+    names: Map<String, usize>,
     /// Each after those that it holds.
     definitions: Vec<Type<'static>>,
 }
@@ -46,7 +46,7 @@ type Result<T> = std::result::Result<T, ir::LayoutError>;
 
 impl<'a> Lowering<'a> {
     pub fn new(target: &'a DataLayout) -> Self {
-        Self { target, done: HashMap::new(), names: HashMap::new(), definitions: Vec::new() }
+        Self { target, done: Map::default(), names: Map::default(), definitions: Vec::new() }
     }
 
     /// It recurses as deep as the layout nests.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::hash::Map;
+use crate::collections::Map;
 use crate::{Interface, Layout, LayoutKind};
 
 struct Rewriter<'e> {

@@ -65,7 +65,7 @@ impl RustSource {
             }
             None => {}
         }
-        interface.options = session.settings.take();
+        interface.options = session.settings.take().into_iter().collect();
         interface.warnings.extend(session.script_failures.take());
         let mut not_compiled = Vec::new();
         if with_others && request.names.is_empty() {

@@ -1,6 +1,6 @@
 //! The pointers and enums that two records hold. Their layouts are compared in `records`.
 
-use layout_model::hash::{Map, Set};
+use layout_model::collections::{Map, Set, sort_by_key};
 use layout_model::{Field, Layout, LayoutKind};
 
 use super::contents::without_wrappers;
@@ -145,8 +145,8 @@ impl<'a> Parts<'a> {
                 return None;
             }
         }
-        parts.held.sort_by_key(|held| held.offset);
-        parts.records.sort_by_key(|(offset, _)| *offset);
+        sort_by_key(&mut parts.held, |held| held.offset);
+        sort_by_key(&mut parts.records, |(offset, _)| *offset);
         Some(parts)
     }
 }

@@ -1,6 +1,6 @@
 //! Which side makes the values of each Rust enum.
 
-use layout_model::hash::{Map, Set};
+use layout_model::collections::{Map, Set};
 use layout_model::{Body, Interface, Layout, LayoutKind};
 
 /// For each enum that a function or a static leads to, by its address, whether C may hand one to Rust.

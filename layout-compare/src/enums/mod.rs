@@ -3,7 +3,7 @@
 mod flow;
 
 use layout_core::text::matches_pattern;
-use layout_model::hash::Set;
+use layout_model::collections::Set;
 use layout_model::{Layout, LayoutKind, Number, Value, Variant};
 
 use crate::class::peeled;

@@ -1,6 +1,6 @@
 //! The functions that a header promises, where the crate is what implements it.
 
-use layout_model::hash::{Map, Set};
+use layout_model::collections::{Map, Set};
 use layout_model::{Item, ItemKind};
 
 use super::outcomes::Draft;
@@ -37,7 +37,7 @@ impl<'a> Run<'a, '_> {
         let missing: Vec<_> = c.items.iter().filter(is_promised).filter(is_missing).collect();
         let maker = rust.unrun_macro.as_deref().or(rust.unread.first().map(|_| "source that cannot be read"));
         let outcome = |c: &Item| {
-            self.used_rules.extend(self.rules.about(&c.name).iter().map(|(position, _)| position));
+            self.used_rules.extend(self.rules.about(&c.name).iter().map(|(position, _)| *position));
             let difference = match maker {
                 Some(maker) => Difference::in_rust(Cause::MayBeExported, maker),
                 None => Difference::in_c(Cause::NotExported, c.header.as_deref().unwrap_or_default()),

@@ -17,7 +17,7 @@ mod types;
 mod variants;
 
 use layout_core::Target;
-use layout_model::hash::{Map, Set};
+use layout_model::collections::{Map, Set};
 use layout_model::{Abi, Body, Interface, Item, ItemKind, Layout};
 
 pub(crate) use self::constants::compare_values;

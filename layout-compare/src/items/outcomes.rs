@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use layout_model::hash::Set;
+use layout_model::collections::{Set, sort_by_key};
 use layout_model::{Interface, Item, ItemKind, Layout};
 
 use crate::calls::outline;
@@ -131,7 +131,7 @@ impl<'a> Draft<'a> {
             of_layout.push(Finding { comes_from, held_by, ..finding });
         }
         let mut differences = std::mem::take(&mut self.differences);
-        differences.sort_by_key(Difference::level);
+        sort_by_key(&mut differences, Difference::level);
         let others = differences.into_iter().map(|it| it.into_finding(item.clone(), rules.strict)).collect();
 
         let mut findings = Vec::new();
@@ -144,7 +144,7 @@ impl<'a> Draft<'a> {
                 findings.push(finding);
             }
         }
-        findings.sort_by_key(|finding| finding.level);
+        sort_by_key(&mut findings, |finding| finding.level);
         // One refusal says enough, and beside a mismatch none is needed.
         for later in findings.iter_mut().skip(1).filter(|finding| finding.level == Level::Refusal) {
             later.may_follow = true;

@@ -1,6 +1,6 @@
 //! Finds the differences that a type has only because of a type that it holds.
 
-use layout_model::hash::Map;
+use layout_model::collections::Map;
 use layout_model::{Field, Layout};
 
 use super::outcomes::Draft;

@@ -1,6 +1,6 @@
 //! Structs of functions that mirror nothing. One whose fields have the names of C's functions is filled by `dlsym`.
 
-use layout_model::hash::Map;
+use layout_model::collections::Map;
 use layout_model::{Item, ItemKind, Layout};
 
 use super::outcomes::Draft;
@@ -38,7 +38,6 @@ impl<'a> Run<'a, '_> {
         }
         let mut tables: Vec<_> = by_holder.into_values().collect();
         tables.retain(|fields| !fields.iter().any(|&index| self.is_method(&items[index])));
-        tables.sort();
         for fields in tables {
             let pairs: Vec<_> = fields
                 .iter()

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use layout_model::hash::Map;
+use layout_model::collections::Map;
 use layout_model::{Field, Item, ItemKind, Layout, LayoutKind, Unresolved, UnresolvedKind};
 
 use super::outcomes::{Draft, SharedFault};

@@ -1,6 +1,6 @@
 //! The named values of a type that is an item: an enum's variants, or associated constants.
 
-use layout_model::hash::Map;
+use layout_model::collections::Map;
 use layout_model::{Body, Layout, Value};
 
 use super::constants::compare_values;
@@ -37,7 +37,7 @@ impl<'a> Run<'a, '_> {
         let is_refused = differences.iter().any(|difference| difference.level() == Level::Refusal);
         for (variant, fate) in ours.plain_variants().iter().zip(fates) {
             self.used_rules.extend(
-                rules.iter().filter(|(_, rule)| is_about(rule, variant)).map(|(position, _)| position),
+                rules.iter().filter(|(_, rule)| is_about(rule, variant)).map(|(position, _)| *position),
             );
             let state = match fate {
                 Fate::Skipped(reason) => State::Excused(reason),

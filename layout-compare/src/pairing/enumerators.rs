@@ -1,7 +1,7 @@
 //! Finds a C enum's enumerator by a Rust name, which may leave out the prefix that they share.
 
 use layout_model::Variant;
-use layout_model::hash::Map;
+use layout_model::collections::Map;
 
 use crate::names;
 

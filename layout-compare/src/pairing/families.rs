@@ -3,7 +3,7 @@
 //! `HandleType::Env` is `SQL_HANDLE_ENV`, and no rule gives that *stem*, `SQL_HANDLE_`. But other members
 //! can: a stem counts once most of the constants that have it agree with them.
 
-use layout_model::hash::{Map, Set};
+use layout_model::collections::{Map, Set};
 use layout_model::{Body, Value};
 
 use super::{Namespace, Partner, Partners};

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use layout_model::hash::{Map, Set};
+use layout_model::collections::{Map, Set};
 use layout_model::{Interface, ItemKind};
 
 use crate::names;

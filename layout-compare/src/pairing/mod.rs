@@ -14,7 +14,7 @@ mod wanted;
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use layout_model::hash::{Map, Set};
+use layout_model::collections::{Map, Set};
 use layout_model::{Abi, Interface, Item, ItemKind, Layout, LayoutKind, Variant};
 
 pub(crate) use self::enumerators::Enumerators;
@@ -137,9 +137,8 @@ impl<'a> Partners<'a> {
             }
             Ok(None) => Partner::None,
             Err(rivals) => {
-                let mut paths = rivals.map(|index| self.c.items[index].path.as_str());
-                paths.sort();
-                Partner::unclear(Difference::between(Cause::Ambiguous, paths[0], paths[1]))
+                let [a, b] = rivals.map(|index| self.c.items[index].path.as_str());
+                Partner::unclear(Difference::between(Cause::Ambiguous, a.min(b), a.max(b)))
             }
         }
     }

@@ -1,6 +1,6 @@
 //! Pairing by use: a Rust type stands for the C type that a function or a field puts it face to face with.
 
-use layout_model::hash::{Map, Set};
+use layout_model::collections::{Map, Set};
 use layout_model::{Field, Layout, LayoutKind};
 
 use crate::class::{peeled, peeled_element};

@@ -1,6 +1,6 @@
 //! The names for which a comparison may search, so that only those need be read of the headers.
 
-use layout_model::hash::{Map, Set};
+use layout_model::collections::{Map, Set};
 use layout_model::{Body, Interface, Item, ItemKind, Value};
 
 use super::Namespace;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use layout_core::{Align, Size, Target};
-use layout_model::hash::Map;
+use layout_model::collections::Map;
 use layout_model::limits::C_NESTING;
 use layout_model::{Abi, Body, Field, Interface, Layout, LayoutKind, Linkage, PointeeId, Pointer, Signature};
 

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use layout_core::{Align, Bits, Size, Target, TargetSet};
+use layout_model::collections::sort_by_key;
 use layout_model::{BitField, Grouping, Item, Layout, LayoutKind, Signature};
 
 use super::PinError;
@@ -140,6 +141,6 @@ pub(super) fn fields_of<'a>(
         fields.push(FieldNode { line, name, written, offset, bits, node: node(written, line)? });
     }
     // A formatter may have sorted them by name.
-    fields.sort_by_key(|field| field.offset);
+    sort_by_key(&mut fields, |field| field.offset);
     Ok(fields)
 }

@@ -42,12 +42,12 @@ mod values;
 #[cfg(feature = "program")]
 mod write;
 
-use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::OnceLock;
 
 use layout_core::Target;
 use layout_model::Interface;
+use layout_model::collections::Map;
 
 pub use self::digest::HeaderDigest;
 #[cfg(feature = "program")]
@@ -78,7 +78,7 @@ pub struct PinnedTarget {
     pub c: Interface,
     pub rules: Rules,
     /// The settings of the `cfg` options that a build cannot tell for another target.
-    pub options: BTreeMap<String, bool>,
+    pub options: Map<String, bool>,
     /// Present if `c` is the crate's own earlier [`view`](crate::release::view), with the features that it had.
     pub own_features: Option<Vec<String>>,
     index: OnceLock<NameIndex>,
@@ -93,7 +93,7 @@ impl PinFile {
 
 impl PinnedTarget {
     pub fn new(target: &'static Target, c: Interface, rules: Rules) -> Self {
-        Self { target, index: OnceLock::new(), c, rules, options: BTreeMap::new(), own_features: None }
+        Self { target, index: OnceLock::new(), c, rules, options: Map::default(), own_features: None }
     }
 
     fn index(&self) -> &NameIndex {

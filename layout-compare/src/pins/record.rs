@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use layout_core::Target;
-use layout_model::hash::Set;
+use layout_model::collections::Set;
 use layout_model::{AbsentNames, Interface, Item, ItemKind, Layout, PointeeId, Unresolved, UnresolvedKind};
 
 use super::PinnedTarget;
@@ -61,7 +61,7 @@ pub fn record(
             let mut needed = Set::<usize>::default();
             for (namespace, name) in &searched {
                 let found = index.find(*namespace, name);
-                needed.extend(found);
+                needed.extend(found.iter().copied());
                 if found.is_empty() && (!absent.all_others || name.starts_with('_')) {
                     let list =
                         if *namespace == Namespace::Types { &mut absent.types } else { &mut absent.values };

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeSet;
 
-use layout_model::hash::{Map, Set};
+use layout_model::collections::{Map, Set};
 use layout_model::{
     Body, Field, Grouping, Interface, Item, Layout, LayoutKind, ScalarClass, Signature, UnresolvedKind, Value,
 };
@@ -40,7 +40,7 @@ impl PinnedTarget {
             stale.insert("settings".to_owned());
         }
 
-        let has_changed = |(name, is_set)| self.options.get(name) != Some(is_set);
+        let has_changed = |(name, is_set): &(String, bool)| self.options.get(name) != Some(is_set);
         if version == VERSION && new.options.iter().any(has_changed) {
             stale.insert("cfg".to_owned());
         }

@@ -21,7 +21,7 @@ mod values;
 
 use std::cell::{Cell, RefCell};
 
-use layout_model::hash::Map;
+use layout_model::collections::{Map, sort_by_key};
 use layout_model::{Field, Layout};
 
 pub(crate) use self::fault::Fault;
@@ -58,7 +58,7 @@ impl<'a> LayoutComparer<'a> {
         if self.has_given_up() {
             return vec![Fault::new(Cause::TooComplex, ours, theirs)];
         }
-        faults.sort_by_key(Fault::rank);
+        sort_by_key(&mut faults, Fault::rank);
         faults
     }
 

@@ -1,6 +1,6 @@
 //! Finds the C member that has a Rust member's name: its namesake.
 
-use layout_model::hash::Map;
+use layout_model::collections::Map;
 use layout_model::{Field, Layout};
 
 use super::LayoutComparer;

@@ -1,6 +1,6 @@
 //! Two enums without fields, or the tags of two with.
 
-use layout_model::hash::{Map, Set};
+use layout_model::collections::{Map, Set};
 use layout_model::{Layout, Variant};
 
 use super::flow::Flow;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use layout_model::hash::{Map, Set};
+use layout_model::collections::{Map, Set, sort_by_key};
 use layout_model::{Body, Interface, Item, ItemKind, Layout, LayoutKind, Unresolved};
 
 use super::flow::{Chance, Flow};
@@ -208,7 +208,7 @@ impl<'a> Walk<'a> {
         let public = self.old.items.iter().filter(|it| it.kind == ItemKind::Type);
         let paths: Map<_, _> = public.filter_map(|it| Some((it.layout()?.address(), &it.name))).collect();
         let mut pairs = std::mem::take(&mut self.pairs);
-        pairs.sort_by_key(|pair| name_of(pair.old));
+        sort_by_key(&mut pairs, |pair| name_of(pair.old));
         let as_item = |layout: &Layout, name: &str| Item {
             place: layout.place.clone(),
             ..Item::new(ItemKind::Type, name, Body::RunTime(String::new()))
@@ -247,7 +247,7 @@ impl<'a> Walk<'a> {
                 None => return Outcome::new(item, State::Excused(reason.clone()), Vec::new()),
             };
         }
-        found.sort_by_key(Difference::level);
+        sort_by_key(&mut found, Difference::level);
         let mut findings = Vec::new();
         for difference in found {
             let mut finding = difference.into_finding(item.clone(), self.rules.rules.strict);

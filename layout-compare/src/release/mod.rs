@@ -14,7 +14,7 @@ mod values;
 mod view;
 
 use layout_core::Target;
-use layout_model::hash::{Map, Set};
+use layout_model::collections::{Map, Set};
 use layout_model::{Abi, Interface, Layout};
 
 use self::flow::Flow;
@@ -30,7 +30,7 @@ pub fn compare(old: &Interface, new: &Interface, rules: &Rules, target: &'static
     let mut report = walk.report();
     // Only the whole interface shows which of two handles an old one has become.
     if walk.handles.values().any(|faced| faced.iter().any(|name| *name != faced[0])) {
-        let successor = |(name, faced): (&&'_ str, &Vec<&'_ str>)| {
+        let successor = |(name, faced): &(&'_ str, Vec<&'_ str>)| {
             (name.to_string(), faced.iter().find(|it| *it == name).unwrap_or(&faced[0]).to_string())
         };
         let successors = walk.handles.iter().map(successor).collect();

@@ -1,6 +1,6 @@
 //! Two structs or unions. A name that both have keeps its place, and the rest must account for the same bytes.
 
-use layout_model::hash::{Map, Set};
+use layout_model::collections::{Map, Set, sort_by_key};
 use layout_model::{Field, Layout, LayoutKind};
 
 use super::Walk;
@@ -48,7 +48,7 @@ fn leaves<'a>(mut pending: Vec<Part<'a>>) -> Option<Vec<Part<'a>>> {
     let mut leaves = Vec::new();
     for _ in 0..INTERFACE_PARTS {
         let Some(part) = pending.pop() else {
-            leaves.sort_by_key(|leaf: &Part<'_>| leaf.offset);
+            sort_by_key(&mut leaves, |leaf: &Part<'_>| leaf.offset);
             return Some(leaves);
         };
         let inside = |offset: u64, layout: &'a Layout, name: &'a str| Part {
@@ -133,7 +133,7 @@ impl<'a> Walk<'a> {
         let is_shared = |part: &Part<'_>| !may_grow || part.offset < old.size.min(new.size).bytes();
         old_rest.retain(is_shared);
         found.extend(self.leftovers(old_rest, new_rest.filter(is_shared).collect(), flow));
-        found.sort_by_key(|difference| difference.cause != Cause::FieldAdded);
+        sort_by_key(&mut found, |difference| difference.cause != Cause::FieldAdded);
         found
     }
 

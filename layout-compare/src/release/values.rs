@@ -1,5 +1,6 @@
 //! Two types as they lie in memory. They agree only in one of the ways that are listed here.
 
+use layout_model::collections::sort_by_key;
 use layout_model::limits::C_NESTING;
 use layout_model::{Layout, LayoutKind, Pointer, ScalarClass};
 
@@ -109,7 +110,7 @@ impl<'a> Walk<'a> {
             let mut found = self.pointees(from, to, flow);
             self.depth -= 1;
             // Callbacks that take callbacks would otherwise double them at each level.
-            found.sort_by_key(Difference::level);
+            sort_by_key(&mut found, Difference::level);
             if found.len() > crate::limits::FINDINGS_PER_PART {
                 found.truncate(crate::limits::FINDINGS_PER_PART - 1);
                 found.push(Difference::in_rust(

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use layout_model::hash::{Map, Set};
+use layout_model::collections::{Map, Set};
 use layout_model::{
     Body, Field, Interface, Item, ItemKind, Layout, LayoutKind, Place, ScalarClass, Signature, Unresolved,
     UnresolvedKind,

@@ -1,12 +1,11 @@
 //! Writes the rules into copies of the layouts, so that a rule holds wherever its type is used.
 
 use std::borrow::Cow;
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use layout_core::Size;
 use layout_core::text::matches_pattern;
-use layout_model::hash::{Map, Set};
+use layout_model::collections::{Map, Set};
 use layout_model::{Field, Grouping, Interface, Item, ItemKind, Layout, LayoutKind};
 
 use super::{Action, RuleIndex};
@@ -86,7 +85,7 @@ pub(crate) fn apply<'a>(
         let is_edited = |layout: &Layout| excused_in_c.contains_key(&layout.address());
         applied.c = Cow::Owned(c.rewritten(&is_edited, &mut |old, new| {
             for pattern in &excused_in_c[&old.address()] {
-                excuse(new, pattern, &mut BTreeSet::new());
+                excuse(new, pattern, &mut Set::default());
             }
         }));
     }
@@ -138,7 +137,7 @@ impl<'a> Editor<'a, '_> {
                 }
                 (Action::Rename(c_name), Some(field)) => rename(new, field, c_name),
                 (Action::Skip(reason), Some(pattern)) if new.is_record() => {
-                    let mut skipped = BTreeSet::new();
+                    let mut skipped = Set::default();
                     excuse(new, pattern, &mut skipped);
                     if let Some(c) = in_c() {
                         excuse(&mut c.clone(), pattern, &mut skipped);
@@ -195,7 +194,7 @@ fn has_member(record: &Layout, name: &str) -> bool {
 }
 
 /// Excuses the members that match, those of anonymous members included, and adds their names to `found`.
-fn excuse(record: &mut Layout, pattern: &str, found: &mut BTreeSet<String>) {
+fn excuse(record: &mut Layout, pattern: &str, found: &mut Set<String>) {
     for field in fields_mut(record) {
         if field.name.is_empty() {
             excuse(Arc::make_mut(&mut field.layout), pattern, found);

@@ -1,6 +1,6 @@
 //! Finds the rules about an item without trying each one.
 
-use layout_model::hash::{Map, Set};
+use layout_model::collections::{Map, Set, sort_by_key};
 use layout_model::{Item, ItemKind};
 
 use super::{Action, Rule, Rules};
@@ -43,7 +43,7 @@ impl<'a> RuleIndex<'a> {
                 found.push((position, rule));
             }
         }
-        found.sort_by_key(|(position, _)| *position);
+        sort_by_key(&mut found, |(position, _)| *position);
         found
     }
 

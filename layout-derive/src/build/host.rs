@@ -1,11 +1,11 @@
 //! The resolver's host: this build's crates, and what is known of each.
 
 use std::cell::{OnceCell, RefCell};
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use layout_core::{Target, TargetSet};
+use layout_model::collections::Map;
 use layout_syntax::{BuildScript, CrateId, CrateRoot, Fact, Host};
 
 use super::Arguments;
@@ -14,7 +14,7 @@ use super::fingerprint::{Record, Units};
 use super::lock::Lock;
 use super::package::Package;
 
-type ByCrate<T> = RefCell<BTreeMap<CrateId, T>>;
+type ByCrate<T> = RefCell<Map<CrateId, T>>;
 
 pub struct Build {
     pub(super) arguments: Arguments,
@@ -23,8 +23,8 @@ pub struct Build {
     package: OnceCell<Option<Package>>,
     /// The crate with id 1 comes first.
     dependencies: RefCell<Vec<Rc<Dependency>>>,
-    by_name: RefCell<BTreeMap<(u32, String), Result<CrateId, String>>>,
-    pub(super) scripted: ByCrate<Rc<BTreeMap<String, TargetSet>>>,
+    by_name: RefCell<Map<(u32, String), Result<CrateId, String>>>,
+    pub(super) scripted: ByCrate<Rc<Map<String, TargetSet>>>,
     /// Known where a crate has the same features on every target.
     pub(super) features: ByCrate<Fact<()>>,
     units: OnceCell<Units>,

@@ -1,8 +1,7 @@
 //! Which `cfg` options are set, in this build and on other targets.
 
-use std::collections::BTreeMap;
-
 use layout_core::TargetSet;
+use layout_model::collections::Map;
 use layout_syntax::libc::Script;
 use layout_syntax::{CrateId, Fact, is_neutral, is_rustcs_option};
 
@@ -114,7 +113,7 @@ impl Build {
     }
 
     /// The options that a crate's build script is known to set, each with the targets that get it.
-    fn scripted(&self, krate: CrateId) -> BTreeMap<String, TargetSet> {
+    fn scripted(&self, krate: CrateId) -> Map<String, TargetSet> {
         let libc = self.get(krate).filter(|it| it.package.as_ref().is_some_and(|package| package.is_libc()));
         let known = self.with_script(krate, |script| match libc.as_deref().map(|libc| self.record(libc)) {
             Some(Fact::Known(record)) => self.libc_options(script.main.as_ref()?, record),

@@ -1,9 +1,9 @@
 //! What a package's `Cargo.toml` says.
 
 use std::cell::OnceCell;
-use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
+use layout_model::collections::{Map, Set};
 use layout_syntax::{BuildScript, Edition, Fact, read_text};
 
 use super::toml::Toml;
@@ -20,14 +20,15 @@ struct Entry<'a> {
     /// Where it is not the entry's key.
     package: Option<&'a str>,
     path: Option<&'a str>,
-    features: BTreeSet<&'a str>,
+    features: Set<&'a str>,
     lacks_defaults: bool,
     is_optional: bool,
 }
 
 impl Entry<'_> {
     fn adds_to(&self, other: &Self) -> bool {
-        !self.features.is_subset(&other.features) || (other.lacks_defaults && !self.lacks_defaults)
+        self.features.iter().any(|feature| !other.features.contains(feature))
+            || (other.lacks_defaults && !self.lacks_defaults)
     }
 }
 
@@ -177,8 +178,8 @@ impl Package {
     }
 
     /// The entries of the tables of this name, by their keys and their platforms.
-    fn dependencies(&self, table: &str) -> BTreeMap<Key<'_>, Entry<'_>> {
-        let mut found = BTreeMap::<_, Entry<'_>>::new();
+    fn dependencies(&self, table: &str) -> Map<Key<'_>, Entry<'_>> {
+        let mut found = Map::<_, Entry<'_>>::default();
         for (keys, value) in self.manifest.entries() {
             let (platform, keys) = match keys[..] {
                 ["target", platform, ref rest @ ..] => (Some(platform), rest),

@@ -1,9 +1,9 @@
 //! The expression for a written type's shape.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use layout_core::scalar::Scalar;
+use layout_model::collections::Map;
 use layout_syntax::{ItemLocation, is_pointer_like, known_number};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
@@ -22,7 +22,7 @@ pub struct Shapes<'a> {
     pub(super) parameters: &'a [String],
     pub(super) question: Arc<Question>,
     locations: Arc<[ItemLocation]>,
-    leaves: BTreeMap<String, Leaf>,
+    leaves: Map<String, Leaf>,
     /// The field in hand.
     pub(super) field: Option<String>,
     /// The names in `aliases(…)` that are being replaced.

@@ -4,6 +4,7 @@ use std::mem::discriminant;
 
 use layout_check::derived::{self as check, LaidOut, Message, Offset, Shape, Site, Slot, Targets, WrittenAs};
 use layout_core::{DataLayout, TargetSet};
+use layout_model::collections::sort_by_key;
 use layout_syntax::{Fault, FaultKind, Held, Mention, Outcome, PerTarget, Resolved, Subject};
 
 use super::Crate;
@@ -213,7 +214,7 @@ impl Crate {
                 .flat_map(|per_target| layout.as_ref().map(|it| self.views.lay_out_as_ir(per_target, it)))
                 .flatten()
                 .collect();
-            records.sort_by_key(|(id, ..)| *id);
+            sort_by_key(&mut records, |(id, ..)| *id);
             let laid_out: Vec<_> = records
                 .iter()
                 .map(|(id, extent, fields)| LaidOut { id: *id, extent: *extent, fields })

@@ -1,9 +1,8 @@
 //! Which targets can stand for the others in a claim about one type.
 
-use std::collections::HashMap;
-
 use layout_core::rules::Rules;
 use layout_core::{Target, TargetSet};
+use layout_model::collections::Map;
 use layout_syntax::{Outcome, PerTarget};
 
 /// What a check reads of a target's rules. Two targets that agree on that get one verdict.
@@ -18,7 +17,7 @@ pub(super) struct Reading {
 
 /// For each reading and set of targets, the first of each class.
 #[derive(Default)]
-pub(super) struct Classes(HashMap<(Reading, TargetSet), TargetSet>);
+pub(super) struct Classes(Map<(Reading, TargetSet), TargetSet>);
 
 impl Classes {
     /// Enough of `targets` to give every verdict on a type. `has_values` says that the claim

@@ -1,9 +1,9 @@
 //! Every type in a module.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use layout_core::TargetSet;
+use layout_model::collections::{Map, Set};
 use layout_syntax::{Access, Fault, FaultKind, Held, ItemLocation, Listed, Outcome, PerTarget, Subject};
 
 use super::checks::{Case, field_of, refusal, unresolved_other, with_mention};
@@ -128,7 +128,7 @@ impl Crate {
         only_pins: Option<TargetSet>,
         report: &mut ModuleReport,
     ) -> usize {
-        let mut seen = BTreeSet::new();
+        let mut seen = Set::default();
         let mut verdicts = Vec::new();
         let mut count = 0;
         for listed in types {
@@ -161,8 +161,8 @@ impl Crate {
             .iter()
             .filter(|verdict| !verdict.diagnostics.is_empty())
             .map(|verdict| (verdict.listed.location.key(), true));
-        let failed: BTreeMap<_, _> = self.verdicts.clone().into_iter().chain(failed).collect();
-        let mut nearest = BTreeMap::new();
+        let failed: Map<_, _> = self.verdicts.clone().into_iter().chain(failed).collect();
+        let mut nearest = Map::default();
         for fault in verdicts
             .iter()
             .filter(|verdict| !verdict.diagnostics.is_empty())
@@ -173,7 +173,7 @@ impl Crate {
                 .and_modify(|depth: &mut usize| *depth = fault.depth.min(*depth))
                 .or_insert(fault.depth);
         }
-        let mut unknowns = BTreeSet::new();
+        let mut unknowns = Set::default();
         for Verdict { listed, subject, per_target, diagnostics } in verdicts {
             for mut diagnostic in diagnostics {
                 let field = diagnostic.spot.field();

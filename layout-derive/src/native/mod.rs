@@ -11,12 +11,12 @@ mod listing;
 mod pins;
 mod pipeline;
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::PathBuf;
 use std::sync::{Arc, LazyLock, mpsc};
 
 use layout_check::derived::Compilers;
 use layout_core::Target;
+use layout_model::collections::{Map, Set};
 use layout_syntax::{Files, ItemLocation, TargetViews};
 use proc_macro2::Span;
 
@@ -37,16 +37,16 @@ pub struct Crate {
     /// The table lacks the target being built, so this machine's stands in, and rustc alone knows the numbers.
     is_unlisted_target: bool,
     /// Whether each derived type whose derive has given its verdict failed, by [`ItemLocation::key`].
-    verdicts: BTreeMap<u32, bool>,
+    verdicts: Map<u32, bool>,
     /// The modules that are in no file.
     parsed_from_tokens: Vec<ItemLocation>,
     classes: classes::Classes,
-    watched: BTreeSet<PathBuf>,
+    watched: Set<PathBuf>,
     /// The pin files whose headers have been looked at.
-    pin_files: BTreeSet<PathBuf>,
+    pin_files: Set<PathBuf>,
     pinned_so_far: pins::SoFar,
     /// The types whose sizes rustc is to confirm, as each module writes them.
-    confirmed: HashMap<ItemLocation, BTreeSet<String>>,
+    confirmed: Map<ItemLocation, Set<String>>,
     /// Has the macro's own thread parse keys that were found in the source.
     parser: Box<dyn Fn(String) -> Option<Keys>>,
 }
@@ -134,13 +134,13 @@ impl Crate {
             build,
             compilers: Compilers::building_for(target, target != host),
             is_unlisted_target: known.is_none(),
-            verdicts: BTreeMap::new(),
+            verdicts: Map::default(),
             parsed_from_tokens: Vec::new(),
             classes: Default::default(),
-            watched: BTreeSet::new(),
-            pin_files: BTreeSet::new(),
+            watched: Set::default(),
+            pin_files: Set::default(),
             pinned_so_far: Default::default(),
-            confirmed: HashMap::new(),
+            confirmed: Map::default(),
             parser: Box::new(|_| None),
         }
     }

@@ -3,6 +3,7 @@
 mod field;
 mod targets;
 
+use layout_model::collections::Set;
 use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::ext::IdentExt;
@@ -300,8 +301,7 @@ impl Expect {
         }
         let content;
         syn::parenthesized!(content in meta.input);
-        let mut names: std::collections::HashSet<String> =
-            self.offsets.iter().map(|earlier| earlier.field.clone()).collect();
+        let mut names: Set<String> = self.offsets.iter().map(|earlier| earlier.field.clone()).collect();
         while !content.is_empty() {
             let (field, span) = if content.peek(LitInt) {
                 content.parse::<LitInt>().map(|index| (index.base10_digits().to_owned(), index.span()))?

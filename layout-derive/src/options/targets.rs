@@ -1,9 +1,9 @@
 //! Target strings: triples, patterns and datalayouts.
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
 
 use layout_core::{DataLayout, Target, TargetSet};
+use layout_model::collections::Map;
 use syn::LitStr;
 
 use crate::errors::Errors;
@@ -42,7 +42,7 @@ pub fn excepted(patterns: &[LitStr], errors: &mut Errors) -> TargetSet {
 
 /// A crate tends to name the same targets on every type, so each string is worked out once.
 fn select(text: &str) -> Result<TargetSet, String> {
-    thread_local!(static KNOWN: RefCell<BTreeMap<String, TargetSet>> = RefCell::default());
+    thread_local!(static KNOWN: RefCell<Map<String, TargetSet>> = RefCell::default());
     if let Some(known) = KNOWN.with_borrow(|known| known.get(text).copied()) {
         return Ok(known);
     }

@@ -1,6 +1,7 @@
 //! The methods that bindgen writes for bit-fields, such as one that calls `self._bitfield_1.get(3usize, 1u8)`.
 
 use layout_core::Bits;
+use layout_model::collections::sort_by_key;
 use layout_model::{Accessor, BitField, Item};
 
 use crate::grammar::literals;
@@ -25,7 +26,7 @@ impl Typer<'_, '_> {
             return;
         }
         let mut members: Vec<_> = self.modules.impls.members.values().flatten().cloned().collect();
-        members.sort_by_key(|(_, id)| id.0);
+        sort_by_key(&mut members, |(_, id)| id.0);
         let mut by_owner = Map::<_, Vec<_>>::default();
         for (header, id) in members {
             if let (Type::Path(path), Some(accessor)) = (&header.owner, self.accessor(id))

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use layout_model::hash::{Map, Set};
+use layout_model::collections::{Map, Set};
 use layout_model::{Body, Interface, Item, ItemKind, Layout, LayoutKind, Unresolved};
 
 use super::Declared;
@@ -98,7 +98,7 @@ fn refuse(item: &mut Item, doubt: &Doubt) {
 impl Search<'_> {
     /// `keys` are in doubt in `way`, which `trial` gave.
     fn try_options(&mut self, trial: &Trial, way: &Declared, keys: Vec<Key>) {
-        let mut by_option = std::collections::BTreeMap::<_, Vec<_>>::new();
+        let mut by_option = Map::<_, Vec<_>>::default();
         keys.into_iter().for_each(|key| by_option.entry(&way.doubts[&key].option).or_default().push(key));
         for (option, mut keys) in by_option {
             for is_set in [true, false] {

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use layout_model::collections::{Map, sort_by_key};
 use layout_model::{ItemKind, Linkage, Unread};
 
 use super::linkage::Symbolic;
@@ -89,8 +90,7 @@ impl Typer<'_, '_> {
         let hidden = self.modules.tree.unread_items.iter().filter(|(module, _)| is_inside(self, *module));
         unread.extend(hidden.map(|(_, unread)| unread.clone()));
         let members = self.modules.impls.members.values().flatten();
-        let owners: crate::tokens::symbols::Map<_, _> =
-            members.map(|(header, id)| (*id, header.clone())).collect();
+        let owners: Map<_, _> = members.map(|(header, id)| (*id, header.clone())).collect();
         let ids = (0..self.modules.tree.definitions.len() as u32).map(DefId);
         let unused = self.modules.unused_modules();
         let is_listed = |module| is_inside(self, module) && !unused.contains(&module);
@@ -103,7 +103,7 @@ impl Typer<'_, '_> {
                 self.list_linked(&site, tokens.cursor(), &Within::default(), &mut listing);
             }
         }
-        listing.items.sort_by_key(|listed| listed.position.0);
+        sort_by_key(&mut listing.items, |listed| listed.position.0);
         listing.items
     }
 

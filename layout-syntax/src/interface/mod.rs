@@ -14,9 +14,7 @@ mod pointees;
 mod tables;
 mod types;
 
-use std::collections::BTreeSet;
-
-use layout_model::hash::{Map, Set};
+use layout_model::collections::{Map, Set};
 use layout_model::{Interface, Item, ItemKind};
 
 use self::both_ways::{Doubt, Key, key};
@@ -162,7 +160,7 @@ impl Typer<'_, '_> {
     }
 
     fn read_named(&mut self, request: &Request<'_>, reach: &Reach<'_>, declared: &mut Declared) {
-        let mut seen = BTreeSet::new();
+        let mut seen = Set::default();
         for name in request.names {
             let is_new =
                 |(item, _): &Found| seen.insert((item.path.clone(), item.layout().map(|it| it.name.clone())));

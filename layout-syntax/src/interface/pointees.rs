@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use layout_model::hash::Set;
+use layout_model::collections::Set;
 use layout_model::{Abi, Declaration, Layout, LayoutKind, PointeeId, Signature, Unresolved};
 
 use super::Reach;

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use layout_model::collections::sort_by_key;
 use layout_model::{Body, Declaration, Item, ItemKind, Layout};
 
 use super::{Found, Reach};
@@ -76,7 +77,7 @@ impl Typer<'_, '_> {
         let mut found: Vec<(Option<TyId>, Found)> = Vec::new();
         let mut matches = self.modules.definitions_named(path);
         // An alias of a type that also matches adds nothing.
-        matches.sort_by_key(|&id| self.modules.tree[id].declared == Declared::Alias);
+        sort_by_key(&mut matches, |&id| self.modules.tree[id].declared == Declared::Alias);
         for id in matches {
             let mut own = None;
             let item = self.found(Some(id), |this| {

@@ -1,5 +1,7 @@
 //! Writes a rule's body out, with what its variables matched.
 
+use layout_model::collections::sort_by_key;
+
 use crate::macros::ExpandError;
 use crate::tokens::symbols::{Map, word};
 use crate::tokens::{CrateId, Cursor, Delimiter, Fragment, Mark, Position, Token, TokenKind};
@@ -119,7 +121,7 @@ impl Pieces {
                 let body = Self::compile(inside, variables, numbered)?;
                 let mut variables = Vec::new();
                 body.add_variables(&mut variables);
-                variables.sort_unstable();
+                sort_by_key(&mut variables, |index| *index);
                 variables.dedup();
                 Piece::Repeat { body, separator, variables }
             } else if body.eat_word(word::CRATE) {

@@ -298,7 +298,7 @@ impl Modules<'_> {
             is_first_round = false;
         }
         if unwanted.is_empty() {
-            self.tree[module].pending_names.clear();
+            self.tree[module].pending_names = Default::default();
         }
         self.tree[module].pending = unwanted;
     }

@@ -1,6 +1,5 @@
 //! The modules of each crate, and the names that they declare.
 
-use std::collections::hash_map::Entry;
 use std::ops::{Index, IndexMut};
 use std::rc::Rc;
 
@@ -319,22 +318,22 @@ impl Modules<'_> {
         reach: Reach,
         position: Position,
     ) {
+        let names = &mut self.tree[site.module].names;
+        let Some(earlier) =
+            names.insert(key, Binding { meaning: Ok(meaning), reach, condition: site.condition })
+        else {
+            return;
+        };
         // Where a `cfg` is unknown, both rivals are taken in, and that is the cause.
         let fault = match meaning {
             Meaning::Definition(id) => self.tree[id].fault.as_deref().cloned(),
             Meaning::Module(id) => self.tree[id].rewritten.clone(),
             _ => None,
         };
-        match self.tree[site.module].names.entry(key) {
-            Entry::Vacant(vacant) => {
-                vacant.insert(Binding { meaning: Ok(meaning), reach, condition: site.condition });
-            }
-            Entry::Occupied(mut taken) => {
-                let reason = format!("`{}` is defined twice in one module", self.symbols.text(key.0));
-                taken.get_mut().condition = taken.get().condition.and(site.condition);
-                taken.get_mut().meaning = Err(fault.unwrap_or_else(|| Refusal::stopped(position, reason)));
-            }
-        }
+        let reason = format!("`{}` is defined twice in one module", self.symbols.text(key.0));
+        let meaning = Err(fault.unwrap_or_else(|| Refusal::stopped(position, reason)));
+        let condition = earlier.condition.and(site.condition);
+        self.tree[site.module].names.insert(key, Binding { meaning, reach: earlier.reach, condition });
     }
 
     /// Parses a definition, once.

@@ -1,11 +1,11 @@
 //! A type's answers on all targets, in the forms that the checks and the generated code take.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use layout_core::record::{Extent, Placement};
 use layout_core::rules::Rules;
 use layout_core::{DataLayout, TargetSet};
+use layout_model::collections::{Set, sort_by_key};
 use layout_model::{Description, Engine, Layout, Lowering, NodeId, Type, TypeId, TypeKind};
 
 use super::{FaultKind, Outcome, PerTarget, Resolved, TargetViews};
@@ -96,7 +96,7 @@ impl TargetViews<'_> {
             let Outcome::Type(Resolved { view, built }) = outcome else { continue };
             let typing = &mut self.views[*view].typing;
             let mut engine = Engine::new(&rules);
-            let mut seen = BTreeSet::<TypeId>::new();
+            let mut seen = Set::<TypeId>::default();
             let mut to_visit = vec![built.ty];
             while let Some(ty) = to_visit.pop() {
                 to_visit.extend(typing.model[ty].parts().filter(|part| seen.insert(*part)));
@@ -115,7 +115,7 @@ impl TargetViews<'_> {
                 }
             }
         }
-        found.sort_by_key(|(id, ..)| *id);
+        sort_by_key(&mut found, |(id, ..)| *id);
         found
     }
 }

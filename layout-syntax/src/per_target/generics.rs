@@ -1,8 +1,8 @@
 //! The types that a type holds, and the instances of a generic type that the crate names.
 
-use std::collections::BTreeSet;
 use std::rc::Rc;
 
+use layout_model::collections::Set;
 use layout_model::{Place, TypeId, TypeKind};
 
 use super::{Context, ItemLocation, Outcome, Resolved, Subject, TargetViews};
@@ -65,7 +65,7 @@ impl TargetViews<'_> {
         let typing = &view.typing;
         let modules = &self.trees[view.tree].modules;
         let mut found = Vec::new();
-        let mut seen = BTreeSet::new();
+        let mut seen = Set::default();
         let mut to_visit = vec![(resolved.built.ty, Vec::<Option<String>>::new())];
         while let Some((ty, path)) = to_visit.pop() {
             if !seen.insert(ty) {
@@ -141,7 +141,7 @@ impl TargetViews<'_> {
         });
         modules.open_bodies();
         let mut found = Vec::new();
-        let (mut in_derived, mut in_any) = (BTreeSet::new(), BTreeSet::new());
+        let (mut in_derived, mut in_any) = (Set::default(), Set::default());
         let instances =
             |this: &mut Self, subject: &Subject| match this.ask(home, build, subject, &context).outcome {
                 Outcome::Type(resolved) => {
@@ -204,7 +204,7 @@ impl TargetViews<'_> {
                 ));
             }
         }
-        let mut seen = BTreeSet::new();
+        let mut seen = Set::default();
         found.retain(|mention| seen.insert(mention.held.ty));
         found.into()
     }

@@ -1,6 +1,5 @@
 //! Every type in a module and below, on any of some targets.
 
-use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use layout_core::{Target, TargetSet};
@@ -23,9 +22,9 @@ pub struct Listing {
     /// This build's in source order, then those that only other targets have.
     pub types: Vec<Listed>,
     /// What could not be read, and may hide more.
-    pub unread: BTreeSet<String>,
+    pub unread: Set<String>,
     /// The types that an unknown option may add on another target, each with its refusal.
-    pub hidden: BTreeSet<(String, String)>,
+    pub hidden: Set<(String, String)>,
     /// Whether code that names them may meet `#[deprecated]`.
     pub has_deprecated: bool,
 }

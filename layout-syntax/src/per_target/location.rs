@@ -315,7 +315,7 @@ impl Tree<'_> {
         let tree = &self.modules.tree;
         let mut steps = Vec::new();
         for id in tree.ancestors(module) {
-            if let Some((&index, _)) = self.detached.iter().find(|(_, own)| **own == id) {
+            if let Some(&(index, _)) = self.detached.iter().find(|(_, own)| *own == id) {
                 steps.push(Step::Detached(index));
                 break;
             }

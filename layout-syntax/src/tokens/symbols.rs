@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::sync::Arc;
 
-pub(crate) use layout_model::hash::{Map, Set};
+pub(crate) use layout_model::collections::{Map, Set};
 
 /// A name or a literal's text, as an index into [`Symbols`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -151,10 +151,13 @@ impl Index<TyId> for Interned {
 
 impl Interned {
     pub fn intern(&mut self, ty: Ty) -> TyId {
-        *self.ids.entry(ty).or_insert_with_key(|ty| {
-            self.all.push(ty.clone());
-            TyId(self.all.len() as u32 - 1)
-        })
+        if let Some(&known) = self.ids.get(&ty) {
+            return known;
+        }
+        let id = TyId(self.all.len() as u32);
+        self.all.push(ty.clone());
+        self.ids.insert(ty, id);
+        id
     }
 
     pub fn function(&mut self, scope: &Scope, written: &Tokens) -> Ty {

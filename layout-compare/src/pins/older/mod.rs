@@ -11,7 +11,7 @@ mod types;
 use std::sync::Arc;
 
 use layout_core::{Target, TargetSet};
-use layout_model::hash::Map;
+use layout_model::collections::Map;
 use layout_model::{Interface, ItemKind, Layout};
 
 use super::entries::Entries;

@@ -200,8 +200,10 @@ fn settings(pinned: &PinnedTarget) -> Option<Table> {
         body.list("growable", &rules.growable);
     }
     for (key, wanted) in [("cfg-on", true), ("cfg-off", false)] {
-        let options = pinned.options.iter().filter(|(_, is_set)| **is_set == wanted);
-        body.list(key, &options.map(|(name, _)| name.clone()).collect::<Vec<_>>());
+        let options = pinned.options.iter().filter(|(_, is_set)| *is_set == wanted);
+        let mut names: Vec<_> = options.map(|(name, _)| name.clone()).collect();
+        names.sort();
+        body.list(key, &names);
     }
     match &pinned.c.absent {
         _ if pinned.own_features.is_some() => {}

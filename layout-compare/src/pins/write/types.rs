@@ -1,7 +1,7 @@
 //! One target's types, as `pins::notation` and the `[[type]]` tables have them.
 
 use layout_core::{Align, Size};
-use layout_model::hash::{Map, Set};
+use layout_model::collections::{Map, Set};
 use layout_model::{Abi, Field, Interface, Item, ItemKind, Layout, LayoutKind, Number, Signature, Variant};
 
 use super::{Lines, Table, on_one_line, quoted, table};

@@ -2,7 +2,7 @@
 
 use layout_compare::{Cause, Finding, Level, Step};
 use layout_core::Target;
-use layout_model::hash::Map;
+use layout_model::collections::Map;
 use layout_model::{Layout, LayoutKind};
 
 /// How many names of a list are given.

@@ -3,7 +3,7 @@
 use layout_compare::pins::{PinnedTarget, VERSION};
 use layout_compare::{Finding, Report, Rules, Verdict, unused_rules};
 use layout_model::Interface;
-use layout_model::hash::Set;
+use layout_model::collections::Set;
 use layout_syntax::{Context, Listed, ModulePath, Request};
 
 use super::message::{Errors, details};

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use layout_compare::pins::PinnedTarget;
 use layout_compare::{Cause, Finding, Report, Rules, Settled, State, names};
 use layout_core::Target;
-use layout_model::hash::Map;
+use layout_model::collections::Map;
 use layout_model::{Body, Interface, Item, ItemKind, Layout, Unresolved};
 use layout_syntax::{Outcome, PerTarget};
 
