@@ -6,7 +6,7 @@ use layout_compare::pins::PinFile;
 use layout_compare::release;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
-    let file = match PinFile::parse(text) {
+    let file = match PinFile::read(text) {
         Ok(file) => file,
         Err(error) => return assert!((1..=text.lines().count() + 1).contains(&error.line), "{error}"),
     };

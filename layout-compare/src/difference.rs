@@ -79,10 +79,11 @@ impl Difference {
         self
     }
 
-    /// Itself, and then the others that it carries.
-    pub fn flattened(mut self) -> impl Iterator<Item = Self> {
-        let also = std::mem::take(&mut self.also);
-        std::iter::once(self).chain(also)
+    /// Adds itself to a list, and then the others that it carries.
+    pub fn add_to(mut self, list: &mut Vec<Self>) {
+        let mut also = std::mem::take(&mut self.also);
+        list.push(self);
+        list.append(&mut also);
     }
 
     pub fn into_finding(mut self, item: Arc<Subject>, is_strict: bool) -> Finding {
@@ -107,15 +108,29 @@ impl Difference {
 }
 
 /// The first of the gravest, which carries the others that fail.
-pub(crate) fn gravest(all: impl IntoIterator<Item = Difference>) -> Option<Difference> {
-    let mut all: Vec<_> = all.into_iter().flat_map(Difference::flattened).collect();
-    sort_by_key(&mut all, Difference::level);
-    let mut all = all.into_iter();
-    let first = all.next()?;
-    let mut also: Vec<_> = all.filter(|other| other.level().fails()).collect();
+pub(crate) fn gravest(differences: impl IntoIterator<Item = Difference>) -> Found {
+    let mut all = Vec::new();
+    for difference in differences {
+        difference.add_to(&mut all);
+    }
+    if all.is_empty() { None } else { Some(gravest_of_some(all)) }
+}
+
+/// The same for two that may not have been found.
+pub(crate) fn graver(a: Found, b: Found) -> Found {
+    match (a, b) {
+        (Some(a), Some(b)) => gravest([a, b]),
+        (found, None) | (None, found) => found,
+    }
+}
+
+fn gravest_of_some(mut also: Vec<Difference>) -> Difference {
+    sort_by_key(&mut also, Difference::level);
+    let first = also.remove(0);
+    also.retain(|other| other.level().fails());
     if also.len() > FINDINGS_PER_PART {
         also.truncate(FINDINGS_PER_PART - 1);
         also.push(Difference::in_rust(Cause::TooManyFindings, FINDINGS_PER_PART as u64));
     }
-    Some(Difference { also, ..first })
+    Difference { also, ..first }
 }

@@ -115,6 +115,7 @@ impl Claims {
             return self.pins.push((index, pins));
         }
         let name = keys.c_name.as_deref().unwrap_or(&self.name);
+        self.resolved |= pins.file.left_out;
         self.resolved |=
             pins.file.targets.iter().filter(|it| it.has_type(name)).map(|it| it.target).collect();
     }

@@ -9,7 +9,10 @@ use layout_compare::pins::{HeaderDigest, PinFile};
 use layout_core::TargetSet;
 use layout_model::collections::Map;
 
+use crate::build::Arguments;
+
 pub struct Pins {
+    /// A dependent's build has only its own target here.
     pub file: PinFile,
     pub path: PathBuf,
     pub targets: TargetSet,
@@ -41,8 +44,9 @@ impl Pins {
         let version = (path.clone(), metadata.modified().ok(), metadata.len());
         let read = || {
             let bytes = std::fs::read(&path).map_err(unreadable)?;
-            let file = PinFile::read(&bytes).map_err(|error| format!("{written}, {error}"))?;
-            let targets = file.targets.iter().map(|pinned| pinned.target).collect();
+            let wanted = Arguments::dependents_target().unwrap_or(TargetSet::ALL);
+            let file = PinFile::read_for(&bytes, wanted).map_err(|error| format!("{written}, {error}"))?;
+            let targets = file.left_out | file.targets.iter().map(|pinned| pinned.target).collect();
             Ok(Arc::new(Self { file, path, targets }))
         };
         READ.lock().unwrap_or_else(PoisonError::into_inner).entry(version).or_insert_with(read).clone()

@@ -232,6 +232,17 @@ impl Declaration {
         Self { text, ..Self::default() }
     }
 
+    /// Adds the rest of a declaration, whose ranges count from its own start.
+    pub fn append(&mut self, rest: &Self) {
+        let start = self.text.len();
+        let moved = |range: &Range<usize>| start + range.start..start + range.end;
+        for (name, range) in &rest.parameters {
+            self.parameters.push((name.clone(), moved(range)));
+        }
+        self.result = rest.result.as_ref().map(moved);
+        self.text += &rest.text;
+    }
+
     /// Adds a parameter to `text`, which ends with the `(` or the parameter before.
     pub fn push_parameter(&mut self, name: String, written: &str) {
         if !self.parameters.is_empty() {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use anyhow::{Context, Result, bail};
-use layout_compare::pins::{PinFile, PinnedTarget, VERSION};
+use layout_compare::pins::{PinFile, PinnedTarget};
 use layout_compare::{Action, Rules, Verdict, release};
 use layout_core::Target;
 use layout_model::ItemKind;
@@ -25,8 +25,8 @@ pub fn measure(
     let items = targets.iter().flat_map(|pinned| &pinned.c.items);
     let types =
         items.filter(|it| it.kind == ItemKind::Type).map(|it| &it.name).collect::<BTreeSet<_>>().len();
-    let text = PinFile { version: VERSION, clang: String::new(), targets, headers: Vec::new() }.to_string();
-    let stale = old.map(|old| PinFile::parse(&text).map(|new| changed_tables(old, &new))).transpose()?;
+    let text = PinFile::new(String::new(), targets).to_string();
+    let stale = old.map(|old| PinFile::read(&text).map(|new| changed_tables(old, &new))).transpose()?;
     Ok(Measured { text, types, stale: stale.unwrap_or_default(), changed_headers: Vec::new() })
 }
 

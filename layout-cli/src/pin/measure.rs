@@ -58,12 +58,7 @@ pub fn measure(request: &Request<'_>) -> Result<Measured> {
         |target, job, headers, rust| measure_one(request, target, &job.rules, &headers?, &rust),
     )?;
 
-    let mut file = PinFile {
-        version: VERSION,
-        clang: header::clang_version()?.into(),
-        targets: Vec::new(),
-        headers: Vec::new(),
-    };
+    let mut file = PinFile::new(header::clang_version()?.into(), Vec::new());
     let mut stale = BTreeSet::new();
     let mut included = BTreeSet::new();
     for ((target, _), result) in request.jobs.iter().zip(results) {
@@ -79,7 +74,7 @@ pub fn measure(request: &Request<'_>) -> Result<Measured> {
     file.headers = digests::of(&included, package.unwrap_or(Path::new(".")), request.path)?;
 
     let text = file.to_string();
-    if let Err(error) = PinFile::parse(&text) {
+    if let Err(error) = PinFile::read(&text) {
         bail!("internal error: the pin file would not read back ({error}); please report it");
     }
     let mut changed_headers = Vec::new();

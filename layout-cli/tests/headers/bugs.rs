@@ -31,7 +31,7 @@ impl Bug {
         let project = Project::pair("", &format!("#include <stdint.h>\n#include <stddef.h>\n{}\n", self.c));
         project.run(&format!("pin --header api.h T -o pins.toml {flags}")).exits(0);
         let pins = project.read("pins.toml");
-        let pinned = PinFile::parse(&pins).unwrap();
+        let pinned = PinFile::read(&pins).unwrap();
         for (rust, fails_on) in [(self.bad, self.fails_on), (self.good, &[])] {
             project.write(
                 "lib.rs",

@@ -105,7 +105,7 @@ fn an_old_libclang_writes_the_same_pins_and_signs_them() {
     let args = format!("pin --header api.h -o - --target {I686} --target {MSVC} --target {AARCH64}");
     let new = project.run(&args).exits(0).stdout;
     let old = Run::of(project.command(&args).env("LIBCLANG_PATH", oldest_libclang())).exits(0).stdout;
-    let versions = [&old, &new].map(|text| PinFile::parse(text).unwrap().clang);
+    let versions = [&old, &new].map(|text| PinFile::read(text).unwrap().clang);
     assert!(versions[0].starts_with("14.") && versions[0] != versions[1], "{versions:?}");
     assert_eq!(old.replace(&versions[0], &versions[1]), new);
 }

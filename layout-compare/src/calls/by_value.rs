@@ -8,7 +8,7 @@ use super::{Callee, Role, compare_scalars, quirks};
 use crate::Cause;
 use crate::class::{passes_as_integer, peeled, scalar_class};
 use crate::comparer::Comparer;
-use crate::difference::{Difference, Found, gravest};
+use crate::difference::{Difference, Found, graver, gravest};
 use crate::limits::INTERFACE_PARTS;
 
 impl<'a> Comparer<'a> {
@@ -43,9 +43,7 @@ impl<'a> Comparer<'a> {
                 let is_alike = quirks::passes_wrapper_alike(self.abi, ours, role, callee) == Some(true);
                 let stand_in =
                     Difference::of_types(if is_alike { Cause::StandIn } else { Cause::Kind }, ours, theirs);
-                return gravest(
-                    [stand_in].into_iter().chain(quirks::of_record(self.abi, theirs, &in_c, role)),
-                );
+                return graver(Some(stand_in), quirks::of_record(self.abi, theirs, &in_c, role));
             }
             return self.wrapper_for_scalar(ours, theirs, has_only_structs, (role, callee));
         }
@@ -89,7 +87,7 @@ impl<'a> Comparer<'a> {
             _ => Difference::of_types(Cause::Wrapper, ours, theirs),
         };
         let inside = compare_scalars(inner, c_inner).or_else(|| self.behind_scalars(inner, c_inner));
-        gravest(inside.into_iter().chain([call]))
+        graver(inside, Some(call))
     }
 }
 

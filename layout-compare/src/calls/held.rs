@@ -1,18 +1,18 @@
 //! The pointers and enums that two records hold. Their layouts are compared in `records`.
 
-use layout_model::collections::{Map, Set, sort_by_key};
+use layout_model::collections::{Set, sort_by_key};
 use layout_model::{Field, Layout, LayoutKind};
 
 use super::contents::without_wrappers;
 use super::nullness;
 use crate::class::peeled_element;
 use crate::comparer::{Comparer, is_hidden};
-use crate::difference::{Difference, Found, gravest};
+use crate::difference::{Difference, Found, graver, gravest};
 use crate::limits::INTERFACE_PARTS;
 use crate::{Cause, Site, Step, names};
 
 /// How many elements of an array are paired.
-const MOST_ELEMENTS: usize = 64;
+const MOST_ELEMENTS: u64 = 64;
 
 /// A pointer or an enum that a record holds.
 struct Held<'a> {
@@ -48,13 +48,12 @@ impl<'a> Comparer<'a> {
         }
         self.uses.pair_fields(ours, theirs);
         // A record that faces its partner is compared on its own. In a union, more than one may face it.
-        let mut direct = Map::default();
-        if !ours.is_union() && !theirs.is_union() {
-            let sized = ours.fields().iter().filter(|field| field.end() > field.start());
-            direct.extend(sized.map(|field| (field.start(), peeled_element(&field.layout))));
-        }
+        let are_structs = !ours.is_union() && !theirs.is_union();
         let faces_partner = |offset, record: &Layout| {
-            direct.get(&offset).is_some_and(|own| self.uses.are_partners(own, record))
+            let fields = ours.fields();
+            let start = fields.partition_point(|field| field.end() <= offset);
+            let own = fields.get(start).filter(|field| are_structs && field.start() == offset);
+            own.is_some_and(|own| self.uses.are_partners(peeled_element(&own.layout), record))
         };
         let Some(in_c) = Parts::of(theirs, &faces_partner) else { return too_many_parts() };
         let is_apart = |offset, record: &Layout| {
@@ -75,8 +74,7 @@ impl<'a> Comparer<'a> {
                     return None;
                 }
                 let null = nullness(own.layout, other.layout);
-                let difference =
-                    gravest(this.behind_scalars(own.layout, other.layout).into_iter().chain(null))?;
+                let difference = graver(this.behind_scalars(own.layout, other.layout), null)?;
                 let difference = difference.within(Step::Field(own.field.name.clone()));
                 Some(difference.at(Site::of_rust_field(own.field), Site::of_c_field(other.field)))
             };
@@ -96,19 +94,23 @@ fn too_many_parts() -> Vec<Difference> {
 /// were renamed. Private storage claims nothing.
 fn partners<'h, 'a>(own: &Held<'a>, in_c: &'h [Held<'a>]) -> Vec<&'h Held<'a>> {
     let name = own.field.name_in_c();
-    let start = in_c.partition_point(|other| other.offset < own.offset);
-    let is_same_kind = |other: &&Held<'_>| other.layout.pointer().is_some() == own.layout.pointer().is_some();
-    let here: Vec<_> =
-        in_c[start..].iter().take_while(|other| other.offset == own.offset).filter(is_same_kind).collect();
-    let named = |is_same: fn(&str, &str) -> bool| {
-        let found: Vec<_> = here.iter().copied().filter(|other| is_same(&other.field.name, name)).collect();
-        Some(found).filter(|found| !found.is_empty())
-    };
-    match named(|a, b| a == b).or_else(|| named(names::alike)) {
-        Some(namesakes) => namesakes,
-        None if name.starts_with('_') => Vec::new(),
-        None => here.into_iter().filter(|other| !names::is_padding(&other.field.name)).collect(),
+    let mut here = Vec::new();
+    for other in &in_c[in_c.partition_point(|other| other.offset < own.offset)..] {
+        if other.offset != own.offset {
+            break;
+        }
+        if other.layout.pointer().is_some() == own.layout.pointer().is_some() {
+            here.push(other);
+        }
     }
+    for is_same in [|a: &str, b: &str| a == b, names::alike] {
+        if here.iter().any(|other| is_same(&other.field.name, name)) {
+            here.retain(|other| is_same(&other.field.name, name));
+            return here;
+        }
+    }
+    here.retain(|other| !name.starts_with('_') && !names::is_padding(&other.field.name));
+    here
 }
 
 /// What a record has at any depth, by offset.
@@ -125,16 +127,19 @@ impl<'a> Parts<'a> {
         let mut pending = vec![(0, record)];
         let mut nested = 0;
         while let Some((start, layout)) = pending.pop() {
-            for field in layout.fields().iter().filter(|field| !field.is_excused && field.bits.is_none()) {
+            for field in layout.fields() {
+                if field.is_excused || field.bits.is_some() {
+                    continue;
+                }
                 let offset = start + field.start();
                 let element = peeled_element(&field.layout);
                 let inner = element.without_transparent();
                 if matches!(inner.kind, LayoutKind::Pointer(_) | LayoutKind::Enum { .. }) {
                     // The other side may have a field for each element.
-                    let end = offset + field.layout.size.bytes().max(1);
-                    let offsets =
-                        (offset..end).step_by(inner.size.bytes().max(1) as usize).take(MOST_ELEMENTS);
-                    parts.held.extend(offsets.map(|offset| Held { offset, field, layout: inner }));
+                    let stride = inner.size.bytes().max(1);
+                    for index in 0..field.layout.size.bytes().div_ceil(stride).clamp(1, MOST_ELEMENTS) {
+                        parts.held.push(Held { offset: offset + index * stride, field, layout: inner });
+                    }
                 } else if inner.is_record() {
                     parts.records.push((offset, inner));
                     pending.extend((!is_apart(offset, element)).then_some((offset, inner)));

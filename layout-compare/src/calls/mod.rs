@@ -21,7 +21,7 @@ pub(crate) use self::quirks::passes_wrapper_alike;
 pub(crate) use self::scalars::compare_scalars;
 use crate::class::{Class, is_void, passes_as_float, peeled, scalar_class};
 use crate::comparer::{Comparer, is_handle, is_in_doubt, without_layout};
-use crate::difference::{Difference, Found, gravest};
+use crate::difference::{Difference, Found, graver};
 use crate::{Cause, Fact, Step};
 
 /// Which language defines the function.
@@ -77,17 +77,17 @@ impl<'a> Comparer<'a> {
         found.extend(conventions::unmeasured(self.abi, theirs).or_else(of_ours));
         if ours.parameters.len() == theirs.parameters.len() {
             for (index, (a, b)) in ours.parameters.iter().zip(&theirs.parameters).enumerate() {
-                let mut own = Vec::from_iter(self.passed(a, b, Role::Argument, callee));
-                own.extend(constness(self.rust, a, b, callee));
-                if callee == Callee::Rust {
-                    own.extend(nullness(a, b));
+                let own =
+                    graver(self.passed(a, b, Role::Argument, callee), constness(self.rust, a, b, callee));
+                let of_call = if callee == Callee::Rust {
+                    nullness(a, b)
                 } else {
-                    own.extend(quirks::on_the_stack(self.abi, ours, index));
+                    quirks::on_the_stack(self.abi, ours, index)
+                };
+                if let Some(difference) = graver(own, of_call) {
+                    let name = names.get(index).map(|(name, _)| name.clone()).filter(|name| name != "_");
+                    found.push(difference.within(Step::Parameter(index, name.unwrap_or_default())));
                 }
-                let name = names.get(index).map(|(name, _)| name.clone()).filter(|name| name != "_");
-                found.extend(
-                    gravest(own).map(|it| it.within(Step::Parameter(index, name.unwrap_or_default()))),
-                );
             }
         }
         found.extend(self.results(ours, theirs, callee));
@@ -158,7 +158,7 @@ impl<'a> Comparer<'a> {
             }
             None => None,
         };
-        gravest(outer.into_iter().chain(self.behind_scalars(ours, theirs)))
+        graver(outer, self.behind_scalars(ours, theirs))
     }
 
     /// Two numbers or pointers. An integer in a type of its own may hold one of C's handles.
@@ -200,10 +200,18 @@ impl<'a> Comparer<'a> {
     fn best_of<T: Copy>(&mut self, alternatives: &[T], compare: impl Fn(&mut Self, T) -> Found) -> Found {
         let was_trying = self.uses.is_trying;
         self.uses.is_trying |= alternatives.len() > 1;
-        let each: Option<Vec<_>> =
-            alternatives.iter().map(|&alternative| compare(self, alternative)).collect();
+        let mut best = None::<Difference>;
+        for &alternative in alternatives {
+            let Some(found) = compare(self, alternative) else {
+                best = None;
+                break;
+            };
+            if best.as_ref().is_none_or(|best| found.level() > best.level()) {
+                best = Some(found);
+            }
+        }
         self.uses.is_trying = was_trying;
-        each?.into_iter().rev().max_by_key(Difference::level)
+        best
     }
 }
 

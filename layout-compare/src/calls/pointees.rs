@@ -8,7 +8,7 @@ use super::contents::{Contents, without_wrappers};
 use super::{Callee, compare_scalars};
 use crate::class::{Class, is_pointer, is_void, peeled, peeled_element, scalar_class};
 use crate::comparer::{Comparer, identifiers, is_handle, is_hidden, is_in_doubt, without_layout};
-use crate::difference::{Difference, Found, gravest};
+use crate::difference::{Difference, Found, graver, gravest};
 use crate::{Action, Cause, Fact, Step};
 
 /// What a pointee is, as far as that decides how it is compared.
@@ -95,7 +95,7 @@ impl<'a> Comparer<'a> {
         let (levels, end) = behind_pointers(self.rust, ours);
         let (c_levels, c_end) = behind_pointers(self.c, theirs);
         let indirection =
-            Some(Difference::between(Cause::Indirection, Fact::Count(levels, "level"), c_levels));
+            || Some(Difference::between(Cause::Indirection, Fact::Count(levels, "level"), c_levels));
         let unlike = |cause| Some(Difference::of_types(cause, ours, theirs));
         let is_unnamed = |layout: &Layout| layout.identifiers.is_empty();
 
@@ -110,11 +110,11 @@ impl<'a> Comparer<'a> {
             (Sort::Code, _) => return Some(Difference::new(Cause::CodeForData)),
             (_, Sort::Code) => return Some(Difference::new(Cause::DataForCode)),
             _ if levels != c_levels && self.are_namesakes(end, c_end) => {
-                return indirection;
+                return indirection();
             }
             (Sort::Void, _) | (_, Sort::Void) => None,
             _ if are_partners => lengths(pointer, whole, c_whole),
-            (Sort::Opaque, Sort::Pointer) if self.uses.is_paired(ours) => return indirection,
+            (Sort::Opaque, Sort::Pointer) if self.uses.is_paired(ours) => return indirection(),
             (Sort::Opaque, _) | (Sort::Undefined | Sort::Record | Sort::Unknown, Sort::Opaque) => {
                 let are_strangers = self.uses.are_strangers(ours, theirs);
                 self.uses.note_stand_in(ours, theirs, !are_strangers && sorts.0 != Sort::Record);
@@ -134,10 +134,10 @@ impl<'a> Comparer<'a> {
                     && is_pointer(inside(ours)) != is_pointer(inside(theirs))
                     && ours.size != theirs.size
                 {
-                    return indirection;
+                    return indirection();
                 }
                 let found = self.data(pointer, sorts, ours, theirs);
-                gravest(found.into_iter().chain(lengths(pointer, whole, c_whole)))
+                graver(found, lengths(pointer, whole, c_whole))
             }
         };
         Some(found?.within(Step::Pointee))
@@ -181,7 +181,7 @@ impl<'a> Comparer<'a> {
                     }
                     _ => compare_scalars(inner, c_inner),
                 };
-                let found = gravest(found.into_iter().chain(self.behind_scalars(inner, c_inner)));
+                let found = graver(found, self.behind_scalars(inner, c_inner));
                 self.uses.note_stand_in(ours, theirs, found.as_ref().is_none_or(|it| !it.level().fails()));
                 found
             }
@@ -202,7 +202,7 @@ impl<'a> Comparer<'a> {
         let layout = self.layout(ours, theirs).filter(|_| !identifiers(ours).any(is_cut_short));
         let is_another = !theirs.identifiers.is_empty() && !self.are_namesakes(ours, theirs);
         let another = is_another.then(|| Difference::of_types(Cause::AnotherRecord, ours, theirs));
-        gravest(layout.into_iter().chain(self.members_within(ours, theirs)).chain(another))
+        graver(graver(layout, self.members_within(ours, theirs)), another)
     }
 }
 

@@ -8,7 +8,7 @@ use crate::Cause;
 use crate::calls::Callee;
 use crate::class::{Class, is_pointer, is_void, peeled, scalar_class};
 use crate::comparer::{Comparer, is_handle, is_hidden, is_in_doubt, without_layout};
-use crate::difference::{Difference, Found, gravest};
+use crate::difference::{Difference, Found, graver, gravest};
 
 impl<'a> Comparer<'a> {
     pub(super) fn aliases(&mut self, draft: &mut Draft<'a>, ours: &'a Layout, theirs: &'a Layout) {
@@ -38,6 +38,6 @@ impl<'a> Comparer<'a> {
         let has_rust_type = |class| !matches!(class, Class::OtherFloat | Class::Opaque | Class::Vector);
         let are_plain = scalar_class(ours).is_some() && scalar_class(theirs).is_some_and(has_rust_type);
         let outer = if are_plain { self.scalars(ours, theirs) } else { self.layout(ours, theirs) };
-        gravest(outer.into_iter().chain(self.members_within(ours, theirs)))
+        graver(outer, self.members_within(ours, theirs))
     }
 }

@@ -62,11 +62,13 @@ impl<'a> Draft<'a> {
     }
 
     pub fn add(&mut self, difference: Difference) {
-        self.differences.extend(difference.flattened());
+        difference.add_to(&mut self.differences);
     }
 
     pub fn extend(&mut self, differences: impl IntoIterator<Item = Difference>) {
-        self.differences.extend(differences.into_iter().flat_map(Difference::flattened));
+        for difference in differences {
+            self.add(difference);
+        }
     }
 
     /// One side has nothing to compare.
@@ -124,6 +126,9 @@ impl<'a> Draft<'a> {
 
     /// The gravest first.
     fn findings(&mut self, item: &Arc<Subject>, rules: &Rules) -> Vec<Finding> {
+        if self.faults.is_empty() && self.differences.is_empty() {
+            return Vec::new();
+        }
         let mut of_layout = Vec::new();
         for SharedFault { fault, comes_from, held_by } in std::mem::take(&mut self.faults) {
             let Some((root, _)) = self.layouts else { break };

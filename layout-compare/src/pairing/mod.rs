@@ -51,6 +51,8 @@ pub(crate) struct Partners<'a> {
     taken: Set<(Namespace, &'a str)>,
     /// The C types that a Rust type with a `repr` matches, and whether one does with C's underscores.
     mirrored: Map<usize, bool>,
+    /// By the address of each of those Rust items: the index of C's type, and whether the match is loose.
+    mirrors: Map<usize, (usize, bool)>,
     /// By the address of their enum.
     enumerators: RefCell<Map<usize, Rc<Enumerators<'a>>>>,
     searched: RefCell<Set<(Namespace, String)>>,
@@ -74,6 +76,7 @@ impl<'a> Partners<'a> {
             abi,
             taken: free.map(|item| (Namespace::of(item.kind), item.name.as_str())).collect(),
             mirrored: Map::default(),
+            mirrors: Map::default(),
             enumerators: RefCell::default(),
             searched: RefCell::default(),
             met_a_gap: Cell::new(false),

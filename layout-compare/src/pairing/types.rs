@@ -10,7 +10,11 @@ use crate::{Cause, names};
 impl<'a> Partners<'a> {
     pub(super) fn note_mirrors(&mut self, rust: &'a Interface) {
         for item in rust.items.iter().filter(|item| item.kind == ItemKind::Type && !lacks_repr(item)) {
-            if let Partner::Item { index, .. } = self.type_for(item) {
+            self.met_a_gap.set(false);
+            if let Partner::Item { index, is_loose } = self.type_for(item) {
+                if !self.met_a_gap.get() {
+                    self.mirrors.insert(std::ptr::from_ref(item).addr(), (index, is_loose));
+                }
                 let is_close = self.is_close(item, index);
                 *self.mirrored.entry(index).or_default() |= is_close;
             }
@@ -18,7 +22,11 @@ impl<'a> Partners<'a> {
     }
 
     pub(super) fn of_type(&self, item: &'a Item) -> Partner<'a> {
-        match (self.type_for(item), self.rules.c_name(item)) {
+        let found = match self.mirrors.get(&std::ptr::from_ref(item).addr()) {
+            Some(&(index, is_loose)) => Partner::Item { index, is_loose },
+            None => self.type_for(item),
+        };
+        match (found, self.rules.c_name(item)) {
             // A safe wrapper often shares its name with the real mirror.
             (Partner::Item { index, .. }, _) if lacks_repr(item) && self.mirrored.contains_key(&index) => {
                 Partner::Wrapper

@@ -130,16 +130,20 @@ impl<'a> Uses<'a> {
     /// Pairs the types of the fields that two records have at the same bytes.
     pub fn pair_fields(&mut self, ours: &'a Layout, theirs: &'a Layout) {
         let mut by_bytes = Map::<_, Vec<&Field>>::default();
-        for field in theirs.fields().iter().filter(|field| field.bits.is_none() && !field.is_excused) {
-            by_bytes.entry((field.start(), field.end())).or_default().push(field);
-        }
-        for own in peeled(ours).fields().iter().filter(|field| !field.is_excused) {
+        for own in peeled(ours).fields() {
             let element = peeled_element(&own.layout);
-            let Some(here) =
-                by_bytes.get(&(own.start(), own.end())).filter(|_| !element.identifiers.is_empty())
-            else {
+            if own.is_excused || element.identifiers.is_empty() {
                 continue;
-            };
+            }
+            // Most records hold no type with a name, and need no index.
+            if by_bytes.is_empty() {
+                for field in theirs.fields() {
+                    if field.bits.is_none() && !field.is_excused {
+                        by_bytes.entry((field.start(), field.end())).or_default().push(field);
+                    }
+                }
+            }
+            let Some(here) = by_bytes.get(&(own.start(), own.end())) else { continue };
             let is_alone = here.len() == 1 && !peeled(ours).is_union() && !is_filler(own);
             let namesake = here.iter().find(|other| names::same_member(own.name_in_c(), &other.name));
             let alone = || here.first().filter(|other| is_alone && !names::is_padding(&other.name));

@@ -8,7 +8,7 @@
 //! ```
 //! use layout_compare::pins::PinFile;
 //!
-//! let file = PinFile::parse(r#"
+//! let file = PinFile::read(r#"
 //! version = 3
 //! clang = "22.1.8"
 //! targets = ["i686-unknown-linux-gnu", "x86_64-unknown-linux-gnu"]
@@ -45,7 +45,7 @@ mod write;
 use std::fmt;
 use std::sync::OnceLock;
 
-use layout_core::Target;
+use layout_core::{Target, TargetSet};
 use layout_model::Interface;
 use layout_model::collections::Map;
 
@@ -67,6 +67,8 @@ pub struct PinFile {
     /// The version of the clang that measured it. It is empty for a crate's own interface.
     pub clang: String,
     pub targets: Vec<PinnedTarget>,
+    /// The file's other targets, which were not asked for.
+    pub left_out: TargetSet,
     /// The package's own headers.
     pub headers: Vec<HeaderDigest>,
 }
@@ -85,6 +87,11 @@ pub struct PinnedTarget {
 }
 
 impl PinFile {
+    /// A file in today's version of the format, with no headers yet.
+    pub fn new(clang: String, targets: Vec<PinnedTarget>) -> Self {
+        Self { version: VERSION, clang, targets, left_out: TargetSet::NONE, headers: Vec::new() }
+    }
+
     /// Whether it has a crate's own interface, and not C's.
     pub fn is_own(&self) -> bool {
         self.targets.iter().any(|pinned| pinned.own_features.is_some())

@@ -45,16 +45,17 @@ struct Contents<'a> {
 }
 
 impl PinFile {
-    /// As [`parse`](Self::parse), for bytes that may not be text.
-    pub fn read(bytes: &[u8]) -> Result<Self, PinError> {
-        Self::parse(str::from_utf8(bytes).map_err(|error| {
-            let line = bytes[..error.valid_up_to()].split(|&byte| byte == b'\n').count();
-            PinError::damaged(line, "this is not UTF-8")
-        })?)
+    /// Reads a whole file. A byte-order mark and CRLF make no difference.
+    pub fn read(bytes: impl AsRef<[u8]>) -> Result<Self, PinError> {
+        Self::read_for(bytes.as_ref(), TargetSet::ALL)
     }
 
-    /// Reads a whole file. A byte-order mark and CRLF make no difference.
-    pub fn parse(text: &str) -> Result<Self, PinError> {
+    /// The same, with only those of the file's targets that are `wanted`.
+    pub fn read_for(bytes: &[u8], wanted: TargetSet) -> Result<Self, PinError> {
+        let text = str::from_utf8(bytes).map_err(|error| {
+            let line = bytes[..error.valid_up_to()].split(|&byte| byte == b'\n').count();
+            PinError::damaged(line, "this is not UTF-8")
+        })?;
         let mut reader = Reader::new(text);
         let mut head = reader.table()?;
         let version = version_of(&mut head)?;
@@ -67,23 +68,24 @@ impl PinFile {
         if reader.at_end() {
             return Err(reader.expected("`[[type]]` or `[end]`"));
         }
-        let targets = listed_targets(&mut head)?;
+        let mut targets = listed_targets(&mut head)?;
+        let all = targets.iter().copied().collect();
+        targets.retain(|target| wanted.contains(target));
         let is_own = version == VERSION && head.flag("self")?;
         let clang = if is_own { String::new() } else { head.text("clang")?.into() };
         if version < VERSION {
-            let targets = older::read(version, head, reader, &targets)?;
-            return Ok(Self { version, clang, targets, headers: Vec::new() });
+            let targets = older::read(version, head, reader, all, &targets)?;
+            return Ok(Self { version, clang, targets, left_out: all - wanted, headers: Vec::new() });
         }
         head.finish()?;
 
-        let all = targets.iter().copied().collect();
         let mut contents = Contents { is_own, ..Contents::default() };
         while let Some((name, mut table)) = reader.next_table()? {
             contents.add(name, &mut table, all)?;
             table.finish()?;
         }
         let targets = targets.into_iter().map(|target| contents.on(target)).collect::<Result<_, _>>()?;
-        Ok(Self { version, clang, targets, headers: contents.headers })
+        Ok(Self { version, clang, targets, left_out: all - wanted, headers: contents.headers })
     }
 
     /// The targets of a file that may be damaged after its head.

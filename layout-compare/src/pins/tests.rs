@@ -48,7 +48,7 @@ align = 2
 "#;
 
 fn error(text: &str) -> PinError {
-    PinFile::parse(text).err().unwrap_or_else(|| panic!("accepted:\n{text}"))
+    PinFile::read(text).err().unwrap_or_else(|| panic!("accepted:\n{text}"))
 }
 
 fn layout<'f>(file: &'f PinFile, target: usize, name: &str) -> &'f Layout {
@@ -57,13 +57,13 @@ fn layout<'f>(file: &'f PinFile, target: usize, name: &str) -> &'f Layout {
 
 /// All that a file says, in a form that can be compared.
 fn read(text: &str) -> String {
-    let file = PinFile::parse(text).unwrap();
+    let file = PinFile::read(text).unwrap();
     format!("{:?}", file.targets.iter().map(|pinned| (&pinned.c, &pinned.rules)).collect::<Vec<_>>())
 }
 
 #[test]
 fn a_type_comes_with_all_that_it_holds_on_each_target() {
-    let file = PinFile::parse(SAMPLE).unwrap();
+    let file = PinFile::read(SAMPLE).unwrap();
     let on_msp430 = layout(&file, 1, "outer_s");
     assert!(on_msp430.pointer().is_some() && on_msp430.align.bytes() == 2);
     let outer = layout(&file, 0, "outer_s");
@@ -187,12 +187,12 @@ values = [
 #[test]
 #[cfg(feature = "program")]
 fn what_is_read_is_written_again_as_it_was() {
-    assert_eq!(PinFile::parse(WHOLE).unwrap().to_string(), WHOLE);
+    assert_eq!(PinFile::read(WHOLE).unwrap().to_string(), WHOLE);
 }
 
 #[test]
 fn a_symbol_and_a_pointer_are_the_targets_own_unless_they_are_given() {
-    let file = PinFile::parse(WHOLE).unwrap();
+    let file = PinFile::read(WHOLE).unwrap();
     let symbol =
         |target: usize| file.targets[target].c.items.iter().find(|it| it.name == "print").unwrap().symbol();
     assert_eq!([symbol(0), symbol(1)], [Some("_print"), Some("print")]);
@@ -301,7 +301,7 @@ fn damage_is_named_with_its_line() {
 fn a_file_cut_short_anywhere_is_an_error() {
     for text in [SAMPLE, WHOLE] {
         for end in (0..text.trim_end().len()).filter(|&end| text.is_char_boundary(end)) {
-            assert!(PinFile::parse(&text[..end]).is_err(), "cut at {end}");
+            assert!(PinFile::read(&text[..end]).is_err(), "cut at {end}");
         }
     }
     assert!(error(SAMPLE.trim_end_matches("[end]\n")).message.contains("cut short"));
@@ -317,7 +317,7 @@ fn nesting_is_bounded_in_either_order() {
     };
     let file =
         |entries: String| format!("version = 1\nclang = \"\"\ntargets = [\"avr-none\"]\n{entries}[end]\n");
-    assert!(PinFile::parse(&file((0..C_NESTING).rev().map(entry).collect())).is_ok());
+    assert!(PinFile::read(&file((0..C_NESTING).rev().map(entry).collect())).is_ok());
     assert!(error(&file((0..=C_NESTING + 1).map(entry).collect())).message.contains("nests over"));
     assert!(error(&file((0..20_000).rev().map(entry).collect())).message.contains("nests over"));
 }
@@ -352,10 +352,10 @@ fn random_damage_never_panics() {
             text.splice(start..start + random.usize(..3), random.choice(pieces).unwrap().chars());
         }
         let text: String = text.into_iter().collect();
-        match PinFile::parse(&text) {
+        match PinFile::read(&text) {
             Err(error) => assert!((1..=text.lines().count() + 1).contains(&error.line), "{error}"),
             Ok(file) => {
-                let intact = PinFile::parse(sample).unwrap();
+                let intact = PinFile::read(sample).unwrap();
                 for pinned in &file.targets {
                     accepted += 1;
                     let report = pinned.compare(&intact.targets[0].c, &pinned.rules);

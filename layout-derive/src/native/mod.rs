@@ -10,9 +10,10 @@ mod leaf;
 mod listing;
 mod pins;
 mod pipeline;
+mod thread;
 
 use std::path::PathBuf;
-use std::sync::{Arc, LazyLock, mpsc};
+use std::sync::Arc;
 
 use layout_check::derived::Compilers;
 use layout_core::Target;
@@ -23,11 +24,9 @@ use proc_macro2::Span;
 pub use self::item::{Frame, Question, Resolution, TypeOrigin};
 pub use self::leaf::Leaf;
 pub use self::listing::{Module, ModuleReport};
+pub use self::thread::ask;
 use crate::build::{Arguments, Build};
-use crate::errors::Errors;
 use crate::keys::Keys;
-use crate::limits::RESOLVER_STACK_BYTES;
-use crate::options::Options;
 
 /// The crate being compiled.
 pub struct Crate {
@@ -47,47 +46,20 @@ pub struct Crate {
     pinned_so_far: pins::SoFar,
     /// The types whose sizes rustc is to confirm, as each module writes them.
     confirmed: Map<ItemLocation, Set<String>>,
-    /// Has the macro's own thread parse keys that were found in the source.
-    parser: Box<dyn Fn(String) -> Option<Keys>>,
+    parser: Parser,
 }
 
 /// A file, and a line and a column in it.
 #[derive(Clone)]
 pub struct SourcePosition(PathBuf, (usize, usize));
 
-type Job = Box<dyn FnOnce(&mut Crate) + Send>;
-
-enum Reply<T> {
-    Done(T),
-    Parse(String, mpsc::Sender<Keys>),
-}
+/// Parses keys that were found in the source. `None` if they are wrong.
+type Parser = Box<dyn Fn(String) -> Option<Keys>>;
 
 impl SourcePosition {
     pub fn of(span: Span) -> Option<Self> {
         let span = proc_macro::is_available().then(|| span.unwrap())?;
         Some(Self(span.local_file()?, (span.line(), span.column())))
-    }
-}
-
-/// Runs `job` on the resolver's thread. `None` if there is no crate to see, or the resolver has failed.
-pub fn ask<T: Send + 'static>(job: impl FnOnce(&mut Crate) -> T + Send + 'static) -> Option<T> {
-    static JOBS: LazyLock<Option<mpsc::Sender<Job>>> = LazyLock::new(start);
-    let (reply, replies) = mpsc::channel();
-    let job = move |krate: &mut Crate| {
-        let asker = reply.clone();
-        krate.parser = Box::new(move |text| {
-            let (answer, keys) = mpsc::channel();
-            asker.send(Reply::Parse(text, answer)).ok()?;
-            keys.recv().ok()
-        });
-        reply.send(Reply::Done(job(krate))).ok();
-    };
-    JOBS.as_ref()?.send(Box::new(job)).ok()?;
-    loop {
-        match replies.recv().ok()? {
-            Reply::Done(answer) => return Some(answer),
-            Reply::Parse(text, answer) => parse_keys(&text).and_then(|keys| answer.send(keys).ok()),
-        };
     }
 }
 
@@ -105,26 +77,9 @@ pub fn look_at(question: Question) -> (Arc<Question>, Resolution) {
     (question, resolution)
 }
 
-fn parse_keys(text: &str) -> Option<Keys> {
-    let mut errors = Errors::default();
-    let tokens = text.parse().ok().filter(|tokens| crate::input::too_deep(tokens).is_none())?;
-    Some(Options::from_lists([tokens], &mut errors).keys(&mut errors)).filter(|_| errors.is_empty())
-}
-
-fn start() -> Option<mpsc::Sender<Job>> {
-    let arguments = proc_macro::is_available().then(Arguments::of_this_process)??;
-    let host = Arguments::host()?;
-    let (sender, jobs) = mpsc::channel::<Job>();
-    let work = move || {
-        let mut krate = Crate::new(arguments, host);
-        jobs.into_iter().for_each(|job| job(&mut krate));
-    };
-    std::thread::Builder::new().stack_size(RESOLVER_STACK_BYTES).spawn(work).ok().map(|_| sender)
-}
-
 impl Crate {
     /// What it reads is kept until the compiler exits.
-    fn new(arguments: Arguments, host: &'static Target) -> Self {
+    fn new(arguments: Arguments, host: &'static Target, parser: Parser) -> Self {
         let known = arguments.target();
         let root = arguments.root.clone();
         let target = known.unwrap_or(host);
@@ -141,7 +96,7 @@ impl Crate {
             pin_files: Set::default(),
             pinned_so_far: Default::default(),
             confirmed: Map::default(),
-            parser: Box::new(|_| None),
+            parser,
         }
     }
 

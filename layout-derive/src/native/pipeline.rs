@@ -1,22 +1,33 @@
 //! Overlaps the resolver's work with what is done with its results.
 
-use std::sync::{Mutex, PoisonError, mpsc};
-use std::thread;
+use std::sync::Arc;
+use std::thread::{self, ScopedJoinHandle};
 
-use crate::limits::RESOLVER_STACK_BYTES;
+use crate::limits::{COMPARING_THREADS, RESOLVER_STACK_BYTES};
 
-/// Takes `items` on this thread, and gives each in order to `consume` on another. If no thread can be
-/// started, it all happens on this one.
-pub fn for_each<T: Send>(mut items: impl Iterator<Item = T>, consume: impl FnMut(T) + Send) {
-    let consume = Mutex::new(consume);
-    let consume = |item| consume.lock().unwrap_or_else(PoisonError::into_inner)(item);
-    // With room for one item, memory does not grow with the number of targets.
-    let (sender, receiver) = mpsc::sync_channel(1);
+/// Takes each of `items` on this thread, does `work` for it on another, and gives both to `finish` in order.
+/// If no thread can be started, the work is done on this one.
+pub fn for_each<T: Send + Sync, R: Send>(
+    items: impl Iterator<Item = T>,
+    work: impl Fn(&T) -> R + Sync,
+    mut finish: impl FnMut(&T, R),
+) {
+    let mut wait_for = |(item, worker): (Arc<T>, Option<ScopedJoinHandle<'_, R>>)| {
+        let result = worker.and_then(|worker| worker.join().ok());
+        finish(&item, result.unwrap_or_else(|| work(&item)));
+    };
     thread::scope(|scope| {
-        let work = || receiver.into_iter().for_each(&consume);
-        match thread::Builder::new().stack_size(RESOLVER_STACK_BYTES).spawn_scoped(scope, work) {
-            Ok(_) => drop(items.try_for_each(move |item| sender.send(item))),
-            Err(_) => items.for_each(&consume),
+        let mut running = Vec::new();
+        for item in items {
+            if running.len() == COMPARING_THREADS {
+                wait_for(running.remove(0));
+            }
+            let item = Arc::new(item);
+            let shared = item.clone();
+            let work = &work;
+            let builder = thread::Builder::new().stack_size(RESOLVER_STACK_BYTES);
+            running.push((item, builder.spawn_scoped(scope, move || work(&shared)).ok()));
         }
+        running.into_iter().for_each(wait_for);
     });
 }

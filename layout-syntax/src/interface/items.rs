@@ -7,7 +7,6 @@ use layout_model::{Body, Declaration, Item, ItemKind, Linkage, Place, Unresolved
 use super::Found;
 use super::listing::{Listed, Source};
 use crate::grammar::declarations;
-use crate::grammar::signatures;
 use crate::grammar::types::{self, Type};
 use crate::modules::Stage;
 use crate::modules::tree::DefId;
@@ -21,7 +20,7 @@ use crate::valid_for::either;
 const SHOWN_TOKENS: usize = 40;
 
 impl Typer<'_, '_> {
-    pub(super) fn item(&mut self, listed: Listed) -> Found {
+    pub(super) fn item(&mut self, listed: &Listed) -> Found {
         self.constants.renew_steps();
         let files = self.modules.files;
         let unresolved = |reason: String| Body::Unresolved(Unresolved::unknown(reason));
@@ -34,7 +33,7 @@ impl Typer<'_, '_> {
                 item.exported_as = Some(symbol.clone());
             }
         }
-        let (body, mut valid_for) = self.apart(|this| this.describe_item(&listed, &mut item));
+        let (body, mut valid_for) = self.apart(|this| this.describe_item(listed, &mut item));
         valid_for.contested = either(valid_for.contested, listed.assumed);
         let place = files.place(listed.position);
         let line = |place: Option<Place>| place.map(|it| (it.file, it.line));
@@ -45,7 +44,7 @@ impl Typer<'_, '_> {
             }
             Err(refusal) => unresolved(refusal.located(files)),
         };
-        (Item { path: listed.path, owner: listed.owner, place, body, ..item }, valid_for)
+        (Item { path: listed.path.clone(), owner: listed.owner.clone(), place, body, ..item }, valid_for)
     }
 
     fn describe_item(&mut self, listed: &Listed, item: &mut Item) -> Answer<Body> {
@@ -55,7 +54,7 @@ impl Typer<'_, '_> {
             }
             Source::Field(signature) => {
                 item.declaration.text = format!("{}: fn(", item.name);
-                let layout = Arc::new(self.callback(*signature, &mut item.declaration)?);
+                let layout = Arc::new(self.function(*signature, "Rust", Some(&mut item.declaration))?);
                 return Ok(Body::Function { layout, linkage: Linkage::Import(item.name.clone()) });
             }
             Source::Linked(linked) => {
@@ -64,13 +63,13 @@ impl Typer<'_, '_> {
         };
         let linkage = linked.linkage.clone()?;
         item.import_module.clone_from(&linked.import_module);
-        let mut rest = linked.rest.cursor();
         if listed.kind == ItemKind::Function {
             item.declaration.text = format!("fn {}(", item.name);
-            let signature = signatures::signature(rest)?;
-            let layout = self.function(&scope, &signature, &linked.convention, &mut item.declaration)?;
+            let signature = self.types.pointees.get_or_insert_default().signature(&scope, &linked.rest);
+            let layout = self.function(signature, &linked.convention, Some(&mut item.declaration))?;
             return Ok(Body::Function { layout: Arc::new(layout), linkage });
         }
+        let mut rest = linked.rest.cursor();
         rest.eat(b':');
         let start = rest;
         let ty = types::ty(&mut rest)?;

@@ -71,14 +71,21 @@ struct Within {
     fault: Option<Refusal>,
 }
 
-struct Listing<'u> {
-    items: Vec<Listed>,
-    unread: &'u mut Vec<Unread>,
+pub(crate) struct Listing {
+    /// In source order.
+    pub(super) items: Vec<Listed>,
+    pub(super) unread: Vec<Unread>,
 }
 
 impl Typer<'_, '_> {
-    /// In source order.
-    pub(super) fn list_items(&mut self, top: Option<ModuleId>, unread: &mut Vec<Unread>) -> Vec<Listed> {
+    /// Lists them once, however many targets share these types.
+    pub(super) fn listing(&mut self, top: Option<ModuleId>) -> Rc<Listing> {
+        let listing = self.types.listing.clone().unwrap_or_else(|| Rc::new(self.list_items(top)));
+        self.types.listing.insert(listing).clone()
+    }
+
+    fn list_items(&mut self, top: Option<ModuleId>) -> Listing {
+        let mut unread = Vec::new();
         self.modules.expand_pending_in_crate(CrateId::MAIN, &|_| true);
         self.modules.open_bodies();
         self.modules.expand_pending_in_crate(CrateId::MAIN, &|_| true);
@@ -104,7 +111,7 @@ impl Typer<'_, '_> {
             }
         }
         sort_by_key(&mut listing.items, |listed| listed.position.0);
-        listing.items
+        listing
     }
 
     fn listed_definition(&mut self, id: DefId, header: Option<&Rc<ImplHeader>>) -> Option<Listed> {
@@ -148,13 +155,7 @@ impl Typer<'_, '_> {
         })
     }
 
-    fn list_linked(
-        &mut self,
-        site: &Site,
-        mut items: Cursor<'_>,
-        within: &Within,
-        listing: &mut Listing<'_>,
-    ) {
+    fn list_linked(&mut self, site: &Site, mut items: Cursor<'_>, within: &Within, listing: &mut Listing) {
         items::inner_attributes(&mut items);
         while !items.is_empty() {
             let mut list = Vec::new();
@@ -171,7 +172,7 @@ impl Typer<'_, '_> {
         site: &Site,
         (item, list): (items::Item<'_>, &[Cursor<'_>]),
         within: &Within,
-        listing: &mut Listing<'_>,
+        listing: &mut Listing,
     ) -> Answer<()> {
         let is_import = within.convention.is_some();
         let may_be_linked = match item.kind {

@@ -2,7 +2,7 @@
 //!
 //! `types` has the structs, unions and enums. `listing` finds the other items, with `linkage` for
 //! their symbols and `tables` for functions in fields, and `items` describes them. `accessors` has the
-//! methods for bit-fields. `pointees` follows their pointers. `both_ways` finds
+//! methods for bit-fields. `signatures` has the types of functions, and `pointees` follows pointers. `both_ways` finds
 //! which items an unknown `cfg` option changes.
 
 mod accessors;
@@ -11,6 +11,7 @@ mod items;
 mod linkage;
 mod listing;
 mod pointees;
+mod signatures;
 mod tables;
 mod types;
 
@@ -19,6 +20,7 @@ use layout_model::{Interface, Item, ItemKind};
 
 use self::both_ways::{Doubt, Key, key};
 pub(crate) use self::both_ways::{Trial, are_same_layouts};
+pub(crate) use self::listing::Listing;
 use self::listing::{Listed, Source};
 use crate::modules::tree::ModuleId;
 use crate::tokens::CrateId;
@@ -90,9 +92,12 @@ fn is_named(path: &str, name: &str) -> bool {
 }
 
 impl Typer<'_, '_> {
-    /// No type may have been lowered before.
+    /// Any type that was lowered before must have been for the same request.
     pub(crate) fn declared(&mut self, request: &Request<'_>, reach: &Reach<'_>) -> Declared {
-        self.types.pointees = request.follows_pointers().then(Default::default);
+        if request.follows_pointers() {
+            self.types.pointees.get_or_insert_default();
+        }
+        *self.constants = Default::default();
         self.types.has_places = true;
         let mut declared = Declared::default();
         if request.names.is_empty() {
@@ -102,7 +107,7 @@ impl Typer<'_, '_> {
         }
         let interface = &mut declared.interface;
         if request.all || interface.items.iter().any(|item| item.kind != ItemKind::Type) {
-            interface.pointees = self.pointee_layouts(reach).to_vec();
+            interface.pointees = std::mem::take(self.pointee_layouts(reach));
             interface.pointees_with_cells = self.pointees_with_cells();
         }
         if request.all {
@@ -122,10 +127,11 @@ impl Typer<'_, '_> {
     /// Every item, with nothing worked out of it. No type may have been lowered before.
     pub(crate) fn outline(&mut self) -> Vec<Outlined> {
         self.types.pointees = Some(Default::default());
-        let others = self.list_items(None, &mut Vec::new()).into_iter().map(|listed| Outlined {
+        let listing = self.listing(None);
+        let others = listing.items.iter().map(|listed| Outlined {
             is_field: listed.kind == ItemKind::Function && listed.owner.is_some(),
             kind: listed.kind,
-            path: listed.path,
+            path: listed.path.clone(),
         });
         let modules = &self.modules;
         let types = modules.own_types().map(|id| &modules.tree[id]).filter(|it| it.is_type());
@@ -137,10 +143,11 @@ impl Typer<'_, '_> {
         self.all_types(reach).into_iter().for_each(|found| self.add(found, reach, declared));
         let mut hidden = Vec::new();
         if request.all {
-            let all = self.list_items(reach.top, &mut hidden);
+            let listing = self.listing(reach.top);
+            hidden.clone_from(&listing.unread);
             let reexported = self.modules.reexported();
-            let has_exports = all.iter().any(Listed::is_export);
-            for listed in all {
+            let has_exports = listing.items.iter().any(Listed::is_export);
+            for listed in &listing.items {
                 // A generated header has each `pub` constant, whatever its module.
                 let is_public = matches!(listed.source, Source::Definition(id, _)
                     if self.modules.is_public(id, &reexported) || (self.modules.tree[id].is_pub && (has_exports || listed.owner.is_some())));
@@ -154,8 +161,8 @@ impl Typer<'_, '_> {
         let unread = self.modules.unread.iter().filter(|(module, _)| is_read(*module));
         interface.unread = unread.map(|(_, unread)| unread.clone()).chain(hidden).collect();
         if request.is_for_comparison && !request.all {
-            let listed = self.list_items(reach.top, &mut Vec::new());
-            *left_out = listed.into_iter().map(|listed| (listed.kind, listed.path)).collect();
+            let listing = self.listing(reach.top);
+            *left_out = listing.items.iter().map(|listed| (listed.kind, listed.path.clone())).collect();
         }
     }
 
@@ -176,7 +183,7 @@ impl Typer<'_, '_> {
         }
         let is_sought = |name: &&String| request.all || declared.missing.iter().any(|(own, _)| own == *name);
         let sought: Vec<_> = request.names.iter().filter(is_sought).collect();
-        for listed in self.list_items(reach.top, &mut Vec::new()) {
+        for listed in &self.listing(reach.top).items {
             if sought.iter().any(|name| is_named(&listed.path, name)) {
                 declared.missing.retain(|(name, _)| !is_named(&listed.path, name));
                 // An alias was found as a type too.

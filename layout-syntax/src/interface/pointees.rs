@@ -1,24 +1,22 @@
-//! Signatures, and what pointers point to.
+//! What pointers point to.
 
 use std::sync::Arc;
 
 use layout_model::collections::Set;
-use layout_model::{Abi, Declaration, Layout, LayoutKind, PointeeId, Signature, Unresolved};
+use layout_model::{Layout, LayoutKind, PointeeId, Unresolved};
 
 use super::Reach;
-use crate::grammar::signatures;
 use crate::modules::Stage;
-use crate::refusal::Answer;
-use crate::tokens::symbols::word;
-use crate::tokens::{Position, print};
+use crate::tokens::Position;
 use crate::types::Typer;
-use crate::types::ty::{Pointee, Scope, Ty, TyId};
+use crate::types::ty::{Pointee, Ty, TyId};
 
 impl Typer<'_, '_> {
     /// Lays out what the pointers so far point to, and what those lead to. Gives all of them, by id.
-    pub(crate) fn pointee_layouts(&mut self, reach: &Reach<'_>) -> &[Arc<Layout>] {
+    pub(crate) fn pointee_layouts(&mut self, reach: &Reach<'_>) -> &mut Vec<Arc<Layout>> {
+        let mut layouts = std::mem::take(self.layouts_so_far());
         while let Some(pointees) = &self.types.pointees
-            && let Some(&(pointee, position)) = pointees.all.get(pointees.layouts.len())
+            && let Some(&(pointee, position)) = pointees.all.get(layouts.len())
         {
             self.constants.renew_steps();
             let (mut layout, valid_for) = self.apart(|this| match pointee {
@@ -26,7 +24,7 @@ impl Typer<'_, '_> {
                 Pointee::Code(index) => {
                     let files = this.modules.files;
                     Arc::new(
-                        this.callback(index, &mut Declaration::default())
+                        this.function(index, "Rust", None)
                             .unwrap_or_else(|refusal| Layout::unknown(refusal.unresolved(files))),
                     )
                 }
@@ -38,9 +36,15 @@ impl Typer<'_, '_> {
                 let identifiers = layout.identifiers.clone();
                 layout = Arc::new(Layout { identifiers, ..Layout::unknown(Unresolved::unknown(doubt)) });
             }
-            self.types.pointees.get_or_insert_default().layouts.push(layout);
+            layouts.push(layout);
         }
-        self.types.pointees.as_ref().map_or(&[], |pointees| &pointees.layouts)
+        let kept = self.layouts_so_far();
+        *kept = layouts;
+        kept
+    }
+
+    fn layouts_so_far(&mut self) -> &mut Vec<Arc<Layout>> {
+        self.types.pointees.get_or_insert_default().layouts.entry(self.target.index()).or_default()
     }
 
     /// A type that has no layout keeps its name, by which it can still be paired.
@@ -67,60 +71,5 @@ impl Typer<'_, '_> {
             matches!(pointee, Pointee::Data(ty) if self.apart(|this| this.holds_cell(ty, position)).0)
         });
         all.into_iter().map(|(index, _)| PointeeId(index)).collect()
-    }
-
-    /// The function of [`Ty::Signature`]. It writes the rest of `declaration`, after its `(`.
-    pub(super) fn callback(&mut self, index: usize, declaration: &mut Declaration) -> Answer<Layout> {
-        let (scope, tokens) = self.types.pointees.get_or_insert_default().signatures[index].clone();
-        let mut cursor = tokens.cursor();
-        let convention =
-            signatures::convention(&mut cursor).map_or(Ok("Rust".into()), |it| self.convention(it))?;
-        cursor.eat_word(word::FN);
-        self.function(&scope, &signatures::signature(cursor)?, &convention, declaration)
-    }
-
-    /// It writes the rest of `declaration`, after its `(`.
-    pub(super) fn function(
-        &mut self,
-        scope: &Scope,
-        written: &signatures::Signature<'_>,
-        convention: &str,
-        declaration: &mut Declaration,
-    ) -> Answer<Layout> {
-        let layout_of = |this: &mut Self, ty, position| {
-            let ty = this.lower(scope, ty, position);
-            this.layout_or_unknown(ty, position)
-        };
-        let mut parameters = Vec::new();
-        let mut is_variadic = false;
-        for input in &written.inputs {
-            if !self.is_enabled(scope.module, &input.attributes)? {
-                continue;
-            }
-            let name = input.name.map(|name| self.symbols.text(name).to_string()).unwrap_or_default();
-            declaration.push_parameter(name, &print(input.written.rest(), self.symbols));
-            match &input.ty {
-                Some(ty) => parameters.push(layout_of(self, ty, input.written.position())),
-                None => is_variadic = true,
-            }
-        }
-        declaration.text += ")";
-        let mut result = Arc::new(Layout::bare(LayoutKind::Void));
-        if let Some((ty, tokens)) = &written.output {
-            declaration.text += " -> ";
-            let start = declaration.text.len();
-            declaration.text += &print(tokens.rest(), self.symbols);
-            declaration.result = Some(start..declaration.text.len());
-            result = layout_of(self, ty, tokens.position());
-        }
-        Ok(Layout::bare(LayoutKind::Function(Signature {
-            convention: Abi::of(self.target).convention(convention, is_variadic),
-            never_returns: matches!(result.kind, LayoutKind::Never),
-            parameters,
-            result,
-            is_variadic,
-            has_prototype: true,
-            unmeasured_flag: None,
-        })))
     }
 }

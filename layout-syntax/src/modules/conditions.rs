@@ -11,7 +11,7 @@ use crate::grammar::cfg::{self, Truth};
 use crate::grammar::items::{self, ItemKind};
 use crate::refusal::{Answer, Refusal};
 use crate::tokens::symbols::{Symbol, Symbols, word};
-use crate::tokens::{CrateId, Cursor, Delimiter, SyntaxError, TokenKind, print};
+use crate::tokens::{CrateId, Cursor, Delimiter, SyntaxError, Token, TokenKind, print};
 use crate::valid_for::Condition;
 
 /// The crate in which a `cfg` is evaluated, and the target.
@@ -82,7 +82,7 @@ fn is_tools_option(name: &str) -> bool {
 impl Modules<'_> {
     /// Whether a predicate holds, and what that answer rests on.
     pub(crate) fn cfg(&mut self, predicate: Cursor<'_>, asker: Asker) -> Answer<(bool, Condition)> {
-        let truth = self.truth(predicate, asker, true)?;
+        let truth = self.remembered_truth(predicate, asker)?;
         if asker.krate == CrateId::MAIN && !truth.holds.contains(asker.target) {
             let is_one_feature = matches!(predicate.peek(), Some(TokenKind::Word(word::FEATURE)));
             self.tree.has_feature_off |= predicate.mentions(&[word::FEATURE]);
@@ -94,6 +94,31 @@ impl Modules<'_> {
             assumed: truth.assumed.filter(|_| doubtful.contains(asker.target)),
         };
         Ok((if self.shows_hidden { truth.maybe } else { truth.holds }.contains(asker.target), condition))
+    }
+
+    /// Most predicates are a single option, and a crate asks for the same few again and again.
+    fn remembered_truth(&mut self, predicate: Cursor<'_>, asker: Asker) -> Answer<Truth> {
+        use TokenKind::{Literal, Punct, Word};
+        let key = match *predicate.rest() {
+            [Token { kind: Word(name), .. }] => Some((asker.krate, name, None)),
+            [
+                Token { kind: Word(name), .. },
+                Token { kind: Punct(b'=', _), .. },
+                Token { kind: Literal(value), .. },
+            ] => Some((asker.krate, name, Some(value))),
+            _ => None,
+        };
+        if let Some(key) = &key
+            && let Some(known) = self.single_options.get(key)
+        {
+            return Ok(*known);
+        }
+        let truth = self.truth(predicate, asker, true)?;
+        for targets in [truth.holds, truth.surely, truth.maybe] {
+            self.same_on &= targets.side_of(self.target);
+        }
+        self.single_options.extend(key.map(|key| (key, truth)));
+        Ok(truth)
     }
 
     fn is_for_tools(&self, predicate: Cursor<'_>) -> bool {

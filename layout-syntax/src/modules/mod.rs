@@ -21,14 +21,15 @@ pub(crate) mod tree;
 mod unread;
 mod unused;
 
-use layout_core::Target;
+use layout_core::{Target, TargetSet};
 
 use crate::files::Files;
+use crate::grammar::cfg::Truth;
 use crate::host::Host;
 use crate::limits::RUST_NESTING;
 use crate::refusal::{Answer, Refusal};
-use crate::tokens::symbols::{Symbol, Symbols};
-use crate::tokens::{Position, Tokens};
+use crate::tokens::symbols::{Map, Symbol, Symbols};
+use crate::tokens::{CrateId, Position, Tokens};
 use crate::valid_for::ValidFor;
 
 pub(crate) struct Modules<'a> {
@@ -52,6 +53,10 @@ pub(crate) struct Modules<'a> {
     pub impls: impls::Impls,
     /// What the answer in hand rests on.
     pub valid_for: ValidFor,
+    /// The targets on which every `cfg` predicate so far, in any crate, comes out as it does on `target`.
+    pub same_on: TargetSet,
+    /// Where each predicate of a single option holds, by its crate, its name and its value.
+    single_options: Map<(CrateId, Symbol, Option<Symbol>), Truth>,
     pub warnings: Vec<String>,
     /// What may hide a type of the main crate.
     pub unread: Vec<(tree::ModuleId, layout_model::Unread)>,
@@ -76,6 +81,8 @@ impl<'a> Modules<'a> {
             search: paths::Search::default(),
             impls: impls::Impls::default(),
             valid_for: ValidFor::EVERYWHERE,
+            same_on: TargetSet::ALL,
+            single_options: Map::default(),
             warnings: Vec::new(),
             unread: Vec::new(),
             depth: 0,

@@ -1,5 +1,7 @@
 //! What a path means.
 
+use std::cell::RefCell;
+
 use layout_core::scalar::Scalar;
 
 use super::imports::is_libc;
@@ -21,6 +23,8 @@ pub(crate) struct Search {
     pub known: Map<(ModuleId, Symbol, Namespace), (Option<Meaning>, ValidFor)>,
     /// For the macros, the position of each path that led somewhere.
     pub followed: Set<Position>,
+    /// Each path in the standard library, by its module and its last name.
+    joined: RefCell<Map<(Symbol, Symbol), Symbol>>,
     dependencies: Map<(CrateId, Symbol), Result<ModuleId, String>>,
     /// How many modules are still gaining items. Until none is, no answer is final.
     pub collecting: usize,
@@ -103,10 +107,11 @@ impl Modules<'_> {
     }
 
     fn joined(&self, path: Symbol, name: Symbol) -> Symbol {
-        match &*self.symbols.text(path) {
+        let join = || match &*self.symbols.text(path) {
             "" => name,
             path => self.symbols.intern(&format!("{path}::{}", self.symbols.text(name))),
-        }
+        };
+        *self.search.joined.borrow_mut().entry((path, name)).or_insert_with(join)
     }
 
     /// A path's names, without generic arguments.

@@ -3,10 +3,10 @@
 use std::cell::RefCell;
 use std::sync::Arc;
 
-use layout_core::Target;
+use layout_core::{Target, TargetSet};
 use layout_model::Layout;
 
-use super::{Context, ItemLocation, Outcome, Resolved, Subject, TargetViews};
+use super::{Context, ItemLocation, Outcome, Resolved, Subject, TargetView, TargetViews};
 use crate::interface::{Declared, Reach, Request};
 use crate::modules::tree::ModuleId;
 use crate::tokens::CrateId;
@@ -19,6 +19,9 @@ pub struct ModulePath<'a> {
     pub location: &'a ItemLocation,
     pub path: Option<&'a str>,
 }
+
+/// A module's location and path, the names that were asked for, and whether all items were.
+pub(super) type ReadScope = (ItemLocation, Option<String>, Vec<String>, bool);
 
 /// Whether the options that were assumed are unknown on `target`. In this build they are known.
 fn are_options_unknown(context: &Context, target: &Target, build: &Target) -> bool {
@@ -61,17 +64,22 @@ impl TargetViews<'_> {
         request: &Request<'_>,
         takes_local_type: &dyn Fn(&str) -> bool,
     ) -> Option<Declared> {
-        // Modules that give every name the same meaning spare collecting them again. Of pointees and
-        // signatures, nothing keeps track of that.
-        let mut may_share = !request.follows_pointers();
         loop {
-            let is_alike = |tree: &super::Tree<'_>| {
-                tree.is_for(context) && tree.modules.tree.condition.targets.contains(target)
+            let scope =
+                (module.location.clone(), module.path.map(String::from), request.names.to_vec(), request.all);
+            let earlier = self
+                .last_read
+                .take()
+                .filter(|(own, view)| *own == scope && self.serves(view, context, target));
+            let mut view = match earlier {
+                Some((_, view)) => view,
+                None => {
+                    let tree = self.tree(context, target);
+                    self.new_view(tree, target, context)
+                }
             };
-            let shared = self.trees.iter().position(is_alike).filter(|_| may_share);
-            let tree = shared.unwrap_or_else(|| self.tree(context, target));
-            let top = self.find_module(tree, module, context)?;
-
+            view.typing.target = target;
+            let top = self.find_module(view.tree, module, context)?;
             let learned = RefCell::new(None);
             let build = self.build;
             let is_unknown = |option: &str, predicate: Option<&str>| {
@@ -82,18 +90,20 @@ impl TargetViews<'_> {
                 }
                 are_options_unknown(context, target, build)
             };
-            let mut typing = self.new_typing(target, context);
-            let modules = &mut self.trees[tree].modules;
+            let modules = &mut self.trees[view.tree].modules;
             modules.valid_for = ValidFor::EVERYWHERE;
-            let declared = typing
-                .over(modules)
-                .declared(request, &Reach { top: Some(top), takes_local_type, is_unknown: &is_unknown });
-            let holds = std::ptr::eq(modules.target, target)
-                || (modules.valid_for.names & modules.tree.condition.targets).contains(target);
-            match learned.into_inner() {
-                Some(definition) => context.cfg_definitions.push(definition),
-                None if holds => return Some(declared),
-                None => may_share = false,
+            let spent = (modules.expansion.spent, modules.search.steps);
+            let reach = Reach { top: Some(top), takes_local_type, is_unknown: &is_unknown };
+            let declared = view.typing.over(modules).declared(request, &reach);
+            if !std::ptr::eq(modules.target, target) {
+                // The limits are for one target, however many share these modules.
+                (modules.expansion.spent, modules.search.steps) = spent;
+            }
+            if let Some(definition) = learned.into_inner() {
+                context.cfg_definitions.push(definition);
+            } else if self.trees[view.tree].modules.same_on.contains(target) {
+                self.last_read = Some((scope, view));
+                return Some(declared);
             }
         }
     }
@@ -123,19 +133,46 @@ impl TargetViews<'_> {
         context: &Context,
         target: &'static Target,
     ) -> Option<WithPointees<'_>> {
-        let context = Context { follows_pointers: true, ..context.clone() };
-        let tree = self.tree(&context, target);
-        let Outcome::Type(resolved) = self.ask(tree, target, subject, &context).outcome else { return None };
         let build = self.build;
         let reach = Reach {
             top: None,
             takes_local_type: &|_| false,
-            is_unknown: &|_, _| are_options_unknown(&context, target, build),
+            is_unknown: &|_, _| are_options_unknown(context, target, build),
         };
-        let layout = self.layout_on(&resolved, target).ok()?;
-        let typing = &mut self.views[resolved.view].typing;
-        typing.over(&mut self.trees[tree].modules).pointee_layouts(&reach);
-        Some(WithPointees { layout, list: resolved.view, pointees: &typing.types.pointees.as_ref()?.layouts })
+        let (view, layout) = loop {
+            let serving = self
+                .views
+                .iter()
+                .position(|view| view.typing.types.pointees.is_some() && self.serves(view, context, target));
+            let view = serving.unwrap_or_else(|| {
+                let tree = self.tree(context, target);
+                let mut view = self.new_view(tree, target, context);
+                view.typing.types.pointees = Some(Default::default());
+                self.views.push(view);
+                self.views.len() - 1
+            });
+            let tree = self.views[view].tree;
+            self.views[view].typing.target = target;
+            let outcome = self.ask_view(view, subject).outcome;
+            self.views[view].typing.over(&mut self.trees[tree].modules).pointee_layouts(&reach);
+            // What was read just now may have shown that these modules are not this target's.
+            if self.trees[tree].modules.same_on.contains(target) {
+                let Outcome::Type(resolved) = outcome else { return None };
+                break (view, self.layout_on(&resolved, target).ok()?);
+            }
+            self.views[view].typing.types.differ_on = TargetSet::ALL;
+        };
+        let pointees = self.views[view].typing.types.pointees.as_ref()?.layouts.get(&target.index())?;
+        Some(WithPointees { layout, list: view, pointees })
+    }
+
+    /// Whether all that a view has worked out so far, on whichever targets, is the same on this one.
+    fn serves(&self, view: &TargetView, context: &Context, target: &Target) -> bool {
+        let tree = &self.trees[view.tree];
+        tree.modules.same_on.contains(target)
+            && !view.typing.types.differ_on.contains(target)
+            && tree.is_for(context)
+            && view.module_aliases == context.module_aliases
     }
 
     /// The path of an item from the crate's root, by which rules name it.

@@ -48,6 +48,8 @@ pub struct TargetViews<'a> {
     build: &'static Target,
     trees: Vec<Tree<'a>>,
     views: Vec<TargetView>,
+    /// The view in which a module's items were last read, which the next target may share.
+    last_read: Option<(interface::ReadScope, TargetView)>,
     /// Source that the crate's modules do not lead to, and its file.
     detached: Vec<(Tokens, Option<(PathBuf, usize)>)>,
     /// What is left of [`UNNAMED_TARGET_TOKENS`].
@@ -93,8 +95,6 @@ pub struct Context {
     pub takes_options: bool,
     /// As [`Host::inert_macros`].
     pub inert_macros: Vec<String>,
-    /// Whether to keep what pointers point to.
-    pub follows_pointers: bool,
     /// Whether to take in each item that an unknown option might let in, if only to list it.
     pub shows_hidden: bool,
 }
@@ -150,6 +150,7 @@ impl<'a> TargetViews<'a> {
             build,
             trees: Vec::new(),
             views: Vec::new(),
+            last_read: None,
             detached: Vec::new(),
             spare_tokens: UNNAMED_TARGET_TOKENS,
             trials_left: OPTION_TRIALS,
@@ -367,16 +368,15 @@ impl<'a> TargetViews<'a> {
             view.tree == tree
                 && std::ptr::eq(view.typing.target, target)
                 && view.module_aliases == context.module_aliases
-                && view.typing.types.pointees.is_some() == context.follows_pointers
+                && view.typing.types.pointees.is_none()
         };
         self.views.iter().position(is_it).unwrap_or_else(|| {
-            let typing = self.new_typing(target, context);
-            self.views.push(TargetView { tree, module_aliases: context.module_aliases.clone(), typing });
+            self.views.push(self.new_view(tree, target, context));
             self.views.len() - 1
         })
     }
 
-    fn new_typing(&self, target: &'static Target, context: &Context) -> Typing {
+    fn new_view(&self, tree: usize, target: &'static Target, context: &Context) -> TargetView {
         let mut typing = Typing::new(target);
         let keys = self
             .files
@@ -384,8 +384,7 @@ impl<'a> TargetViews<'a> {
             .ok()
             .filter(|_| !context.module_aliases.is_empty());
         typing.module_aliases = keys.map(|keys| Rc::new(Hints::of(&[keys], &self.files.symbols)));
-        typing.types.pointees = context.follows_pointers.then(Default::default);
-        typing
+        TargetView { tree, module_aliases: context.module_aliases.clone(), typing }
     }
 
     /// Whether a `cfg` predicate is known to hold in the crate being built.

@@ -198,6 +198,11 @@ impl TargetViews<'_> {
         context: &Context,
     ) -> Reply {
         let view = self.view(tree, target, context);
+        self.ask_view(view, subject)
+    }
+
+    pub(super) fn ask_view(&mut self, view: usize, subject: &Subject) -> Reply {
+        let tree = self.views[view].tree;
         self.trees[tree].modules.valid_for = ValidFor::EVERYWHERE;
         let location = &subject.location;
         let found = match (location.name, &subject.what) {

@@ -87,6 +87,7 @@ impl Typer<'_, '_> {
             built.inside.has_cell |= this.is_cell(id);
             if built.inside.depth > RUST_NESTING { Err(too_deep(position)) } else { Ok(built) }
         }));
+        self.note_values(&known.1);
         // Other types are refused where each is used.
         if known.0.is_ok() || matches!(self.types[id], Ty::Defined(..)) {
             self.types.built.insert(id, Some(known.clone()));

@@ -39,6 +39,7 @@ impl Typer<'_, '_> {
         let contested = valid_for.contested.take().filter(matters);
         valid_for.decisive = valid_for.decisive.or(assumed).or(contested);
         self.modules.valid_for.add(&valid_for);
+        self.note_values(&valid_for);
         lowered
     }
 

@@ -16,7 +16,7 @@ pub(crate) mod ty;
 
 use std::rc::Rc;
 
-use layout_core::Target;
+use layout_core::{Target, TargetSet};
 use layout_model::{Encoder, Types};
 
 use crate::modules::attributes::Attributes;
@@ -26,6 +26,7 @@ use crate::modules::{Modules, Stage};
 use crate::refusal::Answer;
 use crate::tokens::Tokens;
 use crate::tokens::symbols::Symbols;
+use crate::valid_for::ValidFor;
 
 /// All that has been worked out of the types in some [`Modules`].
 ///
@@ -99,6 +100,13 @@ impl Typer<'_, '_> {
         self.modules.read_attributes(module, &list, self.asker(module), &mut found);
         self.modules.valid_for.add_value(&found.condition.and(found.attribute_condition));
         found.fault.map_or(Ok((!found.disabled).then_some(found.keys)), Err)
+    }
+
+    /// Notes the targets on which a type that is being kept is another.
+    fn note_values(&mut self, valid_for: &ValidFor) {
+        if valid_for.values != TargetSet::ALL {
+            self.types.differ_on |= TargetSet::ALL - valid_for.values - TargetSet::of(self.target);
+        }
     }
 
     pub(crate) fn is_enabled(&mut self, module: ModuleId, attributes: &[Tokens]) -> Answer<bool> {

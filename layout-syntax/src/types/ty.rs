@@ -5,8 +5,9 @@ use std::ops::Index;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use layout_core::TargetSet;
 use layout_core::scalar::Scalar;
-use layout_model::{Layout, PointeeId, Pointer, TypeId};
+use layout_model::{Declaration, Layout, PointeeId, Pointer, TypeId};
 
 use super::hints::Hints;
 use crate::grammar::types::PointerKind;
@@ -120,18 +121,64 @@ pub(crate) struct Interned {
     pub has_places: bool,
     /// Present where more than layouts is asked for. It must be set before any type is lowered.
     pub pointees: Option<Pointees>,
+    /// The items that are no types, once they have been asked for.
+    pub listing: Option<Rc<crate::interface::Listing>>,
+    /// The targets on which a constant in one of these types, such as a length, has another value.
+    pub differ_on: TargetSet,
 }
 
 /// What the pointers that have been built point to.
 #[derive(Default)]
 pub(crate) struct Pointees {
-    /// Each function pointer as it is written.
-    pub signatures: Vec<(Scope, Tokens)>,
+    /// Those of the function pointers, and of the functions that have been asked about.
+    pub signatures: Vec<WrittenSignature>,
+    /// The index of each that has no generic parameter in its scope.
+    signature_indices: Map<SignatureKey, usize>,
     ids: Map<Pointee, PointeeId>,
     /// By id, each with a place where it is used.
     pub all: Vec<(Pointee, Position)>,
-    /// The layouts of as many of those as have been laid out.
-    pub layouts: Vec<Arc<Layout>>,
+    /// For each target's index, the layouts of as many of those as have been laid out.
+    pub layouts: Map<usize, Vec<Arc<Layout>>>,
+}
+
+/// The address of a signature's tokens, and the module, the macros and the `Self` of its scope.
+type SignatureKey = (usize, ModuleId, Option<MacroId>, Option<TyId>);
+
+pub(crate) struct WrittenSignature {
+    pub scope: Scope,
+    /// From a function pointer's `unsafe`, `extern` or `fn`, or from after a function's name.
+    pub tokens: Tokens,
+    pub lowered: Known<Answer<Rc<LoweredSignature>>>,
+}
+
+/// A signature with its names resolved. Each type has the place where it is written.
+#[derive(Default)]
+pub(crate) struct LoweredSignature {
+    /// What follows `extern`, if that is among its tokens.
+    pub convention: Option<String>,
+    pub parameters: Vec<(TyId, Position)>,
+    pub result: Option<(TyId, Position)>,
+    pub is_variadic: bool,
+    /// From after its `(`.
+    pub declaration: Declaration,
+}
+
+impl Pointees {
+    /// The index of a signature in [`Self::signatures`].
+    pub fn signature(&mut self, scope: &Scope, tokens: &Tokens) -> usize {
+        let next = self.signatures.len();
+        let key = (tokens.cursor().rest().as_ptr().addr(), scope.module, scope.macros, scope.this);
+        let is_plain = scope.generics.is_empty() && scope.hints.is_none();
+        let index = if is_plain { *self.signature_indices.entry(key).or_insert(next) } else { next };
+        if index == next {
+            self.signatures.push(WrittenSignature {
+                scope: scope.clone(),
+                tokens: tokens.clone(),
+                lowered: None,
+            });
+        }
+        index
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -161,9 +208,9 @@ impl Interned {
     }
 
     pub fn function(&mut self, scope: &Scope, written: &Tokens) -> Ty {
-        let Some(pointees) = &mut self.pointees else { return Ty::Function };
-        pointees.signatures.push((scope.clone(), written.clone()));
-        Ty::Signature(pointees.signatures.len() - 1)
+        self.pointees
+            .as_mut()
+            .map_or(Ty::Function, |pointees| Ty::Signature(pointees.signature(scope, written)))
     }
 
     /// The pointee is laid out later, if at all, so a long chain of pointers needs no stack.

@@ -250,7 +250,7 @@ fn no_damage_to_a_pin_file_is_a_panic() {
         damaged[rng.usize(..words.len())] =
             [words[rng.usize(..words.len())], "2305843009213693951 ", ""][rng.usize(..3)];
         let damaged = damaged.concat();
-        let Ok(file) = PinFile::parse(&damaged) else { continue };
+        let Ok(file) = PinFile::read(&damaged) else { continue };
         for pinned in &file.targets {
             read += pinned.compare(&pinned.c, &pinned.rules).outcomes.len().min(1);
         }

@@ -41,7 +41,7 @@ fn targets_that_agree_share_an_entry_of_a_sorted_toml_file() {
         ("struct span", 1),
     ];
     assert_eq!(entries, expected);
-    assert!(PinFile::parse(&text).unwrap().targets.iter().all(|pinned| pinned.has_type("ListT")));
+    assert!(PinFile::read(&text).unwrap().targets.iter().all(|pinned| pinned.has_type("ListT")));
     let reordered =
         format!("pin --header api.h -o abi/other.toml --target {S390X} --target {I686} --target {X86_64}");
     project.run(&reordered).exits(0);
@@ -53,7 +53,7 @@ fn targets_that_agree_share_an_entry_of_a_sorted_toml_file() {
 fn a_named_type_brings_what_it_holds_and_nothing_else() {
     let project = Project::pair("", HEADER);
     let text = project.run("pin --header api.h list_t -o -").exits(0).stdout;
-    let file = PinFile::parse(&text).unwrap();
+    let file = PinFile::read(&text).unwrap();
     assert_eq!(["list_s", "span", "point"].map(|name| file.targets[0].has_type(name)), [true, true, false]);
     project.run("pin --header api.h hidden -o -").exits(2).complains("do not define it");
 }
@@ -115,5 +115,5 @@ fn names_cannot_inject_toml() {
     let prefix = "a\"]\n[end]";
     let text = Run::of(project.command("pin --header api.h -o - --prefix").arg(prefix)).exits(0).stdout;
     assert!(text.parse::<toml::Table>().is_ok());
-    assert_eq!(PinFile::parse(&text).unwrap().targets[0].rules.prefixes, [prefix]);
+    assert_eq!(PinFile::read(&text).unwrap().targets[0].rules.prefixes, [prefix]);
 }

@@ -19,16 +19,16 @@ use super::syntax::{Reader, Table};
 use super::{PinError, PinnedTarget, build};
 use crate::Rules;
 
-/// `head` has what is left after `version`, `clang` and `targets`.
+/// `head` has what is left after `version`, `clang` and `targets`. Of `all` the file's targets, only `targets` are built.
 pub(super) fn read<'a>(
     version: u64,
     mut head: Table<'a>,
     mut reader: Reader<'a>,
+    all: TargetSet,
     targets: &[&'static Target],
 ) -> Result<Vec<PinnedTarget>, PinError> {
     let prefixes = if head.has("prefixes") { head.texts("prefixes")? } else { Vec::new() };
     head.finish()?;
-    let all: TargetSet = targets.iter().copied().collect();
     let mut layouts = Entries::default();
     let mut whole = Entries::default();
     let mut rules = Vec::new();

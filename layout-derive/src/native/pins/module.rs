@@ -4,7 +4,7 @@ use layout_compare::pins::{PinnedTarget, VERSION};
 use layout_compare::{Finding, Report, Rules, Verdict, unused_rules};
 use layout_model::Interface;
 use layout_model::collections::Set;
-use layout_syntax::{Context, Listed, ModulePath, Request};
+use layout_syntax::{Context, Declared, Listed, ModulePath, Request};
 
 use super::message::{Errors, details};
 use crate::build::Arguments;
@@ -64,8 +64,7 @@ impl Crate {
 
         let mut errors = Errors::<Position>::new();
         let mut runs = Vec::new();
-        let pinned = pins.file.targets.iter().filter(|it| only.is_none_or(|only| only.contains(it.target)));
-        let resolved = pinned.filter_map(|pinned| {
+        let resolved = pins.file.targets.iter().filter_map(|pinned| {
             let rules = Rules { strict: pinned.rules.strict || keys.is_strict, ..pinned.rules.clone() };
             let request = Request { names: &rules.names, all: rules.all, is_for_comparison: true };
             // `pin` does not look into functions, so it has not said which of their types C lacks.
@@ -74,11 +73,13 @@ impl Crate {
             let declared = self.views.declared(path, &context, pinned.target, &request, &takes_local_type)?;
             Some((pinned, rules, declared))
         });
+        let compare = |(pinned, rules, declared): &(&PinnedTarget, Rules, Declared)| {
+            let mut report = pinned.compare(&declared.interface, rules);
+            report.excuse_rules_for(declared.left_out.iter().map(|(_, path)| path.as_str()), rules);
+            report
+        };
         // One target is compared while the next is resolved.
-        pipeline::for_each(resolved, |(pinned, rules, declared)| {
-            let mut report = pinned.compare(&declared.interface, &rules);
-            report.excuse_rules_for(declared.left_out.iter().map(|(_, path)| path.as_str()), &rules);
-
+        pipeline::for_each(resolved, compare, |(pinned, rules, declared), report| {
             for outcome in &report.outcomes {
                 let is_strict = strict_types.iter().any(|listed| is_listed_as(listed, &outcome.item.path));
                 for (position, finding) in outcome.findings.iter().enumerate() {
@@ -100,7 +101,7 @@ impl Crate {
                     ((Vec::new(), Spot::Pins(index)), help.into())
                 });
             }
-            runs.push((pinned.target, rules, report));
+            runs.push((pinned.target, rules.clone(), report));
         });
 
         if only.is_none() {

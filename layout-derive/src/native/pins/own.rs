@@ -4,7 +4,6 @@ use layout_compare::{Cause, Finding, Rules, release};
 use layout_syntax::{ModulePath, Request};
 
 use super::message::{Errors, sites};
-use crate::build::Arguments;
 use crate::keys::{Diagnostic, Spot};
 use crate::native::{Crate, Module};
 use crate::pins::Pins;
@@ -20,11 +19,10 @@ impl Crate {
         if !self.views.is_root(path, &keys.context) {
             return vec![Diagnostic::new(Spot::Pins(index), ONLY_FOR_A_CRATE)];
         }
-        let only = Arguments::dependents_target();
         // `cargo test` builds a program, whose exports no one has linked with.
         let is_test = self.views.holds_in_this_build("test");
         let mut errors = Errors::new();
-        for pinned in pins.file.targets.iter().filter(|it| only.is_none_or(|only| only.contains(it.target))) {
+        for pinned in &pins.file.targets {
             let rules = Rules { strict: pinned.rules.strict || keys.is_strict, ..pinned.rules.clone() };
             let context = self.context_for(pinned, pins, &keys.context);
             let request = Request { names: &[], all: true, is_for_comparison: true };
