@@ -10,10 +10,6 @@ extern crate proc_macro;
 mod any_input;
 #[path = "../../layout-derive/src/assert.rs"]
 mod assert;
-#[path = "../../layout-derive/src/build/mod.rs"]
-mod build;
-#[path = "../../layout-derive/src/claims.rs"]
-mod claims;
 #[path = "../../layout-derive/src/derive.rs"]
 mod derive;
 #[path = "../../layout-derive/src/emit.rs"]
@@ -26,18 +22,12 @@ mod fallback;
 mod input;
 #[path = "../../layout-derive/src/item.rs"]
 mod item;
-#[path = "../../layout-derive/src/keys.rs"]
-mod keys;
 #[path = "../../layout-derive/src/limits.rs"]
 mod limits;
-#[path = "../../layout-derive/src/native/mod.rs"]
-mod native;
-#[path = "../../layout-derive/src/numbers.rs"]
-mod numbers;
 #[path = "../../layout-derive/src/options/mod.rs"]
 mod options;
-#[path = "../../layout-derive/src/pins.rs"]
-mod pins;
+#[path = "../../layout-derive/src/resolver.rs"]
+mod resolver;
 #[path = "../../layout-derive/src/skim.rs"]
 mod skim;
 #[path = "../../layout-derive/src/spelling.rs"]

@@ -8,13 +8,14 @@ use std::sync::Mutex;
 use tempfile::tempdir;
 use testkit::process::{cache_dir, path_from_env, stdout_of, workspace_root};
 
-const PACKAGES: [&str; 8] = [
+const PACKAGES: [&str; 9] = [
     "target-layout",
     "layout-core",
     "layout-check",
     "layout-compare",
     "layout-model",
     "layout-syntax",
+    "layout-build",
     "layout-derive",
     "target-layout-cli",
 ];

@@ -6,16 +6,17 @@ use quote::{ToTokens, quote};
 use syn::parse::{Parse, ParseStream};
 use syn::{Token, Type};
 
-use crate::claims::Claims;
 use crate::emit;
 use crate::errors::Errors;
 use crate::fallback::{self, Shapes};
 use crate::item::flatten;
-use crate::keys::{Diagnostic, Keys};
-use crate::native::{self, Module, ModuleReport, Question, SourcePosition, TypeOrigin};
-use crate::numbers::Numbers;
 use crate::options::Options;
+use crate::resolver;
 use crate::spelling::{last_segment, source, spell, unraw};
+use layout_build::claims::Claims;
+use layout_build::keys::{Diagnostic, Keys};
+use layout_build::numbers::Numbers;
+use layout_build::resolver::{Module, ModuleReport, Question, TypeOrigin};
 
 const UNSEEN: &str = "this module cannot be checked\n\
                       cause: the macro does not find this call in the crate's source, as it cannot in a doctest or in what another procedural macro makes\n\
@@ -78,12 +79,12 @@ fn check_type(
         return TokenStream::new();
     }
     let origin = TypeOrigin::Call {
-        start: SourcePosition::of(Span::call_site()),
+        start: resolver::position_of(Span::call_site()),
         ty: source(ty.to_token_stream()),
         keys: text,
     };
     let (question, resolution) =
-        native::look_at(Question { origin, name: spell(ty.to_token_stream()), keys, claims });
+        resolver::look_at(Question { origin, name: spell(ty.to_token_stream()), keys, claims });
     let is_right = report(&resolution.diagnostics);
     let watch = emit::watch(&resolution.files);
     let check = match resolution.whole {
@@ -112,10 +113,10 @@ fn check_module(
     (options, keys, text): (&Options, Keys, String),
     errors: &mut Errors,
 ) -> (TokenStream, bool) {
-    let start = SourcePosition::of(Span::call_site());
+    let start = resolver::position_of(Span::call_site());
     let path = Some(spell(flatten(path.to_token_stream())).replace("$crate", "crate"));
     let own_keys = keys.clone();
-    let reports = native::ask(move |krate| {
+    let reports = resolver::ask(move |krate| {
         let locations = start.map(|start| krate.calls_at(&start)).unwrap_or_default();
         let module = |location| Module {
             location,

@@ -5,15 +5,17 @@ use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, quote};
 use syn::{DeriveInput, GenericParam};
 
-use crate::claims::Claims;
 use crate::errors::Errors;
 use crate::fallback::{self, Shapes};
 use crate::item::Item;
-use crate::keys::Diagnostic;
-use crate::native::{self, Frame, Question, Resolution, SourcePosition, TypeOrigin};
-use crate::numbers::Numbers;
-use crate::options::{Options, suggest};
+use crate::options::Options;
+use crate::resolver;
 use crate::{emit, input, skim};
+use layout_build::claims::Claims;
+use layout_build::keys::Diagnostic;
+use layout_build::numbers::Numbers;
+use layout_build::resolver::{Frame, Question, Resolution, TypeOrigin};
+use layout_build::suggest;
 
 pub fn expand(tokens: TokenStream) -> TokenStream {
     if let Some(error) = input::too_deep(&tokens) {
@@ -44,12 +46,13 @@ fn expand_item(input: &DeriveInput, tokens: TokenStream) -> TokenStream {
     }
 
     let origin = TypeOrigin::Item {
-        name: SourcePosition::of(input.ident.span()),
+        name: resolver::position_of(input.ident.span()),
         parsed_from_tokens: options.module.as_ref().and_then(|module| module.parsed_from_tokens.clone()),
         outline: item.outline(),
         is_generic: !item.parameters.is_empty(),
     };
-    let (question, resolution) = native::look_at(Question { origin, name: item.name.clone(), keys, claims });
+    let (question, resolution) =
+        resolver::look_at(Question { origin, name: item.name.clone(), keys, claims });
     let Resolution { whole, locations, frame, diagnostics, files, .. } = resolution;
     report(&diagnostics, &item, &options, &mut errors);
     let mut code = emit::watch(&files);
@@ -127,7 +130,7 @@ fn check_field_names(item: &Item<'_>, options: &Options, errors: &mut Errors) {
         match known.len() {
             0 => errors.mistake(entry.span, format!("`{ty}` has no fields with offsets")),
             _ => {
-                let help = suggest(&entry.field, names.clone(), "its fields are");
+                let help = suggest(&entry.field, &names.clone().collect::<Vec<_>>(), "its fields are");
                 errors.mistake(entry.span, format!("`{ty}` has no field `{}`\n{help}", entry.field));
             }
         }

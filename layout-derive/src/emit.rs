@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use proc_macro2::{Literal, Span, TokenStream};
 use quote::{quote, quote_spanned};
 
-use crate::numbers::{FieldNumbers, Numbers};
+use layout_build::numbers::{FieldNumbers, Numbers};
 
 /// Wraps generated code in an anonymous constant.
 pub fn scoped(crate_path: Option<&syn::Path>, may_use_deprecated: bool, code: TokenStream) -> TokenStream {

@@ -6,7 +6,7 @@ use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
 
 use crate::emit;
-use crate::keys::Diagnostic;
+use layout_build::keys::Diagnostic;
 
 #[derive(Default)]
 pub struct Errors {

@@ -1,24 +1,12 @@
 //! The procedural macros of `target-layout`. Depend on that crate, which documents them.
 //!
-//! | term | meaning |
-//! |---|---|
-//! | key | one entry of `#[layout(…)]`, such as `no_padding` |
-//! | claim | what a key says of one type on some targets |
-//! | diagnostic | a claim that fails or cannot be checked, and the spot in the input where that is shown |
-//! | description | a resolved type as bytes, which the generated code carries for `layout_of` |
-//! | confirmation | generated code that holds our numbers for this build against rustc's `offset_of!` |
-//! | fallback | the same checks in rustc's constant evaluator, for a type that the source does not show |
-//!
-//! For example, `#[layout(expect(size = 8))] struct Pair(u32, u32)` has one key and makes one claim.
-//! The macro resolves `Pair`, finds 8 bytes, and emits an `impl` with its description and a
-//! confirmation of the offsets 0 and 4.
+//! `layout-build` resolves and checks each type, and defines the terms that are used here. This crate turns
+//! tokens into its questions, and its answers into code.
 //!
 //! | stage | modules |
 //! |---|---|
 //! | read the input | `input`, `skim`, `options`, `item` |
-//! | say what is claimed | `keys`, `claims`, `pins` |
-//! | find the crate and its dependencies | `build` |
-//! | resolve the type there, and check it | `native` |
+//! | have `layout-build` resolve and check it | `resolver` |
 //! | leave to rustc's constant evaluator what cannot be resolved | `fallback` |
 //! | write the result | `derive`, `assert`, `module`, through `emit` and `errors` |
 
@@ -27,22 +15,17 @@
 #[cfg(test)]
 mod any_input;
 mod assert;
-mod build;
-mod claims;
 mod derive;
 mod emit;
 mod errors;
 mod fallback;
 mod input;
 mod item;
-mod keys;
 mod limits;
 #[cfg(feature = "module")]
 mod module;
-mod native;
-mod numbers;
 mod options;
-mod pins;
+mod resolver;
 mod skim;
 mod spelling;
 

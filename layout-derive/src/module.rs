@@ -8,13 +8,14 @@ use layout_model::collections::{Map, Set};
 use proc_macro2::{Delimiter, Group, Ident, Spacing, Span, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote};
 
-use crate::claims::Claims;
 use crate::errors::Errors;
 use crate::item::flatten;
-use crate::native::{self, Module, SourcePosition};
 use crate::options::{FROM_MODULE, Options};
+use crate::resolver;
 use crate::spelling::{mentions, source, spell, unraw};
 use crate::{assert, emit, input};
+use layout_build::claims::Claims;
+use layout_build::resolver::Module;
 
 pub fn expand(list: TokenStream, item: TokenStream) -> TokenStream {
     let mut tokens: Vec<TokenTree> = item.clone().into_iter().collect();
@@ -44,9 +45,9 @@ pub fn expand(list: TokenStream, item: TokenStream) -> TokenStream {
     }
     let list = if errors.is_empty() { list } else { TokenStream::new() };
 
-    let place = SourcePosition::of(keyword);
+    let place = resolver::position_of(keyword);
     let items = body.stream().to_string().replace("$crate", "crate");
-    let found = native::ask(move |krate| krate.inline_module(place.as_ref(), &items)).flatten();
+    let found = resolver::ask(move |krate| krate.inline_module(place.as_ref(), &items)).flatten();
     let parsed_from_tokens = found.as_ref().and_then(|(_, index)| *index).map_or(0, |index| index + 1);
     let mut deriver = Deriver {
         list: &list,
@@ -74,7 +75,7 @@ pub fn expand(list: TokenStream, item: TokenStream) -> TokenStream {
                 && (listed.has_repr || !listed.keys.is_empty())
                 && written.contains(&listed.path)
         };
-        let mut report = native::ask(move |krate| krate.check_module(&module, is_left)).unwrap_or_else(|| {
+        let mut report = resolver::ask(move |krate| krate.check_module(&module, is_left)).unwrap_or_else(|| {
             errors.refuse(&name, "this module could not be read, which is a bug in target-layout\nhelp: derive `TargetLayout` for each type instead");
             Default::default()
         });

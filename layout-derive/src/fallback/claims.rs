@@ -4,8 +4,8 @@ use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, quote};
 
 use super::Shapes;
-use crate::claims::{ClaimKind, Claims};
 use crate::emit::lex;
+use layout_build::claims::{ClaimKind, Claims};
 
 /// `has_fields` says that an entry of `offsets(…)` is reported at its field.
 pub fn list(claims: &Claims, has_fields: bool, shapes: &mut Shapes<'_>) -> TokenStream {

@@ -10,8 +10,8 @@ use super::Shapes;
 use super::shape::with_help;
 use super::written_as::WrittenAs;
 use crate::emit::{self, lex};
-use crate::native::Leaf;
 use crate::spelling::{arguments, last_segment, mentions, spell};
+use layout_build::resolver::Leaf;
 
 impl Shapes<'_> {
     /// `None` if the length is the same on every target.

@@ -15,8 +15,8 @@ use super::{Shapes, claims};
 use crate::emit::{self, accessor, lex};
 use crate::errors::Errors;
 use crate::item::{Field, Item};
-use crate::native::{Frame, Leaf};
 use crate::spelling::{last_segment, peel, spell};
+use layout_build::resolver::{Frame, Leaf};
 
 struct Builder<'a, 'b> {
     item: &'a Item<'a>,

@@ -10,10 +10,11 @@ use quote::{ToTokens, quote};
 use syn::{Expr, Type};
 
 use crate::emit::{self, lex};
-use crate::keys::{Diagnostic, Spot};
-use crate::native::{self, Leaf, Question, TypeOrigin};
 use crate::options::Options;
+use crate::resolver;
 use crate::spelling::{last_segment, mentions, option_of, peel, source, spell, unraw};
+use layout_build::keys::{Diagnostic, Spot};
+use layout_build::resolver::{Leaf, Question, TypeOrigin};
 
 /// Writes shapes for the types in one item.
 pub struct Shapes<'a> {
@@ -59,7 +60,7 @@ impl<'a> Shapes<'a> {
 
     /// The items that what has been written so far needs beside it.
     pub fn items(&self) -> TokenStream {
-        let files = native::ask(|krate| krate.unwatched(&[])).unwrap_or_default();
+        let files = resolver::ask(|krate| krate.unwatched(&[])).unwrap_or_default();
         let import = self.has_probe.then(|| {
             quote!(
                 use __tl::Fallback as _;
@@ -92,7 +93,7 @@ impl<'a> Shapes<'a> {
         let locations = self.locations.clone();
         let question = self.question.clone();
         let asked = text.clone();
-        let (leaf, diagnostics) = native::ask(move |krate| {
+        let (leaf, diagnostics) = resolver::ask(move |krate| {
             let hints = if let TypeOrigin::Call { keys, .. } = &question.origin { keys } else { "" };
             krate.leaf(&locations, (&asked, &name), (&question.keys, hints, question.claims.named))
         })

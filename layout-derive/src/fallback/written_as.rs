@@ -10,8 +10,8 @@ use super::Shapes;
 use super::claims::optional;
 use super::shape::{scalar, with_help};
 use crate::emit;
-use crate::native::Leaf;
 use crate::spelling::{arguments, peel, spell, unraw};
+use layout_build::resolver::Leaf;
 
 /// A `layout_check::derived::WrittenAs`. The first three hold under any arrays.
 pub(super) enum WrittenAs {

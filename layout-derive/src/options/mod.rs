@@ -13,9 +13,10 @@ use syn::spanned::Spanned;
 use syn::{Attribute, Ident, LitInt, LitStr, Token, Type};
 
 use crate::errors::Errors;
-use crate::keys::{self, Keys, Spot};
 use crate::spelling::{source, spell, unraw};
 pub use field::FieldOptions;
+use layout_build::keys::{self, Keys, Spot};
+use layout_build::suggest;
 
 const KEYS: [&str; 13] = [
     "target",
@@ -378,20 +379,5 @@ fn set_once<T>(slot: &mut Option<T>, value: T, meta: &ParseNestedMeta<'_>) -> sy
 
 fn unknown_key(meta: &ParseNestedMeta<'_>, place: &str, keys: &[&str]) -> syn::Error {
     let key = key(meta);
-    meta.error(format!(
-        "unknown key `{key}` {place}\n{}",
-        suggest(&key, keys.iter().copied(), "the keys are")
-    ))
-}
-
-/// "help: did you mean…", or else the whole list.
-pub fn suggest<'a>(wrong: &str, names: impl Iterator<Item = &'a str> + Clone, listing: &str) -> String {
-    let distance = |name: &&str| layout_core::text::edit_distance(wrong, name);
-    match names.clone().min_by_key(distance).filter(|name| distance(name) <= wrong.len().div_ceil(3)) {
-        Some(name) => format!("help: did you mean `{name}`?"),
-        None => format!(
-            "help: {listing} {}",
-            names.map(|name| format!("`{name}`")).collect::<Vec<_>>().join(", ")
-        ),
-    }
+    meta.error(format!("unknown key `{key}` {place}\n{}", suggest(&key, keys, "the keys are")))
 }

@@ -7,7 +7,7 @@ use layout_model::collections::Map;
 use syn::LitStr;
 
 use crate::errors::Errors;
-use crate::keys::Named;
+use layout_build::keys::Named;
 
 /// `None` if there are no strings. Patterns leave out `excepted`.
 pub fn named(strings: &[LitStr], excepted: TargetSet, errors: &mut Errors) -> Option<Named> {

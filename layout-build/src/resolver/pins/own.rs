@@ -5,8 +5,8 @@ use layout_syntax::{ModulePath, Request};
 
 use super::message::{Errors, sites};
 use crate::keys::{Diagnostic, Spot};
-use crate::native::{Crate, Module};
 use crate::pins::Pins;
+use crate::resolver::{Crate, Module};
 
 pub(super) const ONLY_FOR_A_CRATE: &str = "this pin file has a whole crate's own ABI, so it checks no smaller part\n\
     help: write `assert_layout!(mod crate, pins = …)`";

@@ -57,7 +57,7 @@ pub struct Frame {
 }
 
 impl Crate {
-    pub(super) fn look_at(&mut self, question: &Question) -> Resolution {
+    pub fn look_at(&mut self, question: &Question) -> Resolution {
         let mut resolution = match &question.origin {
             TypeOrigin::Item { name, parsed_from_tokens, outline, is_generic } => {
                 let found = match (parsed_from_tokens, name) {

@@ -11,9 +11,9 @@ use layout_syntax::{Outcome, PerTarget};
 
 use super::message::{Errors, details};
 use crate::keys::{Diagnostic, Spot};
-use crate::native::Crate;
-use crate::native::checks::{Case, field_of};
-use crate::options::suggest;
+use crate::resolver::Crate;
+use crate::resolver::checks::{Case, field_of};
+use crate::suggest;
 
 /// Rust's pointees, and what comparing them has shown. The key is the address of a pinned target, the
 /// resolver's number for the list of pointees, and whether the comparison is strict.
@@ -21,7 +21,7 @@ pub type SoFar = Map<(usize, Option<usize>, bool), (Vec<Arc<Layout>>, Settled)>;
 
 impl Crate {
     /// A target on which the type cannot be resolved is for the caller to refuse.
-    pub(in crate::native) fn check_pins(
+    pub(in crate::resolver) fn check_pins(
         &mut self,
         case: &Case<'_>,
         per_target: &PerTarget,
@@ -154,7 +154,14 @@ fn no_such_member(
                 c.fields().iter().map(|member| member.name.as_str()).filter(|name| !name.is_empty());
             (
                 Spot::Field(field.into()),
-                format!("\n{}", suggest(&finding.sides[0].value.to_string(), members, "its members are")),
+                format!(
+                    "\n{}",
+                    suggest(
+                        &finding.sides[0].value.to_string(),
+                        &members.collect::<Vec<_>>(),
+                        "its members are"
+                    )
+                ),
             )
         }
         None => (Spot::Name, format!("\nnote: that is the `c_name` of `{owner}::{field}`")),

@@ -9,8 +9,8 @@ use layout_syntax::{Context, Declared, Listed, ModulePath, Request};
 use super::message::{Errors, details};
 use crate::build::Arguments;
 use crate::keys::{Diagnostic, Spot};
-use crate::native::{Crate, Module, pipeline};
 use crate::pins::Pins;
+use crate::resolver::{Crate, Module, pipeline};
 
 const NOTHING_COMPARED: &str = "no type in this module is in the pin file, so nothing would be checked";
 
@@ -39,7 +39,7 @@ impl Crate {
     }
 
     /// `types` are those of the module. The file is at `index` among its `pins`.
-    pub(in crate::native) fn check_module_pins(
+    pub(in crate::resolver) fn check_module_pins(
         &mut self,
         module: &Module,
         types: &[Listed],

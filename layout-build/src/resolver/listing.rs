@@ -58,7 +58,6 @@ impl Crate {
 
     /// The inline module whose `mod` is here, and if only its `items` show it, its index among those
     /// that are in no file.
-    #[cfg(feature = "module")]
     pub fn inline_module(
         &mut self,
         keyword: Option<&SourcePosition>,

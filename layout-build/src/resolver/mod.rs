@@ -13,18 +13,16 @@ mod pipeline;
 mod thread;
 
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use layout_check::derived::Compilers;
 use layout_core::Target;
 use layout_model::collections::{Map, Set};
 use layout_syntax::{Files, ItemLocation, TargetViews};
-use proc_macro2::Span;
 
 pub use self::item::{Frame, Question, Resolution, TypeOrigin};
 pub use self::leaf::Leaf;
 pub use self::listing::{Module, ModuleReport};
-pub use self::thread::ask;
+pub use self::thread::Resolver;
 use crate::build::{Arguments, Build};
 use crate::keys::Keys;
 
@@ -51,31 +49,10 @@ pub struct Crate {
 
 /// A file, and a line and a column in it.
 #[derive(Clone)]
-pub struct SourcePosition(PathBuf, (usize, usize));
+pub struct SourcePosition(pub PathBuf, pub (usize, usize));
 
 /// Parses keys that were found in the source. `None` if they are wrong.
 type Parser = Box<dyn Fn(String) -> Option<Keys>>;
-
-impl SourcePosition {
-    pub fn of(span: Span) -> Option<Self> {
-        let span = proc_macro::is_available().then(|| span.unwrap())?;
-        Some(Self(span.local_file()?, (span.line(), span.column())))
-    }
-}
-
-/// What the resolver makes of a type, which may be nothing. The question that it gives back has
-/// what is left for the fallback.
-pub fn look_at(question: Question) -> (Arc<Question>, Resolution) {
-    let question = Arc::new(question);
-    let asked = question.clone();
-    let blind = || Resolution { files: question.claims.files.clone(), ..Resolution::default() };
-    let resolution = ask(move |krate| krate.look_at(&asked)).unwrap_or_else(blind);
-    if resolution.has_checked_pins && resolution.whole.is_none() {
-        let claims = question.claims.without_pins();
-        return (Arc::new(Question { claims, ..(*question).clone() }), resolution);
-    }
-    (question, resolution)
-}
 
 impl Crate {
     /// What it reads is kept until the compiler exits.
