@@ -16,6 +16,8 @@
 #![doc(hidden)]
 #![allow(missing_docs)]
 
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod allocator;
 mod breaking;
 pub mod check;
 pub mod commands;

@@ -133,3 +133,17 @@ fn init_keeps_the_headers_that_it_has_tried() {
     init(&project);
     assert_eq!(project.read("Cargo.toml").matches(".h\"").count(), INIT_TRIALS);
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+#[ignore = "needs libclang"]
+fn any_roomy_cap_on_address_space_is_enough() {
+    let project = Project::pair("#[repr(C)] pub struct s { a: i32 }", "struct s { int a; };");
+    // An allocator that took 1 GiB whenever it could would fail just above that.
+    for mib in (1100..=1600).step_by(100) {
+        let script = format!("ulimit -v {}; exec \"$0\" check lib.rs --header api.h", mib << 10);
+        let mut shell = std::process::Command::new("sh");
+        shell.args(["-c", &script, env!("CARGO_BIN_EXE_target-layout")]).current_dir(project.path());
+        Run::of(&mut shell).exits(0);
+    }
+}
