@@ -1,5 +1,6 @@
 //! Pin files: what `pin` writes, and that a build with one gives the verdict of `check`.
 
+mod by_target;
 mod differential;
 mod file;
 mod freshness;
