@@ -45,7 +45,8 @@ pub fn alike(a: &str, b: &str) -> bool {
 pub fn word_starts(name: &str) -> impl Iterator<Item = usize> {
     let bytes = name.as_bytes();
     let starts_word = |&at: &usize| {
-        let (before, own) = (bytes[at - 1], bytes[at]);
+        let before = bytes[at - 1];
+        let own = bytes[at];
         let ends_capitals =
             before.is_ascii_uppercase() && bytes.get(at + 1).is_some_and(u8::is_ascii_lowercase);
         own != b'_'

@@ -235,7 +235,8 @@ impl<'a> RecordBuilder<'a> {
         if is_union || odd.members == 0 {
             odd.leading_aligns |= min(member.leading_align.0, pack);
         }
-        (odd.members, odd.last) = (odd.members + 1, *member);
+        odd.members += 1;
+        odd.last = *member;
         self.aligns |= align;
 
         let bound = self.rules.size_bound;

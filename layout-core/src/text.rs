@@ -10,7 +10,8 @@ pub const fn equal(a: &str, b: &str) -> bool {
         if *x != *y {
             return false;
         }
-        (a, b) = (a_rest, b_rest);
+        a = a_rest;
+        b = b_rest;
     }
     true
 }
@@ -23,7 +24,8 @@ pub const fn split_once(text: &str, separator: u8) -> (&str, &str) {
         if *byte == separator {
             return (text.split_at(at).0, text.split_at(at + 1).1);
         }
-        (rest, at) = (later, at + 1);
+        rest = later;
+        at += 1;
     }
     (text, "")
 }
@@ -64,7 +66,8 @@ pub const fn matches_pattern(pattern: &str, text: &str) -> bool {
             p += 1;
             t += 1;
         } else if let Some((after_star, swallowed_to)) = last_star {
-            (p, t) = (after_star, swallowed_to + 1);
+            p = after_star;
+            t = swallowed_to + 1;
             last_star = Some((p, t));
         } else {
             return false;

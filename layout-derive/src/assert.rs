@@ -51,16 +51,19 @@ pub fn expand(Input { is_module, ty, keys: list }: Input) -> TokenStream {
     let span = ty.to_token_stream().into_iter().next().map_or_else(Span::call_site, |token| token.span());
     let (code, may_use_deprecated) = match (errors.is_empty(), is_module) {
         (false, _) => Default::default(),
-        (_, false) => (check_type((&ty, span), (&options, keys, spell(list)), &mut errors), false),
-        (_, true) => check_module((&ty, span), (&options, keys, spell(list)), &mut errors),
+        (_, false) => (check_type(&ty, span, &options, keys, spell(list), &mut errors), false),
+        (_, true) => check_module(&ty, span, &options, keys, spell(list), &mut errors),
     };
     let errors = errors.into_tokens(&options.facade());
     emit::scoped(options.crate_path.as_ref(), may_use_deprecated, quote!(#code #errors))
 }
 
 fn check_type(
-    (ty, span): (&Type, Span),
-    (options, keys, text): (&Options, Keys, String),
+    ty: &Type,
+    span: Span,
+    options: &Options,
+    keys: Keys,
+    text: String,
     errors: &mut Errors,
 ) -> TokenStream {
     let mut report = |diagnostics: &[Diagnostic]| {
@@ -109,8 +112,11 @@ fn check_type(
 
 /// Also says whether the code may name what is deprecated.
 fn check_module(
-    (path, span): (&Type, Span),
-    (options, keys, text): (&Options, Keys, String),
+    path: &Type,
+    span: Span,
+    options: &Options,
+    keys: Keys,
+    text: String,
     errors: &mut Errors,
 ) -> (TokenStream, bool) {
     let start = resolver::position_of(Span::call_site());
@@ -142,7 +148,7 @@ fn check_module(
         }
         code.extend(emit::watch(&report.files));
         if is_alone {
-            code.extend(confirmations(report, (options, &own_keys), span));
+            code.extend(confirmations(report, options, &own_keys, span));
         } else if !report.left_to_rustc.is_empty() {
             errors.refuse_at(span, UNSEEN);
         }
@@ -151,7 +157,7 @@ fn check_module(
 }
 
 /// Has rustc confirm what was resolved in a module, and check the rest.
-pub fn confirmations(report: &ModuleReport, (options, keys): (&Options, &Keys), span: Span) -> TokenStream {
+pub fn confirmations(report: &ModuleReport, options: &Options, keys: &Keys, span: Span) -> TokenStream {
     let mut code = TokenStream::new();
     for (name, access, numbers) in &report.numbers {
         let fields =

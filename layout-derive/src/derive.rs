@@ -58,12 +58,13 @@ fn expand_item(input: &DeriveInput, tokens: TokenStream) -> TokenStream {
     let mut code = emit::watch(&files);
     match whole {
         Some((description, numbers)) => {
-            let constant = match errors.is_empty() {
-                true => emit::lex(&format!(
+            let constant = if errors.is_empty() {
+                emit::lex(&format!(
                     "const DESCRIPTION: __tl::Description = {};",
                     Literal::byte_string(description)
-                )),
-                false => shape(emit::resolved(description).into_iter().chain(quote!(.reported())).collect()),
+                ))
+            } else {
+                shape(emit::resolved(description).into_iter().chain(quote!(.reported())).collect())
             };
             code.extend([implementation(input, &[], constant), confirmation(&item, numbers)]);
         }

@@ -78,12 +78,14 @@ pub fn confirmation(
     let mut offsets = String::new();
     let mut ours = String::new();
     for FieldNumbers { name, offset, .. } in &numbers.fields {
-        (labels, ours) = (labels + "\n" + name, ours + &offset.to_string() + ",");
+        labels = labels + "\n" + name;
+        ours = ours + &offset.to_string() + ",";
         offsets = offsets + "__tl::offset_of!(" + &path + "," + &accessor(name) + "),";
     }
     let mut real = lex(&offsets);
     for (FieldNumbers { name, size, .. }, ty) in sized {
-        (labels, ours) = (labels + "\n*" + name, ours + &size.to_string() + ",");
+        labels = labels + "\n*" + name;
+        ours = ours + &size.to_string() + ",";
         real.extend(quote!(__tl::size_of::<#ty>(),));
     }
     let (ty, [size, align]) = numbers.extent.map_or_else(|| (lex("()"), [0, 1]), |extent| (ty, extent));

@@ -90,7 +90,7 @@ pub fn expand(list: TokenStream, item: TokenStream) -> TokenStream {
         report.numbers.retain(|_| parsed_from_tokens == 0);
         code.extend([
             emit::watch(&report.files),
-            assert::confirmations(&report, (&options, &keys), name.span()),
+            assert::confirmations(&report, &options, &keys, name.span()),
         ]);
         may_use_deprecated = report.has_deprecated;
     }

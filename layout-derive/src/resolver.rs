@@ -3,7 +3,8 @@
 use std::sync::{Arc, LazyLock};
 
 use layout_build::keys::Keys;
-use layout_build::resolver::{Crate, Question, Resolution, Resolver, SourcePosition};
+use layout_build::resolver::{Crate, Question, Resolution, Resolver};
+use layout_syntax::SourcePosition;
 use proc_macro2::Span;
 
 use crate::errors::Errors;
@@ -35,7 +36,7 @@ pub fn look_at(question: Question) -> (Arc<Question>, Resolution) {
 /// Where `span` starts, if that is in a file.
 pub fn position_of(span: Span) -> Option<SourcePosition> {
     let span = proc_macro::is_available().then(|| span.unwrap())?;
-    Some(SourcePosition(span.local_file()?, (span.line(), span.column())))
+    Some(SourcePosition { file: span.local_file()?, line: span.line(), column: span.column() })
 }
 
 fn parse_keys(text: &str) -> Option<Keys> {

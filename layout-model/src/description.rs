@@ -113,7 +113,8 @@ impl Encoder {
                 RecordKind::Union => record::UNION,
                 RecordKind::Transparent => record::TRANSPARENT,
             };
-        (bytes[record::PACK], bytes[record::ALIGN]) = (exponent(repr.pack), exponent(repr.align));
+        bytes[record::PACK] = exponent(repr.pack);
+        bytes[record::ALIGN] = exponent(repr.align);
         put_word(&mut bytes, record::COUNT, fields.len());
         push_text(&mut bytes, name);
         let mut holds = Vec::with_capacity(fields.len());
@@ -134,7 +135,8 @@ impl Encoder {
         let mut id = hash(&bytes);
         let mut depth = 1;
         for &(_, piece) in &holds {
-            (id, depth) = (mix(id, self.pieces[piece].id), depth.max(self.pieces[piece].depth + 1));
+            id = mix(id, self.pieces[piece].id);
+            depth = depth.max(self.pieces[piece].depth + 1);
         }
         self.pieces.push(Piece { bytes, holds, id, depth });
         self.pieces.len() - 1
@@ -199,7 +201,8 @@ impl Description {
     /// whose slots are written differently.
     pub fn finish(
         mut self,
-        (NodeId(here), extent): (NodeId, Extent),
+        NodeId(here): NodeId,
+        extent: Extent,
         storage: u16,
         is_never_zero: bool,
         salt: u64,

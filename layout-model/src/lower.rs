@@ -116,7 +116,8 @@ impl<'a> Lowering<'a> {
         self.array((Type::Int(8), Type::Int(8).layout(self.target)?), len)
     }
 
-    fn array(&self, (element, layout): Part, len: u64) -> Result<Part> {
+    fn array(&self, part: Part, len: u64) -> Result<Part> {
+        let (element, layout) = part;
         let ty = Type::array(len, Box::leak(Box::new(element)));
         Ok((ty, ty.layout_from(&[layout], self.target, &mut [])?))
     }

@@ -156,7 +156,8 @@ impl Host for Features<'_> {
 fn with_modules(file: &Path, host: &dyn Host) -> Option<String> {
     let files = Files::default();
     let mut modules = Modules::new(host, &files, Target::all().first()?);
-    (modules.is_for_macro, modules.shows_hidden) = (true, true);
+    modules.is_for_macro = true;
+    modules.shows_hidden = true;
     modules.collect_crate(CrateId::MAIN, &CrateRoot { file: file.into(), edition: Edition::Unknown }).ok()?;
     modules.expand_pending_in_crate(CrateId::MAIN, &|_| true);
     modules.tree.modules.iter().all(|module| module.gaps.unseen.is_none()).then_some(())?;

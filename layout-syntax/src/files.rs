@@ -127,9 +127,9 @@ impl Files {
     pub(crate) fn position(&self, identity: usize, line: usize, column: usize) -> Option<Position> {
         let text = &self.texts.borrow()[identity];
         let (last, last_column) = text.last_column.get();
-        let (start, is_same_line) = (*text.line_starts().get(line.checked_sub(1)?)?, |start| {
-            start <= last && text.line_starts().get(line).is_none_or(|&next| last < next)
-        });
+        let is_same_line =
+            |start| start <= last && text.line_starts().get(line).is_none_or(|&next| last < next);
+        let start = *text.line_starts().get(line.checked_sub(1)?)?;
         let resumes = is_same_line(start) && last_column as usize <= column;
         let (from, skipped) =
             if resumes { (last, column - last_column as usize) } else { (start, column.checked_sub(1)?) };

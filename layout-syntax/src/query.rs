@@ -52,7 +52,8 @@ impl<'a> Resolver<'a> {
         let hides_items =
             if unsettled == Unsettled::Features { tree.has_feature_off } else { tree.has_other_option_off };
         let mut modules = Modules::new(host, files, target);
-        (modules.shows_hidden, modules.unsettled) = (true, unsettled);
+        modules.shows_hidden = true;
+        modules.unsettled = unsettled;
         if !hides_items || modules.collect_crate(CrateId::MAIN, &self.root).is_err() {
             return Vec::new();
         }

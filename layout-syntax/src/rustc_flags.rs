@@ -43,9 +43,10 @@ impl RustcFlag {
         let mut words = words.into_iter().peekable();
         let mut flags = Vec::new();
         while let Some(word) = words.next() {
-            let joined = match word.starts_with("--") {
-                true => word.split_once('='),
-                false => word.split_at_checked(2).filter(|(_, value)| !value.is_empty()),
+            let joined = if word.starts_with("--") {
+                word.split_once('=')
+            } else {
+                word.split_at_checked(2).filter(|(_, value)| !value.is_empty())
             };
             flags.push(match joined {
                 _ if !is_flag(&word) => Self::Operand(word),

@@ -88,7 +88,8 @@ impl ValidFor {
         self.assumed = either(self.assumed, other.assumed);
         self.contested = either(self.contested, other.contested);
         if self.decisive.is_none() {
-            (self.decisive, self.explanation) = (other.decisive, other.explanation);
+            self.decisive = other.decisive;
+            self.explanation = other.explanation;
         }
     }
 

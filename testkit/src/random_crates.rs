@@ -218,8 +218,8 @@ impl Generator {
             let condition =
                 (index > 0 && self.rng.u8(..5) == 0).then(|| format!("#[cfg({})] ", self.predicate()));
             let (ty, size) = self.ty(0);
-            (fields, bound) =
-                (format!("{fields}{}pub f{index}: {ty}, ", condition.unwrap_or_default()), bound + size + 8);
+            fields = format!("{fields}{}pub f{index}: {ty}, ", condition.unwrap_or_default());
+            bound = bound + size + 8;
         }
         let packed = (self.rng.u8(..5) == 0)
             .then(|| format!("#[cfg_attr({}, repr(packed({})))]", self.predicate(), 1 << self.rng.u8(..3)));

@@ -246,7 +246,8 @@ fn between<'a>(text: &'a str, start: &str, end: &str) -> Option<&'a str> {
 fn only_a_unit_with_fresh_metadata_and_no_old_code_is_waited_for() {
     let directory = tempfile::tempdir().unwrap();
     let path = || directory.path().to_owned();
-    let (package, hash) = (String::new(), "1".into());
+    let package = String::new();
+    let hash = "1".into();
     let unit =
         Unit { package, hash, fingerprint: path(), compiled: path(), printed: path(), out_dir: path() };
     let write = |file: PathBuf, seconds_ago| {

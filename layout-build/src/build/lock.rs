@@ -105,7 +105,8 @@ fn subdirectories(directory: &Path) -> Vec<PathBuf> {
 /// The packages in these directories, and those that their manifests lead to.
 fn local_packages(root: &Path, known: &[PathBuf]) -> Vec<Package> {
     let mut to_read = [known, &[root.into()]].concat();
-    let (mut seen, mut found) = (Vec::new(), Vec::new());
+    let mut seen = Vec::new();
+    let mut found = Vec::new();
     while let Some(directory) = to_read.pop() {
         // Of the globs in `members`, only a last `*` is followed.
         if directory.file_name().is_some_and(|name| name.to_string_lossy().contains('*')) {

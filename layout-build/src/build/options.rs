@@ -14,7 +14,8 @@ type Asked<'a> = (&'a str, Option<&'a str>);
 
 pub(super) const PORTABLE: &str = "add `assume_portable` if it is the same on every target";
 
-fn has(options: &[Cfg], (name, value): Asked<'_>) -> bool {
+fn has(options: &[Cfg], asked: Asked<'_>) -> bool {
+    let (name, value) = asked;
     options.iter().any(|(own, own_value)| own == name && own_value.as_deref() == value)
 }
 

@@ -59,7 +59,8 @@ impl<'a> Reader<'a> {
             self.rest = rest;
             return Some(word.trim().to_owned()).filter(|word| !word.is_empty());
         };
-        let (bytes, mark) = (self.rest.as_bytes(), quote.as_bytes());
+        let bytes = self.rest.as_bytes();
+        let mark = quote.as_bytes();
         let mut end = 0;
         // A long string may end in one or two quotes of its own.
         while !bytes.get(end..)?.starts_with(mark)

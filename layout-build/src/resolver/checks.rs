@@ -89,6 +89,14 @@ impl Failure {
     }
 }
 
+/// A type that is ready for its checks.
+struct Described<'a> {
+    shape: &'a Shape,
+    per_target: &'a PerTarget,
+    /// The type of each `same_as`.
+    others: &'a [(PerTarget, &'static Shape)],
+}
+
 impl Crate {
     /// Resolves a type for its claims. `assume_portable` speaks for what cannot be resolved.
     pub(super) fn per_target(&mut self, subject: &Subject, keys: &Keys, named: TargetSet) -> PerTarget {
@@ -124,6 +132,7 @@ impl Crate {
 
         let description = &*self.views.describe(per_target).leak();
         let shape = Shape::resolved(description);
+        let described = Described { shape: &shape, per_target, others: &others };
         let is_here = matches!(per_target.here, Outcome::Type(_));
         let abi = Claim { targets: None, kind: ClaimKind::Abi };
         let mut message = Box::new(Message::EMPTY);
@@ -140,13 +149,7 @@ impl Crate {
                 &claim.kind
             };
             if (is_here || claim.targets.is_some())
-                && let Err(fault) = self.check(
-                    &shape,
-                    &case,
-                    (claim.targets.as_ref(), kind),
-                    (per_target, &others),
-                    &mut message,
-                )
+                && let Err(fault) = self.check(&described, &case, claim.targets.as_ref(), kind, &mut message)
             {
                 let spot = match fault.site {
                     Site::Name => Spot::Name,
@@ -167,12 +170,13 @@ impl Crate {
 
     fn check(
         &mut self,
-        shape: &Shape,
+        described: &Described<'_>,
         case: &Case<'_>,
-        (targets, kind): (Option<&Named>, &ClaimKind),
-        (per_target, others): (&PerTarget, &[(PerTarget, &'static Shape)]),
+        targets: Option<&Named>,
+        kind: &ClaimKind,
         message: &mut Message,
     ) -> Result<(), check::Fault> {
+        let Described { shape, per_target, others } = *described;
         let compilers = self.compilers;
         let mut on = |targets: Targets<'_>| {
             let offsets: Vec<_>;

@@ -3,10 +3,12 @@
 use std::path::PathBuf;
 
 use layout_core::TargetSet;
-use layout_syntax::{FaultKind, ItemLocation, Outcome, Outline, PerTarget, Resolved, Subject};
+use layout_syntax::{
+    FaultKind, ItemLocation, Outcome, Outline, PerTarget, Resolved, SourcePosition, Subject,
+};
 
+use super::Crate;
 use super::checks::{Case, refusal, with_mention};
-use super::{Crate, SourcePosition};
 use crate::claims::Claims;
 use crate::keys::{Diagnostic, Keys, Spot};
 use crate::numbers::{FieldNumbers, Numbers};
@@ -65,16 +67,14 @@ impl Crate {
                         .parsed_from_tokens
                         .get(*module)
                         .map(|module| self.views.locate_in_tokens(module, path, outline)),
-                    (None, name) => name
-                        .as_ref()
-                        .map(|SourcePosition(file, place)| self.views.locate(file, *place, outline)),
+                    (None, name) => name.as_ref().map(|position| self.views.locate(position, outline)),
                 };
                 match (found.filter(|found| !found.is_empty()), name) {
                     (Some(found), _) => self.look_at_item(found, *is_generic, question),
                     // A procedural macro made it.
-                    (None, Some(SourcePosition(file, place))) => {
+                    (None, Some(position)) => {
                         let (locations, attributes): (_, Vec<_>) =
-                            self.views.locate_around(file, *place).into_iter().unzip();
+                            self.views.locate_around(position).into_iter().unzip();
                         let attribute =
                             attributes.into_iter().flatten().next().filter(|_| !question.keys.is_portable);
                         let frame =
@@ -85,10 +85,8 @@ impl Crate {
                 }
             }
             TypeOrigin::Call { start, ty, keys } => {
-                let locations = start
-                    .as_ref()
-                    .map(|SourcePosition(file, place)| self.views.locate_call(file, *place))
-                    .unwrap_or_default();
+                let locations =
+                    start.as_ref().map(|position| self.views.locate_call(position)).unwrap_or_default();
                 let subjects = locations
                     .iter()
                     .map(|location| self.views.written(location, ty.as_ref()?, Some(keys)))
@@ -101,7 +99,7 @@ impl Crate {
         resolution.diagnostics.extend(self.wrong_cfg_definitions(&question.keys));
         let mut files = question.claims.files.clone();
         for (index, pins) in &question.claims.pins {
-            resolution.diagnostics.extend(self.changed_headers(pins, (*index, &question.keys), &mut files));
+            resolution.diagnostics.extend(self.changed_headers(pins, *index, &question.keys, &mut files));
         }
         resolution.files = self.unwatched(&files);
         resolution
@@ -304,7 +302,8 @@ impl Crate {
                     _ => refused.push((targets, Some(OTHER.into()))),
                 }
             }
-            (same, absent) = (same & alike, absent & lacking);
+            same &= alike;
+            absent &= lacking;
         }
         refused.insert(0, (same, None));
         Frame { variants: refused, absent }

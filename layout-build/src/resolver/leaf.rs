@@ -63,8 +63,11 @@ impl Crate {
     pub fn leaf(
         &mut self,
         locations: &[ItemLocation],
-        (ty, name): (&str, &str),
-        (keys, hints, named): (&Keys, &str, TargetSet),
+        ty: &str,
+        name: &str,
+        keys: &Keys,
+        hints: &str,
+        named: TargetSet,
     ) -> (Leaf, Vec<Diagnostic>) {
         let mut leaves = Vec::new();
         let mut diagnostics = Vec::new();

@@ -4,10 +4,12 @@ use std::path::PathBuf;
 
 use layout_core::TargetSet;
 use layout_model::collections::{Map, Set};
-use layout_syntax::{Access, Fault, FaultKind, Held, ItemLocation, Listed, Outcome, PerTarget, Subject};
+use layout_syntax::{
+    Access, Fault, FaultKind, Held, ItemLocation, Listed, Outcome, PerTarget, SourcePosition, Subject,
+};
 
+use super::Crate;
 use super::checks::{Case, field_of, refusal, unresolved_other, with_mention};
-use super::{Crate, SourcePosition};
 use crate::build::Arguments;
 use crate::claims::Claims;
 use crate::keys::{Diagnostic, Keys, Spot};
@@ -52,8 +54,8 @@ struct Verdict<'a> {
 
 impl Crate {
     /// The places of the macro call that starts here.
-    pub fn calls_at(&mut self, SourcePosition(file, place): &SourcePosition) -> Vec<ItemLocation> {
-        self.views.locate_call(file, *place)
+    pub fn calls_at(&mut self, position: &SourcePosition) -> Vec<ItemLocation> {
+        self.views.locate_call(position)
     }
 
     /// The inline module whose `mod` is here, and if only its `items` show it, its index among those
@@ -63,9 +65,7 @@ impl Crate {
         keyword: Option<&SourcePosition>,
         items: &str,
     ) -> Option<(ItemLocation, Option<usize>)> {
-        if let Some(location) =
-            keyword.and_then(|SourcePosition(file, place)| self.views.locate_module(file, *place))
-        {
+        if let Some(location) = keyword.and_then(|position| self.views.locate_module(position)) {
             return Some((location, None));
         }
         self.parsed_from_tokens.push(self.views.parse_from_tokens(items).ok()?);
@@ -101,7 +101,7 @@ impl Crate {
                     &mut report,
                 );
                 for (index, pins) in &pins {
-                    diagnostics.extend(self.changed_headers(pins, (*index, &module.keys), &mut report.files));
+                    diagnostics.extend(self.changed_headers(pins, *index, &module.keys, &mut report.files));
                     report.diagnostics.extend(self.check_module_pins(module, &listing.types, *index, pins));
                 }
                 if types == 0 && pins.is_empty() && diagnostics.is_empty() {
@@ -144,8 +144,8 @@ impl Crate {
                 continue;
             }
             let verdict = match only_pins.filter(|_| claims.list.is_empty()) {
-                Some(pinned) => self.confirm_type(listed, (&keys, claims), pinned, report),
-                None => self.check_type(listed, (&keys, claims), report),
+                Some(pinned) => self.confirm_type(listed, &keys, claims, pinned, report),
+                None => self.check_type(listed, &keys, claims, report),
             };
             if listed.is_generic && listed.is_in_this_build && verdict.is_none() && only_pins.is_none() {
                 let (checked, diagnostics) = self.check_module_instances(listed, &keys);
@@ -261,7 +261,8 @@ impl Crate {
     fn confirm_type<'a>(
         &mut self,
         listed: &'a Listed,
-        (keys, claims): (&Keys, Claims),
+        keys: &Keys,
+        claims: Claims,
         pinned: TargetSet,
         report: &mut ModuleReport,
     ) -> Option<Verdict<'a>> {
@@ -288,7 +289,8 @@ impl Crate {
     fn check_type<'a>(
         &mut self,
         listed: &'a Listed,
-        (keys, mut claims): (&Keys, Claims),
+        keys: &Keys,
+        mut claims: Claims,
         report: &mut ModuleReport,
     ) -> Option<Verdict<'a>> {
         let is_pinned = !claims.pins.is_empty();

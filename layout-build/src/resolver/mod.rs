@@ -47,10 +47,6 @@ pub struct Crate {
     parser: Parser,
 }
 
-/// A file, and a line and a column in it.
-#[derive(Clone)]
-pub struct SourcePosition(pub PathBuf, pub (usize, usize));
-
 /// Parses keys that were found in the source. `None` if they are wrong.
 type Parser = Box<dyn Fn(String) -> Option<Keys>>;
 

@@ -39,7 +39,8 @@ const fn fail(labels: &str, index: usize, real: [usize; 2], ours: [usize; 2]) {
     let mut label = "";
     let mut line = 0;
     while line < index {
-        ((label, rest), line) = (layout_core::text::split_once(rest, b'\n'), line + 1);
+        (label, rest) = layout_core::text::split_once(rest, b'\n');
+        line += 1;
     }
     let name = Arg::Text(name);
     let mut out = Message::EMPTY;

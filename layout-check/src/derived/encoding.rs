@@ -108,7 +108,8 @@ impl<'a> Encoded<'a> {
     /// The text that is `skipped` texts after the one at `at`.
     pub(super) const fn text(self, mut at: usize, mut skipped: usize) -> &'a str {
         while skipped > 0 {
-            (at, skipped) = (at + 2 + self.short(at), skipped - 1);
+            at += 2 + self.short(at);
+            skipped -= 1;
         }
         match str::from_utf8(self.0.split_at(at + 2).1.split_at(self.short(at)).0) {
             Ok(text) => text,
@@ -151,7 +152,8 @@ impl<'a> Encoded<'a> {
         let mut count = 0;
         let mut at = first;
         while at < first + TargetSet::BYTES {
-            (count, at) = (count + self.0[at].count_ones() as usize, at + 1);
+            count += self.0[at].count_ones() as usize;
+            at += 1;
         }
         count != Target::all().len() || self.word(header::HERE) != self.word(at)
     }

@@ -57,7 +57,8 @@ impl Message {
             let (before, after) = layout_core::text::split_once(template, b'{');
             self.text(before);
             self.arg(arg);
-            (template, args) = (layout_core::text::split_once(after, b'}').1, later);
+            template = layout_core::text::split_once(after, b'}').1;
+            args = later;
         }
         self.text(template);
     }
@@ -121,7 +122,8 @@ const fn ancestor<'a>(mut path: &'a Path<'a>, mut steps: usize) -> &'a Path<'a> 
     while steps > 0
         && let Path::Field(parent, ..) | Path::Element(parent) = path
     {
-        (path, steps) = (parent, steps - 1);
+        path = parent;
+        steps -= 1;
     }
     path
 }

@@ -151,7 +151,8 @@ impl<'a> ShapeNode<'a> {
                         tag::RECORD => View::Record(self.members(described, node, is_whole)),
                         tag::SLOT => {
                             let Slot(shape, written_as) = described.slots[bytes.word(node + 1)];
-                            (self.part, self.written_as) = (Part::Shape(shape), written_as);
+                            self.part = Part::Shape(shape);
+                            self.written_as = written_as;
                             continue;
                         }
                         _ => View::Refused(bytes.text(node + 1, 0)),

@@ -133,7 +133,8 @@ impl Shape {
             if own_depth + shape.depth > self.depth + 1 {
                 self.depth = own_depth + shape.depth - 1;
             }
-            (self.id, slots) = (mix(self.id, shape.id), rest);
+            self.id = mix(self.id, shape.id);
+            slots = rest;
         }
         described.slots_id = self.id;
         self.kind = ShapeKind::Described(described);

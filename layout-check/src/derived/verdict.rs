@@ -26,7 +26,9 @@ pub const fn described(
     claims: &'static [Claim<'static>],
 ) -> Shape {
     let ShapeKind::Described(mut described) = shape.kind else { return shape };
-    (described.is_generic, described.real, described.claims) = (is_generic, real, claims);
+    described.is_generic = is_generic;
+    described.real = real;
+    described.claims = claims;
     let mut shape = Shape { kind: ShapeKind::Described(described), ..shape };
     if let Some(align) = Align::from_bytes(real[1] as u64) {
         shape.extent = Extent::new(Size::from_bytes(real[0] as u64), align);
@@ -44,7 +46,8 @@ pub const fn described(
         while let [Slot(field, _), rest @ ..] = slots
             && members.is(record::TRANSPARENT)
         {
-            (flags, slots) = (flags | field.flags & NEVER_ZERO, rest);
+            flags |= field.flags & NEVER_ZERO;
+            slots = rest;
         }
     }
     shape.flags |= flags;

@@ -39,11 +39,7 @@ impl std::error::Error for Missing {}
 
 impl Baseline {
     /// `given` is `--baseline`, and `path` is that of `source`.
-    pub fn find(
-        given: Option<&str>,
-        (source, path): (&RustSource, &Path),
-        cargo: CargoOptions,
-    ) -> Result<Self> {
+    pub fn find(given: Option<&str>, source: &RustSource, path: &Path, cargo: CargoOptions) -> Result<Self> {
         let name = source.manifest().map(|manifest| manifest.package.name.as_str());
         match given {
             None => Self::published(source, None, cargo),

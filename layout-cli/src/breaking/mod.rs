@@ -29,7 +29,8 @@ pub fn view(source: &RustSource, target: &'static Target, job: &Job) -> Result<I
 pub fn run(
     source: &RustSource,
     baseline: &Baseline,
-    (jobs, given): (&[(&'static Target, Job)], &Job),
+    jobs: &[(&'static Target, Job)],
+    given: &Job,
     format: Format,
     accepting: Option<AcceptedFile>,
 ) -> Result<Status> {
@@ -50,7 +51,7 @@ pub fn run(
     })?;
     drop(progress);
     let relabel = |report: &mut Report| baseline.relabel(report);
-    check::conclude(reports, (jobs, given), format, accepting, &relabel)
+    check::conclude(reports, jobs, given, format, accepting, &relabel)
 }
 
 /// `views` has the old release's, and then the new one's.

@@ -59,7 +59,8 @@ fn pin(source: &RustSource, target: &'static Target, job: &Job) -> Result<Pinned
     view.items.retain(|item| item.kind != ItemKind::Type || item.unresolved().is_none());
     let options = view.options.clone();
     let mut pinned = PinnedTarget::new(target, view, rules);
-    (pinned.options, pinned.own_features) = (options, Some(source.features(&job.rust)?));
+    pinned.options = options;
+    pinned.own_features = Some(source.features(&job.rust)?);
     Ok(pinned)
 }
 

@@ -80,12 +80,8 @@ fn summary(
     Ok(format!("\n### target-layout\n\n{}\n", lines.concat()))
 }
 
-fn difference(
-    out: &mut impl Write,
-    level: &str,
-    ((story, targets), others): &Told<'_>,
-    reports: &[Report],
-) -> io::Result<()> {
+fn difference(out: &mut impl Write, level: &str, told: &Told<'_>, reports: &[Report]) -> io::Result<()> {
+    let ((story, targets), others) = told;
     let [ours, theirs] = reports.first().map(Report::labels).unwrap_or_default();
     let targets = name_targets(targets, reports.len());
     let Some(first) = story.own().next() else { return Ok(()) };

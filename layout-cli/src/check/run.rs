@@ -52,13 +52,14 @@ pub fn run(
             report
         },
     )?;
-    conclude(reports, (jobs, given), format, accepting, &|_| {})
+    conclude(reports, jobs, given, format, accepting, &|_| {})
 }
 
 /// Prints each job's report, after `amend` has seen it, and gives the status.
 pub fn conclude(
     mut reports: Vec<Report>,
-    (jobs, given): (&[(&'static Target, Job)], &Job),
+    jobs: &[(&'static Target, Job)],
+    given: &Job,
     format: Format,
     accepting: Option<AcceptedFile>,
     amend: &dyn Fn(&mut Report),
@@ -209,9 +210,10 @@ fn problems(reports: &[Report]) -> Vec<String> {
     }
     let is_empty =
         |report: &Report| report.error.is_none() && report.compared.verdict() == Verdict::NothingCompared;
-    let why = match reports.iter().any(|report| report.is_between_releases) {
-        true => "the old release has no export, public type with a layout or public constant to compare",
-        false => "no type was checked; check the headers, features and `--prefix`",
+    let why = if reports.iter().any(|report| report.is_between_releases) {
+        "the old release has no export, public type with a layout or public constant to compare"
+    } else {
+        "no type was checked; check the headers, features and `--prefix`"
     };
     let empty = grouped(reports, |report| is_empty(report).then_some(()));
     problems.extend(empty.iter().map(|((), targets)| format!("on {}: {why}", on(targets))));

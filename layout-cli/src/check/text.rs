@@ -57,12 +57,8 @@ pub fn print(out: &mut impl Write, reports: &[Report]) -> io::Result<()> {
     counts(out, reports)
 }
 
-fn difference(
-    out: &mut impl Write,
-    level: &str,
-    ((story, targets), others): &Told<'_>,
-    reports: &[Report],
-) -> io::Result<()> {
+fn difference(out: &mut impl Write, level: &str, told: &Told<'_>, reports: &[Report]) -> io::Result<()> {
+    let ((story, targets), others) = told;
     let [ours, theirs] = reports.first().map(Report::labels).unwrap_or_default();
     let targets = name_targets(targets, reports.len());
     let differences: Vec<_> = story.own().collect();

@@ -78,7 +78,7 @@ pub fn run(args: Args) -> Result<Status> {
     let given = Job { rust: args.rust, rules, ..Job::default() };
     let open = |path: &Path| {
         let source = RustSource::open(path)?;
-        let baseline = Baseline::find(args.baseline.as_deref(), (&source, path), given.rust.cargo)?;
+        let baseline = Baseline::find(args.baseline.as_deref(), &source, path, given.rust.cargo)?;
         anyhow::Ok((source, baseline))
     };
     let compare = |path: &Path, mut settings: Settings| {
@@ -92,7 +92,8 @@ pub fn run(args: Args) -> Result<Status> {
         breaking::run(
             &source,
             &baseline,
-            (&jobs, &given),
+            &jobs,
+            &given,
             args.format,
             args.accept.then_some(settings.accepted),
         )
@@ -112,7 +113,7 @@ pub fn run(args: Args) -> Result<Status> {
     let manifest = settings::manifest_of(&path);
     match manifest.as_ref().map(|manifest| args.packages.select(manifest)).transpose()?.flatten() {
         Some(members) => {
-            each_member(members, (&args.packages, &shared), args.format, &why_left_out, |member, settings| {
+            each_member(members, &args.packages, &shared, args.format, &why_left_out, |member, settings| {
                 compare(&member.manifest, settings)
             })
         }

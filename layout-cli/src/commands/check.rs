@@ -112,7 +112,8 @@ pub fn run(mut args: Args) -> Result<Status> {
     match manifest.as_ref().map(|manifest| args.packages.select(manifest)).transpose()?.flatten() {
         Some(members) => each_member(
             members,
-            (&args.packages, &args.shared),
+            &args.packages,
+            &args.shared,
             args.format,
             &without_headers(&args.shared),
             |member, settings| check(&member.manifest, settings),

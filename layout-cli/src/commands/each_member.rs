@@ -20,7 +20,8 @@ pub fn without_headers(shared: &SharedOptions) -> impl Fn(&Path, &Settings) -> O
 /// One member's failure does not hide the others' results. `run` prints one report or, if it fails, none.
 pub fn each_member(
     members: Vec<WorkspaceMember>,
-    (packages, shared): (&PackageOptions, &SharedOptions),
+    packages: &PackageOptions,
+    shared: &SharedOptions,
     format: Format,
     why_left_out: &dyn Fn(&Path, &Settings) -> Option<&'static str>,
     mut run: impl FnMut(&WorkspaceMember, Settings) -> Result<Status>,

@@ -72,12 +72,15 @@ pub fn run(args: Args) -> Result<Status> {
         return pin_one(&args, settings, package.as_deref(), &mut measured);
     };
     ensure!(members.len() == 1 || args.output.is_none(), "`-o` names one file; choose one member with `-p`");
-    let why_left_out = |path: &Path, settings: &Settings| match args.own {
-        true => (settings.pin_file.is_none() || settings.has_headers())
-            .then_some("it has no `pin-file` for its own ABI"),
-        false => without_headers(&args.shared)(path, settings),
+    let why_left_out = |path: &Path, settings: &Settings| {
+        if args.own {
+            (settings.pin_file.is_none() || settings.has_headers())
+                .then_some("it has no `pin-file` for its own ABI")
+        } else {
+            without_headers(&args.shared)(path, settings)
+        }
     };
-    each_member(members, (&args.packages, &args.shared), args.format, &why_left_out, |member, settings| {
+    each_member(members, &args.packages, &args.shared, args.format, &why_left_out, |member, settings| {
         pin_one(&args, settings, Some(&member.manifest), &mut measured)
     })
 }

@@ -362,7 +362,7 @@ impl<'u> Converter<'u> {
                 None => field,
             };
             fields.push(match &holder {
-                Some(holder) => self.placed((holder, record.size()), cursor, field)?,
+                Some(holder) => self.placed(holder, record.size(), cursor, field)?,
                 None => field,
             });
         }

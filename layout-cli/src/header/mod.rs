@@ -107,10 +107,10 @@ pub struct Parsed {
 impl Parsed {
     pub fn new(headers: &[PathBuf], target: &'static Target, options: &HeaderOptions) -> Result<Self> {
         let mut invocation = Invocation::new(library::load()?, headers, target, options)?;
-        let mut this = Self::of((invocation.parse_headers()?, invocation));
+        let mut this = Self::of(invocation.parse_headers()?, invocation);
         let Some(cc) = this.invocation.cc.clone() else { return Ok(this) };
         match this.invocation.read_as(&cc.identity, &this.unit)? {
-            Some((invocation, unit)) if unit.errors().is_empty() => this = Self::of((unit, invocation)),
+            Some((invocation, unit)) if unit.errors().is_empty() => this = Self::of(unit, invocation),
             Some(_) => {
                 this.warning = Some(format!(
                     "libclang cannot read the headers as {} does, and may miss a field that only that sees",
@@ -124,7 +124,7 @@ impl Parsed {
         Ok(this)
     }
 
-    fn of((unit, invocation): (Unit, Invocation)) -> Self {
+    fn of(unit: Unit, invocation: Invocation) -> Self {
         Self { invocation, unit, plain: None, warning: None }
     }
 
@@ -182,7 +182,7 @@ impl Parsed {
                 unlike_gcc::HELP
             );
             // A name that GCC would not find leaves nothing to hold against.
-            let gccs = read(&Self::of((unit, invocation))).unwrap_or_default();
+            let gccs = read(&Self::of(unit, invocation)).unwrap_or_default();
             Differences::between(&interface, &gccs).refuse(&mut interface, &reason);
         }
         Ok(interface)
@@ -200,7 +200,7 @@ impl Parsed {
         let mut offsets = Offsets::default();
         let mut questions = self.invocation.cc.clone().map(Questions::new);
         loop {
-            let reliability = Reliability::new((&self.invocation, &self.unit), &doubts, &ignored);
+            let reliability = Reliability::new(&self.invocation, &self.unit, &doubts, &ignored);
             let mut converter =
                 Converter::new(&declarations, reliability, &mut offsets, self.invocation.target);
             converter.questions = questions.as_mut();

@@ -11,7 +11,8 @@ pub fn flags(major: u32, target: &Target, own: &[String]) -> Vec<String> {
         return flags;
     }
     let has_environment = |name| own.iter().any(|flag| flag.contains("-apple-") && flag.ends_with(name));
-    let (is_simulator, is_catalyst) = (has_environment("-simulator"), has_environment("-macabi"));
+    let is_simulator = has_environment("-simulator");
+    let is_catalyst = has_environment("-macabi");
     // Before 16, a target with no environment is taken to have every one that clang has not heard of.
     if major < 16 && !is_simulator && !is_catalyst {
         let redefined =

@@ -73,9 +73,10 @@ impl Libraries {
                 self.withheld.push(dir);
                 continue;
             }
-            match holds_c_library(&dir) {
-                true => self.mixed.push(dir.clone()),
-                false => self.flags.extend([kind.into(), text]),
+            if holds_c_library(&dir) {
+                self.mixed.push(dir.clone())
+            } else {
+                self.flags.extend([kind.into(), text])
             }
             self.borrowed.push(dir);
         }

@@ -27,7 +27,8 @@ pub struct Reliability<'u> {
 
 impl<'u> Reliability<'u> {
     pub fn new(
-        (invocation, unit): (&'u Invocation, &'u Unit),
+        invocation: &'u Invocation,
+        unit: &'u Unit,
         doubts: &'u Doubts,
         ignored: &'u Ignored<'u>,
     ) -> Self {

@@ -63,7 +63,8 @@ impl<'u> Reader<'u, '_> {
             let item = self.item(
                 ItemKind::Alias,
                 name,
-                (cursor, Declaration::plain(typedef_text(cursor, name))),
+                cursor,
+                Declaration::plain(typedef_text(cursor, name)),
                 body,
             );
             items.push(Item { path: format!("typedef {name}"), ..item });
@@ -123,7 +124,8 @@ impl<'u> Reader<'u, '_> {
         &mut self,
         kind: ItemKind,
         name: &str,
-        (cursor, declaration): (Cursor<'u>, Declaration),
+        cursor: Cursor<'u>,
+        declaration: Declaration,
         body: Body,
     ) -> Item {
         let is_system = !self.converter.declarations.ownership.is_own(cursor);
@@ -253,7 +255,7 @@ impl<'u> Reader<'u, '_> {
         if let Some((cut, _)) = text.char_indices().nth(SHOWN_CHARACTERS) {
             text.replace_range(cut.., "…");
         }
-        self.item(ItemKind::Constant, name, (cursor, Declaration::plain(text)), body)
+        self.item(ItemKind::Constant, name, cursor, Declaration::plain(text), body)
     }
 
     /// The items of these declarations, under `name`. A later declaration may add a label, so the last counts.
@@ -282,7 +284,8 @@ impl<'u> Reader<'u, '_> {
         let of_wasm = |attribute| {
             self.converter.abi.arch.starts_with("wasm").then(|| cursor.attribute_text(attribute)).flatten()
         };
-        let (import_module, import_name) = (of_wasm("import_module"), of_wasm("import_name"));
+        let import_module = of_wasm("import_module");
+        let import_name = of_wasm("import_name");
         let import_module = import_module.or(import_name.as_ref().map(|_| "env".into()));
         let symbol = import_name.unwrap_or_else(|| cursor.symbol());
         let linkage = if cursor.is_internal() { Linkage::Internal } else { Linkage::Import(symbol) };
@@ -297,7 +300,7 @@ impl<'u> Reader<'u, '_> {
                 is_mutable: !cursor.ty().is_const(),
                 is_thread_local: cursor.is_thread_local(),
             };
-            return self.item(ItemKind::Static, name, (cursor, Declaration::plain(text)), body);
+            return self.item(ItemKind::Static, name, cursor, Declaration::plain(text), body);
         }
         let result = spelling(cursor.result());
         let mut declaration = Declaration {
@@ -332,7 +335,7 @@ impl<'u> Reader<'u, '_> {
         }
         declaration.text += ")";
         let item =
-            self.item(ItemKind::Function, name, (cursor, declaration), Body::Function { layout, linkage });
+            self.item(ItemKind::Function, name, cursor, declaration, Body::Function { layout, linkage });
         let promising =
             item.place.as_ref().filter(|_| !item.is_system && !cursor.is_internal() && !cursor.is_defined());
         let header = promising.and_then(|place| place.file.rsplit(['/', '\\']).next()).map(String::from);

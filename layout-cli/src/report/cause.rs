@@ -51,7 +51,8 @@ impl Discrepancy {
     }
 
     /// Names the alias, where both targets spell a field's type with one: "`time_t` is …".
-    fn spelled_as(mut self, [a, b]: [&Field; 2]) -> Self {
+    fn spelled_as(mut self, fields: [&Field; 2]) -> Self {
+        let [a, b] = fields;
         if self.path.is_empty() && self.subject == DIFFERENT_TYPES && a.written == b.written {
             self.subject = format!("`{}` is", names::clipped(names::without_paths(&a.written)));
         }
@@ -293,7 +294,8 @@ fn alignment(pair: Pair) -> Discrepancy {
 }
 
 /// "`c_long` is …", or, where the targets use different types, "the type is `i64` (…)".
-fn of_leaves(pair: Pair, [here, there]: [String; 2]) -> Discrepancy {
+fn of_leaves(pair: Pair, spellings: [String; 2]) -> Discrepancy {
+    let [here, there] = spellings;
     let [a, b] = pair.map(|layout| match layout.kind {
         LayoutKind::Pointer(_) => "a pointer".into(),
         _ => format!("`{}`", names::clipped(names::without_paths(&layout.name))),

@@ -43,11 +43,10 @@ impl Flags {
             // Which `cfg(…)` tables apply depends on the flags without them.
             let without_tables = Self::parse(&rustflags(config, target, None))?;
             let has_tables = config.platforms().any(|key| key.starts_with("cfg("));
-            flags = match has_tables {
-                true => {
-                    Self::parse(&rustflags(config, target, Some(&without_tables.for_platforms(target)?)))?
-                }
-                false => without_tables,
+            flags = if has_tables {
+                Self::parse(&rustflags(config, target, Some(&without_tables.for_platforms(target)?)))?
+            } else {
+                without_tables
             };
         }
         for option in given {
@@ -90,13 +89,13 @@ impl Flags {
         self.cfg.iter().map(|(name, _)| name.clone())
     }
 
-    pub fn denies(&self, (name, value): (&str, Option<&str>)) -> bool {
+    pub fn denies(&self, name: &str, value: Option<&str>) -> bool {
         self.denied.iter().any(|(own, own_value)| own == name && own_value.as_deref() == value)
     }
 
     /// Whether the user says that an option is off, or gives it another value.
     pub fn rules_out(&self, name: &str, value: Option<&str>) -> bool {
-        self.denies((name, value)) || self.denies((name, None)) || self.cfg.iter().any(|(own, _)| own == name)
+        self.denies(name, value) || self.denies(name, None) || self.cfg.iter().any(|(own, _)| own == name)
     }
 
     /// The flags again, for cargo to choose dependencies by.

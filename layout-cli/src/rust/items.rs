@@ -30,7 +30,7 @@ impl RustSource {
         names: &[String],
     ) -> Result<Interface> {
         Ok(self
-            .read(target, options, &Request { names, ..Request::default() }, (&Rules::default(), false))?
+            .read(target, options, &Request { names, ..Request::default() }, &Rules::default(), false)?
             .interface)
     }
 
@@ -43,7 +43,7 @@ impl RustSource {
         with_others: bool,
     ) -> Result<Declared> {
         let request = Request { names: &rules.names, all: rules.all, is_for_comparison: true };
-        self.read(target, options, &request, (rules, with_others))
+        self.read(target, options, &request, rules, with_others)
     }
 
     fn read(
@@ -51,7 +51,8 @@ impl RustSource {
         target: &'static Target,
         options: &RustOptions,
         request: &Request<'_>,
-        (rules, with_others): (&Rules, bool),
+        rules: &Rules,
+        with_others: bool,
     ) -> Result<Declared> {
         let (root, mut session) = self.session(target, options)?;
         session.inert_macros.clone_from(&rules.inert_attributes);

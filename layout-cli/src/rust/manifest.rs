@@ -87,7 +87,7 @@ impl Manifest {
     }
 
     /// Whether a build with these features has this dependency, on the platforms that list it.
-    pub fn enables(&self, features: &BTreeSet<String>, (key, dependency): (&String, &Dependency)) -> bool {
+    pub fn enables(&self, features: &BTreeSet<String>, key: &str, dependency: &Dependency) -> bool {
         let turns_on = |entry: &String| {
             entry.strip_prefix("dep:").or(entry.split_once('/').map(|(key, _)| key)) == Some(key)
         };

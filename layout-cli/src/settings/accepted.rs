@@ -96,7 +96,8 @@ impl AcceptedFile {
         let mut document = Document { finding: Vec::new(), breaks: Vec::new() };
         for ((is_break, accepted, _), targets) in merged {
             let Accepted { item, kind, member, cause, rust, c } = accepted.clone();
-            let (values, none) = ((rust, c), Default::default());
+            let values = (rust, c);
+            let none = Default::default();
             let ((rust, c), (new, old)) = if is_break { (none, values) } else { (values, none) };
             let list = if is_break { &mut document.breaks } else { &mut document.finding };
             list.push(Entry {

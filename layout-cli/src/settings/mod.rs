@@ -160,7 +160,8 @@ impl Settings {
     pub fn jobs_without_c(&self, options: &SharedOptions, given: Job) -> Result<Vec<(&'static Target, Job)>> {
         let mut jobs = self.merged(options, given)?;
         for rules in jobs.iter_mut().map(|(_, job)| &mut job.rules) {
-            (rules.all, rules.names) = (true, Vec::new());
+            rules.all = true;
+            rules.names = Vec::new();
             rules.exceptions.retain(|rule| matches!(rule.action, Action::Skip(_)));
         }
         Ok(jobs)

@@ -50,9 +50,12 @@ impl PackageOptions {
         for name in self.packages.iter().chain(&self.exclude) {
             find(&all, name)?;
         }
-        all.retain(|member| match self.is_explicit() {
-            true => self.packages.contains(&member.name),
-            false => (self.workspace || member.is_default) && !self.exclude.contains(&member.name),
+        all.retain(|member| {
+            if self.is_explicit() {
+                self.packages.contains(&member.name)
+            } else {
+                (self.workspace || member.is_default) && !self.exclude.contains(&member.name)
+            }
         });
         ensure!(!all.is_empty(), "no member of the workspace at {} is selected", manifest.display());
         Ok(Some(all))

@@ -45,7 +45,7 @@ impl<'a> Comparer<'a> {
                     Difference::of_types(if is_alike { Cause::StandIn } else { Cause::Kind }, ours, theirs);
                 return graver(Some(stand_in), quirks::of_record(self.abi, theirs, &in_c, role));
             }
-            return self.wrapper_for_scalar(ours, theirs, has_only_structs, (role, callee));
+            return self.wrapper_for_scalar(ours, theirs, has_only_structs, role, callee);
         }
         let mut found = Vec::from_iter(self.layout(ours, theirs));
         let may_regroup = in_rust.is_plain()
@@ -73,7 +73,8 @@ impl<'a> Comparer<'a> {
         ours: &'a Layout,
         theirs: &'a Layout,
         has_only_structs: bool,
-        (role, callee): (Role, Callee),
+        role: Role,
+        callee: Callee,
     ) -> Found {
         let inner = without_wrappers(ours);
         let c_inner = without_wrappers(theirs);

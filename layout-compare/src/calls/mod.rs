@@ -233,7 +233,8 @@ fn heads(ours: &Signature, theirs: &Signature) -> Found {
         return None;
     };
     if count != c_count {
-        (found.sides[0].kind, found.sides[1].kind) = (outline(ours), outline(theirs));
+        found.sides[0].kind = outline(ours);
+        found.sides[1].kind = outline(theirs);
     }
     Some(found)
 }

@@ -88,8 +88,10 @@ impl<'a> Comparer<'a> {
     }
 
     fn pointee(&mut self, pointer: Pointer, c_pointer: Pointer) -> Found {
-        let (whole, c_whole) = (self.rust.pointee(pointer), self.c.pointee(c_pointer));
-        let (ours, theirs) = (peeled_element(whole), c_whole.element());
+        let whole = self.rust.pointee(pointer);
+        let c_whole = self.c.pointee(c_pointer);
+        let ours = peeled_element(whole);
+        let theirs = c_whole.element();
         let sorts = (Sort::of_rust(ours), Sort::of_c(theirs));
         // A handle says little, but its name shows a star too many or too few.
         let (levels, end) = behind_pointers(self.rust, ours);
@@ -146,7 +148,8 @@ impl<'a> Comparer<'a> {
     /// Two pointees of which Rust's shows its bytes. Neither is code or `void`.
     fn data(&mut self, pointer: Pointer, sorts: (Sort, Sort), ours: &'a Layout, theirs: &'a Layout) -> Found {
         let unlike = |cause| Some(Difference::of_types(cause, ours, theirs));
-        let (inner, c_inner) = (inside(ours), inside(theirs));
+        let inner = inside(ours);
+        let c_inner = inside(theirs);
         match sorts {
             (Sort::Undefined | Sort::Unknown, _) | (_, Sort::Unknown) => {
                 let found = without_layout(ours, theirs).filter(|_| !self.is_accepted_elsewhere(ours))?;
@@ -226,7 +229,8 @@ fn lengths(pointer: Pointer, ours: &Layout, theirs: &Layout) -> Found {
     } else {
         pointer.is_reference && ours.size < theirs.size
     };
-    let (size, c_size) = (Fact::bytes(ours.size.bytes()), Fact::bytes(theirs.size.bytes()));
+    let size = Fact::bytes(ours.size.bytes());
+    let c_size = Fact::bytes(theirs.size.bytes());
     (has_length(theirs) && ours.size != Size::ZERO && is_wrong)
         .then(|| Difference::between(Cause::Size, size, c_size))
 }

@@ -27,7 +27,8 @@ pub(super) fn compare(accessor: &Accessor, ours: &Layout, theirs: &Layout) -> Fo
     let Some((c_bit, c_width, c_site)) = found else {
         return Some(Difference::in_rust(Cause::NoBitField, method.as_str()).at(site, Site::default()));
     };
-    let (bit, width) = (8 * storage.start() + bits.offset.get(), bits.width.get());
+    let bit = 8 * storage.start() + bits.offset.get();
+    let width = bits.width.get();
     let range = |bit, width| format!("bits {bit}..{}", bit + width);
     let difference = Difference::between(Cause::Accessor, range(bit, width), range(c_bit, c_width));
     ((bit, width) != (c_bit, c_width))

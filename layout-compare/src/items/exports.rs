@@ -12,7 +12,8 @@ use crate::{Cause, Outcome};
 impl<'a> Run<'a, '_> {
     /// A crate implements a header if it exports some of its functions, and imports none.
     pub(super) fn missing_exports(&mut self, drafts: &[Draft<'a>]) -> Vec<Outcome> {
-        let (rust, c) = (self.comparer.rust, self.comparer.c);
+        let rust = self.comparer.rust;
+        let c = self.comparer.c;
         if !rust.is_whole_crate || self.comparer.is_partial {
             return Vec::new();
         }

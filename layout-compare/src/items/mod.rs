@@ -218,7 +218,8 @@ impl<'a> Run<'a, '_> {
                     .or_insert_with(|| Enumerators::new(of.plain_variants()))
                     .find(&rust.name)
             {
-                (draft.state, draft.faced) = (None, Some(of));
+                draft.state = None;
+                draft.faced = Some(of);
                 constants::with_enumerator(draft, of, enumerator);
             }
         }

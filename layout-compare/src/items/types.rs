@@ -121,7 +121,8 @@ impl<'a> Run<'a, '_> {
     pub(super) fn pair_by_use(&mut self, drafts: &mut [Draft<'a>]) {
         while let Some(Face { index, ours, theirs, is_held }) = self.comparer.uses.pending.pop() {
             let draft = &mut drafts[index];
-            (draft.is_waiting, draft.faced) = (false, Some(theirs));
+            draft.is_waiting = false;
+            draft.faced = Some(theirs);
             self.laid_out(draft, ours, theirs, Some(theirs));
             draft.faults.retain(|shared| !is_held || shared.fault.cause != Cause::Align);
             self.note_used_rules(draft);

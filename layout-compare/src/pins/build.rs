@@ -135,7 +135,7 @@ impl<'e, 'a> Builder<'e, 'a> {
                 return built.ok_or_else(|| too_deep(definition));
             }
             &Node::Pointer { extent, is_const, may_be_null, ref to } => {
-                (self.pointer(extent, (is_const, may_be_null), to.as_deref(), line), 0)
+                (self.pointer(extent, is_const, may_be_null, to.as_deref(), line), 0)
             }
             Node::Array { element, len, align } => {
                 let (element, height) = self.build(element, line)?;
@@ -167,7 +167,8 @@ impl<'e, 'a> Builder<'e, 'a> {
     fn pointer(
         &mut self,
         extent: Option<(Size, Align)>,
-        (is_const, may_be_null): (bool, bool),
+        is_const: bool,
+        may_be_null: bool,
         to: Option<&'e Node<'a>>,
         line: usize,
     ) -> Layout {

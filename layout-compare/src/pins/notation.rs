@@ -143,7 +143,8 @@ impl<'a> Reader<'a> {
         let unmeasured_flag = if self.eat("under") { Some(unescaped(self.next())?) } else { None };
         let never_returns = self.eat("noreturn");
         let mut outline = outline(if self.eat("extern") { unescaped(self.next())? } else { "C".into() });
-        (outline.never_returns, outline.unmeasured_flag) = (never_returns, unmeasured_flag);
+        outline.never_returns = never_returns;
+        outline.unmeasured_flag = unmeasured_flag;
         self.expect("fn")?;
         self.expect("(")?;
         outline.has_prototype = !self.eat("?");

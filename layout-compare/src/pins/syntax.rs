@@ -291,7 +291,8 @@ impl<'a> Table<'a> {
     /// More keys than any table of the format has.
     const MOST_KEYS: usize = 16;
 
-    fn insert(&mut self, (key, value, line): (&'a str, Value<'a>, usize)) -> Result<(), PinError> {
+    fn insert(&mut self, entry: (&'a str, Value<'a>, usize)) -> Result<(), PinError> {
+        let (key, value, line) = entry;
         if self.has(key) {
             return Err(PinError::damaged(line, format!("`{key}` is given twice")));
         }

@@ -317,7 +317,7 @@ fn nesting_is_bounded_in_either_order() {
     };
     let file =
         |entries: String| format!("version = 1\nclang = \"\"\ntargets = [\"avr-none\"]\n{entries}[end]\n");
-    assert!(PinFile::read(&file((0..C_NESTING).rev().map(entry).collect())).is_ok());
+    assert!(PinFile::read(file((0..C_NESTING).rev().map(entry).collect())).is_ok());
     assert!(error(&file((0..=C_NESTING + 1).map(entry).collect())).message.contains("nests over"));
     assert!(error(&file((0..20_000).rev().map(entry).collect())).message.contains("nests over"));
 }

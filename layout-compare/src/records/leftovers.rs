@@ -249,9 +249,10 @@ impl<'a> LayoutComparer<'a> {
             if is_taken || !member.overlaps(at, at + 1) {
                 continue;
             }
-            let end = match is_filler(member) {
-                true => member.end(),
-                false => member.start() + self.reach(&member.layout, None, at - member.start()),
+            let end = if is_filler(member) {
+                member.end()
+            } else {
+                member.start() + self.reach(&member.layout, None, at - member.start())
             };
             furthest = furthest.max(end);
         }

@@ -207,11 +207,10 @@ impl<'a> LayoutComparer<'a> {
                 && (!is_out_of_place() || self.shares_a_member(&a.layout, &b.layout));
         }
         // All of a union's members start together, so their bytes alone say little.
-        let suits = match needs_same_type {
-            true => self.is_same(&a.layout, b),
-            false => {
-                !is_mismatch(&self.value(&a.layout, stored(b))) && !self.mirrors_an_alternative(a, matching.c)
-            }
+        let suits = if needs_same_type {
+            self.is_same(&a.layout, b)
+        } else {
+            !is_mismatch(&self.value(&a.layout, stored(b))) && !self.mirrors_an_alternative(a, matching.c)
         };
         suits && !is_out_of_place()
     }

@@ -209,9 +209,10 @@ impl<'a> LayoutComparer<'a> {
         if is_filler(member) || (matching.are_unions() && self.mirrors_an_alternative(member, c)) {
             return None;
         }
-        let is_extra = match matching.are_unions() {
-            true => member.size != c.size && !self.has_alternative_of_size(c, member.size),
-            false => self.displaces(matching, member),
+        let is_extra = if matching.are_unions() {
+            member.size != c.size && !self.has_alternative_of_size(c, member.size)
+        } else {
+            self.displaces(matching, member)
         };
         let alone = |cause| Fault::new(cause, &*member.layout, None).about(placed(member), None);
         let worst = if is_extra { Some(alone(Cause::Extra)) } else { self.place(RustPart::of(member), c, 0) };

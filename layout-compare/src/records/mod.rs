@@ -45,10 +45,8 @@ impl<'a> LayoutComparer<'a> {
     pub fn compare(&self, ours: &'a Layout, theirs: &'a Layout) -> Vec<Fault<'a>> {
         self.steps.set(0);
         let are_records = ours.is_record() && theirs.is_record();
-        let mut faults = match are_records {
-            true => self.members(ours, theirs),
-            false => Vec::from_iter(self.value(ours, theirs)),
-        };
+        let mut faults =
+            if are_records { self.members(ours, theirs) } else { Vec::from_iter(self.value(ours, theirs)) };
         if ours.align != theirs.align {
             faults.push(Fault::new(Cause::Align, ours, theirs));
         }

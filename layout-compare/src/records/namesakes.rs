@@ -98,9 +98,12 @@ impl<'a> LayoutComparer<'a> {
     }
 
     fn search(&self, name: &str, is_same: NameTest, c: &'a Layout, base: u64) -> Option<Namesake<'a>> {
-        self.fields_of(c).find_map(|member| match member.name.is_empty() {
-            true => self.search(name, is_same, &member.layout, base + member.start()),
-            false => is_same(name, &member.name).then_some(Namesake { member, owner: c, base }),
+        self.fields_of(c).find_map(|member| {
+            if member.name.is_empty() {
+                self.search(name, is_same, &member.layout, base + member.start())
+            } else {
+                is_same(name, &member.name).then_some(Namesake { member, owner: c, base })
+            }
         })
     }
 }

@@ -193,9 +193,10 @@ impl<'a> LayoutComparer<'a> {
     fn any_alternative(&self, ours: &'a Layout, theirs: &'a Layout) -> Worst<'a> {
         let mut best = differ(Cause::Kind, ours, theirs);
         for member in self.fields_of(if ours.is_union() { ours } else { theirs }) {
-            let worst = match ours.is_union() {
-                true => self.value(stored(member), theirs),
-                false => self.value(ours, stored(member)),
+            let worst = if ours.is_union() {
+                self.value(stored(member), theirs)
+            } else {
+                self.value(ours, stored(member))
             };
             if worst?.is_warning() {
                 best = worst;

@@ -34,11 +34,12 @@ impl<'a> Walk<'a> {
                 )
             };
             let mut difference = Difference::between(Cause::NewParameters, count(new), count(old));
-            (difference.sides[0].kind, difference.sides[1].kind) = (outline(new), outline(old));
+            difference.sides[0].kind = outline(new);
+            difference.sides[1].kind = outline(old);
             found.push(difference);
         } else {
             for (index, (from, to)) in old.parameters.iter().zip(&new.parameters).enumerate() {
-                let own = self.passed(from, to, flow.reversed(), (Role::Argument, &old.convention));
+                let own = self.passed(from, to, flow.reversed(), Role::Argument, &old.convention);
                 found.extend(within(Step::Parameter(index, String::new()), own));
             }
         }
@@ -47,7 +48,8 @@ impl<'a> Walk<'a> {
     }
 
     fn results(&mut self, old: &'a Signature, new: &'a Signature, flow: Flow) -> Vec<Difference> {
-        let (from, to) = (&*old.result, &*new.result);
+        let from = &*old.result;
+        let to = &*new.result;
         let described = |it: &Signature| if it.never_returns { "`!`".into() } else { describe(&it.result) };
         let differ = |cause| vec![Difference::between(cause, described(new), described(old))];
         // Such a result is left in a register that a caller may ignore. In wasm the signatures must be equal.
@@ -75,7 +77,7 @@ impl<'a> Walk<'a> {
             (true, false) => unless_read(flow.inward, to),
             (false, true) => unless_read(flow.outward, from),
             (false, false) => {
-                within(Step::Result, self.passed(from, to, flow, (Role::Result, &old.convention))).collect()
+                within(Step::Result, self.passed(from, to, flow, Role::Result, &old.convention)).collect()
             }
         }
     }
@@ -85,7 +87,8 @@ impl<'a> Walk<'a> {
         old: &'a Layout,
         new: &'a Layout,
         flow: Flow,
-        (role, convention): (Role, &str),
+        role: Role,
+        convention: &str,
     ) -> Vec<Difference> {
         let mut found = self.values(old, new, flow, true);
         if found.iter().any(|it| it.level().fails() && it.steps.is_empty()) {

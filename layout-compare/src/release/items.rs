@@ -66,7 +66,8 @@ fn unresolved(cause: &Unresolved, release: &str) -> Vec<Difference> {
 
 impl<'a> Walk<'a> {
     pub(super) fn report(&mut self) -> Report {
-        let (old, new) = (self.old, self.new);
+        let old = self.old;
+        let new = self.new;
         let mut outcomes = of_unread(old, self.rules, &mut self.used_rules);
         let told: Set<_> = outcomes.iter().map(|it| it.item.name.clone()).collect();
         outcomes.extend(
@@ -145,7 +146,8 @@ impl<'a> Walk<'a> {
 
     /// Pairs by name those that no export has reached. It gives the outcomes of those that form no pair.
     fn public_types(&mut self) -> Vec<Outcome> {
-        let (old, new) = (self.old, self.new);
+        let old = self.old;
+        let new = self.new;
         let has_exports = old.items.iter().any(is_linked);
         // With no exports the types are the interface, and either side may write one.
         let flow = if has_exports { Flow { outward: Chance::Maybe, ..Flow::BOTH } } else { Flow::BOTH };
@@ -215,7 +217,8 @@ impl<'a> Walk<'a> {
         };
         let mut outcomes = Vec::new();
         for group in pairs.chunk_by_mut(|a, b| a.old.address() == b.old.address()) {
-            let (old, new) = (group[0].old, group[0].new);
+            let old = group[0].old;
+            let new = group[0].new;
             let mut found: Vec<_> =
                 group.iter_mut().flat_map(|pair| std::mem::take(&mut pair.differences)).collect();
             found.extend(
@@ -309,7 +312,8 @@ fn moved_parameters(old: &Item, new: &Item) -> Vec<Difference> {
     let names = |item: &Item| -> Vec<_> {
         item.declaration.parameters.iter().map(|(name, _)| names::key(name)).collect()
     };
-    let (before, after) = (names(old), names(new));
+    let before = names(old);
+    let after = names(new);
     let positions: Map<_, _> = after.iter().enumerate().map(|(index, name)| (name, index)).collect();
     let moved = |(index, name): (usize, &String)| {
         let now = *positions

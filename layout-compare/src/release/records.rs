@@ -103,7 +103,8 @@ impl<'a> Walk<'a> {
                 .map(|it| (it.name, it))
                 .collect()
         };
-        let (in_old, in_new) = (named(old), named(new));
+        let in_old = named(old);
+        let in_new = named(new);
         let mut unnamed: Map<_, _> = (new.fields().iter().map(Part::of))
             .filter(|it| !in_old.contains_key(it.name) && !it.is_filler())
             .map(|it| ((it.offset, it.end()), it))
@@ -188,7 +189,8 @@ impl<'a> Walk<'a> {
             }
             all
         };
-        let (old_names, new_names) = (unique(&old), unique(&new));
+        let old_names = unique(&old);
+        let new_names = unique(&new);
         let mut by_offset: Map<_, _> = new.iter().map(|part| (part.offset, *part)).collect();
         for part in old {
             let namesake =

@@ -96,7 +96,8 @@ impl<'a> Walk<'a> {
             (false, true) => flow.with("null"),
             _ => None,
         };
-        let (from, to) = (&**self.old.pointee(old), &**self.new.pointee(new));
+        let from = &**self.old.pointee(old);
+        let to = &**self.new.pointee(new);
         let is_code = from.signature().is_some();
         let receiver = if old.is_const { flow.inward } else { flow.outward };
         let is_written =
@@ -155,7 +156,8 @@ impl<'a> Walk<'a> {
         let name = |layout: &'a Layout| {
             Some(name_of(layout)).filter(|it| !it.is_empty()).unwrap_or("an unnamed type")
         };
-        let (old, new) = (name(old), name(new));
+        let old = name(old);
+        let new = name(new);
         self.handles.entry(old).or_default().push(new);
         self.successors
             .get(old)

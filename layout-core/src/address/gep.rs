@@ -116,7 +116,8 @@ pub fn indices_for_offset<'l, 'a>(
             (field.laid_out(), (index as i64, if rest > max { rest | !max } else { rest }))
         };
         found.indices.push(index);
-        (found.remainder, found.reached) = (remainder, part);
+        found.remainder = remainder;
+        found.reached = part;
     }
     Ok(found)
 }

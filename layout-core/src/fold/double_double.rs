@@ -7,7 +7,8 @@ use crate::ir::FloatFormat;
 /// The larger double, and the smaller.
 type Doubles = (Float, Float);
 
-fn join((high, low): Doubles) -> Float {
+fn join(doubles: Doubles) -> Float {
+    let (high, low) = doubles;
     Float::from_bits(FloatFormat::PpcFp128, low.to_bits() << 64 | high.to_bits())
 }
 

@@ -44,10 +44,12 @@ pub(super) struct Window {
 impl Window {
     /// `len` bytes from `offset` into an object of `size` bytes, of which nothing is written yet.
     pub(super) fn new(size: Size, offset: i64, len: Size, endian: Endian) -> Self {
-        let origin = |index| match (0..i128::from(size.0)).contains(&(i128::from(offset) + i128::from(index)))
-        {
-            true => Origin::Padding,
-            false => Origin::OutOfBounds,
+        let origin = |index| {
+            if (0..i128::from(size.0)).contains(&(i128::from(offset) + i128::from(index))) {
+                Origin::Padding
+            } else {
+                Origin::OutOfBounds
+            }
         };
         Self { bytes: vec![0; len.0 as usize], origins: (0..len.0).map(origin).collect(), endian }
     }
@@ -72,7 +74,8 @@ impl Window {
         let inside = self.overlap(at, 1, bytes.len() as u64);
         for index in inside {
             let position = (at + i128::from(index)) as usize;
-            (self.bytes[position], self.origins[position]) = (bytes[index as usize], Origin::Data);
+            self.bytes[position] = bytes[index as usize];
+            self.origins[position] = Origin::Data;
         }
     }
 

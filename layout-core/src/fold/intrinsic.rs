@@ -62,7 +62,8 @@ impl Intrinsic {
     }
 
     /// The operand that is further towards `side`. The three kinds differ in what they make of a NaN.
-    fn extreme(self, [a, b]: [Float; 2], side: Ordering) -> Float {
+    fn extreme(self, operands: [Float; 2], side: Ordering) -> Float {
+        let [a, b] = operands;
         let spreads = |operand: &Float| match self {
             Self::Minnum | Self::Maxnum => operand.is_signaling(),
             Self::Minimum | Self::Maximum => operand.is_nan(),
@@ -136,7 +137,8 @@ fn square_root(value: Float) -> Result<Float, ErrorKind> {
     let mut root = 0_u128;
     let mut rest = 0_u128;
     for _ in 0..120 {
-        (rest, pairs) = (rest << 2 | pairs >> 126, pairs << 2);
+        rest = rest << 2 | pairs >> 126;
+        pairs <<= 2;
         let step = root << 2 | 1;
         (root, rest) = if rest >= step { (root << 1 | 1, rest - step) } else { (root << 1, rest) };
     }

@@ -130,7 +130,8 @@ fn error_function(x: f64) -> f64 {
         let mut n = 0.0;
         while sum.apply(Add, term) != sum {
             n += 1.0;
-            (sum, term) = (sum.apply(Add, term), term.apply(Mul, ratio(n)));
+            sum = sum.apply(Add, term);
+            term = term.apply(Mul, ratio(n));
         }
         sum
     };

@@ -192,9 +192,10 @@ impl<'a> Expr<'a> {
 fn evaluate<'a>(
     kind: &ExprKind<'a>,
     width: Bits,
-    [(a, a_width), (b, b_width)]: [(u128, Bits); 2],
+    operands: [(u128, Bits); 2],
     layouts: &mut Layouts<'_, 'a>,
 ) -> Result<u128, ErrorKind> {
+    let [(a, a_width), (b, b_width)] = operands;
     let mut layout_of = |ty: &Type<'a>| layouts.of(*ty).map_err(ErrorKind::Layout);
     let fitting = |value: u128| apply(Op::Add, value, 0, width);
     match kind {

@@ -48,7 +48,7 @@ pub fn record(item: &Item<'_>, frame: &Frame, shapes: &mut Shapes<'_>, errors: &
         let node = refusal.as_ref().map_or(node, |cause| description.refusal(cause));
         description.define(targets, node);
     }
-    let shape = emit::resolved(&description.finish((node, Extent::MARKER), 0, false, salt()));
+    let shape = emit::resolved(&description.finish(node, Extent::MARKER, 0, false, salt()));
 
     let mut claims = shapes.question.claims.clone();
     claims.leave_out(if shapes.question.keys.are_a_modules { frame.absent } else { TargetSet::NONE });

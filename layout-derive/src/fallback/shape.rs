@@ -95,7 +95,7 @@ impl<'a> Shapes<'a> {
         let asked = text.clone();
         let (leaf, diagnostics) = resolver::ask(move |krate| {
             let hints = if let TypeOrigin::Call { keys, .. } = &question.origin { keys } else { "" };
-            krate.leaf(&locations, (&asked, &name), (&question.keys, hints, question.claims.named))
+            krate.leaf(&locations, &asked, &name, &question.keys, hints, question.claims.named)
         })
         .unwrap_or_default();
         let spot = self.field.clone().map_or(Spot::Name, Spot::Field);

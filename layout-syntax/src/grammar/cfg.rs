@@ -128,9 +128,10 @@ pub fn evaluate<E: From<SyntaxError>>(
         }
         return Ok(if name == word::ALL_OF { all } else { all.not() });
     }
-    let value = match predicate.eat(b'=') {
-        true => Some(literals::string(predicate, symbols).map_or_else(|| predicate.error("a string"), Ok)?),
-        false => predicate.expect_end("`=` or `,`").map(|()| None)?,
+    let value = if predicate.eat(b'=') {
+        Some(literals::string(predicate, symbols).map_or_else(|| predicate.error("a string"), Ok)?)
+    } else {
+        predicate.expect_end("`=` or `,`").map(|()| None)?
     };
     if let Some(TokenKind::Word(word::TRUE | word::FALSE)) = start.peek() {
         return Ok(Truth::everywhere(name == word::TRUE));

@@ -145,11 +145,12 @@ fn unary(cursor: &mut Cursor<'_>, structs: bool) -> Parsed<Expr> {
         }
         cursor.descend()?;
         // Of the methods that we know, only a pointer's `cast` has generic arguments.
-        let name = match cursor.skipped().is_operator("::") {
-            true => types::path(cursor, PathStyle::Expression)?
+        let name = if cursor.skipped().is_operator("::") {
+            types::path(cursor, PathStyle::Expression)?
                 .single()
-                .map_or_else(|| cursor.error("a method"), Ok)?,
-            false => member(cursor)?,
+                .map_or_else(|| cursor.error("a method"), Ok)?
+        } else {
+            member(cursor)?
         };
         value.kind = match cursor.group(Delimiter::Paren) {
             Some(inside) => ExprKind::Method(take(&mut value), name, list(inside)?),
@@ -222,9 +223,10 @@ fn array(inside: Cursor<'_>) -> Parsed<ExprKind> {
     while !end.is_empty() && !end.is(b';') {
         end.bump();
     }
-    match end.is_empty() {
-        true => list(inside).map(ExprKind::Array),
-        false => Ok(ExprKind::Repeat(Box::new([whole(inside.up_to(end)), whole(end.skipped())]))),
+    if end.is_empty() {
+        list(inside).map(ExprKind::Array)
+    } else {
+        Ok(ExprKind::Repeat(Box::new([whole(inside.up_to(end)), whole(end.skipped())])))
     }
 }
 
@@ -260,9 +262,10 @@ fn conditional(cursor: &mut Cursor<'_>) -> Parsed<ExprKind> {
     if !cursor.eat_word(word::ELSE) {
         return Ok(ExprKind::If(Box::new([condition, then, Expr::unit(position)])));
     }
-    let otherwise = match cursor.eat_word(word::IF) {
-        true => Expr { kind: cursor.nested(conditional)?, position },
-        false => braces(cursor)?,
+    let otherwise = if cursor.eat_word(word::IF) {
+        Expr { kind: cursor.nested(conditional)?, position }
+    } else {
+        braces(cursor)?
     };
     Ok(ExprKind::If(Box::new([condition, then, otherwise])))
 }

@@ -120,7 +120,8 @@ pub fn arms(mut inside: Cursor<'_>) -> Parsed<Vec<Arm>> {
     let mut arms = Vec::new();
     while !inside.is_empty() {
         let attributes = items::kept_attributes(&mut inside);
-        let (pattern, guard) = (refutable(&mut inside)?, guard(&mut inside)?);
+        let pattern = refutable(&mut inside)?;
+        let guard = guard(&mut inside)?;
         if !inside.eat_operator("=>") {
             return inside.error("`=>`");
         }
@@ -136,7 +137,8 @@ pub fn matches_call(mut input: Cursor<'_>) -> Parsed<ExprKind> {
     let position = input.position();
     let subject = expressions::expression(&mut input, true)?;
     input.eat(b',');
-    let (pattern, guard) = (refutable(&mut input)?, guard(&mut input)?);
+    let pattern = refutable(&mut input)?;
+    let guard = guard(&mut input)?;
     input.eat(b',');
     input.expect_end("`)`")?;
     let arm = |pattern, guard, holds| Arm {

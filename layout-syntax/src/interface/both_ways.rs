@@ -117,7 +117,8 @@ impl Search<'_> {
     fn try_way(&mut self, trial: &Trial, keys: &[Key]) -> Vec<Key> {
         self.trials_left -= 1;
         let Some(way) = (self.read)(trial) else { return keys.to_vec() };
-        let (ours, theirs) = (by_key(&self.first.interface), by_key(&way.interface));
+        let ours = by_key(&self.first.interface);
+        let theirs = by_key(&way.interface);
         let pointees = [&self.first.interface.pointees[..], &way.interface.pointees[..]];
         let (open, mut settled): (Vec<_>, Vec<_>) =
             keys.iter().cloned().partition(|key| way.doubts.contains_key(key));

@@ -78,7 +78,8 @@ impl Modules<'_> {
                         format!("it has two `{key}`s; remove one"),
                     ));
                 }
-                (found.symbol, found.is_exported) = (Some(symbol), found.is_exported || key == "export_name");
+                found.symbol = Some(symbol);
+                found.is_exported |= key == "export_name";
             }
             _ => {}
         }

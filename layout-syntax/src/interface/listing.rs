@@ -160,8 +160,7 @@ impl Typer<'_, '_> {
         while !items.is_empty() {
             let mut list = Vec::new();
             let parsed = items::item(&mut items, &mut list).map_err(Refusal::from);
-            if let Err(refusal) = parsed.and_then(|item| self.list_item(site, (item, &list), within, listing))
-            {
+            if let Err(refusal) = parsed.and_then(|item| self.list_item(site, item, &list, within, listing)) {
                 listing.unread.push(self.modules.as_unread(site.module, &[], &refusal));
             }
         }
@@ -170,7 +169,8 @@ impl Typer<'_, '_> {
     fn list_item(
         &mut self,
         site: &Site,
-        (item, list): (items::Item<'_>, &[Cursor<'_>]),
+        item: items::Item<'_>,
+        list: &[Cursor<'_>],
         within: &Within,
         listing: &mut Listing,
     ) -> Answer<()> {

@@ -199,7 +199,8 @@ impl Typer<'_, '_> {
         }
     }
 
-    fn add(&self, (item, valid_for): Found, reach: &Reach<'_>, declared: &mut Declared) {
+    fn add(&self, found: Found, reach: &Reach<'_>, declared: &mut Declared) {
+        let (item, valid_for) = found;
         if let Some(option) = self.unknown_option(&valid_for, reach) {
             let name =
                 Some(self.symbols.text(option).to_string()).filter(|_| self.modules.files.is_option(option));

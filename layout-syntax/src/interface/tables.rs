@@ -37,7 +37,8 @@ impl Typer<'_, '_> {
         let Ok(declaration) = self.modules.declaration(id) else { return found };
         let Body::Fields(fields) = &declaration.body else { return found };
         let definition = &self.modules.tree[id];
-        let (module, owner) = (definition.module, definition.name);
+        let module = definition.module;
+        let owner = definition.name;
         let presence = definition.condition.and(self.modules.tree[module].condition).assumed;
         let scope = self.scope_of(id);
         for field in fields {

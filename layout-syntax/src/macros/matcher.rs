@@ -111,7 +111,8 @@ impl Matcher {
                 pattern = next;
                 self.add_repetition(
                     inside,
-                    (separator, operator),
+                    separator,
+                    operator,
                     depth,
                     ends_group && pattern.is_empty(),
                     dialect,
@@ -140,7 +141,8 @@ impl Matcher {
     fn add_repetition(
         &mut self,
         inside: Cursor<'_>,
-        (separator, operator): (Vec<Token>, u8),
+        separator: Vec<Token>,
+        operator: u8,
         depth: usize,
         ends_group: bool,
         dialect: Dialect<'_>,
@@ -326,7 +328,8 @@ fn starts_with(input: Cursor<'_>, tokens: &[Token]) -> bool {
         {
             return false;
         }
-        (found, wanted) = (later, rest);
+        found = later;
+        wanted = rest;
     }
     wanted.is_empty()
 }

@@ -69,7 +69,8 @@ impl Expander {
     pub fn expand(
         &self,
         definition: Definition<'_>,
-        (input, edition): (Cursor<'_>, Edition),
+        input: Cursor<'_>,
+        edition: Edition,
         symbols: &Symbols,
         budget: &mut usize,
     ) -> Result<Tokens, ExpandError> {
@@ -98,7 +99,7 @@ impl Expander {
         if definition.source_edition == Edition::Unknown {
             // It is not of 2021, then.
             let newer = Definition { source_edition: Edition::Rust2024, ..definition };
-            return self.expand(newer, (input, edition), symbols, budget);
+            return self.expand(newer, input, edition, symbols, budget);
         }
         Err(ExpandError::Invalid("none of its rules matches this input".into()))
     }
@@ -144,9 +145,8 @@ pub fn expand_text(rules: &str, input: &str) -> Result<String, String> {
     let input = tokens(input)?;
     let origin = Origin { krate: CrateId::MAIN, edition: Edition::Rust2021, local_inner_macros: false };
     let definition = Definition { rules: &rules, origin, source_edition: origin.edition, is_expanded: false };
-    let call = (input.cursor(), origin.edition);
     let mut budget = MACRO_CALL_TOKENS;
-    match Expander::default().expand(definition, call, &symbols, &mut budget) {
+    match Expander::default().expand(definition, input.cursor(), origin.edition, &symbols, &mut budget) {
         Ok(output) => Ok(print(output.cursor().rest(), &symbols)),
         Err(ExpandError::Invalid(reason)) => Err(reason),
         Err(ExpandError::OverBudget) => Err(format!("it takes more than {MACRO_CALL_TOKENS} tokens")),

@@ -195,7 +195,8 @@ impl Modules<'_> {
             Some(word::CFG) => match (arguments.next(), arguments.next()) {
                 (Some(predicate), None) => {
                     let (holds, condition) = self.cfg(predicate, asker)?;
-                    (found.disabled, found.condition) = (!holds, found.condition.and(condition));
+                    found.disabled = !holds;
+                    found.condition = found.condition.and(condition);
                 }
                 _ => attribute.error("one `cfg` predicate")?,
             },

@@ -97,7 +97,8 @@ impl Modules<'_> {
         self.read_item_attributes(site.module, &items::inner_attributes(&mut items), &mut attributes);
         self.tree[site.module].tokens = Some(items.to_tokens());
         self.tree[site.module].rewritten = attributes.fault;
-        (self.tree[site.module].complete, site.condition) = (attributes.condition, attributes.condition);
+        self.tree[site.module].complete = attributes.condition;
+        site.condition = attributes.condition;
         if !attributes.disabled {
             self.collecting(|this| this.with_fresh_budget(|this| this.collect_items(&mut site, items)));
             self.expand_pending_without_dependencies(site.module);
@@ -128,7 +129,7 @@ impl Modules<'_> {
         let mut attributes = Attributes::default();
         self.read_item_attributes(site.module, list, &mut attributes);
         if let Ok(item) = &parsed {
-            self.note_interface(site, (&item.kind, list), tokens, attributes.disabled);
+            self.note_interface(site, &item.kind, list, tokens, attributes.disabled);
         }
         if !attributes.disabled || attributes.condition.assumed.is_some() {
             self.note_compiled(site.module, parsed.as_ref().ok(), tokens);
@@ -136,7 +137,8 @@ impl Modules<'_> {
         if attributes.disabled {
             return self.note_absent(
                 site,
-                (parsed.as_ref().ok().map(|item| &item.kind), list),
+                parsed.as_ref().ok().map(|item| &item.kind),
+                list,
                 attributes.condition,
             );
         }
@@ -186,7 +188,7 @@ impl Modules<'_> {
             ItemKind::Named(declared, name, rest) => {
                 let is_plain_static =
                     declared == Declared::Static && !attributes.may_export && !is_mutable(item.tokens);
-                let definition = self.definition(site, (declared, name, rest), position, attributes);
+                let definition = self.definition(site, declared, name, rest, position, attributes);
                 let definition = Definition { is_plain_static, is_pub: reach.is_none(), ..definition };
                 let is_listed = self.is_for_macro && definition.is_type() && self.is_in_main_crate(module);
                 let id = self.tree.add_definition(definition);
@@ -205,7 +207,7 @@ impl Modules<'_> {
                 }
             }
             ItemKind::Module(name, body) => {
-                self.collect_module(site, (name, position), body, reach, attributes)
+                self.collect_module(site, name, position, body, reach, attributes)
             }
             ItemKind::Use(tree) => {
                 items::imports(tree)?.into_iter().for_each(|import| self.add_import(site, import, reach));
@@ -239,7 +241,9 @@ impl Modules<'_> {
     pub(crate) fn definition(
         &self,
         site: &Site,
-        (declared, name, rest): (Declared, Symbol, Cursor<'_>),
+        declared: Declared,
+        name: Symbol,
+        rest: Cursor<'_>,
         position: Position,
         attributes: Attributes,
     ) -> Definition {
@@ -316,7 +320,8 @@ impl Modules<'_> {
     fn collect_module(
         &mut self,
         site: &mut Site,
-        (name, position): (Symbol, Position),
+        name: Symbol,
+        position: Position,
         body: Option<Cursor<'_>>,
         reach: Reach,
         mut attributes: Attributes,
@@ -340,7 +345,7 @@ impl Modules<'_> {
             self.read_item_attributes(site.module, &items::inner_attributes(items), &mut attributes);
         }
         if attributes.disabled {
-            return self.note_absent(site, (Some(&ItemKind::Module(name, None)), &[]), attributes.condition);
+            return self.note_absent(site, Some(&ItemKind::Module(name, None)), &[], attributes.condition);
         }
         site.condition = site.condition.and(attributes.condition);
         let module = self.tree.add_module(self.tree[site.module].krate, Some(site.module), Some(name));

@@ -178,7 +178,8 @@ impl Modules<'_> {
     pub(super) fn note_absent(
         &mut self,
         site: &mut Site,
-        (item, attributes): (Option<&ItemKind<'_>>, &[Cursor<'_>]),
+        item: Option<&ItemKind<'_>>,
+        attributes: &[Cursor<'_>],
         condition: Condition,
     ) {
         if condition == Condition::ALWAYS || !(self.is_for_macro || condition.assumed.is_some()) {

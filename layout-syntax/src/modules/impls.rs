@@ -118,8 +118,7 @@ impl Modules<'_> {
             match item.kind {
                 _ if attributes.disabled => {}
                 ItemKind::Named(declared, name, rest) => {
-                    let definition =
-                        self.definition(&site, (declared, name, rest), item.position, attributes);
+                    let definition = self.definition(&site, declared, name, rest, item.position, attributes);
                     let is_pub = matches!(item.visibility, items::Visibility::Public);
                     let id =
                         self.tree.add_definition(Definition { is_associated: true, is_pub, ..definition });
@@ -207,7 +206,7 @@ impl Modules<'_> {
                     attributes.fault = Some(Refusal::unknown(item.position, reason));
                 }
                 let site = Site { condition: attributes.condition, ..site.clone() };
-                let definition = self.definition(&site, (declared, name, rest), item.position, attributes);
+                let definition = self.definition(&site, declared, name, rest, item.position, attributes);
                 self.tree.add_definition(Definition { is_associated: true, ..definition })
             });
             self.impls.of_traits.entry((name, namespace_of(declared))).or_default().push((id, default));

@@ -30,7 +30,8 @@ impl Modules<'_> {
     pub(super) fn note_interface(
         &mut self,
         site: &Site,
-        (item, attributes): (&ItemKind<'_>, &[Cursor<'_>]),
+        item: &ItemKind<'_>,
+        attributes: &[Cursor<'_>],
         tokens: Cursor<'_>,
         is_disabled: bool,
     ) {

@@ -231,7 +231,7 @@ impl Modules<'_> {
             let module = site.module;
             let position = path.position;
             let first = self.tree.definitions.len();
-            self.expand_items(site, &path, (Ok(meaning), valid_for.condition()), input);
+            self.expand_items(site, &path, Ok(meaning), valid_for.condition(), input);
             if let Some(name) = name.filter(|_| above.is_none()) {
                 let definitions = first..self.tree.definitions.len();
                 self.expansion.early.push(EarlyCall { module, name, position, meaning, definitions });
@@ -249,7 +249,8 @@ impl Modules<'_> {
         };
         let mut rest = tokens.cursor();
         while !rest.is_empty() {
-            let (start, is_import) = (rest, rest.eat_word(word::USE));
+            let start = rest;
+            let is_import = rest.eat_word(word::USE);
             while is_import && !rest.is_empty() && !rest.is(b';') {
                 rest.bump();
             }
@@ -289,7 +290,8 @@ impl Modules<'_> {
                         this.expand_items(
                             &mut call.site,
                             &call.path,
-                            (meaning, valid_for.condition()),
+                            meaning,
+                            valid_for.condition(),
                             call.input.cursor(),
                         );
                     });
@@ -372,7 +374,8 @@ impl Modules<'_> {
         &mut self,
         site: &mut Site,
         path: &Path,
-        (meaning, found): (Answer<Meaning>, Condition),
+        meaning: Answer<Meaning>,
+        found: Condition,
         input: Cursor<'_>,
     ) {
         let position = path.position;
@@ -475,8 +478,8 @@ impl Modules<'_> {
                 let edition = expander.origins.edition(rules.cursor().mark(), source_edition);
                 let origin = Origin { krate, edition, local_inner_macros };
                 let definition = Definition { rules, origin, source_edition, is_expanded };
-                let call = (input, self.tree.crate_of(module).edition);
-                expander.expand(definition, call, self.symbols, &mut budget)
+                let callers_edition = self.tree.crate_of(module).edition;
+                expander.expand(definition, input, callers_edition, self.symbols, &mut budget)
             }
         };
         self.expansion.spent += allowed - budget;

@@ -113,7 +113,8 @@ pub(crate) trait Stage<'a>: Sized {
     }
 
     /// Takes an answer that was found apart, now or earlier.
-    fn rely_on<T: Clone>(&mut self, (answer, valid_for): &(T, ValidFor)) -> T {
+    fn rely_on<T: Clone>(&mut self, known: &(T, ValidFor)) -> T {
+        let (answer, valid_for) = known;
         self.modules().valid_for.add(valid_for);
         answer.clone()
     }

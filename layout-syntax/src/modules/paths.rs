@@ -231,7 +231,8 @@ impl Modules<'_> {
             if self.is_published_libc(reached)
                 && let Some(number) = self.known_libc_number(reached, name)
             {
-                (reached, used) = (number, used + 1);
+                reached = number;
+                used += 1;
                 continue;
             }
             reached = match self.open(reached, path.position) {

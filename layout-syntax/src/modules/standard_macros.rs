@@ -28,7 +28,7 @@ impl Modules<'_> {
                 let condition = valid_for.condition();
                 // What a script generates spoils only the names that it declares in this build.
                 let assumed = condition.assumed.filter(|&option| option != word::OUT_DIR);
-                self.note_absent(site, (None, &[]), Condition { assumed, ..condition });
+                self.note_absent(site, None, &[], Condition { assumed, ..condition });
                 site.condition = site.condition.and(condition);
                 let included = file.and_then(|file| {
                     self.collect_included(site, &site.files.include_base.join(file), position)
@@ -38,7 +38,7 @@ impl Modules<'_> {
             "cfg_select" => {
                 let (chosen, condition) = self.select_branch(self.asker(site.module), input)?;
                 self.tree.condition = self.tree.condition.and(condition);
-                self.note_absent(site, (None, &[]), condition);
+                self.note_absent(site, None, &[], condition);
                 site.condition = site.condition.and(condition);
                 self.collect_items(site, chosen);
             }
@@ -133,12 +133,9 @@ impl Modules<'_> {
                         this.valid_for.add_name(&Condition { assumed: Some(word::OUT_DIR), ..Condition::ALWAYS });
                     }
                     this.host.env(this.tree[site.module].krate, &name).ok_or_else(|| {
-                        let reason = match this.is_for_macro {
-                            true => format!("`{name}` is not set in this build"),
-                            false => format!(
+                        let reason = if this.is_for_macro { format!("`{name}` is not set in this build") } else { format!(
                                 "`{name}` is not set, since no build script is run; pass `--run-build-scripts`, or `--env {name}=…`"
-                            ),
-                        };
+                            ) };
                         Refusal::unknown(position, reason)
                     })
                 }

@@ -18,7 +18,8 @@ impl TargetViews<'_> {
     pub(super) fn unchanged_by(
         &mut self,
         option: Symbol,
-        (subject, context): (&Subject, &Context),
+        subject: &Subject,
+        context: &Context,
         mut targets: TargetSet,
     ) -> Vec<(TargetSet, Resolved)> {
         let mut found = Vec::new();
@@ -26,7 +27,7 @@ impl TargetViews<'_> {
             let mut ways = Ways { types: Vec::new(), valid_for: targets };
             // One refusal stops the build, so the other targets are not worth the time.
             let (Some(()), [first, others @ ..]) =
-                (self.add_ways(option, (subject, context), target, &mut ways), &ways.types[..])
+                (self.add_ways(option, subject, context, target, &mut ways), &ways.types[..])
             else {
                 break;
             };
@@ -49,7 +50,8 @@ impl TargetViews<'_> {
     fn add_ways(
         &mut self,
         option: Symbol,
-        (subject, context): (&Subject, &Context),
+        subject: &Subject,
+        context: &Context,
         target: &'static Target,
         ways: &mut Ways,
     ) -> Option<()> {
@@ -64,7 +66,7 @@ impl TargetViews<'_> {
             let Reply { outcome, valid_for } = self.ask(tree, target, subject, &context);
             ways.valid_for &= valid_for.names & valid_for.values;
             match (valid_for.decisive, outcome) {
-                (Some(next), _) => self.add_ways(next, (subject, &context), target, ways)?,
+                (Some(next), _) => self.add_ways(next, subject, &context, target, ways)?,
                 (None, Outcome::Type(resolved)) => ways.types.push(resolved),
                 (None, Outcome::Absent) => {}
                 // A way in which a name is certainly missing is ruled out, since the crate compiles.

@@ -26,7 +26,7 @@ impl TargetViews<'_> {
             }
             _ => (Extent::MARKER, false),
         };
-        description.finish((here, extent), per_target.storage, has_niche, 0)
+        description.finish(here, extent, per_target.storage, has_niche, 0)
     }
 
     /// A type that only rustc can see in this build, and so has one slot. That slot also speaks for
@@ -52,7 +52,7 @@ impl TargetViews<'_> {
             }
         }
         (left_to_slot != TargetSet::ALL)
-            .then(|| description.finish((slot, Extent::MARKER), per_target.storage, false, salt))
+            .then(|| description.finish(slot, Extent::MARKER, per_target.storage, false, salt))
     }
 
     fn node(&mut self, description: &mut Description, outcome: &Outcome) -> NodeId {

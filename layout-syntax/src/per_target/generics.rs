@@ -122,7 +122,8 @@ impl TargetViews<'_> {
     /// Whether a macro call, or an item whose `cfg` is off, may name an instance that is not among those.
     pub fn may_have_other_instances(&mut self, generic: &ItemLocation) -> bool {
         let home = self.tree(&Context::default(), self.build);
-        let (tree, name) = (&self.trees[home].modules.tree, generic.name.as_slice());
+        let tree = &self.trees[home].modules.tree;
+        let name = generic.name.as_slice();
         let is_naming = |tokens: &Tokens| {
             let all = tokens.cursor().rest();
             tokens.cursor().mentions(name) && all.iter().all(|token| token.position != generic.position)
@@ -141,7 +142,8 @@ impl TargetViews<'_> {
         });
         modules.open_bodies();
         let mut found = Vec::new();
-        let (mut in_derived, mut in_any) = (Set::default(), Set::default());
+        let mut in_derived = Set::default();
+        let mut in_any = Set::default();
         let instances =
             |this: &mut Self, subject: &Subject| match this.ask(home, build, subject, &context).outcome {
                 Outcome::Type(resolved) => {
@@ -168,7 +170,8 @@ impl TargetViews<'_> {
             if definition.is_associated || !modules.is_in_main_crate(definition.module) {
                 continue;
             }
-            let (is_derived, is_type) = (definition.is_derived, definition.is_type());
+            let is_derived = definition.is_derived;
+            let is_type = definition.is_type();
             let is_generic = definition.tokens.cursor().is(b'<');
             let types = types_in(modules, id);
             let mut with_instances = Vec::new();

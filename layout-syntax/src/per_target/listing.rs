@@ -90,19 +90,19 @@ impl TargetViews<'_> {
             if let Some(module) = module {
                 steps.get_or_insert_with(|| self.trees[tree].steps_to(module));
                 let caller = caller.filter(|_| std::ptr::eq(target, self.build));
-                self.list_module(tree, (module, caller), &mut listing, &mut seen);
+                self.list_module(tree, module, caller, &mut listing, &mut seen);
                 may_hide.push((tree, module));
             }
             open = open - self.trees[tree].modules.tree.condition.targets - TargetSet::of(target);
             next = self.next_target(context, open, &[]);
         }
         for (tree, module) in may_hide.into_iter().filter(|_| !context.takes_options) {
-            let (condition, steps) =
-                (self.trees[tree].modules.tree.condition, self.trees[tree].steps_to(module));
+            let condition = self.trees[tree].modules.tree.condition;
+            let steps = self.trees[tree].steps_to(module);
             let others = (condition.targets | TargetSet::of(self.trees[tree].modules.target))
                 & (named - TargetSet::of(self.build));
             if let Some(target) = others.first().filter(|_| condition.assumed.is_some()) {
-                self.list_hidden(&steps, (context, target), &mut listing, &mut seen);
+                self.list_hidden(&steps, context, target, &mut listing, &mut seen);
             }
         }
         match (steps, failure) {
@@ -115,14 +115,15 @@ impl TargetViews<'_> {
     fn list_hidden(
         &mut self,
         steps: &[Step],
-        (context, target): (&Context, &'static Target),
+        context: &Context,
+        target: &'static Target,
         listing: &mut Listing,
         seen: &mut Set<(Vec<Step>, Position)>,
     ) {
         let tree = self.tree(&Context { shows_hidden: true, ..context.clone() }, target);
         let Ok(Some(module)) = self.module_at(tree, steps) else { return };
         let mut hidden = Listing::default();
-        self.list_module(tree, (module, None), &mut hidden, seen);
+        self.list_module(tree, module, None, &mut hidden, seen);
         // A rival of a type that is listed is tried with that type.
         let is_new = |it: &&Listed| it.has_repr && listing.types.iter().all(|known| known.path != it.path);
         for listed in hidden.types.iter().filter(is_new) {
@@ -159,7 +160,8 @@ impl TargetViews<'_> {
     fn list_module(
         &mut self,
         tree: usize,
-        (top, caller): (ModuleId, Option<ModuleId>),
+        top: ModuleId,
+        caller: Option<ModuleId>,
         listing: &mut Listing,
         seen: &mut Set<(Vec<Step>, Position)>,
     ) {
@@ -236,7 +238,8 @@ fn access(modules: &mut Modules<'_>, id: DefId, caller: ModuleId) -> Option<Acce
         if module == tree.crates[&CrateId::MAIN].root {
             break;
         }
-        (module, name) = (tree[module].parent?, tree[module].name?);
+        name = tree[module].name?;
+        module = tree[module].parent?;
     }
     let fields = if let Body::Fields(fields) = &declaration.body { &fields[..] } else { &[] };
     let is_visible = |field: &&Field| {

@@ -1,6 +1,6 @@
 //! Finds an item from its span, and then finds it again among another target's modules.
 
-use std::path::Path;
+use std::path::PathBuf;
 
 use layout_model::{Place, Reprs};
 
@@ -14,6 +14,14 @@ use crate::refusal::Answer;
 use crate::standard::Namespace;
 use crate::tokens::symbols::Symbol;
 use crate::tokens::{CrateId, Position};
+
+/// Where a token starts, as rustc tells a macro. Lines and columns count from 1.
+#[derive(Clone)]
+pub struct SourcePosition {
+    pub file: PathBuf,
+    pub line: usize,
+    pub column: usize,
+}
 
 /// A place in the crate, in terms that hold on every target.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -63,13 +71,8 @@ impl ItemLocation {
 impl TargetViews<'_> {
     /// The definitions whose name is at this place and that have this outline: more than one where
     /// a macro or a file is used twice. With each goes whether another macro may have rewritten it.
-    pub fn locate(
-        &mut self,
-        file: &Path,
-        (line, column): (usize, usize),
-        outline: &Outline,
-    ) -> Vec<(ItemLocation, bool)> {
-        let Some((home, position)) = self.reach(file, line, column, |modules, position| {
+    pub fn locate(&mut self, at: &SourcePosition, outline: &Outline) -> Vec<(ItemLocation, bool)> {
+        let Some((home, position)) = self.reach(at, |modules, position| {
             let found = modules.tree.types_at.get(&position)?;
             Some(found.iter().any(|&id| modules.tree[id].is_expanded))
         }) else {
@@ -102,8 +105,8 @@ impl TargetViews<'_> {
     }
 
     /// The calls of another crate's macro that start at this place, one for each module.
-    pub fn locate_call(&mut self, file: &Path, (line, column): (usize, usize)) -> Vec<ItemLocation> {
-        let Some((home, position)) = self.reach(file, line, column, |modules, position| {
+    pub fn locate_call(&mut self, at: &SourcePosition) -> Vec<ItemLocation> {
+        let Some((home, position)) = self.reach(at, |modules, position| {
             Some(modules.tree.calls_at.get(&position)?.iter().any(|site| site.expanding.is_some()))
         }) else {
             return Vec::new();
@@ -123,12 +126,8 @@ impl TargetViews<'_> {
 
     /// The calls of another crate's macro that were given the token at this place. With each goes the
     /// first attribute in its input that may come out otherwise on another target.
-    pub fn locate_around(
-        &mut self,
-        file: &Path,
-        (line, column): (usize, usize),
-    ) -> Vec<(ItemLocation, Option<String>)> {
-        let Some((home, token)) = self.reach(file, line, column, |_, _| Some(true)) else {
+    pub fn locate_around(&mut self, at: &SourcePosition) -> Vec<(ItemLocation, Option<String>)> {
+        let Some((home, token)) = self.reach(at, |_, _| Some(true)) else {
             return Vec::new();
         };
         let tree = &self.trees[home];
@@ -147,7 +146,7 @@ impl TargetViews<'_> {
     }
 
     /// The inline module whose `mod` is at this place, if just one is.
-    pub fn locate_module(&mut self, file: &Path, (line, column): (usize, usize)) -> Option<ItemLocation> {
+    pub fn locate_module(&mut self, at: &SourcePosition) -> Option<ItemLocation> {
         let named_at = |modules: &Modules<'_>, position| -> Vec<ModuleId> {
             modules
                 .tree
@@ -155,9 +154,8 @@ impl TargetViews<'_> {
                 .filter(|&id| modules.tree[id].position == position && modules.is_in_main_crate(id))
                 .collect()
         };
-        let (home, position) = self.reach(file, line, column, |modules, position| {
-            (!named_at(modules, position).is_empty()).then_some(true)
-        })?;
+        let (home, position) =
+            self.reach(at, |modules, position| (!named_at(modules, position).is_empty()).then_some(true))?;
         let [module] = named_at(&self.trees[home].modules, position)[..] else { return None };
         Some(ItemLocation {
             steps: self.trees[home].steps_to(module),
@@ -190,11 +188,10 @@ impl TargetViews<'_> {
     /// says whether a macro made that, which may then have made more inside a function.
     fn reach(
         &mut self,
-        file: &Path,
-        line: usize,
-        column: usize,
+        at: &SourcePosition,
         look: impl Fn(&Modules<'_>, Position) -> Option<bool>,
     ) -> Option<(usize, Position)> {
+        let SourcePosition { ref file, line, column } = *at;
         // A doctest's spans claim to be in the file that holds it.
         self.root.as_ref()?;
         let home = self.tree(&Context::default(), self.build);

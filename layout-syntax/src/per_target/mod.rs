@@ -20,7 +20,7 @@ use layout_core::{Target, TargetSet};
 pub use self::generics::{Held, Mention};
 pub use self::interface::ModulePath;
 pub use self::listing::{Access, Listed, Listing};
-pub use self::location::{ItemLocation, Outline};
+pub use self::location::{ItemLocation, Outline, SourcePosition};
 pub use self::subject::{Fault, FaultKind, Outcome, Resolved, Subject};
 use crate::fact::Fact;
 use crate::files::Files;
@@ -204,9 +204,8 @@ impl<'a> TargetViews<'a> {
         let cost = self.cost(home, crates);
         let is_thorough = cost * PLENTY_OF_VIEWS <= UNNAMED_TARGET_TOKENS;
         // The targets that an answer settles, and those for which its modules would do.
-        let reach = |valid_for: &ValidFor| match is_thorough {
-            true => valid_for.names,
-            false => valid_for.names | (valid_for.likely_names - named),
+        let reach = |valid_for: &ValidFor| {
+            if is_thorough { valid_for.names } else { valid_for.names | (valid_for.likely_names - named) }
         };
 
         let mut tried = vec![(home, reach(&here.valid_for))];
@@ -215,7 +214,7 @@ impl<'a> TargetViews<'a> {
         loop {
             let settled = open & reach(&reply.valid_for) & reply.valid_for.values;
             open = open - settled;
-            self.settle(&mut per_target, (subject, context), reply, (settled, named))?;
+            self.settle(&mut per_target, subject, context, reply, settled, named)?;
             reply = loop {
                 let wanted = if (open & named).is_empty() { open } else { open & named };
                 let Some(target) = self.next_target(context, wanted, &tried) else { return Ok(per_target) };
@@ -250,9 +249,11 @@ impl<'a> TargetViews<'a> {
     fn settle(
         &mut self,
         per_target: &mut PerTarget,
-        (subject, context): (&Subject, &Context),
+        subject: &Subject,
+        context: &Context,
         reply: Reply,
-        (mut targets, named): (TargetSet, TargetSet),
+        mut targets: TargetSet,
+        named: TargetSet,
     ) -> Result<(), (String, String)> {
         let home = self.tree(context, self.build);
         let followed = &self.trees[home].modules.search.followed;
@@ -270,13 +271,13 @@ impl<'a> TargetViews<'a> {
             per_target.absent |= targets;
         }
         if !is_lacking || matches!(per_target.here, Outcome::Absent) {
-            return self.record(per_target, (subject, context), reply, (targets, named));
+            return self.record(per_target, subject, context, reply, targets, named);
         }
         while let Some(target) = targets.first() {
             let reply = self.ask(home, target, subject, context);
             let settled = targets & (reply.valid_for.values | TargetSet::of(target));
             targets = targets - settled;
-            self.record(per_target, (subject, context), reply, (settled, named))?;
+            self.record(per_target, subject, context, reply, settled, named)?;
         }
         Ok(())
     }
@@ -285,9 +286,11 @@ impl<'a> TargetViews<'a> {
     fn record(
         &mut self,
         per_target: &mut PerTarget,
-        (subject, context): (&Subject, &Context),
+        subject: &Subject,
+        context: &Context,
         Reply { mut outcome, valid_for }: Reply,
-        (mut targets, named): (TargetSet, TargetSet),
+        mut targets: TargetSet,
+        named: TargetSet,
     ) -> Result<(), (String, String)> {
         let text = |symbol| self.files.symbols.text(symbol).to_string();
         let mut add = |targets: TargetSet, outcome| {
@@ -304,7 +307,7 @@ impl<'a> TargetViews<'a> {
                 // This build's own options are known.
                 add(targets & TargetSet::of(self.build), outcome);
                 targets = targets - TargetSet::of(self.build);
-                for (unchanged, resolved) in self.unchanged_by(option, (subject, context), targets & named) {
+                for (unchanged, resolved) in self.unchanged_by(option, subject, context, targets & named) {
                     per_target.storage |= resolved.storage();
                     add(unchanged, Outcome::Type(resolved));
                     targets = targets - unchanged;

@@ -338,9 +338,10 @@ impl Typer<'_, '_> {
             if self.is_enabled(self.modules.tree[id].module, &parameter.attributes)? {
                 let reason = format!("its layout depends on `{}`", self.symbols.text(parameter.name));
                 let refusal = Refusal::new(UnresolvedKind::Generic, self.modules.tree[id].position, reason);
-                let argument = match may_be_unsized {
-                    true => self.types.refused(refusal.unsized_if(true)),
-                    false => self.types.intern(Ty::Parameter(parameter.name)),
+                let argument = if may_be_unsized {
+                    self.types.refused(refusal.unsized_if(true))
+                } else {
+                    self.types.intern(Ty::Parameter(parameter.name))
                 };
                 arguments.push((parameter.name, Arg::Type(argument)));
             }

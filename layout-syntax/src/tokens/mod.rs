@@ -274,7 +274,8 @@ impl<'a> Cursor<'a> {
             {
                 return false;
             }
-            (next.at, rest) = (next.at + 1, later);
+            next.at += 1;
+            rest = later;
         }
         *self = next;
         true
@@ -410,7 +411,8 @@ pub fn print(tokens: &[Token], symbols: &Symbols) -> String {
                 text.push(punct.into());
                 let separates = in_operator.is_none() && matches!(punct, b',' | b';' | b':');
                 text += if !joined && (spaced || separates) { " " } else { "" };
-                (after_operand, in_operator) = (punct == b'>' && !spaced, joined.then_some(spaced));
+                after_operand = punct == b'>' && !spaced;
+                in_operator = joined.then_some(spaced);
             }
             TokenKind::Group(delimiter, len) => {
                 let (start, end) = match delimiter {

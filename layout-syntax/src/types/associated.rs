@@ -256,7 +256,8 @@ impl Typer<'_, '_> {
         &mut self,
         owner: TyId,
         of_trait: Option<&OfTrait>,
-        (caller, member): (&Scope, &Segment),
+        caller: &Scope,
+        member: &Segment,
         position: Position,
     ) -> Answer<TyId> {
         let (id, mut scope) = self.associated(owner, of_trait, (member.name, Namespace::Type), position)?;
@@ -264,7 +265,7 @@ impl Typer<'_, '_> {
         let Body::Alias(ty) = &declaration.body else {
             return Err(Refusal::unknown(position, "expected a type"));
         };
-        self.bind((caller, &member.arguments), (&mut scope, id), position)?;
+        self.bind(caller, &member.arguments, &mut scope, id, position)?;
         Ok(self.lower(&scope, ty, position))
     }
 }

@@ -452,7 +452,7 @@ impl Typer<'_, '_> {
                 let reason = "it is `opaque`, so only its size in this build is known; describe it with `#[layout(as = …)]`";
                 return Err(Refusal::unknown(field.position, reason));
             }
-            Some(claimed) => self.lower_with_hint(scope, (&field.ty, claimed), None, field.position),
+            Some(claimed) => self.lower_with_hint(scope, &field.ty, claimed, None, field.position),
             None => self.lower(scope, &field.ty, field.position),
         };
         self.build(ty, field.position)

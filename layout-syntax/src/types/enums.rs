@@ -52,7 +52,8 @@ impl Typer<'_, '_> {
                 Ok((value, members)) => {
                     // The union and the struct of each variant lie between the enum and its fields.
                     let levels = if members.members.is_empty() { 0 } else { 2 };
-                    (previous, inside) = (Some(value), inside.with(members.inside.deeper(levels)));
+                    previous = Some(value);
+                    inside = inside.with(members.inside.deeper(levels));
                     let value = self.as_written(variant).filter(|_| reprs.int.is_none()).unwrap_or(value);
                     built.push((layout_model::Variant::new(name, value), members.members));
                 }

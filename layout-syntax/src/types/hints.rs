@@ -95,14 +95,15 @@ impl Typer<'_, '_> {
         let mut others = Hints::clone(hints);
         let (name, claimed) = others.aliases.remove(index);
         let scope = Scope { hints: Some(Rc::new(others)), ..scope.clone() };
-        Some(self.lower_with_hint(&scope, (&Type::Path(path.clone()), &claimed), Some(name), path.position))
+        Some(self.lower_with_hint(&scope, &Type::Path(path.clone()), &claimed, Some(name), path.position))
     }
 
     /// `alias` is the name in `aliases(…)`, or `None` for `as`.
     pub(super) fn lower_with_hint(
         &mut self,
         scope: &Scope,
-        (real, claimed): (&Type, &Type),
+        real: &Type,
+        claimed: &Type,
         alias: Option<Symbol>,
         position: Position,
     ) -> TyId {

@@ -128,7 +128,7 @@ impl Typer<'_, '_> {
         };
         for (index, member) in members.iter().enumerate() {
             let of_trait = self.trait_of(scope, path).transpose()?.filter(|_| index == 0);
-            let found = self.associated_type(ty, of_trait.as_ref(), (scope, member), path.position);
+            let found = self.associated_type(ty, of_trait.as_ref(), scope, member, path.position);
             ty = found.map_err(|refusal| refusal.unsized_if(true))?;
         }
         Ok(ty)
@@ -260,8 +260,10 @@ impl Typer<'_, '_> {
     /// Gives each of a definition's parameters its argument, or its default, in `inner`.
     pub(crate) fn bind(
         &mut self,
-        (scope, written): (&Scope, &[Argument]),
-        (inner, id): (&mut Scope, DefId),
+        scope: &Scope,
+        written: &[Argument],
+        inner: &mut Scope,
+        id: DefId,
         position: Position,
     ) -> Answer<()> {
         let declaration = self.modules.declaration(id)?;
@@ -312,7 +314,7 @@ impl Typer<'_, '_> {
         let mut inner = self.scope_of(id);
         // Most types have no parameters, and need not be parsed to be pointed at.
         if !written.is_empty() || self.modules.tree[id].tokens.cursor().is(b'<') {
-            self.bind((scope, written), (&mut inner, id), position)?;
+            self.bind(scope, written, &mut inner, id, position)?;
         }
         let arguments: Rc<[Arg]> = inner.generics.iter().map(|&(_, arg)| arg).collect();
         if !arguments.is_empty() && !self.types.instances.contains(&(id, arguments.clone())) {

@@ -18,7 +18,8 @@ impl Crate {
     pub(super) fn changed_headers(
         &mut self,
         pins: &Pins,
-        (index, keys): (usize, &Keys),
+        index: usize,
+        keys: &Keys,
         files: &mut Vec<PathBuf>,
     ) -> Option<Diagnostic> {
         if !self.pin_files.insert(pins.path.clone()) {

@@ -38,7 +38,7 @@ impl Crate {
                 pins.file.targets.iter().filter(|it| (present & case.claims.named).contains(it.target))
             {
                 let (item, report) = self.compare_type(case, per_target, pinned);
-                note_failure(&report, &item, (*index, case), pinned, &mut errors);
+                note_failure(&report, &item, *index, case, pinned, &mut errors);
             }
         }
         errors.into_messages().map(|(spot, message)| Diagnostic::new(spot, message)).collect()
@@ -103,7 +103,8 @@ impl Crate {
 fn note_failure(
     report: &Report,
     item: &Item,
-    (index, case): (usize, &Case<'_>),
+    index: usize,
+    case: &Case<'_>,
     pinned: &PinnedTarget,
     errors: &mut Errors<Spot>,
 ) {

@@ -37,8 +37,10 @@ pub(super) struct Comparison<'a> {
 pub(super) const fn compare(
     goal: Goal,
     path: &Path<'_>,
-    (left, left_who): (ShapeNode<'_>, Who<'_>),
-    (right, right_who): (ShapeNode<'_>, Who<'_>),
+    left: ShapeNode<'_>,
+    left_who: Who<'_>,
+    right: ShapeNode<'_>,
+    right_who: Who<'_>,
     out: &mut Message,
 ) -> Checked {
     let mut comparison =

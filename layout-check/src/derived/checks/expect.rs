@@ -14,7 +14,9 @@ pub(super) const fn check(
     node: ShapeNode<'_>,
     path: &Path<'_>,
     who: Who<'_>,
-    (size, align, offsets): (Option<u64>, Option<u64>, &[Offset<'_>]),
+    size: Option<u64>,
+    align: Option<u64>,
+    offsets: &[Offset<'_>],
     out: &mut Message,
 ) -> Checked {
     let side = &mut Side::new(who);
@@ -66,7 +68,7 @@ const fn check_offsets(
         let expected = *expected;
         let start = if let Some(last) = last_right { last } else { 0 };
         offsets = rest;
-        let Some((members, position)) = find_field(members, (name, start), path, &side.who, out) else {
+        let Some((members, position)) = find_field(members, name, start, path, &side.who, out) else {
             return Err(Fault::at(if *entry == Offset::AT_FIELD {
                 path.site()
             } else {
@@ -84,7 +86,8 @@ const fn check_offsets(
         }
         placed = Some((placer, next));
         if actual != expected {
-            let cause = report(members, path, side, (position, last_right), (actual, expected), out);
+            let wrong = WrongOffset { position, last_right, actual, expected };
+            let cause = report(members, path, side, wrong, out);
             let site = if *entry == Offset::AT_FIELD {
                 Path::Field(path, members, position).site()
             } else {
@@ -99,7 +102,8 @@ const fn check_offsets(
 
 const fn find_field<'a>(
     members: Option<&'a Members<'a>>,
-    (name, start): (&str, usize),
+    name: &str,
+    start: usize,
     path: &Path<'_>,
     who: &Who<'_>,
     out: &mut Message,
@@ -123,16 +127,25 @@ const fn find_field<'a>(
     None
 }
 
+struct WrongOffset {
+    /// The field's position among its record's.
+    position: usize,
+    /// That of the last field whose offset was as expected.
+    last_right: Option<usize>,
+    actual: u64,
+    expected: u64,
+}
+
 /// A wrong offset is as often the fault of the field before, so the message names that too.
 /// Gives the position of the likelier cause.
 const fn report(
     members: &Members<'_>,
     path: &Path<'_>,
     side: &mut Side<'_>,
-    (position, last_right): (usize, Option<usize>),
-    (actual, expected): (u64, u64),
+    wrong: WrongOffset,
     out: &mut Message,
 ) -> usize {
+    let WrongOffset { position, last_right, actual, expected } = wrong;
     let field = Path::Field(path, members, position);
     let who = side.who;
     out.say(

@@ -208,20 +208,20 @@ impl Run<'_> {
         let built = self.build.rustc;
         let out = &mut *self.out;
         if let (Claim::Abi(_) | Claim::Expect(..), Some(c)) = (claim, on.c) {
-            const_try!(compare(Goal::Abi, path, (there, on.rustc), (there, c), out));
+            const_try!(compare(Goal::Abi, path, there, on.rustc, there, c, out));
         }
         match *claim {
             Claim::Abi(_) => Ok(()),
             Claim::Same(_) | Claim::Exact(_) => {
                 let goal = if matches!(claim, Claim::Exact(_)) { Goal::Exact } else { Goal::Same };
-                const_try!(compare(goal, path, (here, built), (there, on.rustc), out));
+                const_try!(compare(goal, path, here, built, there, on.rustc, out));
                 match on.c {
-                    Some(c) => compare(goal, path, (here, built), (there, c), out),
+                    Some(c) => compare(goal, path, here, built, there, c, out),
                     None => Ok(()),
                 }
             }
             Claim::Expect(_, size, align, offsets) => {
-                expect::check(there, path, on.rustc, (size, align, offsets), out)
+                expect::check(there, path, on.rustc, size, align, offsets, out)
             }
             Claim::NoPadding(_) => match (const_try!(padding::check(there, path, on.rustc, out)), on.c) {
                 // With no bytes it is an opaque handle, whose inside C never sees.

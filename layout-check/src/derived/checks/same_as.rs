@@ -15,10 +15,11 @@ pub(super) type Other<'a> = (Slot, &'a str);
 /// Refuses an other type that cannot be known. The error goes to the type under check.
 pub(super) const fn refuse_other(
     path: &Path<'_>,
-    (Slot(shape, written_as), name): Other<'_>,
+    other: Other<'_>,
     who: Who<'_>,
     out: &mut Message,
 ) -> Checked {
+    let (Slot(shape, written_as), name) = other;
     let node = ShapeNode::new(shape, written_as, who.on);
     let root = Path::Root(name);
     if shape.flags & REPORTED != 0
@@ -211,7 +212,8 @@ impl Search<'_> {
                 let mut index = from / stride;
                 let mut found = self.next_run(array.element, from % stride);
                 if found.is_none() && (index + 1) * stride < size {
-                    (index, found) = (index + 1, self.next_run(array.element, 0));
+                    index += 1;
+                    found = self.next_run(array.element, 0);
                 }
                 let Some(run) = found else { return None };
                 return Some(Run { offset: index * stride + run.offset, ..run });
@@ -280,7 +282,8 @@ impl Search<'_> {
                 if run.offset != end || last.0 != run.size || last.1 != run.class {
                     hash = mix(mix(mix(mix(hash, end), run.offset), run.size), run.class);
                 }
-                (end, last) = (run.offset + run.size * run.count, (run.size, run.class));
+                end = run.offset + run.size * run.count;
+                last = (run.size, run.class);
                 self.steps += 1;
             }
             if end > 0 && !counted.replace(mix(hash, end)) {

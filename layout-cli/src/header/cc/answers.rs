@@ -105,7 +105,8 @@ impl<'u> Converter<'u> {
                 None if is_array(ty) => ty = ty.array_element().canonical(),
                 None if ty.kind() == CXType_Pointer => ty = ty.pointee().canonical(),
                 None if ty.kind() == CXType_Atomic => {
-                    (expression, ty) = (format!("(void)0, {expression}"), ty.atomic_value().canonical());
+                    expression = format!("(void)0, {expression}");
+                    ty = ty.atomic_value().canonical();
                     continue;
                 }
                 None => return,
@@ -137,7 +138,8 @@ impl<'u> Converter<'u> {
     /// A field where the compiler has it. That of an anonymous member is still at its offset in the `holder`.
     pub(in crate::header) fn placed(
         &mut self,
-        (holder, size): (&str, Option<u64>),
+        holder: &str,
+        size: Option<u64>,
         cursor: Cursor<'u>,
         field: Field,
     ) -> Result<Field, Unresolved> {

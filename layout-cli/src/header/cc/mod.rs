@@ -97,7 +97,8 @@ impl Cc {
             .flat_map(|it: PathBuf| it.real());
         let (own, directories): (Vec<_>, _) =
             listed.partition(|it| it.join("stdarg.h").is_file() && !it.join("stdio.h").is_file());
-        (this.own_directory, this.directories) = (own.into_iter().next(), directories);
+        this.own_directory = own.into_iter().next();
+        this.directories = directories;
 
         let unit = clang.parse_without_headers("")?;
         let clangs = unit

@@ -120,11 +120,12 @@ impl Graphs {
         let triple = build.target.triple();
         let was_online =
             self.metadata.borrow().get(&(for_tests, with_features(&[]))).is_some_and(Result::is_ok);
-        let (metadata, arguments) = match was_online {
-            true => metadata(&[])?,
-            false => metadata(&["--offline"])
+        let (metadata, arguments) = if was_online {
+            metadata(&[])?
+        } else {
+            metadata(&["--offline"])
                 .or_else(|_| metadata(&["--offline", "--filter-platform", triple]))
-                .or_else(|error| build.may_download(error).and_then(|()| metadata(&[])))?,
+                .or_else(|error| build.may_download(error).and_then(|()| metadata(&[])))?
         };
         let mut cfg = build.flags.for_platforms(build.target)?;
         // Cargo has it on when it chooses dependencies, whatever the profile.

@@ -103,7 +103,9 @@ impl ScriptBuilder<'_> {
     /// Those that the package's features leave on, with the features that those give them.
     fn enabled(&self, list: &DepsSet) -> Result<Table> {
         let mut kept = Table::new();
-        for (key, dependency) in list.iter().filter(|&entry| self.manifest.enables(self.features, entry)) {
+        for (key, dependency) in
+            list.iter().filter(|(key, dependency)| self.manifest.enables(self.features, key, dependency))
+        {
             let mut own: Dependency = dependency.clone();
             let detail = own.try_detail_mut()?;
             detail.optional = false;

@@ -138,7 +138,8 @@ impl<'a> Session<'a> {
         let run = || {
             // Cargo resolves every optional dependency, so it is not asked where none is on.
             let mut listed = project.manifest.dependency_lists().flat_map(|[normal, ..]| normal);
-            let has_dependencies = listed.any(|entry| project.manifest.enables(&self.features.on, entry))
+            let has_dependencies = listed
+                .any(|(key, dependency)| project.manifest.enables(&self.features.on, key, dependency))
                 || self.features.arguments.iter().any(|argument| argument.contains('/'));
             let graph = has_dependencies.then(|| self.graph()).transpose().map_err(anyhow::Error::msg)?;
             let built = graph.and_then(|graph| graph.crates.get(&krate));

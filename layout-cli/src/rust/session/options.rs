@@ -24,7 +24,8 @@ pub(super) struct UnrunScript {
 }
 
 /// An option as `--cfg` takes it.
-fn written((name, value): (&str, Option<&str>)) -> String {
+fn written(option: (&str, Option<&str>)) -> String {
+    let (name, value) = option;
     value.map_or(name.into(), |value| format!("{name}={value:?}"))
 }
 
@@ -84,7 +85,7 @@ impl Session<'_> {
         };
         let option = ("feature", Some(feature));
         match doubt {
-            _ if is_on || self.flags.denies(option) => Fact::Known(is_on),
+            _ if is_on || self.flags.denies(option.0, option.1) => Fact::Known(is_on),
             Some(cause) => Fact::unknown(cause.replace("; ", ", "), "make `cargo tree` work in the package"),
             None => self.by_unrun_script(krate, option),
         }

@@ -115,9 +115,12 @@ impl fmt::Display for PinFile {
             )?;
         }
 
-        let targets_line = |triples: &BTreeSet<&str>| match triples.len() == sorted.len() {
-            true => String::new(),
-            false => format!("targets = {}\n", on_one_line(triples)),
+        let targets_line = |triples: &BTreeSet<&str>| {
+            if triples.len() == sorted.len() {
+                String::new()
+            } else {
+                format!("targets = {}\n", on_one_line(triples))
+            }
         };
         let mut tables = BTreeMap::<_, BTreeSet<_>>::new();
         for (&triple, pinned) in &sorted {

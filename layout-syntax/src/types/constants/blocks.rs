@@ -98,7 +98,9 @@ impl Typer<'_, '_> {
         let value = (enabled.iter().try_for_each(|statement| self.statement(&mut inner, statement)))
             .and_then(|()| self.evaluate(&mut inner, last, want));
         inner.locals.truncate(outer);
-        (frame.locals, frame.writes, frame.leaving) = (inner.locals, inner.writes, inner.leaving);
+        frame.locals = inner.locals;
+        frame.writes = inner.writes;
+        frame.leaving = inner.leaving;
         value
     }
 
@@ -158,9 +160,10 @@ impl Typer<'_, '_> {
     pub(super) fn conditional(
         &mut self,
         frame: &mut Frame<'_>,
-        [condition, then, otherwise]: &[Expr; 3],
+        parts: &[Expr; 3],
         want: Want,
     ) -> Answer<Value> {
+        let [condition, then, otherwise] = parts;
         let outer = frame.locals.len();
         let (taken, other) = match self.number(frame, condition, Some(Scalar::Bool))?.0 {
             0 => (otherwise, then),
@@ -185,11 +188,8 @@ impl Typer<'_, '_> {
         }
     }
 
-    pub(super) fn repeat_while(
-        &mut self,
-        frame: &mut Frame<'_>,
-        [condition, body]: &[Expr; 2],
-    ) -> Answer<Value> {
+    pub(super) fn repeat_while(&mut self, frame: &mut Frame<'_>, parts: &[Expr; 2]) -> Answer<Value> {
+        let [condition, body] = parts;
         let outer = frame.locals.len();
         let ended = frame.counting(|frame| {
             while self.number(frame, condition, Some(Scalar::Bool))?.0 != 0 {
@@ -206,9 +206,10 @@ impl Typer<'_, '_> {
     pub(super) fn assign(
         &mut self,
         frame: &mut Frame<'_>,
-        [place, source]: &[Expr; 2],
+        parts: &[Expr; 2],
         operator: Option<&str>,
     ) -> Answer<Value> {
+        let [place, source] = parts;
         let position = place.position;
         let mut steps = Vec::new();
         let writes = frame.writes;
@@ -220,7 +221,7 @@ impl Typer<'_, '_> {
             return Err(unsupported(position, "an assignment inside another"));
         }
         if let Some(operator) = operator {
-            value = self.combine(operator, (old, value), position)?.map_err(|_| untyped(position))?;
+            value = self.combine(operator, old, value, position)?.map_err(|_| untyped(position))?;
         }
         *slot(frame, variable, &steps, position)? = value;
         frame.writes += 1;

@@ -30,6 +30,14 @@ fn number_named(path: &str) -> Option<Scalar> {
     }
 }
 
+/// A function of the standard library, as a call names it.
+pub(super) struct StandardFunction<'a> {
+    /// Its module or its type.
+    pub owner: &'a str,
+    pub name: &'a str,
+    pub generics: &'a [Argument],
+}
+
 impl Typer<'_, '_> {
     /// `owner` is a path in the standard library.
     pub(super) fn standard_constant(&mut self, owner: &str, name: &str) -> Option<Value> {
@@ -67,11 +75,12 @@ impl Typer<'_, '_> {
     pub(super) fn standard_call(
         &mut self,
         frame: &mut Frame<'_>,
-        (owner, name, generics): (&str, &str, &[Argument]),
+        function: StandardFunction<'_>,
         arguments: &[Expr],
         want: Want,
         position: Position,
     ) -> Answer<Option<Value>> {
+        let StandardFunction { owner, name, generics } = function;
         let mut types = Vec::new();
         for argument in generics {
             let Argument::Type(ty) = argument else { return Ok(None) };
@@ -267,9 +276,10 @@ impl Typer<'_, '_> {
                 if self.is_big_endian(name) { Value::bytes(bytes.rev()) } else { Value::bytes(bytes) }
             }
             (Value::Integer(..), "to_be" | "to_le", []) => {
-                match self.is_big_endian(name) == self.is_big_endian("_ne") {
-                    true => receiver.clone(),
-                    false => return self.standard_method(frame, receiver, "swap_bytes", &[], position),
+                if self.is_big_endian(name) == self.is_big_endian("_ne") {
+                    receiver.clone()
+                } else {
+                    return self.standard_method(frame, receiver, "swap_bytes", &[], position);
                 }
             }
             (&Value::Integer(value, ty), _, [] | [_]) => {

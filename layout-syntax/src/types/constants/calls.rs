@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::builtins::StandardFunction;
 use super::builtins::is_standard_member;
 use super::value::{Value, Want};
 use super::{Frame, unsupported};
@@ -152,14 +153,20 @@ impl Typer<'_, '_> {
         let position = path.position;
         let generics = path.segments.last().map_or(&[][..], |last| &last.arguments);
         match self.target_of(frame.scope, path, want)? {
-            Target::Item(id, scope) => self.call_function(frame, (id, scope), generics, None, arguments),
+            Target::Item(id, scope) => self.call_function(frame, id, scope, generics, None, arguments),
             Target::Constructor(ty) => {
                 let numbered = |(index, value): (usize, _)| (self.symbols.intern(&index.to_string()), value);
                 let given: Vec<_> = arguments.iter().enumerate().map(numbered).collect();
                 Ok(Value::Record(ty, self.construct(frame, ty, &given, position)?.into()))
             }
             Target::Standard(owner, name) => self
-                .standard_call(frame, (&owner, &name, generics), arguments, want, position)?
+                .standard_call(
+                    frame,
+                    StandardFunction { owner: &owner, name: &name, generics },
+                    arguments,
+                    want,
+                    position,
+                )?
                 .ok_or_else(|| unsupported(position, &format!("a call of `{}`", self.modules.written(path)))),
             Target::Value(_) => Err(unsupported(position, "a variant with fields")),
         }
@@ -168,7 +175,8 @@ impl Typer<'_, '_> {
     fn call_function(
         &mut self,
         frame: &mut Frame<'_>,
-        (id, mut scope): (DefId, Scope),
+        id: DefId,
+        mut scope: Scope,
         generics: &[Argument],
         receiver: Option<Value>,
         arguments: &[Expr],
@@ -185,7 +193,7 @@ impl Typer<'_, '_> {
             let unknown = Arg::Type(self.types.refused(unwritten()));
             scope.generics.extend(declaration.parameters.iter().map(|parameter| (parameter.name, unknown)));
         } else {
-            self.bind((frame.scope, generics), (&mut scope, id), position).map_err(|_| unwritten())?;
+            self.bind(frame.scope, generics, &mut scope, id, position).map_err(|_| unwritten())?;
         }
         let mut values = Vec::from_iter(receiver);
         if inputs.len() != values.len() + arguments.len() {
@@ -221,11 +229,18 @@ impl Typer<'_, '_> {
         let position = receiver.position;
         let value = self.evaluate(frame, receiver, Want::Any)?;
         if let &Value::Record(ty, _) = value.referent() {
-            let function = self.associated(ty, None, (name, Namespace::Value), position)?;
-            if self.modules.tree[function.0].tokens.cursor().rest().windows(2).any(borrows_mutably) {
+            let (function, scope) = self.associated(ty, None, (name, Namespace::Value), position)?;
+            if self.modules.tree[function].tokens.cursor().rest().windows(2).any(borrows_mutably) {
                 return Err(unsupported(position, "a method with `&mut`"));
             }
-            return self.call_function(frame, function, &[], Some(value.referent().clone()), arguments);
+            return self.call_function(
+                frame,
+                function,
+                scope,
+                &[],
+                Some(value.referent().clone()),
+                arguments,
+            );
         }
         self.standard_method(frame, value.referent(), &text, arguments, position)?
             .ok_or_else(|| unsupported(position, &format!("the method `{text}`")))

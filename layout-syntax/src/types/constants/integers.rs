@@ -36,7 +36,7 @@ impl Typer<'_, '_> {
     }
 
     /// A shift comes out alike wherever it loses no bit and is by less than the width.
-    pub(super) fn note_shift(&mut self, operator: &str, (value, by): (i128, i128), ty: Scalar) {
+    pub(super) fn note_shift(&mut self, operator: &str, value: i128, by: i128, ty: Scalar) {
         let whole = Width { bits: 128, signed: true }.operate(operator, value, by);
         match self.width(ty).operate(operator, value, by) {
             own if own == whole => {

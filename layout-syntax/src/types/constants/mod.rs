@@ -168,7 +168,7 @@ impl Typer<'_, '_> {
             ExprKind::Call(path, arguments) => self.call(frame, path, arguments, want),
             ExprKind::Method(receiver, name, arguments) => self.method(frame, receiver, *name, arguments),
             ExprKind::Struct(path, fields, base) => {
-                self.struct_literal(frame, path, (fields, base.as_deref()), want)
+                self.struct_literal(frame, path, fields, base.as_deref(), want)
             }
             ExprKind::Field(record, name) => self.field(frame, record, *name),
             ExprKind::Array(elements) => self.array_literal(frame, elements, want),

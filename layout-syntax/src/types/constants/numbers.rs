@@ -183,7 +183,7 @@ impl Typer<'_, '_> {
                 break;
             }
             let other = self.operand(frame, &value, operator, operand)?;
-            value = match self.combine(operator, (value, other), operand.position)? {
+            value = match self.combine(operator, value, other, operand.position)? {
                 Ok(value) => value,
                 Err(ty) => {
                     let retry = |this: &mut Self, frame: &mut Frame<'_>| {
@@ -214,7 +214,8 @@ impl Typer<'_, '_> {
     pub(super) fn combine(
         &mut self,
         operator: &str,
-        (a, b): (Value, Value),
+        a: Value,
+        b: Value,
         position: Position,
     ) -> Answer<Result<Value, Scalar>> {
         let is_shift = matches!(operator, "<<" | ">>");
@@ -232,8 +233,8 @@ impl Typer<'_, '_> {
                 Value::Loose(Loose { exact, largest: a.largest.max(exact.unwrap_or(0)), ..a })
             }
             (Value::Integer(a, ty), _, Some(by)) => {
-                self.note_shift(operator, (a, by), ty);
-                self.operated(operator, (a, by), ty, position)?
+                self.note_shift(operator, a, by, ty);
+                self.operated(operator, a, by, ty, position)?
             }
             _ if is_shift => return Err(untyped(position)),
             (Value::Loose(a), Value::Loose(b), _) => {
@@ -256,7 +257,7 @@ impl Typer<'_, '_> {
             }
             (Value::Loose(a), ref b @ (Value::Integer(_, ty) | Value::Float(_, ty)), _) => {
                 match self.typed(a, ty) {
-                    Some(a) => return self.combine(operator, (a, b.clone()), position),
+                    Some(a) => return self.combine(operator, a, b.clone(), position),
                     None => return Ok(Err(ty)),
                 }
             }
@@ -274,7 +275,7 @@ impl Typer<'_, '_> {
                 Value::truth(holds(operator, Some(self.width(ty).order(a, b))))
             }
             (Value::Integer(a, ty), Value::Integer(b, _), _) => {
-                self.operated(operator, (a, b), ty, position)?
+                self.operated(operator, a, b, ty, position)?
             }
             (Value::Float(a, _), Value::Float(b, _), _) if compares => {
                 Value::truth(holds(operator, floats::compare(a, b)))
@@ -293,7 +294,8 @@ impl Typer<'_, '_> {
     fn operated(
         &mut self,
         operator: &str,
-        (a, b): (i128, i128),
+        a: i128,
+        b: i128,
         ty: Scalar,
         position: Position,
     ) -> Answer<Value> {
@@ -347,9 +349,10 @@ impl Typer<'_, '_> {
             (Value::Float(value, _), Some(ty)) => {
                 self.note_width(ty);
                 let width = self.width(ty);
-                let saturated = match width.is_u128() {
-                    true => value as u128 as i128,
-                    false => (value as i128).clamp(width.min(), width.max()),
+                let saturated = if width.is_u128() {
+                    value as u128 as i128
+                } else {
+                    (value as i128).clamp(width.min(), width.max())
                 };
                 return Ok(Value::Integer(saturated, ty));
             }

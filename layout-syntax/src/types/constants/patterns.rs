@@ -90,7 +90,8 @@ impl Typer<'_, '_> {
                 let mut order = |bound: &Option<Box<Expr>>| {
                     bound.as_ref().map(|bound| self.order(frame, &value, bound)).transpose()
                 };
-                let (from_start, from_end) = (order(start)?, order(end)?);
+                let from_start = order(start)?;
+                let from_end = order(end)?;
                 Ok(from_start.is_none_or(Ordering::is_ge)
                     && from_end.is_none_or(|order| order.is_lt() || (*is_inclusive && order.is_eq())))
             }

@@ -43,12 +43,8 @@ impl Typer<'_, '_> {
         or_unread(frame, elements.len(), values)
     }
 
-    pub(super) fn repeated(
-        &mut self,
-        frame: &mut Frame<'_>,
-        [element, len]: &[Expr; 2],
-        want: Want,
-    ) -> Answer<Value> {
+    pub(super) fn repeated(&mut self, frame: &mut Frame<'_>, parts: &[Expr; 2], want: Want) -> Answer<Value> {
+        let [element, len] = parts;
         let position = len.position;
         let want = self.want_inside(want);
         let len = usize::try_from(self.number(frame, len, Some(Scalar::Usize))?.0).unwrap_or(usize::MAX);
@@ -79,7 +75,8 @@ impl Typer<'_, '_> {
         elements.iter().enumerate().map(element).collect::<Answer<_>>().map(Value::Tuple)
     }
 
-    pub(super) fn indexed(&mut self, frame: &mut Frame<'_>, [array, index]: &[Expr; 2]) -> Answer<Value> {
+    pub(super) fn indexed(&mut self, frame: &mut Frame<'_>, parts: &[Expr; 2]) -> Answer<Value> {
+        let [array, index] = parts;
         let value = self.evaluate(frame, array, Want::Any)?;
         let at = self.number(frame, index, Some(Scalar::Usize))?.0;
         match value.referent() {
@@ -115,7 +112,8 @@ impl Typer<'_, '_> {
         &mut self,
         frame: &mut Frame<'_>,
         path: &Path,
-        (fields, base): (&[Initializer], Option<&Expr>),
+        fields: &[Initializer],
+        base: Option<&Expr>,
         want: Want,
     ) -> Answer<Value> {
         let lowered = self.lower_path(frame.scope, path);
