@@ -1,6 +1,6 @@
 //! Which names match.
 
-use layout_compare::names::{Candidate, alike, closest, distance, is_padding, key};
+use layout_compare::names::{Candidate, alike, bare, closest, distance, is_padding, key, word_starts};
 
 #[test]
 fn case_and_underscores_do_not_count() {
@@ -61,4 +61,32 @@ fn the_closest_type_wins_and_a_tie_is_an_error() {
     assert_eq!(pick("stat", &[under, typedef]), Ok(Some(1)));
     assert_eq!(pick("stat", &[under, after]), Err([2, 3]));
     assert_eq!(pick("state", &[tag, under]), Ok(None));
+}
+
+#[test]
+fn a_word_starts_after_an_underscore_or_at_a_change_of_case() {
+    for (name, starts) in [
+        ("A_B", &[2][..]),
+        ("aB", &[1]),
+        ("CData", &[1]),
+        ("ABC", &[]),
+        ("a__b", &[3]),
+        ("x1Y", &[]),
+        ("x1Yz", &[]),
+        ("ABc", &[1]),
+    ] {
+        assert_eq!(word_starts(name).collect::<Vec<_>>(), starts, "{name}");
+    }
+}
+
+#[test]
+fn of_several_spellings_the_closest_counts() {
+    // Without its prefix, `_A` is just `A`. With it, the two only differ in an underscore.
+    assert!(distance("A", "_A", &["_".into()]) < distance("A", "_A", &[]));
+    assert_eq!(distance("_A", "_A", &["_".into()]), Some(0));
+}
+
+#[test]
+fn a_bare_name_has_no_module_and_no_arguments() {
+    assert_eq!(["a::b::Ring<x::T, 4>", "Ring"].map(bare), ["Ring"; 2]);
 }

@@ -36,6 +36,59 @@ fn only_a_new_or_changed_finding_fails() {
 
 #[test]
 #[ignore = "needs libclang"]
+fn each_finding_is_written_with_what_tells_it_from_another() {
+    let rust = "extern \"C\" { fn count(a: i8, b: u16, c: f32, d: *const u8, e: Pair); fn unknown(a: Gone); fn wide(a: i16); }
+        #[repr(C)] struct Pair { a: i32, b: i32 }";
+    let c = "void count(int); void unknown(int); void wide(int);";
+    let project = Project::package(rust, c, &format!("targets = ['{X86_64}']"));
+    project.run("check --accept").exits(0);
+    let file: toml::Table = project.read(FILE).parse().unwrap();
+    let text = |entry: &toml::Value, key| entry.get(key).map_or("", |it| it.as_str().unwrap()).to_owned();
+    let entries = file["finding"].as_array().unwrap().iter();
+    let entries: Vec<_> =
+        entries.map(|it| ["item", "member", "cause", "rust", "c"].map(|key| text(it, key))).collect();
+    let expected = [
+        ["count", "", "parameters", "5 parameters: (i8, u16, f32, ptr, [8]) -> [0]", "1: (i32) -> [0]"],
+        ["unknown", "parameter 1", "unresolved", "", ""],
+        ["wide", "parameter 1", "size", "2 bytes", "4 bytes"],
+    ];
+    assert_eq!(entries, expected);
+
+    project.run("pin").exits(0);
+    let pinned = layout_compare::pins::PinFile::read(project.read("abi.toml")).unwrap();
+    let accepted = pinned.targets[0].rules.accepted.iter();
+    let accepted: Vec<_> = accepted.map(|it| [&it.item, &it.member, &it.cause, &it.rust, &it.c]).collect();
+    assert_eq!(accepted, expected);
+
+    project.edit("src/lib.rs", "a: i16", "a: i32");
+    project.run("check").exits(0).complains("`wide` (parameter 1: size)");
+}
+
+#[test]
+#[ignore = "needs libclang"]
+fn accepting_changes_the_state_of_just_the_accepted_items() {
+    let rust = "#[repr(C)] enum mode { OFF, ON = 5 } #[repr(C)] enum other { UP }
+        #[repr(C)] struct inner { a: f32 } #[repr(C)] struct right { a: i32 }
+        extern \"C\" { fn take(a: *mut inner); }";
+    let c = "enum mode { OFF, ON }; enum other { UP }; struct inner { int a; }; struct right { int a; };
+        struct outer { struct inner held; }; void take(struct inner *);";
+    let project = Project::package(rust, c, &format!("targets = ['{X86_64}']"));
+    project.run("check --accept").exits(0);
+    let counts = |status, kind: &str| {
+        let report = project.run("check --format json").exits(status).targets().remove(0);
+        ["equal", "differs", "accepted"].map(|state| report["items"][kind][state].as_u64().unwrap())
+    };
+    assert_eq!([counts(0, "type"), counts(0, "constant")], [[2, 0, 2], [2, 0, 1]]);
+    // The finding is recorded under `inner`, which this run does not take.
+    project.run("check . take").exits(0);
+
+    project.edit("src/lib.rs", "{ UP }", "{ UP = 3 } #[repr(C)] struct outer { held: inner }");
+    assert_eq!([counts(1, "type"), counts(1, "constant")], [[1, 2, 2], [1, 1, 1]]);
+    project.run("check").prints("in `outer::held`");
+}
+
+#[test]
+#[ignore = "needs libclang"]
 fn a_damaged_file_names_its_line_and_accepts_nothing() {
     let project = with_one_accepted();
     let whole = project.read(FILE);

@@ -23,4 +23,5 @@ mod real_crates;
 mod released;
 mod reports;
 mod settings;
+mod table;
 mod unread;

@@ -3,6 +3,7 @@
 use testkit::process::workspace_root;
 use testkit::scratch::copy_tree;
 
+use crate::pins::stale::assert_stale;
 use crate::project::Project;
 
 fn stored(release: &str) -> Project {
@@ -49,6 +50,54 @@ fn the_second_releases_files_are_read_whole() {
         project.run("check").exits(1);
         project.run("pin --check").exits(1).prints(named);
     }
+}
+
+#[test]
+#[ignore = "needs libclang"]
+fn the_second_releases_kinds_of_type_are_read_whole() {
+    let project = stored("second-types");
+    let args = "--config settings.toml";
+    assert_stale(&project, args, "");
+    for (old, new) in [
+        ("__attribute__((aligned(16))) wide_t", "wide_t"),
+        ("_Complex float z", "double z"),
+        ("int whole; float part", "int whole, part"),
+        ("LOW = -1", "LOW = -2"),
+        ("int count_t", "long count_t"),
+        ("extern int total", "extern const int total"),
+        ("extern __thread int", "extern int"),
+        ("int old_style()", "int old_style(void)"),
+        ("_Noreturn void", "void"),
+        ("struct point_s *at", "struct blob *at"),
+        ("#define SCALE 0.5", "struct added { int a; };\nvoid more(void);"),
+    ] {
+        project.edit("api.h", old, new);
+    }
+    let stale =
+        "typedef wide_t, struct mixed, union number, enum level, LOW, typedef count_t, total, per_thread,
+        old_style, stop, struct links, SCALE, struct added, more, take";
+    assert_stale(&project, args, stale);
+}
+
+#[test]
+#[ignore = "needs libclang"]
+fn an_older_file_is_stale_for_just_the_settings_that_it_holds() {
+    for (old, new, stale) in [
+        ("all = true", "all = true\nstrict = true\nc-is-prefix = ['point']", ""),
+        ("prefixes = [\"api_\"]", "", ""),
+        ("api_", "lib_", "settings"),
+        ("opaque = [\"blob\"]", "", "settings"),
+        ("opaque = [\"blob\"]\nskip = {", "skip = { 'blob.*' = 'why',", ""),
+        ("links.on", "links.at", "settings"),
+    ] {
+        let project = stored("second-types");
+        project.edit("settings.toml", old, new);
+        assert_stale(&project, "--config settings.toml", stale);
+    }
+    let project = stored("first");
+    let more = "\nstruct added { int a; }; struct unseen; typedef void nothing; void f(void);\n";
+    project.write("api.h", project.read("api.h") + more);
+    assert_stale(&project, "--config settings.toml", "struct added");
 }
 
 #[test]

@@ -53,7 +53,9 @@ impl<'a> Comparer<'a> {
             && in_rust.is_over_aligned == in_c.is_over_aligned
             && self.abi.arch != "wasm32";
         let has_same_bytes = found.iter().all(|difference| !difference.level().fails());
-        if has_same_bytes && !in_c.has_bit_fields && !may_regroup && !is_same_tree(ours, theirs) {
+        // Rust has neither bit-fields nor `_Complex`, so a record with one is refused below.
+        let has_no_mirror = in_c.has_bit_fields || in_c.scalars.iter().any(|(_, part)| part.is_record());
+        if has_same_bytes && !has_no_mirror && !may_regroup && !is_same_tree(ours, theirs) {
             found.push(Difference::new(Cause::ByValue));
         }
         let minds_attributes = self.abi.arch == "x86" && self.abi.is_msvc && role == Role::Argument;

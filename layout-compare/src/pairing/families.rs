@@ -37,7 +37,6 @@ impl<'a> Partners<'a> {
         let words =
             self.prefixes().iter().map(String::as_str).chain([owner]).flat_map(names::words).collect();
         let mut family = Family { candidates: Map::default(), votes: Map::default(), words };
-        let last_word = names::words(owner).pop().unwrap_or_default();
         for (name, value) in members.filter(|_| has_partner || !self.prefixes().is_empty()) {
             let candidate = |&(index, start): &(usize, usize)| {
                 let c = &self.c.items[index];
@@ -48,8 +47,7 @@ impl<'a> Partners<'a> {
                 Some(Candidate { index, stem: &c.name[..start], is_equal })
             };
             let ending_with = |name: &str| self.index.ending_with(self.c, name).iter().filter_map(&candidate);
-            // The type's last word may end each name too, as a vendor's does: `FlagsNV::A` for `FLAG_A_NV`.
-            let mut found: Vec<_> = ending_with(&format!("{name}{last_word}")).collect();
+            let mut found: Vec<_> = ending_with(&with_suffix(name, owner)).collect();
             let stems: Set<_> = found.iter().map(|it| it.stem).collect();
             found.extend(ending_with(name).filter(|it| !stems.contains(it.stem)));
             found
@@ -83,4 +81,9 @@ impl<'a> Family<'a> {
             .or(|| best(&|it| it.is_equal))
             .or(|| best(&is_like_the_type))
     }
+}
+
+/// A member's name and then its type's last word, which may be a vendor's: `FlagsNV::A` for `FLAG_A_NV`.
+pub(super) fn with_suffix(member: &str, owner: &str) -> String {
+    format!("{member}{}", names::words(owner).pop().unwrap_or_default())
 }

@@ -4,6 +4,7 @@ use layout_model::collections::{Map, Set};
 use layout_model::{Body, Interface, Item, ItemKind, Value};
 
 use super::Namespace;
+use super::families::with_suffix;
 use super::values::{enum_names, name_of_symbol};
 use crate::rules::RuleIndex;
 use crate::{Action, Rules, names};
@@ -90,17 +91,23 @@ impl Wanted {
         for name in variants.iter().map(|variant| &variant.name).chain(new_names) {
             self.add(Namespace::Values, name);
             self.add(Namespace::Values, &format!("{}_{name}", item.name));
-            self.endings.insert(names::key(name));
+            self.add_endings(name, &item.name);
         }
+    }
+
+    fn add_endings(&mut self, member: &str, owner: &str) {
+        self.endings.insert(names::key(member));
+        self.endings.insert(names::key(&with_suffix(member, owner)));
     }
 
     fn add_value(&mut self, item: &Item, index: &RuleIndex<'_>) {
         let mut sought = vec![item.name.clone()];
         sought.extend(index.renamed(&item.path).or(item.c_name.as_deref()).map(String::from));
         sought.extend(item.symbol().map(|symbol| name_of_symbol(symbol).to_owned()));
-        let owner = item.owner.iter().filter(|_| !item.is_field());
-        self.endings.extend(owner.clone().map(|_| names::key(&item.name)));
-        sought.extend(owner.map(|owner| format!("{owner}_{}", item.name)));
+        if let Some(owner) = item.owner.as_ref().filter(|_| !item.is_field()) {
+            self.add_endings(&item.name, owner);
+            sought.push(format!("{owner}_{}", item.name));
+        }
         for name in sought {
             let wanted = self.add(Namespace::Values, &name);
             if let Some(ty) = &item.type_name {

@@ -142,6 +142,25 @@ mod tests {
     }
 
     #[test]
+    fn a_quote_starts_a_literal_unless_it_separates_digits() {
+        // Each has two spaces, which count only inside a literal.
+        for (text, is_in_literal) in [
+            ("1'000  + 2", false),
+            ("x = '  '", true),
+            ("L'  '", true),
+            ("u8'  '", true),
+            ("case '  '", true),
+            (r#""a\"  b""#, true),
+            (r#""a\\"  b"#, false),
+            ("#error don't\na  b", false),
+            ("\"a  b", true),
+        ] {
+            let [wide, narrow] = [text, &text.replace("  ", " ")].map(|it| HeaderDigest::of(it.as_bytes()));
+            assert_eq!(wide != narrow, is_in_literal, "{text}");
+        }
+    }
+
+    #[test]
     fn what_c_reads_otherwise_has_another_digest() {
         for (from, to) in [
             ("TWO (", "TWO("),

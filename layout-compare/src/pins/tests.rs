@@ -213,6 +213,14 @@ fn damage_to_todays_version_is_named_with_its_line() {
         ("\"../a%22b.h\"", "\"a%2\"", "`path` is malformed"),
         ("\"Node.ty\", to = \"type\"", "\"Node.ty\", to = \"\"", "needs C's name"),
         ("[[alias]]", "[[typedef]]", "is no table"),
+        ("[[alias]]", "[[settings]]\n[[alias]]", "two `[[settings]]`"),
+        ("width = 3", "width = 0", "bit-field"),
+        ("mutable = true", "mutable = fals", "a value"),
+        ("mutable = true", "mutable = 2305843009213693952", "too large"),
+        ("mutable = true", "mutable = 01", "starts with 0"),
+        ("mutable = true", "mutable = [{ a = { b = 1 } }]", "a value"),
+        ("\"handler\"", "\"hand\u{85}ler\"", "a closing"),
+        ("[[alias]]", "\r[[alias]]", "expected"),
     ];
     for (from, to, cause) in rows {
         let line = WHOLE[..WHOLE.find(from).unwrap()].lines().count()
@@ -263,6 +271,10 @@ fn what_a_formatter_rewrote_reads_the_same_or_is_blamed_on_it() {
 fn damage_is_named_with_its_line() {
     let rows = [
         ("version = 1", "version = 4\n???", 2, "upgrade"),
+        ("version = 1", "version = 0", 2, "starts with its version"),
+        ("[end]", "[[form]]\n[end]", 42, "no table of version 1"),
+        ("[end]", "[[item]]\n[end]", 42, "no table of version 1"),
+        ("[end]", "[[rule]]\n[end]", 42, "no table of version 1"),
         ("version = 1\n", "", 1, "starts with its version"),
         ("\"avr-none\",\n  ", "\"avr-nine\",\n  ", 5, "did you mean `avr-none`"),
         ("\"msp430-none-elf\",\n", "\"avr-none\",\n", 5, "each once"),
@@ -320,6 +332,127 @@ fn nesting_is_bounded_in_either_order() {
     assert!(PinFile::read(file((0..C_NESTING).rev().map(entry).collect())).is_ok());
     assert!(error(&file((0..=C_NESTING + 1).map(entry).collect())).message.contains("nests over"));
     assert!(error(&file((0..20_000).rev().map(entry).collect())).message.contains("nests over"));
+}
+
+/// A file of version 2 or 3 with one alias, of this type.
+fn alias(version: u8, ty: &str) -> Result<PinFile, PinError> {
+    let table =
+        if version == 2 { "[[item]]\nid = 'a'\nkind = 'alias'\nc = 'a'" } else { "[[alias]]\nname = 'a'" };
+    PinFile::read(format!(
+        "version = {version}\nclang = ''\ntargets = ['avr-none']\n{table}\ntype = '{ty}'\n[end]\n"
+    ))
+}
+
+#[test]
+fn nesting_in_one_type_is_bounded_through_each_kind_of_part() {
+    let rows = [
+        (3, "[", "; 1]"),
+        (3, "*mut ", ""),
+        (3, "fn(", ")"),
+        (3, "fn() -> ", ""),
+        (2, "array 1 1 ", ""),
+        (2, "ptr16 ", ""),
+        (2, "struct 1 1 { a 0 ", " }"),
+        (2, "fn C ( ", " ) void"),
+        (2, "fn C ( ) ", ""),
+    ];
+    let check = move || {
+        for (version, before, after) in rows {
+            let deepest = C_NESTING + usize::from(version == 2);
+            let nested =
+                |levels| alias(version, &format!("{}u8{}", before.repeat(levels), after.repeat(levels)));
+            assert!(nested(deepest).is_ok() && nested(deepest + 1).is_err(), "{before}");
+        }
+    };
+    std::thread::Builder::new().stack_size(64 << 20).spawn(check).unwrap().join().unwrap();
+}
+
+#[test]
+fn nesting_across_entries_is_bounded_through_each_kind_of_part() {
+    for (body, levels_each) in [
+        ("type = '[struct t#; 1]'", 1),
+        ("type = 'struct t#'", 1),
+        (
+            "kind = 'struct'\nsize = 1\nalign = 1\nfields = [{ name = 'a', offset = 0, type = 'struct t#' }]",
+            1,
+        ),
+        ("type = 'fn(fn(struct t#))'", 2),
+    ] {
+        let chain = |count: usize| {
+            let entry = |n: usize| {
+                format!("[[type]]\nid = 'struct t{}'\n{}\n", n + 1, body.replace('#', &n.to_string()))
+            };
+            let entries: String = (0..count).map(entry).collect();
+            let head =
+                "version = 3\nclang = ''\ntargets = ['avr-none']\n[[type]]\nid = 'struct t0'\ntype = 'u8'";
+            PinFile::read(format!("{head}\n{entries}[end]\n"))
+        };
+        let most = C_NESTING / levels_each;
+        assert!(chain(most).is_ok() && chain(most + 1).is_err(), "{body}");
+    }
+}
+
+#[test]
+#[cfg(feature = "program")]
+fn each_flag_and_each_way_to_write_a_value_is_kept() {
+    for (from, to) in [
+        ("aligned = true", "aligned = true\nclass = true"),
+        ("*mut struct node", "*mut nullable struct node"),
+        ("\"bytes 01 00\"", "\"u8 0b101\""),
+        ("a%0Aé", "a%0A\u{a0}©"),
+        ("\"bytes 01 00\"", "\"u8 10\""),
+        ("size = 32", "size = 2305843009213693944"),
+    ] {
+        let text = WHOLE.replace(from, to);
+        assert_eq!(PinFile::read(&text).unwrap().to_string(), text);
+    }
+    assert_eq!(read(&WHOLE.replace("size = 32", "size = 32\nclass = false")), read(WHOLE));
+}
+
+#[test]
+fn version_2_is_read_with_each_kind_of_entry() {
+    let file = PinFile::read(
+        "version = 2\nclang = ''\ntargets = ['avr-none']
+        [[type]]\nid = 'typedef loose'\nnames = ['loose']\nkind = 'struct'\nsize = 2\nalign = 1
+        fields = [{ name = 'p', offset = 0, type = 'ptr16' }]
+        [[type]]\nid = 'typedef word'\nnames = ['word']\ntype = 'u16'\nsize = 2\nalign = 2
+        [[item]]\nid = 'struct s'\nkind = 'type'\nnames = 's loose'\nc = 'struct s'\ntype = '@s'
+        [[item]]\nid = 'word'\nkind = 'alias'\nc = 'typedef unsigned word'\ntype = 'u16'
+        [[item]]\nid = 'odd'\nkind = 'alias'\nc = 'odd'\ntype = 'unknown why%20not'
+        [[item]]\nid = 'N'\nkind = 'constant'\nc = '#define N 1'\nvalue = 'i16 1'
+        [[form]]\nid = 's'\nnames = 's loose'\ntype = 'struct 2 2 { p 0 ptr16 u8 }'
+        [[rule]]\nid = 's'\nmember = '*'
+        [[rule]]\nid = 's'\nmember = 'p'
+        [end]",
+    );
+    let file = file.unwrap();
+    let pinned = &file.targets[0];
+    let items: Vec<_> =
+        pinned.c.items.iter().map(|it| (&*it.path, &*it.declaration.text, it.other_names.len())).collect();
+    let expected = [
+        ("struct s", "struct s", 1),
+        ("typedef word", "typedef unsigned word", 0),
+        ("typedef odd", "odd", 0),
+        ("N", "#define N 1", 0),
+        ("typedef loose", "typedef loose", 0),
+    ];
+    assert_eq!(items, expected);
+    // A name has its own alignment, and the pointees of the form.
+    let loose = layout(&file, 0, "loose");
+    let pointee = pinned.c.pointee(loose.fields()[0].layout.pointer().unwrap());
+    assert_eq!([loose.align.bytes(), pointee.size.bytes()], [1, 1]);
+    assert_eq!(layout(&file, 0, "odd").unresolved().unwrap().reason, "why not");
+    let rules: Vec<_> =
+        pinned.rules.exceptions.iter().map(|rule| (rule.action.name(), rule.field.as_deref())).collect();
+    assert_eq!(rules, [("opaque", None), ("skip", Some("p"))]);
+    assert!(pinned.rules.all);
+    assert!(alias(2, "enum u8 A 1 }").is_err());
+}
+
+#[test]
+fn no_array_has_as_many_bytes_as_the_bound_on_sizes() {
+    assert!(alias(3, "[[u8; 1152921504606846975]; 2]").is_ok());
+    assert!(alias(3, "[[u8; 1152921504606846976]; 2]").unwrap_err().message.contains("too large"));
 }
 
 /// Whatever the reader accepts must be safe to compare.

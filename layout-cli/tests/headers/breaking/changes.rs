@@ -41,31 +41,85 @@ fn verdict(run: &Run) -> &'static str {
     }
 }
 
-#[test]
-fn each_has_its_verdict() {
+/// Calls `verdicts` for each row of `changes.txt`, with its releases, its target and its setting. Each verdict
+/// that it gives must be the row's.
+fn assert_rows(verdicts: impl Fn(&Project, &str, Option<&str>) -> Vec<&'static str> + Sync) {
     let rows: Vec<_> = include_str!("changes.txt").lines().filter(|line| !line.starts_with('#')).collect();
     let wrong = testkit::parallel_map(&rows, |row| {
         let columns: Vec<_> = row.split(" ¦ ").collect();
         let project = releases(&source(columns[1], false), &source(columns[1], true), "");
         let (expected, target) = columns[2].split_once(' ').unwrap_or((columns[2], X86_64));
-        let run = |args: &str| project.run(&format!("breaking {args} --format json"));
-        let mut runs = vec![(expected, run(&format!("new --baseline old -t {target}")))];
-        runs.push(("compatible", run(&format!("old --baseline old -t {target}"))));
-        project.run(&format!("pin --self -o old/abi.toml -t {target}")).exits(0);
-        runs.push((expected, run("new --baseline old/abi.toml")));
-        runs.push(("compatible", run("old --baseline old/abi.toml")));
-        if target != X86_64 {
-            run(&format!("new --baseline old -t {X86_64}")).exits(0);
-        }
-        if let Some(setting) = columns.get(3) {
-            project.write("new/Cargo.toml", project.read("new/Cargo.toml") + setting);
-            run(&format!("new --baseline old -t {target}")).exits(0);
-        }
-        let wrong = runs.iter().enumerate().find(|(_, (expected, run))| verdict(run) != *expected);
-        wrong.map(|(at, (_, run))| format!("{}: run {at} gave `{}`\n", columns[0], verdict(run)))
+        let found = verdicts(&project, target, columns.get(3).copied());
+        found.iter().any(|it| *it != expected).then(|| format!("{}: {found:?}\n", columns[0]))
     });
     let wrong: String = wrong.into_iter().flatten().collect();
     assert!(wrong.is_empty(), "{wrong}");
+}
+
+fn breaking(project: &Project, args: &str) -> Run {
+    project.run(&format!("breaking {args} --format json"))
+}
+
+#[test]
+fn each_has_its_verdict() {
+    assert_rows(|project, target, setting| {
+        let found = verdict(&breaking(project, &format!("new --baseline old -t {target}")));
+        if target != X86_64 {
+            breaking(project, &format!("new --baseline old -t {X86_64}")).exits(0);
+        }
+        if let Some(setting) = setting {
+            project.write("new/Cargo.toml", project.read("new/Cargo.toml") + setting);
+            breaking(project, &format!("new --baseline old -t {target}")).exits(0);
+        }
+        vec![found]
+    });
+}
+
+#[test]
+fn a_pin_file_gives_the_same_verdicts_and_no_change_gives_none() {
+    assert_rows(|project, target, _| {
+        project.run(&format!("pin --self -o old/abi.toml -t {target}")).exits(0);
+        for baseline in [format!("old -t {target}"), "old/abi.toml".into()] {
+            assert_eq!(verdict(&breaking(project, &format!("old --baseline {baseline}"))), "compatible");
+        }
+        vec![verdict(&breaking(project, "new --baseline old/abi.toml"))]
+    });
+}
+
+#[test]
+fn each_row_has_its_findings() {
+    let wrong = testkit::parallel_map(&crate::table::sections("breaking/findings.txt"), |section| {
+        let text = section.column(0).replace('\n', "\n ");
+        let project = releases(&source(&text, false), &source(&text, true), "");
+        let run =
+            breaking(&project, &format!("new --baseline old {} {}", section.arguments, section.column(2)));
+        section.wrong_rows(1, &run.targets()[0])
+    });
+    assert!(wrong.concat().is_empty(), "\n{}", wrong.concat());
+}
+
+#[test]
+fn the_parameter_or_the_result_that_has_changed_is_marked() {
+    let text = "F f(a: u8, to: {u16→u128}) {} F g() -> {i8→i64} { 0 }";
+    let run = releases(&source(text, false), &source(text, true), "").run("breaking new --baseline old");
+    let marks = run.stdout.lines().map(str::trim).filter(|line| line.starts_with('^'));
+    assert_eq!(marks.map(str::len).collect::<Vec<_>>(), [8, 7, 3, 2], "{}", run.stdout);
+}
+
+#[test]
+fn pointers_are_followed_only_so_deep_and_only_so_many_breaks_are_kept() {
+    let run =
+        |text: &str| breaking(&releases(&source(text, false), &source(text, true), ""), "new --baseline old");
+    let deepest = layout_model::limits::C_NESTING;
+    for (levels, status) in [(deepest, 0), (deepest + 1, 2)] {
+        let aliases: String = (0..levels).map(|at| format!("type P{} = *mut P{at};", at + 1)).collect();
+        run(&format!("type P0 = u8; {aliases} F f(a: P{levels}) {{}} F g(a: *const u16) {{}}")).exits(status);
+    }
+    let most = layout_compare::limits::FINDINGS_PER_PART;
+    for (count, kept) in [(most, most), (most + 1, most - 1), (most + 9, most - 1)] {
+        let text = format!("F f(on: extern \"C\" fn({})) {{}}", "{u32→u64},".repeat(count));
+        assert_eq!(run(&text).targets()[0]["mismatches"].as_array().unwrap().len(), kept);
+    }
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! Functions, statics, constants and aliases.
 
 mod calls;
+mod edges;
 mod kinds;
 mod machine_code;
 mod passed_types;

@@ -9,3 +9,4 @@ pub mod package;
 mod random;
 mod real_crates;
 mod shared_pointees;
+pub mod stale;
