@@ -24,7 +24,6 @@ impl Settled {
     pub(crate) fn keep(&mut self, found: Map<Pointees, Found>, report: &Report, is_strict: bool) {
         let fails = |level: Level| is_strict || level.fails();
         let has_passed = report.outcomes.iter().all(|outcome| matches!(outcome.state, State::Equal))
-            && !report.findings().any(|finding| fails(finding.level))
             && !found.values().flatten().any(|difference| fails(difference.level()));
         if has_passed {
             self.pairs.extend(found.keys().copied());

@@ -37,9 +37,9 @@ fn only_a_new_or_changed_finding_fails() {
 #[test]
 #[ignore = "needs libclang"]
 fn each_finding_is_written_with_what_tells_it_from_another() {
-    let rust = "extern \"C\" { fn count(a: i8, b: u16, c: f32, d: *const u8, e: Pair); fn unknown(a: Gone); fn wide(a: i16); }
+    let rust = "extern \"C\" { fn count(a: i8, b: u16, c: f32, d: *const u8, e: Pair, f: core::arch::x86_64::__m128); fn kind(a: f32); fn unknown(a: Gone); fn wide(a: i16); }
         #[repr(C)] struct Pair { a: i32, b: i32 }";
-    let c = "void count(int); void unknown(int); void wide(int);";
+    let c = "void count(int); void kind(int); void unknown(int); void wide(int);";
     let project = Project::package(rust, c, &format!("targets = ['{X86_64}']"));
     project.run("check --accept").exits(0);
     let file: toml::Table = project.read(FILE).parse().unwrap();
@@ -48,7 +48,8 @@ fn each_finding_is_written_with_what_tells_it_from_another() {
     let entries: Vec<_> =
         entries.map(|it| ["item", "member", "cause", "rust", "c"].map(|key| text(it, key))).collect();
     let expected = [
-        ["count", "", "parameters", "5 parameters: (i8, u16, f32, ptr, [8]) -> [0]", "1: (i32) -> [0]"],
+        ["count", "", "parameters", "6 parameters: (i8, u16, f32, ptr, [8], [16]) -> [0]", "1: (i32) -> [0]"],
+        ["kind", "parameter 1", "kind", "a float", "a signed integer"],
         ["unknown", "parameter 1", "unresolved", "", ""],
         ["wide", "parameter 1", "size", "2 bytes", "4 bytes"],
     ];
@@ -85,6 +86,19 @@ fn accepting_changes_the_state_of_just_the_accepted_items() {
     project.edit("src/lib.rs", "{ UP }", "{ UP = 3 } #[repr(C)] struct outer { held: inner }");
     assert_eq!([counts(1, "type"), counts(1, "constant")], [[1, 2, 2], [1, 1, 1]]);
     project.run("check").prints("in `outer::held`");
+}
+
+#[test]
+#[ignore = "needs libclang"]
+fn an_entry_accepts_one_finding_and_the_rest_decide_the_state() {
+    let import = "const _: () = { extern \"C\" { fn seek(to: i16, from: i32); } };";
+    let project =
+        Project::package(import, "void seek(int to, int from);", &format!("targets = ['{X86_64}']"));
+    project.run("check --accept").exits(0);
+    project.write("src/lib.rs", import.repeat(2));
+    project.run("check").exits(1);
+    project.write("src/lib.rs", import.replace("i32", "Gone"));
+    project.run("check").exits(2).prints("(1 refused)");
 }
 
 #[test]

@@ -58,10 +58,20 @@ fn the_second_releases_kinds_of_type_are_read_whole() {
     let project = stored("second-types");
     let args = "--config settings.toml";
     assert_stale(&project, args, "");
+    // With the crate, C's initialiser is read, which version 2 could not do.
+    let settings = project.read("settings.toml");
+    project.write(
+        "Cargo.toml",
+        format!("[package]\nname = 'api'\n[package.metadata.target-layout]\n{settings}"),
+    );
+    project.write("src/lib.rs", project.read("bindings.rs"));
+    assert_stale(&project, "", "");
     for (old, new) in [
         ("__attribute__((aligned(16))) wide_t", "wide_t"),
         ("_Complex float z", "double z"),
         ("int whole; float part", "int whole, part"),
+        ("struct blob {", "struct __attribute__((aligned(4))) blob {"),
+        ("int now(void);", "int now(void);\n#define now now"),
         ("LOW = -1", "LOW = -2"),
         ("int count_t", "long count_t"),
         ("extern int total", "extern const int total"),

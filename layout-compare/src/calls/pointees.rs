@@ -157,7 +157,6 @@ impl<'a> Comparer<'a> {
             }
             // The sign of a character is the target's choice.
             (Sort::Byte, Sort::Byte | Sort::Opaque) => None,
-            (_, Sort::Opaque) => unlike(Cause::Kind),
             (Sort::Byte, _) if is_byte(c_inner) && !pointer.is_reference => None,
             // `[u8; 16]` for a record of that size.
             (Sort::Byte, Sort::Record | Sort::Number)

@@ -140,6 +140,7 @@ impl<'a> Partners<'a> {
             }
             Ok(None) => Partner::None,
             Err(rivals) => {
+                rivals.into_iter().for_each(|index| self.note_if_unrecorded(index));
                 let [a, b] = rivals.map(|index| self.c.items[index].path.as_str());
                 Partner::unclear(Difference::between(Cause::Ambiguous, a.min(b), a.max(b)))
             }

@@ -145,8 +145,9 @@ impl<'a> Partners<'a> {
     fn exactly(&self, name: &str, kind: ItemKind) -> Partner<'a> {
         let named =
             self.candidates(Namespace::of(kind), name).filter(|(_, c)| c.names().any(|own| own == name));
+        let is_tag = |c: &Item| c.name == name && !c.path.starts_with("typedef ");
         // An alias stands for a typedef sooner than for a tag.
-        let best = named.min_by_key(|(_, c)| (c.kind != kind, c.name != name));
+        let best = named.min_by_key(|(_, c)| (c.kind != kind, is_tag(c)));
         best.map_or(Partner::None, |(index, _)| Partner::Item { index, is_loose: false })
     }
 
@@ -169,9 +170,18 @@ impl<'a> Partners<'a> {
     }
 
     /// A pin file may have only the name of a candidate, where the search needs to know what it is.
-    fn note_if_unrecorded(&self, index: usize) {
+    pub(super) fn note_if_unrecorded(&self, index: usize) {
         if self.c.items[index].is_unrecorded() {
             self.met_a_gap.set(true);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn only_digits_after_an_at_sign_are_a_count_of_bytes() {
+        let symbols = ["_f@12", "f@@8", "f12", "f@"];
+        assert_eq!(symbols.map(super::without_byte_count), ["_f", "f", "f12", "f@"]);
     }
 }

@@ -154,6 +154,7 @@ mod tests {
             (r#""a\\"  b"#, false),
             ("#error don't\na  b", false),
             ("\"a  b", true),
+            ("\"a  b\\", true),
         ] {
             let [wide, narrow] = [text, &text.replace("  ", " ")].map(|it| HeaderDigest::of(it.as_bytes()));
             assert_eq!(wide != narrow, is_in_literal, "{text}");

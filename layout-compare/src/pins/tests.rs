@@ -215,6 +215,7 @@ fn damage_to_todays_version_is_named_with_its_line() {
         ("[[alias]]", "[[typedef]]", "is no table"),
         ("[[alias]]", "[[settings]]\n[[alias]]", "two `[[settings]]`"),
         ("width = 3", "width = 0", "bit-field"),
+        ("offset = 8, type = \"u32\"", "offset = 1152921504606846976, type = \"u32\"", "bit-field"),
         ("mutable = true", "mutable = fals", "a value"),
         ("mutable = true", "mutable = 2305843009213693952", "too large"),
         ("mutable = true", "mutable = 01", "starts with 0"),

@@ -175,6 +175,7 @@ impl<'a> LayoutComparer<'a> {
                 let cause = match scalar_difference(Class::of(ours), Class::of(theirs)) {
                     None if part.fills(ours) => return None,
                     Some(Cause::Sign) if part.fills(ours) => Cause::Sign,
+                    _ if !self.touches(ours, part.offset, part.end()) => Cause::Hole,
                     _ if part.member.is_some_and(|member| member.bits.is_some()) => Cause::BitStorage,
                     _ => Cause::StandIn,
                 };

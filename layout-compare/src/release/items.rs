@@ -191,9 +191,7 @@ impl<'a> Walk<'a> {
                 .and_then(|all| all.iter().filter(is_twin).min_by_key(|(it, _)| &it.name));
             match twin {
                 _ if !name_of(layout).is_empty() && self.reached.contains(name_of(layout)) => {}
-                Some((_, other)) if layout.is_record() || !layout.plain_variants().is_empty() => {
-                    self.pair(layout, other, flow, false)
-                }
+                Some((_, other)) => self.pair(layout, other, flow, false),
                 _ => outcomes.push(self.outcome(
                     item,
                     None,

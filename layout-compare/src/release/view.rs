@@ -37,7 +37,6 @@ pub fn view(rust: &Interface) -> Interface {
         unrun_macro: rust.unrun_macro.clone(),
         warnings: rust.warnings.clone(),
         options: rust.options.clone(),
-        is_whole_crate: rust.is_whole_crate,
         ..Interface::default()
     }
 }

@@ -25,7 +25,9 @@ fn a_revision_is_read_with_no_change_to_the_repository() {
         ("crates/api/Cargo.toml", &member("api")),
         ("crates/api/src/lib.rs", OLD),
         ("crates/plain/Cargo.toml", &member("plain")),
-        ("crates/plain/src/lib.rs", "pub fn f() {}"),
+        ("crates/plain/src/lib.rs", "pub fn f() {} pub struct Plain(u8);"),
+        ("crates/types/Cargo.toml", &member("types")),
+        ("crates/types/src/lib.rs", "#[repr(C)] pub struct Shared(u8);"),
         (".gitattributes", "*.rs export-ignore"),
     ]);
     for args in ["init -q", "add -A", "commit -qm first", "tag v1", "mv crates/api crates/moved"] {
@@ -34,6 +36,7 @@ fn a_revision_is_read_with_no_change_to_the_repository() {
     project.write("crates/later/Cargo.toml", member("later"));
     project.write("crates/later/src/lib.rs", OLD);
     let run = project.run("breaking --workspace --baseline git:v1").exits(0);
+    assert!(!run.stderr.contains("`types` is left out"), "{}", run.stderr);
     run.complains("`plain` is left out, since it had no export")
         .complains("`later` is left out, since it has no earlier");
 

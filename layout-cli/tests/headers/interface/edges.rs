@@ -71,3 +71,50 @@ fn a_result_that_is_at_fault_is_marked() {
     let marks: Vec<_> = run.stdout.lines().map(str::trim).filter(|line| line.starts_with('^')).collect();
     assert_eq!(marks, ["^^^", "^^^^"], "{}", run.stdout);
 }
+
+#[test]
+#[ignore = "needs libclang"]
+fn a_variant_and_a_skipped_field_are_counted_as_what_they_are() {
+    let rust = "#[repr(C)] enum Mode { Off, Extra } #[repr(C)] struct s { a: i32, b: f32 }";
+    let project = Project::pair(rust, "enum mode { MODE_OFF }; struct s { int a, b; };");
+    let report = project.check("--format json --skip s.b=why").exits(0).targets().remove(0);
+    assert_eq!(report["loosely_paired"], serde_json::json!(["Mode"]));
+    assert_eq!(report["items"]["type"]["total"], 2);
+    let run = project.check("--skip s.b=why --deny-unmatched").exits(2).complains("`Mode::Extra`");
+    assert!(!run.stderr.contains("Off"), "{}", run.stderr);
+    project.check("--skip s.b=why --deny-unmatched --accept").exits(0);
+    assert!(project.read("abi-accepted.toml").contains("item = \"Mode::Extra\""));
+}
+
+#[test]
+#[ignore = "needs libclang"]
+fn a_cause_is_told_once() {
+    let rust = "#[repr(C)] struct One(i16); extern \"C\" { fn a(_: One); fn b(_: One); fn c(_: *mut Plain);
+        fn d(_: *mut Plain); fn e(_: Gone, _: Lost); } struct Plain(u8);";
+    let c = "void a(short), b(short), c(long *), d(long *), e(int, int);";
+    let run = Project::pair(rust, c).check(&format!("-t {X86_64}")).exits(1);
+    assert_eq!(
+        ["mismatch: parameter", "mismatch: the pointee", "unresolved: "]
+            .map(|it| run.stdout.matches(it).count()),
+        [1; 3],
+        "{}",
+        run.stdout
+    );
+}
+
+#[test]
+#[ignore = "needs libclang"]
+fn only_a_rule_that_has_no_effect_gets_a_warning() {
+    let rust = "#[repr(C)] struct short { a: i32 } #[repr(C)] struct own { a: i32 } mod gone;";
+    let project = Project::pair(&rust.replace("short", "part"), "struct part { int a, b; };");
+    let rules = "--rust-is-prefix part --rename own.a=b --skip gone=why";
+    assert_eq!(project.check(rules).exits(0).stderr, "");
+    project.check(&format!("{rules} --skip gone.a=why")).exits(0).complains("gone.a");
+}
+
+#[test]
+#[ignore = "needs libclang"]
+fn a_type_of_the_c_library_has_its_constants_of_one_word() {
+    let rust = "#[repr(transparent)] struct wint_t(u32); impl wint_t { const WEOF: u32 = 5; }";
+    Project::pair(rust, "#include <wchar.h>").check(&format!("-t {X86_64}")).exits(1).prints("WEOF");
+}

@@ -1,6 +1,7 @@
 //! Pin files: what `pin` writes, and that a build with one gives the verdict of `check`.
 
 mod by_target;
+mod compared;
 mod differential;
 mod file;
 mod freshness;

@@ -40,6 +40,8 @@ enum e@ : «int→unsigned» { A@ }; ¦ enum e@, A@
 #define A@ rand(«→ ») ¦
 #define A@(x) «x→-x» ¦
 «→void f@(void);» ¦ f@
+void f@(void);«→⏎#define f@ 1» ¦ f@
+struct s@; «→struct s@ { int a; };» ¦ struct s@
 «void f@(void);→» ¦ f@
 «→#include <wchar.h>» ¦
 "#;
@@ -69,7 +71,7 @@ fn a_change_makes_just_its_items_stale() {
     let mut header = String::from("#include <stdio.h>\n#include <stdlib.h>\n");
     let mut stale = String::new();
     for (index, row) in CHANGES.trim().lines().enumerate() {
-        let row = row.replace('@', &index.to_string());
+        let row = row.replace('@', &index.to_string()).replace('⏎', "\n");
         let (text, names) = row.split_once('¦').unwrap();
         header += &format!("{text}\n");
         stale += &format!("{names},");
@@ -159,4 +161,36 @@ fn a_system_record_is_recorded_if_the_crate_looks_inside() {
     let text = project.read("abi.toml");
     assert!(text.contains("tv_usec") && text.contains("\"deep\"") && !text.contains("tz_dsttime"), "{text}");
     assert!(text.contains("id = \"struct timezone\""), "{text}");
+}
+
+#[test]
+#[ignore = "needs libclang"]
+fn what_is_recorded_of_a_system_header_is_stale_only_if_that_changes() {
+    let rust =
+        "#[repr(C)] struct Inside { a: i32 } extern \"C\" { fn f(_: *mut Inside); } const LIMIT: i32 = 1;";
+    let settings = format!("targets = ['{X86_64}']\nclang-args = ['-isystem', 'system']");
+    let project =
+        Project::package(rust, "#include <os.h>\nvoid f(struct os *); void g(enum kind *);", &settings);
+    project.write("system/os.h", "struct os { int a; }; enum kind { FIRST };\n#define LIMIT 1");
+    project.run("pin").exits(0);
+    assert!(project.read("abi.toml").contains("FIRST = 0"));
+    project.write("src/lib.rs", "");
+    assert_stale(&project, "", "");
+    project.edit("system/os.h", "int a", "float a");
+    assert_stale(&project, "", "f");
+}
+
+#[test]
+#[ignore = "needs libclang"]
+fn a_file_of_named_items_has_their_pointees_and_is_fresh() {
+    let project =
+        Project::pair("", "#include <stdlib.h>\nstruct s { int *p; struct { int a; } in; enum { A } e; };");
+    let args = "--header api.h -o abi.toml s div_t";
+    project.run(&format!("pin {args}")).exits(0);
+    assert_stale(&project, args, "");
+    let text = project.read("abi.toml");
+    for part in ["*mut i32", "id = \"struct s.in\"", "id = \"enum s.e\"", "\"quot\""] {
+        assert!(text.contains(part), "no {part} in {text}");
+    }
+    project.run("pin --header api.h -o - --types-only").exits(0).prints("*mut _");
 }
