@@ -66,7 +66,10 @@ pub fn host() -> Result<&'static Target> {
     ];
     let has = |target: &Target, option| target.cfg().any(|held| held == option);
     // Triples that agree on all of these differ only in CPU features: take the plainest name.
-    let is_plain = |target: &Target| matches!(target.triple().split('-').next(), Some(arch) if arch == std::env::consts::ARCH || arch == "i686");
+    let is_plain = |target: &Target| {
+        let arch = target.triple().split('-').next().unwrap_or_default();
+        arch == std::env::consts::ARCH || arch == "i686"
+    };
     Target::all()
         .iter()
         .filter(|target| own.iter().all(|&option| option.1.is_none() || has(target, option)))

@@ -121,9 +121,11 @@ impl<'a> Item<'a> {
             })
         };
         let mut fields = self.fields.iter().chain(self.variants.iter().flat_map(|(_, fields)| fields));
-        mentions(&self.input.attrs)
-            || fields.any(|field| mentions(&field.syntax.attrs))
-            || matches!(&self.input.data, Data::Enum(data) if data.variants.iter().any(|variant| mentions(&variant.attrs)))
+        let has_such_a_variant = match &self.input.data {
+            Data::Enum(data) => data.variants.iter().any(|variant| mentions(&variant.attrs)),
+            _ => false,
+        };
+        mentions(&self.input.attrs) || has_such_a_variant || fields.any(|field| mentions(&field.syntax.attrs))
     }
 }
 

@@ -167,7 +167,10 @@ impl Deriver<'_> {
                     if keyword == "struct" || keyword == "union" || keyword == "enum" =>
                 {
                     // A derive goes before the attributes that it introduces, and the keys after every derive.
-                    let is_attribute = |token: &TokenTree| matches!(token, TokenTree::Group(group) if group.delimiter() == Delimiter::Bracket);
+                    let is_attribute = |token: &TokenTree| match token {
+                        TokenTree::Group(group) => group.delimiter() == Delimiter::Bracket,
+                        _ => false,
+                    };
                     let end = start + head.iter().rposition(is_attribute).map_or(0, |last| last + 1);
                     let (derive, keys) = self.attributes(head, inside(name), name.span());
                     done.splice(end..end, keys);
@@ -175,7 +178,10 @@ impl Deriver<'_> {
                 }
                 _ => {}
             }
-            let is_inner_attribute = matches!(&done[start..], [TokenTree::Punct(hash), TokenTree::Punct(_)] if hash.as_char() == '#');
+            let is_inner_attribute = match &done[start..] {
+                [TokenTree::Punct(hash), TokenTree::Punct(_)] => hash.as_char() == '#',
+                _ => false,
+            };
             let ends_item = match &token {
                 TokenTree::Group(group) => group.delimiter() == Delimiter::Brace || is_inner_attribute,
                 token => matches!(token, TokenTree::Punct(punct) if punct.as_char() == ';'),

@@ -101,9 +101,12 @@ impl Crate {
     /// Resolves a type for its claims. `assume_portable` speaks for what cannot be resolved.
     pub(super) fn per_target(&mut self, subject: &Subject, keys: &Keys, named: TargetSet) -> PerTarget {
         let mut per_target = self.views.per_target(subject, &keys.context, named);
-        for (_, outcome) in per_target.variants.iter_mut().filter(|_| keys.is_portable) {
-            let is_unknown = |fault: &Fault| matches!(fault.kind, FaultKind::Unknown | FaultKind::Varying);
-            if matches!((&*outcome, &per_target.here), (Outcome::Faults(faults), Outcome::Type(_)) if faults.iter().all(is_unknown))
+        if !keys.is_portable || !matches!(per_target.here, Outcome::Type(_)) {
+            return per_target;
+        }
+        for (_, outcome) in &mut per_target.variants {
+            if let Outcome::Faults(faults) = outcome
+                && faults.iter().all(|fault| matches!(fault.kind, FaultKind::Unknown | FaultKind::Varying))
             {
                 *outcome = per_target.here.clone();
             }

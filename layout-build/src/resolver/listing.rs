@@ -156,21 +156,21 @@ impl Crate {
             verdicts.extend(verdict);
         }
 
-        let failed = verdicts
-            .iter()
-            .filter(|verdict| !verdict.diagnostics.is_empty())
-            .map(|verdict| (verdict.listed.location.key(), true));
-        let failed: Map<_, _> = self.verdicts.clone().into_iter().chain(failed).collect();
+        self.report_verdicts(verdicts, report);
+        count
+    }
+
+    /// Adds each diagnostic that another type's does not explain.
+    fn report_verdicts(&mut self, verdicts: Vec<Verdict<'_>>, report: &mut ModuleReport) {
+        let mut failed = self.verdicts.clone();
+        // For each cause, the fewest levels of fields between a type and it.
         let mut nearest = Map::default();
-        for fault in verdicts
-            .iter()
-            .filter(|verdict| !verdict.diagnostics.is_empty())
-            .flat_map(|verdict| verdict.per_target.faults())
-        {
-            nearest
-                .entry(cause_of(fault))
-                .and_modify(|depth: &mut usize| *depth = fault.depth.min(*depth))
-                .or_insert(fault.depth);
+        for verdict in verdicts.iter().filter(|verdict| !verdict.diagnostics.is_empty()) {
+            failed.insert(verdict.listed.location.key(), true);
+            for fault in verdict.per_target.faults() {
+                let depth = nearest.entry(cause_of(fault)).or_insert(fault.depth);
+                *depth = fault.depth.min(*depth);
+            }
         }
         let mut unknowns = Set::default();
         for Verdict { listed, subject, per_target, diagnostics } in verdicts {
@@ -194,27 +194,26 @@ impl Crate {
                 let is_cause = |it: &&Fault| {
                     it.kind == FaultKind::Varying && diagnostic.message.contains(&it.explanation())
                 };
-                if per_target
-                    .faults()
-                    .find(is_cause)
-                    .is_some_and(|fault| !unknowns.insert(fault.reason.clone()))
+                if let Some(fault) = per_target.faults().find(is_cause)
+                    && !unknowns.insert(fault.reason.clone())
                 {
                     continue;
                 }
-                if let Some(place) = &listed.place {
-                    diagnostic.message +=
-                        &match field.and_then(|field| self.views.place_of_field(listed, field)) {
-                            Some(own) if own.line != place.line => format!(
-                                "\nnote: `{}` is at {own}, in the type at {place}",
-                                field_of(&listed.name, field)
-                            ),
-                            _ => format!("\nnote: `{}` is at {place}", listed.name),
-                        };
-                }
+                diagnostic.message += &self.note_on_place(listed, field);
                 report.diagnostics.push((listed.path.clone(), diagnostic));
             }
         }
-        count
+    }
+
+    /// An error of a module is shown at the macro's call, so it says where its type is.
+    fn note_on_place(&mut self, listed: &Listed, field: Option<&str>) -> String {
+        let Some(place) = &listed.place else { return String::new() };
+        match field.and_then(|field| self.views.place_of_field(listed, field)) {
+            Some(own) if own.line != place.line => {
+                format!("\nnote: `{}` is at {own}, in the type at {place}", field_of(&listed.name, field))
+            }
+            _ => format!("\nnote: `{}` is at {place}", listed.name),
+        }
     }
 
     /// Checks the instances of a generic type that nothing else in the module holds. Gives how many.

@@ -125,8 +125,12 @@ impl<'a> ShapeNode<'a> {
 
     /// Whether it is a generic type's parameter, or made of one.
     pub(super) const fn is_from_parameter(&self) -> bool {
-        matches!(self.part, Part::Encoded(described, node) if described.bytes.0[node] == tag::SLOT
-            && !matches!(described.slots[described.bytes.word(node + 1)].1, WrittenAs::Unknown(_) | WrittenAs::Unread(..) | WrittenAs::Scalar(_)))
+        let Part::Encoded(described, node) = self.part else { return false };
+        if described.bytes.0[node] != tag::SLOT {
+            return false;
+        }
+        let written_as = &described.slots[described.bytes.word(node + 1)].1;
+        !matches!(written_as, WrittenAs::Unknown(_) | WrittenAs::Unread(..) | WrittenAs::Scalar(_))
     }
 
     pub(super) const fn view(mut self) -> View<'a> {

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use super::stories::{Told, and_more, mismatches, refusals, told, warnings};
+use super::stories::{Story, Told, and_more, mismatches, refusals, told, warnings};
 use super::{Report, Site, name_targets};
 use crate::limits::STEP_SUMMARY_BYTES;
 use crate::output::safe_lines;
@@ -25,7 +25,7 @@ pub fn print(
     for warning in told(reports, warnings) {
         difference(out, "warning", &warning, reports)?;
     }
-    for ((note, targets), others) in refusals(reports) {
+    for Told { first: note, targets, others } in refusals(reports) {
         let at =
             note.place.as_ref().and_then(Site::position).map(|at| format!(" at {at}")).unwrap_or_default();
         let mut message =
@@ -80,8 +80,13 @@ fn summary(
     Ok(format!("\n### target-layout\n\n{}\n", lines.concat()))
 }
 
-fn difference(out: &mut impl Write, level: &str, told: &Told<'_>, reports: &[Report]) -> io::Result<()> {
-    let ((story, targets), others) = told;
+fn difference(
+    out: &mut impl Write,
+    level: &str,
+    told: &Told<'_, Story<'_>>,
+    reports: &[Report],
+) -> io::Result<()> {
+    let Told { first: story, targets, others } = told;
     let [ours, theirs] = reports.first().map(Report::labels).unwrap_or_default();
     let targets = name_targets(targets, reports.len());
     let Some(first) = story.own().next() else { return Ok(()) };

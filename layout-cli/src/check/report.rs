@@ -104,6 +104,9 @@ pub struct Difference {
     /// As [`Finding::root_cause`].
     #[serde(skip)]
     pub root_cause: Option<String>,
+    /// As [`Finding::origin`].
+    #[serde(skip)]
+    pub origin: Option<String>,
 }
 
 /// A declaration in Rust or C.
@@ -295,6 +298,7 @@ impl Difference {
             comes_from: finding.comes_from.clone(),
             held_by: finding.held_by.clone(),
             root_cause: finding.root_cause(),
+            origin: finding.origin.clone(),
         }
     }
 

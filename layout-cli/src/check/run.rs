@@ -176,9 +176,13 @@ fn print(format: Format, reports: &[Report], unused_rules: &[UnusedRule<'_>]) ->
     match format {
         Format::Text => super::text::print(&mut out, reports)?,
         Format::Github => super::github::print(&mut out, reports, &problems, &notices)?,
-        Format::Json => output::print_json(
-            &json!({ "targets": reports.iter().map(Report::to_json).collect::<Result<Vec<_>, _>>()?, "counts": Counts::of(reports), "items": Tallies::sum(reports.iter().map(|it| &it.items)), "doubts": notices, "unused_settings": unused_rules }),
-        )?,
+        Format::Json => output::print_json(&json!({
+            "targets": reports.iter().map(Report::to_json).collect::<Result<Vec<_>, _>>()?,
+            "counts": Counts::of(reports),
+            "items": Tallies::sum(reports.iter().map(|report| &report.items)),
+            "doubts": notices,
+            "unused_settings": unused_rules,
+        }))?,
     }
     Ok(out.flush()?)
 }

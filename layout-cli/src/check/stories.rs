@@ -29,52 +29,49 @@ pub fn grouped<'a, T: Eq + Hash + Copy, I: IntoIterator<Item = T>>(
     groups
 }
 
-/// The first of each group that has one `root_cause`, with the names of the others.
-pub fn once_each<'n, T>(
-    all: Vec<T>,
-    describe: impl Fn(&T) -> (&'n str, Option<(&'n str, Vec<&'static str>)>),
-) -> Vec<(T, Vec<&'n str>)> {
-    let mut groups = Vec::<(T, Vec<_>)>::new();
+/// What a report says once: the first of the items that have one cause on the same targets.
+pub struct Told<'a, T> {
+    pub first: T,
+    pub targets: Vec<&'static str>,
+    /// The names of the other items.
+    pub others: Vec<&'a str>,
+}
+
+/// `describe` gives an item's name and, if others may share it, its root cause.
+fn once_each<'a, T>(
+    all: Vec<(T, Vec<&'static str>)>,
+    describe: impl Fn(&T) -> (&'a str, Option<&'a str>),
+) -> Vec<Told<'a, T>> {
+    let mut groups = Vec::<Told<'a, T>>::new();
     let mut positions = rustc_hash::FxHashMap::default();
-    for item in all {
+    for (item, targets) in all {
         let (name, root_cause) = describe(&item);
-        let position = root_cause.map_or(groups.len(), |key| *positions.entry(key).or_insert(groups.len()));
+        let position = match root_cause {
+            Some(cause) => *positions.entry((cause, targets.clone())).or_insert(groups.len()),
+            None => groups.len(),
+        };
         match groups.get_mut(position) {
-            Some((_, others)) => others.push(name),
-            None => groups.push((item, Vec::new())),
+            Some(told) => told.others.push(name),
+            None => groups.push(Told { first: item, targets, others: Vec::new() }),
         }
     }
     groups
 }
 
-/// A story, its targets, and the other items that have the same cause there.
-pub type Told<'a> = ((Story<'a>, Vec<&'static str>), Vec<&'a str>);
-
 /// An item that has a second cause is told in its own right.
 pub fn told<'a, I: Iterator<Item = Story<'a>>>(
     reports: &'a [Report],
     stories: fn(&'a Report) -> I,
-) -> Vec<Told<'a>> {
-    once_each(grouped(reports, stories), |(story, targets)| {
+) -> Vec<Told<'a, Story<'a>>> {
+    once_each(grouped(reports, stories), |story| {
         let Some(first) = story.own().next() else { return ("", None) };
-        let origin = |it: &'a Difference| {
-            it.root_cause.as_deref().and_then(|text| text.split_once(": ")).map(|(origin, _)| origin)
-        };
-        let has_one_origin = story.own().all(|other| origin(other) == origin(first));
-        (
-            &first.item,
-            first.root_cause.as_deref().filter(|_| has_one_origin).map(|cause| (cause, targets.clone())),
-        )
+        let has_one_origin = story.own().all(|other| other.origin == first.origin);
+        (&first.item, first.root_cause.as_deref().filter(|_| has_one_origin))
     })
 }
 
-/// A refusal, its targets, and the other items that are refused there for the same reason.
-type Refused<'a> = ((&'a Note, Vec<&'static str>), Vec<&'a str>);
-
-pub fn refusals(reports: &[Report]) -> Vec<Refused<'_>> {
-    once_each(grouped(reports, Report::all_unresolved), |(note, targets)| {
-        (&note.name, Some((&note.root_cause, targets.clone())))
-    })
+pub fn refusals(reports: &[Report]) -> Vec<Told<'_, &Note>> {
+    once_each(grouped(reports, Report::all_unresolved), |note| (&note.name, Some(&note.root_cause)))
 }
 
 /// `and 70 more: a, b, c, …`

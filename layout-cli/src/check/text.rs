@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::stories::{Told, and_more, mismatches, refusals, told, warnings};
+use super::stories::{Story, Told, and_more, mismatches, refusals, told, warnings};
 use super::tally::Tallies;
 use super::{Counts, Report, grouped, name_targets};
 use crate::output::style::{BAD, FAINT, GOOD, HEADING, TARGET, WARNING};
@@ -38,7 +38,7 @@ pub fn print(out: &mut impl Write, reports: &[Report]) -> io::Result<()> {
     for warning in told(reports, warnings) {
         difference(out, &format!("{WARNING}warning{WARNING:#}"), &warning, reports)?;
     }
-    for ((note, targets), others) in refusals(reports) {
+    for Told { first: note, targets, others } in refusals(reports) {
         let at = note
             .place
             .as_ref()
@@ -57,8 +57,13 @@ pub fn print(out: &mut impl Write, reports: &[Report]) -> io::Result<()> {
     counts(out, reports)
 }
 
-fn difference(out: &mut impl Write, level: &str, told: &Told<'_>, reports: &[Report]) -> io::Result<()> {
-    let ((story, targets), others) = told;
+fn difference(
+    out: &mut impl Write,
+    level: &str,
+    told: &Told<'_, Story<'_>>,
+    reports: &[Report],
+) -> io::Result<()> {
+    let Told { first: story, targets, others } = told;
     let [ours, theirs] = reports.first().map(Report::labels).unwrap_or_default();
     let targets = name_targets(targets, reports.len());
     let differences: Vec<_> = story.own().collect();

@@ -79,18 +79,27 @@ pub fn measure(request: &Request<'_>) -> Result<Measured> {
     }
     let mut changed_headers = Vec::new();
     if let Some(old) = request.old {
-        let targets =
-            |file: &PinFile| file.targets.iter().map(|it| it.target.triple()).collect::<BTreeSet<_>>();
-        stale.extend((targets(old) != targets(&file)).then(|| "targets".into()));
-        let is_changed = |header: &&layout_compare::pins::HeaderDigest| {
-            old.version == VERSION && !old.headers.contains(header)
-        };
-        changed_headers.extend(file.headers.iter().filter(is_changed).map(|header| header.path.clone()));
+        if triples(old) != triples(&file) {
+            stale.insert("targets".into());
+        }
+        for header in &file.headers {
+            if old.version == VERSION && !old.headers.contains(header) {
+                changed_headers.push(header.path.clone());
+            }
+        }
     }
+    Ok(Measured { text, types: count_types(&file), stale, changed_headers })
+}
+
+fn triples(file: &PinFile) -> BTreeSet<&'static str> {
+    file.targets.iter().map(|pinned| pinned.target.triple()).collect()
+}
+
+/// How many types have a layout on some target.
+fn count_types(file: &PinFile) -> usize {
     let items = file.targets.iter().flat_map(|pinned| &pinned.c.items);
-    let types =
-        items.filter(|item| item.kind.is_type() && item.known_layout().is_some()).map(|item| &item.path);
-    Ok(Measured { text, types: types.collect::<BTreeSet<_>>().len(), stale, changed_headers })
+    let types = items.filter(|item| item.kind.is_type() && item.known_layout().is_some());
+    types.map(|item| &item.path).collect::<BTreeSet<_>>().len()
 }
 
 /// Each package as the settings have it, and as its other builds do: a test, or a dependent, may turn

@@ -104,6 +104,10 @@ fn an_older_file_is_stale_for_just_the_settings_that_it_holds() {
         project.edit("settings.toml", old, new);
         assert_stale(&project, "--config settings.toml", stale);
     }
+    let project = stored("second-types");
+    project.edit("api.h", "struct hidden;", "#include <stdlib.h>\nstruct hidden;");
+    assert_stale(&project, "--config settings.toml div_t", "typedef div_t");
+
     let project = stored("first");
     let more = "\nstruct added { int a; }; struct unseen; typedef void nothing; void f(void);\n";
     project.write("api.h", project.read("api.h") + more);

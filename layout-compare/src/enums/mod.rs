@@ -76,6 +76,13 @@ fn by_words<'v>(name: &str, candidates: &[&'v Variant]) -> Option<&'v Variant> {
     found.next().filter(|_| found.next().is_none()).copied()
 }
 
+/// The difference for an enumerator that has no variant.
+fn lacking(cause: Cause, enumerator: &Variant) -> Difference {
+    let mut difference = Difference::in_c(cause, enumerator.value.to_string());
+    difference.sides[1].kind = enumerator.name.as_str().into();
+    difference
+}
+
 fn some_of<'n>(names: impl Iterator<Item = &'n Variant>) -> String {
     let names: Vec<_> = names
         .take(4)
@@ -184,19 +191,25 @@ impl<'a> Comparer<'a> {
             differences.push(Difference::between(Cause::LeftOver, own, some_of(left.iter().copied())));
         }
         let mut values: Set<_> = variants.iter().map(bits).collect();
-        let lacking = left.iter().map(|it| (it, false)).chain(sentinels.iter().map(|it| (it, true)));
-        for (enumerator, is_sentinel) in lacking.filter(|(it, _)| values.insert(bits(it))) {
-            let cause = match self.comes_from_c.get_or_init(|| flow::of_enums(self.rust)).get(&tag.address())
-            {
-                _ if is_sentinel => Cause::UnusedEnumerator,
-                Some(true) => Cause::ReturnedEnumerator,
-                Some(false) => Cause::UnusedEnumerator,
-                None => Cause::MissingEnumerator,
-            };
-            let mut difference = Difference::in_c(cause, enumerator.value.to_string());
-            difference.sides[1].kind = enumerator.name.as_str().into();
-            differences.push(difference);
+        for enumerator in left {
+            if values.insert(bits(enumerator)) {
+                differences.push(lacking(self.cause_of_lacking(tag), enumerator));
+            }
+        }
+        for sentinel in sentinels {
+            if values.insert(bits(sentinel)) {
+                differences.push(lacking(Cause::UnusedEnumerator, sentinel));
+            }
         }
         Variants { fates, differences }
+    }
+
+    /// How grave it is that the enum with this tag lacks a value depends on which side makes its values.
+    fn cause_of_lacking(&self, tag: &Layout) -> Cause {
+        match self.comes_from_c.get_or_init(|| flow::of_enums(self.rust)).get(&tag.address()) {
+            Some(true) => Cause::ReturnedEnumerator,
+            Some(false) => Cause::UnusedEnumerator,
+            None => Cause::MissingEnumerator,
+        }
     }
 }

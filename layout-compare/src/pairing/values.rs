@@ -135,11 +135,15 @@ impl<'a> Partners<'a> {
 
     /// Whether C has an enum of this name, which is then where its values are.
     pub fn has_enumerators(&self, name: &str) -> bool {
-        matches!(self.by_name(name, ItemKind::Type), Partner::Item { index, .. } if self.enumerators(index).is_some())
+        self.index_of_type(name).is_some_and(|index| self.enumerators(index).is_some())
     }
 
     fn is_c_librarys_type(&self, name: &str) -> bool {
-        matches!(self.by_name(name, ItemKind::Type), Partner::Item { index, .. } if self.c.items[index].is_of_c_library)
+        self.index_of_type(name).is_some_and(|index| self.c.items[index].is_of_c_library)
+    }
+
+    fn index_of_type(&self, name: &str) -> Option<usize> {
+        if let Partner::Item { index, .. } = self.by_name(name, ItemKind::Type) { Some(index) } else { None }
     }
 
     fn exactly(&self, name: &str, kind: ItemKind) -> Partner<'a> {

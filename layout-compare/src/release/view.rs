@@ -71,8 +71,7 @@ struct Viewer<'a> {
 
 impl Viewer<'_> {
     fn item(&mut self, item: &Item) -> Item {
-        let mut item =
-            Item { owner: None, type_name: None, c_name: None, accessors: Vec::new(), ..item.clone() };
+        let mut item = Item { type_name: None, ..item.clone() };
         if let Some(layout) = item.layout_mut() {
             *layout = self.layout(layout);
         }

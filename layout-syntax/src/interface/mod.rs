@@ -149,8 +149,14 @@ impl Typer<'_, '_> {
             let has_exports = listing.items.iter().any(Listed::is_export);
             for listed in &listing.items {
                 // A generated header has each `pub` constant, whatever its module.
-                let is_public = matches!(listed.source, Source::Definition(id, _)
-                    if self.modules.is_public(id, &reexported) || (self.modules.tree[id].is_pub && (has_exports || listed.owner.is_some())));
+                let pub_is_enough = has_exports || listed.owner.is_some();
+                let is_public = match listed.source {
+                    Source::Definition(id, _) => {
+                        self.modules.is_public(id, &reexported)
+                            || (pub_is_enough && self.modules.tree[id].is_pub)
+                    }
+                    _ => false,
+                };
                 let mut found = self.item(listed);
                 found.0.is_public |= is_public;
                 self.add(found, reach, declared);

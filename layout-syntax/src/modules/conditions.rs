@@ -122,7 +122,8 @@ impl Modules<'_> {
     }
 
     fn is_for_tools(&self, predicate: Cursor<'_>) -> bool {
-        matches!(predicate.rest(), [only] if matches!(only.kind, TokenKind::Word(name) if is_tools_option(&self.symbols.text(name))))
+        let [Token { kind: TokenKind::Word(name), .. }] = *predicate.rest() else { return false };
+        is_tools_option(&self.symbols.text(name))
     }
 
     /// Gives options the predicates that stand for them.

@@ -314,8 +314,12 @@ impl Modules<'_> {
     }
 
     pub(crate) fn has_variant(&mut self, id: DefId, name: Symbol) -> Answer<bool> {
-        Ok(self.tree[id].declared == Declared::Enum
-            && matches!(&self.declaration(id)?.body, Body::Variants(all) if all.iter().any(|own| own.name == name)))
+        if self.tree[id].declared != Declared::Enum {
+            return Ok(false);
+        }
+        let declaration = self.declaration(id)?;
+        let Body::Variants(variants) = &declaration.body else { return Ok(false) };
+        Ok(variants.iter().any(|variant| variant.name == name))
     }
 
     fn step(&mut self, position: Position) -> Answer<()> {

@@ -50,7 +50,8 @@ impl Modules<'_> {
         }
         if is_disabled {
             let is_for_tests = || {
-                attributes.iter().any(|it| matches!(it.rest(), [_, _, only] if only.kind == TokenKind::Word(self.symbols.intern("test"))))
+                let test = TokenKind::Word(self.symbols.intern("test"));
+                attributes.iter().any(|it| matches!(it.rest(), [_, _, only] if only.kind == test))
             };
             let leads_to_file = matches!(item, ItemKind::Module(_, None))
                 || tokens.mentions(&[word::INCLUDE])

@@ -270,8 +270,9 @@ impl<'a> Cursor<'a> {
         let mut next = *self;
         let mut rest = operator.as_bytes();
         while let [punct, later @ ..] = rest {
-            if !matches!(next.peek(), Some(TokenKind::Punct(found, joined)) if found == *punct && joined != later.is_empty())
-            {
+            let Some(TokenKind::Punct(found, is_joined)) = next.peek() else { return false };
+            // Each mark but the last is joined to the next.
+            if found != *punct || is_joined == later.is_empty() {
                 return false;
             }
             next.at += 1;

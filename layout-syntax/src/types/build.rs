@@ -271,7 +271,10 @@ impl Typer<'_, '_> {
             }
             Standard::NonNullPointer if arguments.len() == 1 => {
                 let pointer = self.pointer(id, argument?, false, position)?;
-                let is_reference = matches!(self.types[id], Ty::Standard(_, path, _) if self.symbols.text(path).ends_with("Box"));
+                let is_reference = match self.types[id] {
+                    Ty::Standard(_, path, _) => self.symbols.text(path).ends_with("Box"),
+                    _ => false,
+                };
                 self.pointer_leaf(id, Pointer { is_reference, ..pointer })
             }
             Standard::Wrapper { keeps_niche } => {

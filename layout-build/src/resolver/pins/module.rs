@@ -1,7 +1,8 @@
 //! A module's pin files. For the whole crate, the verdict is that of `target-layout check`.
 
 use layout_compare::pins::{PinnedTarget, VERSION};
-use layout_compare::{Finding, Report, Rules, Verdict, unused_rules};
+use layout_compare::{Finding, Report, Rule, Rules, Verdict, unused_rules};
+use layout_core::Target;
 use layout_model::Interface;
 use layout_model::collections::Set;
 use layout_syntax::{Context, Declared, Listed, ModulePath, Request};
@@ -16,6 +17,87 @@ const NOTHING_COMPARED: &str = "no type in this module is in the pin file, so no
 
 /// Where an error is shown: the path in the module of the type that it is about, if any, and a spot in that.
 type Position = (Vec<String>, Spot);
+
+/// A module's items on one pinned target.
+struct Resolved<'p> {
+    pinned: &'p PinnedTarget,
+    rules: Rules,
+    declared: Declared,
+}
+
+impl Resolved<'_> {
+    fn compare(&self) -> Report {
+        let mut report = self.pinned.compare(&self.declared.interface, &self.rules);
+        report.excuse_rules_for(self.declared.left_out.iter().map(|(_, path)| path.as_str()), &self.rules);
+        report
+    }
+}
+
+/// One target's comparison.
+struct Run {
+    target: &'static Target,
+    rules: Rules,
+    report: Report,
+}
+
+impl Run {
+    fn has_items(&self) -> bool {
+        self.report.verdict() != Verdict::NothingCompared
+    }
+}
+
+/// Gathers the errors of one module against one pin file.
+struct Failures<'a> {
+    /// The paths of the module's types, and of those that have `strict` among their own keys.
+    types: Vec<&'a [String]>,
+    strict_types: Vec<&'a [String]>,
+    /// The file's path as it is written, and where it is written.
+    file: &'a str,
+    at_file: Position,
+    errors: Errors<Position>,
+}
+
+impl Failures<'_> {
+    fn add_findings(&mut self, resolved: &Resolved<'_>, report: &Report) {
+        let target = resolved.pinned.target;
+        for outcome in &report.outcomes {
+            let is_strict = self.strict_types.iter().any(|listed| is_listed_as(listed, &outcome.item.path));
+            for (position, finding) in outcome.findings.iter().enumerate() {
+                if !is_shown(&outcome.findings[..=position], is_strict) {
+                    continue;
+                }
+                self.errors.add_finding(&outcome.findings[position..], target, || {
+                    let layout = layout_of(finding, &resolved.declared.interface);
+                    let later = &outcome.findings[position + 1..];
+                    (position_of(finding, &self.types), details(finding, later, layout, target, self.file))
+                });
+            }
+        }
+    }
+
+    fn add_missing_names(&mut self, resolved: &Resolved<'_>) {
+        for (name, _) in &resolved.declared.missing {
+            let help = "correct `types` in the settings, and run `target-layout pin` again";
+            self.add_at_file(format!("there is no item `{name}`"), resolved.pinned.target, help);
+        }
+    }
+
+    fn add_empty_targets(&mut self, pins: &Pins, runs: &[Run]) {
+        for pinned in &pins.file.targets {
+            if !runs.iter().any(|run| run.target == pinned.target && run.has_items()) {
+                self.add_at_file(
+                    NOTHING_COMPARED.into(),
+                    pinned.target,
+                    "give a type its C name with `c_name`",
+                );
+            }
+        }
+    }
+
+    fn add_at_file(&mut self, headline: String, target: &'static Target, help: &str) {
+        self.errors.add("", headline, target, || (self.at_file.clone(), format!("\nhelp: {help}")));
+    }
+}
 
 impl Crate {
     /// Whether this build has the `cfg` options that the file records for its target. If not, something
@@ -58,78 +140,67 @@ impl Crate {
         let has_own_strict = |listed: &&Listed| {
             !listed.keys.is_empty() && self.keys_of(module, listed).is_some_and(|own| own.is_strict)
         };
-        let strict_types: Vec<_> =
-            types.iter().filter(has_own_strict).map(|listed| &listed.path[..]).collect();
-        let types: Vec<_> = types.iter().map(|listed| &listed.path[..]).collect();
-
-        let mut errors = Errors::<Position>::new();
-        let mut runs = Vec::new();
-        let resolved = pins.file.targets.iter().filter_map(|pinned| {
-            let rules = Rules { strict: pinned.rules.strict || keys.is_strict, ..pinned.rules.clone() };
-            let request = Request { names: &rules.names, all: rules.all, is_for_comparison: true };
-            // `pin` does not look into functions, so it has not said which of their types C lacks.
-            let takes_local_type = |name: &str| pinned.has_type(name);
-            let context = self.context_for(pinned, pins, &keys.context);
-            let declared = self.views.declared(path, &context, pinned.target, &request, &takes_local_type)?;
-            Some((pinned, rules, declared))
-        });
-        let compare = |(pinned, rules, declared): &(&PinnedTarget, Rules, Declared)| {
-            let mut report = pinned.compare(&declared.interface, rules);
-            report.excuse_rules_for(declared.left_out.iter().map(|(_, path)| path.as_str()), rules);
-            report
+        let mut failures = Failures {
+            strict_types: types.iter().filter(has_own_strict).map(|listed| &listed.path[..]).collect(),
+            types: types.iter().map(|listed| &listed.path[..]).collect(),
+            file: &keys.pins[index],
+            at_file: (Vec::new(), Spot::Pins(index)),
+            errors: Errors::new(),
         };
+
+        let mut runs = Vec::new();
+        let resolved = pins.file.targets.iter().filter_map(|pinned| self.resolve_for(pinned, pins, module));
         // One target is compared while the next is resolved.
-        pipeline::for_each(resolved, compare, |(pinned, rules, declared), report| {
-            for outcome in &report.outcomes {
-                let is_strict = strict_types.iter().any(|listed| is_listed_as(listed, &outcome.item.path));
-                for (position, finding) in outcome.findings.iter().enumerate() {
-                    if is_shown(&outcome.findings[..=position], is_strict) {
-                        errors.add_finding(&outcome.findings[position..], pinned.target, || {
-                            let layout = layout_of(finding, &declared.interface);
-                            let later = &outcome.findings[position + 1..];
-                            (
-                                position_of(finding, &types),
-                                details(finding, later, layout, pinned.target, &keys.pins[index]),
-                            )
-                        });
-                    }
-                }
+        pipeline::for_each(resolved, Resolved::compare, |resolved, report| {
+            failures.add_findings(resolved, &report);
+            if is_whole {
+                failures.add_missing_names(resolved);
             }
-            for (name, _) in declared.missing.iter().filter(|_| is_whole) {
-                let help = "\nhelp: correct `types` in the settings, and run `target-layout pin` again";
-                errors.add("", format!("there is no item `{name}`"), pinned.target, || {
-                    ((Vec::new(), Spot::Pins(index)), help.into())
-                });
-            }
-            runs.push((pinned.target, rules.clone(), report));
+            runs.push(Run { target: resolved.pinned.target, rules: resolved.rules.clone(), report });
         });
 
         if only.is_none() {
-            warn_of_gone(runs.iter().map(|(.., report)| report));
-        }
-        let at_file = || (Vec::new(), Spot::Pins(index));
-        let is_empty = |report: &Report| report.verdict() == Verdict::NothingCompared;
-        if is_whole || (only.is_none() && runs.iter().all(|(.., report)| is_empty(report))) {
-            let has_items = |target| runs.iter().any(|(own, _, report)| *own == target && !is_empty(report));
-            for pinned in pins.file.targets.iter().filter(|pinned| !has_items(pinned.target)) {
-                errors.add("", NOTHING_COMPARED.into(), pinned.target, || {
-                    (at_file(), "\nhelp: give a type its C name with `c_name`".into())
-                });
+            warn_of_gone(runs.iter().map(|run| &run.report));
+            if is_whole || !runs.iter().any(Run::has_items) {
+                failures.add_empty_targets(pins, &runs);
             }
         }
-        let mut messages: Vec<_> = errors.into_messages().collect();
+        let mut messages: Vec<_> = failures.errors.into_messages().collect();
         if is_whole {
-            let runs: Vec<_> = runs.iter().map(|(_, rules, report)| (rules, report)).collect();
-            let unused = unused_rules(&runs, &mut |rule| {
-                rule.may_be_dormant(&|name, field| self.views.may_be_dormant(name, field))
-            });
-            let failing = unused.iter().filter(|unused| unused.fails);
-            messages
-                .extend(failing.map(|unused| {
-                    (at_file(), format!("{unused}\nhelp: then run `target-layout pin` again"))
-                }));
+            for rule in self.failing_rules(&runs) {
+                messages.push((
+                    failures.at_file.clone(),
+                    format!("{rule}\nhelp: then run `target-layout pin` again"),
+                ));
+            }
         }
         messages.into_iter().map(|((path, spot), message)| (path, Diagnostic::new(spot, message))).collect()
+    }
+
+    /// `None` if that target lacks the module.
+    fn resolve_for<'p>(
+        &mut self,
+        pinned: &'p PinnedTarget,
+        pins: &Pins,
+        module: &Module,
+    ) -> Option<Resolved<'p>> {
+        let path = ModulePath { location: &module.location, path: module.path.as_deref() };
+        let rules = Rules { strict: pinned.rules.strict || module.keys.is_strict, ..pinned.rules.clone() };
+        let request = Request { names: &rules.names, all: rules.all, is_for_comparison: true };
+        // `pin` does not look into functions, so it has not said which of their types C lacks.
+        let takes_local_type = |name: &str| pinned.has_type(name);
+        let context = self.context_for(pinned, pins, &module.keys.context);
+        let declared = self.views.declared(path, &context, pinned.target, &request, &takes_local_type)?;
+        Some(Resolved { pinned, rules, declared })
+    }
+
+    /// What is wrong with each rule that matches nothing, where that is an error.
+    fn failing_rules(&mut self, runs: &[Run]) -> Vec<String> {
+        let runs: Vec<_> = runs.iter().map(|run| (&run.rules, &run.report)).collect();
+        let mut is_dormant =
+            |rule: &Rule| rule.may_be_dormant(&|name, field| self.views.may_be_dormant(name, field));
+        let unused = unused_rules(&runs, &mut is_dormant);
+        unused.iter().filter(|unused| unused.fails).map(ToString::to_string).collect()
     }
 }
 

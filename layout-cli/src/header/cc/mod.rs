@@ -79,75 +79,82 @@ impl Cc {
             own_directory: None,
             macros: BTreeMap::new(),
         };
+        this.ask_for_macros_and_directories()?;
+
+        let unit = clang.parse_without_headers("")?;
+        let plain_macros = unit.macros().into_iter().filter(|it| !it.takes_arguments());
+        let clangs: Vec<_> = plain_macros.filter_map(|it| it.name()).collect();
+        this.check_target(target, &clangs)?;
+        if this.unmeasured_flag.is_none() && this.first_unlike(FLOAT_ABIS, &clangs).is_some() {
+            this.unmeasured_flag = Some("another float ABI than the target's".into());
+        }
+        let program = std::path::Path::new(&this.name).file_name().unwrap_or_default().to_string_lossy();
+        let version = this.macros.get("__VERSION__").map_or("", |version| version.trim_matches('"'));
+        this.name = format!("{program} {version}").trim_end().into();
+        this.identity = this.identity_beside(clangs);
+        Ok(this)
+    }
+
+    fn ask_for_macros_and_directories(&mut self) -> Result<()> {
         let scratch = tempfile::tempdir().context("cannot make a temporary directory")?;
         let empty = scratch.path().join("empty.c");
         std::fs::write(&empty, "")?;
         let described =
-            this.run(&["-E", "-dM", "-v", &empty.to_string_lossy()]).and_then(Ended::successfully);
-        let described = described.with_context(|| format!("cannot use the C compiler `{}`", this.name))?;
-        this.macros = described
-            .stdout
-            .lines()
-            .filter_map(|line| line.strip_prefix("#define "))
-            .map(split_definition)
-            .collect();
+            self.run(&["-E", "-dM", "-v", &empty.to_string_lossy()]).and_then(Ended::successfully);
+        let described = described.with_context(|| format!("cannot use the C compiler `{}`", self.name))?;
+        let definitions = described.stdout.lines().filter_map(|line| line.strip_prefix("#define "));
+        self.macros = definitions.map(split_definition).collect();
+
         let listed = described.stderr.lines().skip_while(|line| !line.starts_with("#include <")).skip(1);
-        let listed = listed
-            .map_while(|line| PathBuf::from(line.strip_prefix(' ')?).into())
-            .flat_map(|it: PathBuf| it.real());
-        let (own, directories): (Vec<_>, _) =
-            listed.partition(|it| it.join("stdarg.h").is_file() && !it.join("stdio.h").is_file());
-        this.own_directory = own.into_iter().next();
-        this.directories = directories;
-
-        let unit = clang.parse_without_headers("")?;
-        let clangs = unit
-            .macros()
-            .into_iter()
-            .filter(|it| !it.takes_arguments())
-            .filter_map(|it| it.name())
-            .collect::<Vec<_>>();
-        let unlike = |names: &'static str| {
-            names
-                .split(' ')
-                .find(|name| clangs.iter().any(|own| own == name) != this.macros.contains_key(*name))
-        };
-        let pointer = this.macros.get("__SIZEOF_POINTER__").and_then(|bytes| bytes.parse::<u64>().ok());
-        let wanted = layout_model::Abi::of(target).word;
-        match (pointer, unlike(PLATFORMS)) {
-            (None, _) => bail!("`{}` does not list its macros as GCC and clang do", this.name),
-            (Some(bytes), _) if bytes != wanted => bail!(
-                "`{}` is for another target: its pointers have {bytes} bytes, and those of {target} have {wanted}",
-                this.name
-            ),
-            (_, Some(name)) => bail!(
-                "`{}` is for another target: it and {target} differ in whether `{name}` is defined",
-                this.name
-            ),
-            _ => {}
+        for line in listed.map_while(|line| line.strip_prefix(' ')) {
+            let Ok(directory) = PathBuf::from(line).real() else { continue };
+            if directory.join("stdarg.h").is_file() && !directory.join("stdio.h").is_file() {
+                self.own_directory.get_or_insert(directory);
+            } else {
+                self.directories.push(directory);
+            }
         }
-        this.unmeasured_flag = this
-            .unmeasured_flag
-            .take()
-            .or(unlike(FLOAT_ABIS).map(|_| "another float ABI than the target's".into()));
-        let program = std::path::Path::new(&this.name).file_name().unwrap_or_default().to_string_lossy();
-        let version = this.macros.get("__VERSION__").map_or("", |version| version.trim_matches('"'));
-        this.name = format!("{program} {version}").trim_end().into();
+        Ok(())
+    }
 
-        let is_plain = |name: &str, value: &str| {
-            name.starts_with("__") && !name.contains('(') && !value.contains("__attribute__")
-        };
-        let defined = this
-            .macros
-            .iter()
-            .filter(|(name, value)| is_plain(name, value))
-            .map(|(name, value)| (name.clone(), Some(value.clone())));
-        let lacking =
-            clangs.into_iter().filter(|name| name.starts_with("__") && !this.macros.contains_key(name));
-        // Ours fix the clock, and are no part of a compiler's identity.
-        let lacking = lacking.filter(|name| !name.starts_with("__DATE") && !name.starts_with("__TIME"));
-        this.identity = Identity(defined.chain(lacking.map(|name| (name, None))).collect());
-        Ok(this)
+    /// The first of the macros in `names` that only one of this compiler and clang defines.
+    fn first_unlike(&self, names: &'static str, clangs: &[String]) -> Option<&'static str> {
+        names.split(' ').find(|name| clangs.iter().any(|own| own == name) != self.macros.contains_key(*name))
+    }
+
+    /// Fails if the compiler is for another target. `clangs` are the macros that clang has for this one.
+    fn check_target(&self, target: &'static layout_core::Target, clangs: &[String]) -> Result<()> {
+        let name = &self.name;
+        let pointer = self.macros.get("__SIZEOF_POINTER__").and_then(|bytes| bytes.parse::<u64>().ok());
+        let Some(bytes) = pointer else { bail!("`{name}` does not list its macros as GCC and clang do") };
+        let wanted = layout_model::Abi::of(target).word;
+        if bytes != wanted {
+            bail!(
+                "`{name}` is for another target: its pointers have {bytes} bytes, and those of {target} have {wanted}"
+            );
+        }
+        if let Some(unlike) = self.first_unlike(PLATFORMS, clangs) {
+            bail!("`{name}` is for another target: it and {target} differ in whether `{unlike}` is defined");
+        }
+        Ok(())
+    }
+
+    /// The macros to define, and those of `clangs` to remove, for clang to look like this compiler.
+    fn identity_beside(&self, clangs: Vec<String>) -> Identity {
+        let mut changes = Vec::new();
+        for (name, value) in &self.macros {
+            if name.starts_with("__") && !name.contains('(') && !value.contains("__attribute__") {
+                changes.push((name.clone(), Some(value.clone())));
+            }
+        }
+        for name in clangs {
+            // Ours fix the clock, and are no part of a compiler's identity.
+            let is_clock = name.starts_with("__DATE") || name.starts_with("__TIME");
+            if name.starts_with("__") && !is_clock && !self.macros.contains_key(&name) {
+                changes.push((name, None));
+            }
+        }
+        Identity(changes.into_iter().collect())
     }
 
     fn run(&self, arguments: &[&str]) -> Result<Ended> {

@@ -105,8 +105,8 @@ fn a_cause_is_told_once() {
 #[test]
 #[ignore = "needs libclang"]
 fn only_a_rule_that_has_no_effect_gets_a_warning() {
-    let rust = "#[repr(C)] struct short { a: i32 } #[repr(C)] struct own { a: i32 } mod gone;";
-    let project = Project::pair(&rust.replace("short", "part"), "struct part { int a, b; };");
+    let rust = "#[repr(C)] struct part { a: i32 } #[repr(C)] struct own { a: Gone } mod gone;";
+    let project = Project::pair(rust, "struct part { int a, b; };");
     let rules = "--rust-is-prefix part --rename own.a=b --skip gone=why";
     assert_eq!(project.check(rules).exits(0).stderr, "");
     project.check(&format!("{rules} --skip gone.a=why")).exits(0).complains("gone.a");

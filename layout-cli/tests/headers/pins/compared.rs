@@ -32,11 +32,12 @@ fn assert_causes(pinned: &PinnedTarget, rows: &[(&str, &str)]) {
 #[test]
 #[ignore = "needs libclang"]
 fn what_the_file_has_only_by_name_is_refused() {
-    let c = "#include <stdlib.h>\n#define exit_success 5\nstruct Div_T { char a; }; void f(ldiv_t *);";
+    let c = "#include <stdlib.h>\n#define exit_success 5\nstruct Div_T { char a; }; int Abs(int); void f(ldiv_t *);";
     let rows = [
         ("const exit_success: i32 = 5;", ""),
         ("const EXIT_SUCCESS: i32 = 5;", "unrecorded"),
         ("const Exit_Success: i32 = 5;", "unrecorded"),
+        ("extern \"C\" { fn abs(_: i32) -> i32; }", "unrecorded"),
         ("#[repr(C)] struct div_t { a: i8 }", "unrecorded"),
         ("#[repr(C)] struct DIV_T { a: i8 }", "unrecorded"),
         ("extern \"C\" { fn f(_: *mut [i64; 2]); }", "unrecorded"),
@@ -55,12 +56,15 @@ fn an_older_file_knows_a_system_record_by_its_name() {
         "version = 2\nclang = ''\ntargets = ['{X86_64}']
         [[type]]\nid = 'typedef n'\ntype = 'i32'\nsize = 4\nalign = 4
         [[item]]\nid = 'f'\nkind = 'function'\nc = 'f'\ntype = 'fn C ( ptr64 @tm ) void'\nsymbol = 'f'
+        [[item]]\nid = 'g'\nkind = 'function'\nc = 'g'\ntype = 'fn C ( ptr64 unknown - ) void'\nsymbol = 'g'
         [[form]]\nid = 'tm'\nnames = 'tm'\ntype = 'unknown -'\n[end]"
     );
     let mut pinned = PinFile::read(text).unwrap().targets.remove(0);
     let rust =
         |name| format!("#[repr(C)] struct {name} {{ a: i32 }} extern \"C\" {{ fn f(_: *mut {name}); }}");
     assert_causes(&pinned, &[(&rust("tm"), ""), (&rust("other"), "unresolved")]);
+    // What has not even a name may be a function.
+    assert_causes(&pinned, &[("extern \"C\" { fn g(_: extern \"C\" fn()); }", "unresolved")]);
     pinned.c.absent = Some(Default::default());
     assert_causes(&pinned, &[(&rust("tm"), "unrecorded unresolved")]);
 }
@@ -78,23 +82,22 @@ fn one_module_need_not_export_all_of_a_header() {
 #[test]
 #[ignore = "needs libclang"]
 fn what_was_compared_for_one_type_changes_no_verdict_of_the_next() {
-    let c = "typedef long *wide; typedef int *narrow; union either { wide *a; narrow *b; };
-        struct first { wide *p; }; struct second { unsigned **p; }; struct third { unsigned **p; };";
+    let c = "struct wide { long a; }; struct other { unsigned a; }; struct same { int a; };
+        union u0 { struct wide *a; struct same *b; }; struct s1 { struct wide *p; };
+        union u2 { struct other *a; struct same *b; }; struct s3 { struct other *p; };";
+    let rust = "#[repr(C)] union u0 { x: *mut same } #[repr(C)] struct s1 { p: *mut same }
+        #[repr(C)] union u2 { x: *mut same } #[repr(C)] struct s3 { p: *mut same } #[repr(C)] struct same { a: i32 }";
     let pinned = pinned(c);
-    let rust = "#[repr(C)] union either { x: *mut *mut i32, y: *mut *mut i64 } #[repr(C)] struct first { p: *mut *mut i32 }
-        #[repr(C)] struct second { p: *mut *mut i32 } #[repr(C)] struct third { p: *mut *mut i32 }";
     let all = interface(rust, &pinned);
-    for (strict, order) in [(false, [0, 1, 1]), (true, [2, 3, 2])] {
+    // A union passes by its second member, after its first has failed as the struct's does.
+    for (strict, order) in [(false, [0, 1, 1]), (true, [2, 3, 3])] {
         let rules = Rules { strict, ..pinned.rules.clone() };
         let mut settled = Settled::default();
         for index in order {
-            let one = Interface {
-                items: vec![all.items[index].clone()],
-                pointees: all.pointees.clone(),
-                ..Default::default()
-            };
-            let found = causes(&pinned.compare_after(&one, &rules, &mut settled));
-            assert_eq!(found, ["", "size", "sign", "sign"][index]);
+            let items = vec![all.items[index].clone()];
+            let one = Interface { items, pointees: all.pointees.clone(), ..Default::default() };
+            let report = pinned.compare_after(&one, &rules, &mut settled);
+            assert_eq!(report.findings().any(|finding| finding.fails()), index % 2 == 1, "{index}");
         }
     }
 }

@@ -41,7 +41,7 @@ enum e@ : «int→unsigned» { A@ }; ¦ enum e@, A@
 #define A@(x) «x→-x» ¦
 «→void f@(void);» ¦ f@
 void f@(void);«→⏎#define f@ 1» ¦ f@
-struct s@; «→struct s@ { int a; };» ¦ struct s@
+struct s@; «→struct s@ { char a; };» ¦ struct s@
 «void f@(void);→» ¦ f@
 «→#include <wchar.h>» ¦
 "#;
@@ -193,4 +193,5 @@ fn a_file_of_named_items_has_their_pointees_and_is_fresh() {
         assert!(text.contains(part), "no {part} in {text}");
     }
     project.run("pin --header api.h -o - --types-only").exits(0).prints("*mut _");
+    project.run("pin --header api.h -o - --types-only s").exits(0).prints("*mut i32");
 }

@@ -137,15 +137,15 @@ impl Typer<'_, '_> {
 
     /// A generic type that is named without its arguments has those of the type that is wanted.
     pub(super) fn or_inferred(&self, lowered: Answer<TyId>, path: &Path, want: Want) -> Answer<TyId> {
-        lowered.or_else(|refusal| match want {
-            Want::Type(ty)
-                if refusal.kind == layout_model::UnresolvedKind::Generic
-                    && matches!(self.types[ty], Ty::Defined(id, _) if path.segments.iter().any(|it| it.name == self.modules.tree[id].name)) =>
-            {
-                Ok(ty)
-            }
-            _ => Err(refusal),
-        })
+        if let Err(refusal) = &lowered
+            && refusal.kind == layout_model::UnresolvedKind::Generic
+            && let Want::Type(ty) = want
+            && let Ty::Defined(id, _) = self.types[ty]
+            && path.segments.iter().any(|segment| segment.name == self.modules.tree[id].name)
+        {
+            return Ok(ty);
+        }
+        lowered
     }
 
     /// The values of these fields of a struct or union.
