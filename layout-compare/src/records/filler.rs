@@ -85,11 +85,7 @@ pub(crate) fn is_handle(ours: &Layout) -> bool {
 pub(crate) fn says_it_is_a_handle(ours: &Layout) -> bool {
     ours.fields().iter().any(|field| {
         let name = field.name_in_c();
-        names::is_private(name)
-            || names::is_padding(name)
-            || name == "0"
-            || is_void(unwrapped(&field.layout))
-            || Class::of(&field.layout) == Class::Marker
+        names::is_private(name) || names::is_padding(name) || name == "0" || is_void(unwrapped(&field.layout))
     })
 }
 

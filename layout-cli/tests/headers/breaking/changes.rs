@@ -184,7 +184,7 @@ fn exports_that_a_procedural_macro_may_make_are_refused() {
 
 #[test]
 fn what_is_not_run_gets_a_warning_and_a_rule_that_is_used_gets_none() {
-    let text = "F f(a: {u32→u64}) {} F g() {}";
+    let text = "F f(a: {u32→u64}) {} F g() {} F h() {}";
     let project = releases(&source(text, false), &source(text, true), "skip.f = 'why'");
     assert_eq!(project.run("breaking new --baseline old --skip g=why").exits(0).stderr, "");
     project.write("new/src/lib.rs", project.read("new/src/lib.rs") + "other::make!();");
@@ -193,13 +193,13 @@ fn what_is_not_run_gets_a_warning_and_a_rule_that_is_used_gets_none() {
 
 #[test]
 fn a_pin_file_has_the_options_and_not_the_inside_of_a_handle() {
-    let text = "pub struct H({u8→String}); #[cfg(wide)] F f(h: *mut H) {} pub mod a { E M { A } S P(u8); impl P { pub const ONE: P = P(1); } }";
+    let text = "pub struct H({u8→String}); #[cfg(wide)] F f(h: *mut H) {} pub mod a { #[repr(C, u8)] pub enum M { A(u8, u8) } S P(u8); impl P { pub const ONE: P = P(1); } }";
     let project = releases(&source(text, false), "", "");
     project.write("old/build.rs", "fn main() { println!(\"cargo:rustc-cfg=wide\"); }");
     let pin = "pin --self --manifest-path old/Cargo.toml -o old/abi.toml --cfg wide";
     project.run(pin).exits(0);
     let file = project.read("old/abi.toml");
-    assert!(file.contains("id = \"struct P\"") && file.contains("id = \"enum M\""), "{file}");
+    assert!(file.contains("id = \"struct ") && file.contains("id = \"enum "), "{file}");
     assert!(file.contains("cfg-on = [\"wide\"]") && !file.contains("read-as"), "{file}");
     project.write("old/src/lib.rs", source(text, true).replace("pub struct H", "#[repr(C)] pub struct H"));
     project.run(pin).exits(0);

@@ -86,7 +86,8 @@ fn what_was_compared_for_one_type_changes_no_verdict_of_the_next() {
         union u0 { struct wide *a; struct same *b; }; struct s1 { struct wide *p; };
         union u2 { struct other *a; struct same *b; }; struct s3 { struct other *p; };";
     let rust = "#[repr(C)] union u0 { x: *mut same } #[repr(C)] struct s1 { p: *mut same }
-        #[repr(C)] union u2 { x: *mut same } #[repr(C)] struct s3 { p: *mut same } #[repr(C)] struct same { a: i32 }";
+        #[repr(C)] union u2 { x: *mut same, y: *mut other } #[repr(C)] struct s3 { p: *mut same }
+        #[repr(C)] struct same { a: i32 } #[repr(C)] struct other { a: u32 }";
     let pinned = pinned(c);
     let all = interface(rust, &pinned);
     // A union passes by its second member, after its first has failed as the struct's does.

@@ -85,13 +85,14 @@ fn a_change_makes_just_its_items_stale() {
 
 #[test]
 #[ignore = "needs libclang"]
-fn a_class_that_stops_being_plain_is_stale() {
-    let header = "struct kept { ~kept(); int a; }; struct changes { «→~changes();» int a; };";
+fn a_class_that_stops_being_plain_is_stale_and_so_is_a_new_overload() {
+    let header = "struct kept { ~kept(); int a; }; struct changes { «→~changes();» int a; };
+        void overloaded(int); «→void overloaded(float);»";
     let args = "--header api.hpp -o abi.toml";
     let project = Project::new(&[("api.hpp", &version(header, false))]);
     project.run(&format!("pin {args}")).exits(0);
     project.write("api.hpp", version(header, true));
-    assert_stale(&project, args, "struct changes");
+    assert_stale(&project, args, "struct changes, overloaded");
 }
 
 #[test]
@@ -193,5 +194,10 @@ fn a_file_of_named_items_has_their_pointees_and_is_fresh() {
         assert!(text.contains(part), "no {part} in {text}");
     }
     project.run("pin --header api.h -o - --types-only").exits(0).prints("*mut _");
-    project.run("pin --header api.h -o - --types-only s").exits(0).prints("*mut i32");
+    // An item that the settings name may be a constant, for which an enum needs its values.
+    let settings = format!("targets = ['{X86_64}']\nall = false\ntypes = ['s']");
+    Project::package("#[repr(C)] struct s { e: u32 }", "struct s { enum { A } e; };", &settings)
+        .run("pin -o -")
+        .exits(0)
+        .prints("A = 0");
 }
