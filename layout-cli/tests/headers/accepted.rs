@@ -38,8 +38,8 @@ fn only_a_new_or_changed_finding_fails() {
 #[ignore = "needs libclang"]
 fn each_finding_is_written_with_what_tells_it_from_another() {
     let rust = "extern \"C\" { fn count(a: i8, b: u16, c: f32, d: *const u8, e: Pair, f: core::arch::x86_64::__m128); fn kind(a: f32); fn unknown(a: Gone); fn wide(a: i16); }
-        #[repr(C)] struct Pair { a: i32, b: i32 }";
-    let c = "void count(int); void kind(int); void unknown(int); void wide(int);";
+        #[repr(C)] struct Pair { a: i32, b: i32 } #[repr(C)] struct part { a: f32 }";
+    let c = "void count(int); void kind(int); struct part { int a; }; void unknown(int); void wide(int);";
     let project = Project::package(rust, c, &format!("targets = ['{X86_64}']"));
     project.run("check --accept").exits(0);
     let file: toml::Table = project.read(FILE).parse().unwrap();
@@ -50,6 +50,7 @@ fn each_finding_is_written_with_what_tells_it_from_another() {
     let expected = [
         ["count", "", "parameters", "6 parameters: (i8, u16, f32, ptr, [8], [16]) -> [0]", "1: (i32) -> [0]"],
         ["kind", "parameter 1", "kind", "a float", "a signed integer"],
+        ["part", "a", "kind", "a float", "a signed integer"],
         ["unknown", "parameter 1", "unresolved", "", ""],
         ["wide", "parameter 1", "size", "2 bytes", "4 bytes"],
     ];

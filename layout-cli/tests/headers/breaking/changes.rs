@@ -205,3 +205,10 @@ fn a_pin_file_has_the_options_and_not_the_inside_of_a_handle() {
     project.run(pin).exits(0);
     assert_eq!(project.read("old/abi.toml"), file);
 }
+
+#[test]
+fn each_parameter_that_changes_is_a_break_of_its_own() {
+    let text = "E M { A } F f(m: {f32→M}) {} F g(m: {f32→M}) {}";
+    let run = releases(&source(text, false), &source(text, true), "").run("breaking new --baseline old");
+    run.exits(1).prints("of `f` was a float").prints("of `g` was a float");
+}

@@ -102,3 +102,14 @@ fn what_was_compared_for_one_type_changes_no_verdict_of_the_next() {
         }
     }
 }
+
+#[test]
+#[ignore = "needs libclang"]
+fn a_finding_has_cs_side_from_the_file() {
+    let pinned =
+        pinned("int now(void);\n#define later now()\nstruct pair { int a, b; }; void f(struct pair *);");
+    assert_causes(&pinned, &[("extern \"C\" { fn later() -> i32; }", "symbol")]);
+    let rust = "#[repr(C, align(8))] struct Two { a: i32, b: i32 } extern \"C\" { fn f(_: *mut Two); }";
+    let report = pinned.compare(&interface(rust, &pinned), &pinned.rules);
+    assert_eq!(report.findings().next().unwrap().sides[1].site.declaration, "struct pair");
+}
