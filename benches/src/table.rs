@@ -33,7 +33,7 @@ pub enum Goal {
 impl Line {
     /// `costs` are ours, then the peer's.
     pub fn against(work: &str, peer: &str, ratio: f64, costs: [Cost; 2]) -> Self {
-let [ours, theirs] = costs;
+        let [ours, theirs] = costs;
         Self {
             work: work.into(),
             ours,

@@ -11,7 +11,7 @@ use super::matching::{Matching, Partner};
 use super::members::at;
 use super::{Fault, LayoutComparer, Worst};
 use crate::class::{
-    Class, innermost, integer_width, is_integer, is_integer_array, is_void, sole_member, stored, unwrapped,
+    innermost, integer_width, is_integer, is_integer_array, is_void, sole_member, stored, unwrapped,
 };
 use crate::{Cause, names};
 
