@@ -148,6 +148,7 @@ fn a_header_that_starts_to_need_the_system_is_stale() {
         text.contains("other-names = \"absent\"") && text.contains("\"_M\"") && !text.contains("\"N\""),
         "{text}"
     );
+    assert!(text.contains("\"unix\"") && !text.contains("__GNUC__"), "{text}");
     project.edit("api.h", "int f", "#include <stdlib.h>\nint f");
     assert_stale(&project, "", "settings");
 }
